@@ -1,0 +1,108 @@
+"""The commands."""
+
+import os
+import sys
+from argparse import Namespace
+from typing import Optional, Sequence
+
+from diskscape_agent import arguments, capture_files, config, spool
+from diskscape_agent.client import Client, read_ca_file
+from diskscape_agent.collect import Capture, collect
+from diskscape_agent.console import say, warn
+from diskscape_agent.enrol import enrol
+from diskscape_agent.errors import AgentError, describe
+from diskscape_agent.host import Host
+from diskscape_agent.install import install
+from diskscape_agent.push import Sender, host_spool, operator_spool
+
+DONE = 0
+FAILED = 1
+AWAITS_ACCEPTANCE = 3
+INTERRUPTED = 130
+
+
+def main(argv: Optional[Sequence[str]] = None) -> None:
+    options = arguments.parse(argv)
+    try:
+        status = {"collect": _collect, "enrol": _enrol, "push": _push}[options.command](options)
+    except (AgentError, OSError) as error:
+        needs_root = isinstance(error, PermissionError) and os.geteuid() != 0
+        warn(describe(error) + (" (run it with sudo)" if needs_root else ""))
+        status = FAILED
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    sys.exit(status)  # A zipapp discards what main returns.
+
+
+def _collect(options: Namespace) -> int:
+    capture_files.check_replaceable(options.output)  # Refuse before the wait, not after it.
+    capture = _collect_aloud(Host(options.root, options.imds_url, options.timeout))
+    capture_files.write(capture, options.output)
+    say(f"Wrote {len(capture.files)} files to {options.output}.")
+    return DONE
+
+
+def _enrol(options: Namespace) -> int:
+    host = Host(options.root, options.imds_url, options.timeout)
+    client = Client(options.server, read_ca_file(options.ca_file) if options.ca_file else None, options.proxy)
+    config_dir, state_dir = _config_dir(options), _state_dir(options)
+    with spool.locked(state_dir):
+        secret, accepted = enrol(host, client, options.token, config_dir, state_dir)
+        status = DONE if accepted else AWAITS_ACCEPTANCE
+        if not options.no_timer:
+            try:
+                install(host, config_dir, state_dir)
+            except (AgentError, OSError) as error:
+                warn(f"no timer was installed: {describe(error)}. Put that right and run the same command again")
+                status = FAILED
+        if accepted:
+            Sender(client, secret, host_spool(state_dir)).push(_collect_aloud(host))
+    return status
+
+
+def _push(options: Namespace) -> int:
+    state_dir = _state_dir(options)
+    if options.server:
+        saved = config.Config(options.server, options.token, None, None, None, None)
+    else:
+        saved = _enrolment(options)
+    ca_pem = read_ca_file(options.ca_file) if options.ca_file else saved.ca_pem
+    client = Client(saved.server, ca_pem, options.proxy or saved.proxy)
+    if options.token:
+        sender = Sender(client, options.token, operator_spool(state_dir, client.server))
+    else:
+        sender = Sender(client, saved.secret, host_spool(state_dir))
+    host = Host(options.root, options.imds_url or saved.imds_url, options.timeout)
+    with spool.locked(state_dir):
+        sender.push(capture_files.read(options.capture) if options.capture else _collect_aloud(host))
+    return DONE
+
+
+def _enrolment(options: Namespace) -> config.Config:
+    saved = config.load(_config_dir(options))
+    if saved is None:
+        raise AgentError(
+            f"this host is not enrolled ({_config_dir(options)} has no {config.ACTIVE}); "
+            "run 'enrol', or give --server and an operator's --token"
+        )
+    return saved
+
+
+def _collect_aloud(host: Host) -> Capture:
+    capture = collect(host)
+    for name, why in capture.errors.items():
+        warn(f"{name}: {why}")
+    return capture
+
+
+def _config_dir(options: Namespace) -> str:
+    return str(options.config_dir or Host(options.root).path(config.DEFAULT_CONFIG_DIR))
+
+
+def _state_dir(options: Namespace) -> str:
+    host = Host(options.root)
+    if options.state_dir:
+        return str(options.state_dir)
+    if options.command == "push" and options.token and os.geteuid() != 0 and not host.root:
+        return os.path.expanduser("~/.local/state/diskscape-agent")  # An operator's workstation.
+    return host.path(config.DEFAULT_STATE_DIR)

@@ -1,0 +1,110 @@
+"""Requests to the server. http.client follows no redirect and reads no proxy variable, so a credential goes only
+where it was told to."""
+
+import base64
+import contextlib
+import gzip
+import http.client
+import json
+import re
+import ssl
+from typing import Any, Dict, NamedTuple, Optional
+from urllib.parse import unquote, urlsplit
+
+from diskscape_agent import __version__, urls
+from diskscape_agent.errors import AgentError, describe
+
+_SECONDS_OF_SILENCE = 60
+_MAX_ANSWER_BYTES = 1 << 16
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
+
+
+class Answer(NamedTuple):
+    status: int
+    body: Dict[str, Any]
+
+    def explain(self) -> str:
+        if 300 <= self.status < 400:
+            return f"the server answered {self.status}, a redirect, which is never followed; give its final address"
+        detail = " ".join(str(self.body.get("detail", "")).split())[:500].rstrip(".")
+        return f"the server answered {self.status}" + (f": {detail}" if detail else "")
+
+
+class Client:
+    def __init__(self, server: str, ca_pem: Optional[str] = None, proxy: Optional[str] = None) -> None:
+        self.server = urls.server_url(server)
+        self.ca_pem = ca_pem
+        self.proxy = proxy
+        self._parts = urlsplit(self.server)
+        self._proxy = urlsplit(urls.proxy_url(proxy)) if proxy else None
+        try:
+            self._tls = ssl.create_default_context(cadata=ca_pem) if self._parts.scheme == "https" else None
+        except ssl.SSLError as error:
+            raise AgentError(f"the CA certificate is damaged: {describe(error)}") from None
+
+    def post(self, route: str, token: str, document: Dict[str, Any], compress: bool = False) -> Answer:
+        """Any answer is returned; AgentError means that none came."""
+        body = json.dumps(document).encode("ascii")
+        headers = {
+            "Authorization": f"Bearer {checked_token(token)}",
+            "Content-Type": "application/json",
+            "User-Agent": f"diskscape-agent/{__version__}",
+        }
+        if compress:
+            body = gzip.compress(body)
+            headers["Content-Encoding"] = "gzip"
+        try:
+            with contextlib.closing(self._connection()) as connection:
+                connection.connect()
+                # A server may refuse a body before it has all of it; its answer then says why.
+                with contextlib.suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
+                    connection.request("POST", f"{self._parts.path}/api/v1/{route}", body, headers)
+                return self._answer(connection.getresponse())
+        except (OSError, http.client.HTTPException, ssl.CertificateError) as error:
+            raise AgentError(self._unreachable(error)) from None
+
+    def _connection(self) -> http.client.HTTPConnection:
+        if self._tls is None:  # Loopback. A proxy would see the credential in the clear.
+            return http.client.HTTPConnection(self._parts.netloc, timeout=_SECONDS_OF_SILENCE)
+        if self._proxy is None:
+            return http.client.HTTPSConnection(self._parts.netloc, timeout=_SECONDS_OF_SILENCE, context=self._tls)
+        connection = http.client.HTTPSConnection(
+            self._proxy.hostname or "", self._proxy.port or 80, timeout=_SECONDS_OF_SILENCE, context=self._tls
+        )
+        headers = {}
+        if self._proxy.username is not None:
+            login = f"{unquote(self._proxy.username)}:{unquote(self._proxy.password or '')}"
+            headers["Proxy-Authorization"] = "Basic " + base64.b64encode(login.encode("utf-8")).decode("ascii")
+        connection.set_tunnel(self._parts.hostname or "", self._parts.port or 443, headers)
+        return connection
+
+    def _answer(self, response: http.client.HTTPResponse) -> Answer:
+        if response.status < 300 and response.headers.get_content_type() == "text/html":
+            # Taking a sign-in page for a receipt would lose the report.
+            raise AgentError(f"{self.server} answered with a web page, not as Diskscape's API; check the address")
+        try:
+            body = json.loads(response.read(_MAX_ANSWER_BYTES).decode("utf-8"))
+        except ValueError:
+            body = None
+        return Answer(response.status, body if isinstance(body, dict) else {})
+
+    def _unreachable(self, error: Exception) -> str:
+        through = f" through the proxy {self._proxy.hostname}" if self._proxy and self._tls else ""
+        untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error) and "mismatch" not in str(error)
+        advice = " (for a private CA, give --ca-file)" if untrusted else ""
+        return f"cannot reach {self.server}{through}: {describe(error)}{advice}"
+
+
+def checked_token(token: str) -> str:
+    if not re.fullmatch(r"[!-~]+", token.strip()):
+        raise AgentError("the token holds spaces or other characters that no token has; copy it again")
+    return token.strip()
+
+
+def read_ca_file(path: str) -> str:
+    """Only the certificates, so a private key in the same file is not copied into the configuration."""
+    with open(path, "rb") as file:
+        certificates = _CERTIFICATE.findall(file.read(4 << 20))
+    if not certificates:
+        raise AgentError(f"{path} holds no certificate in PEM format")
+    return b"\n".join(certificates).decode("ascii") + "\n"

@@ -1,0 +1,69 @@
+"""Trading an enrolment token for the host's own credential."""
+
+import json
+import os
+import secrets
+from typing import NamedTuple, Optional
+
+from diskscape_agent import atomic, config
+from diskscape_agent.client import Client
+from diskscape_agent.collect import collect
+from diskscape_agent.config import Config
+from diskscape_agent.console import say, warn
+from diskscape_agent.errors import AgentError
+from diskscape_agent.host import Host
+from diskscape_agent.push import host_spool
+
+
+class Enrolment(NamedTuple):
+    secret: str
+    accepted: bool  # False while it waits for an administrator.
+
+
+def enrol(host: Host, client: Client, token: str, config_dir: str, state_dir: str) -> Enrolment:
+    """The active configuration is touched only once the server knows the new one."""
+    identity = collect(host, ("hostname.txt", "dmi-uuid.txt", "imds.json"))
+    for name, why in identity.errors.items():
+        warn(f"enrolling without {name}: {why}")
+    dmi_uuid = identity.files.get("dmi-uuid.txt", "").strip() or None
+    resource_id = json.loads(identity.files.get("imds.json", "{}")).get("compute", {}).get("resourceId") or None
+
+    active, pending = _saved(config_dir, config.ACTIVE), _saved(config_dir, config.PENDING)
+    # A secret is for one server and one machine. Reusing it makes a retry, or an upgrade, the same enrolment.
+    earlier = [c.secret for c in (active, pending) if c and c.server == client.server and not _is_clone(c, dmi_uuid)]
+    secret = earlier[0] if earlier else "dsa_" + secrets.token_urlsafe(32)
+    wanted = Config(client.server, secret, client.ca_pem, client.proxy, host.imds_url, dmi_uuid)
+    config.save(config_dir, config.PENDING, wanted)
+
+    request = {"hostname": identity.hostname(), "secret": secret, "dmi_uuid": dmi_uuid, "resource_id": resource_id}
+    answer = client.post("enrolments", token, request)
+    accepted = answer.status in (200, 201) and "host_id" in answer.body
+    if answer.status == 401:
+        raise AgentError(f'{answer.explain()}. Get a new enrolment token from the dashboard\'s "Add host" page')
+    if not accepted and answer.status != 409:
+        raise AgentError(f"not enrolled: {answer.explain()}")
+
+    if active and _is_clone(active, dmi_uuid):
+        host_spool(state_dir).clear()  # Those reports are the original's.
+    config.save(config_dir, config.ACTIVE, wanted)
+    atomic.remove(os.path.join(config_dir, config.PENDING))
+    if accepted:
+        say(f"Enrolled as {answer.body.get('name')} in the landscape {answer.body.get('landscape')}.")
+    else:
+        warn(
+            f"{answer.explain()}. This looks like a host that is already enrolled, so an administrator has to accept "
+            "it on the Hosts page. Its credential is saved and starts working then."
+        )
+    return Enrolment(secret, accepted)
+
+
+def _saved(config_dir: str, name: str) -> Optional[Config]:
+    try:
+        return config.load(config_dir, name)
+    except config.DamagedConfig:
+        return None
+
+
+def _is_clone(saved: Config, dmi_uuid: Optional[str]) -> bool:
+    # Kernels differ in the case that they print it in.
+    return bool(saved.dmi_uuid and dmi_uuid and saved.dmi_uuid.lower() != dmi_uuid.lower())

@@ -1,0 +1,97 @@
+"""Delivering a report, after those that still wait."""
+
+import hashlib
+import os
+from typing import Optional
+
+from diskscape_agent import atomic, report, spool
+from diskscape_agent.client import Answer, Client
+from diskscape_agent.collect import Capture, timestamp
+from diskscape_agent.console import say, warn
+from diskscape_agent.errors import AgentError, describe
+from diskscape_agent.spool import Spool
+
+_DELIVERED = (200, 201)
+_NEVER_ACCEPTED = (413, 422)
+_CONFLICT = 409
+
+
+def host_spool(state_dir: str) -> Spool:
+    return Spool(os.path.join(state_dir, "spool"))
+
+
+def operator_spool(state_dir: str, server: str) -> Spool:
+    """Apart from the host's own: these reports may be of other hosts, and meant for another server."""
+    return Spool(os.path.join(state_dir, "spool-" + hashlib.sha256(server.encode("ascii")).hexdigest()[:12]))
+
+
+class Sender:
+    """Use it with the state folder locked."""
+
+    def __init__(self, client: Client, token: str, waiting: Spool) -> None:
+        self.client = client
+        self.token = token
+        self.waiting = waiting
+        self.rejected = Spool(os.path.join(os.path.dirname(waiting.folder), "rejected"), spool.REJECTED)
+
+    def push(self, capture: Capture) -> None:
+        """Raises AgentError unless this capture reached the server."""
+        hostname = capture.hostname()
+        if hostname is None:
+            raise AgentError("the capture has no hostname.txt, so the server could not tell whose it is")
+        newest = report.build(capture, hostname)
+        path = self._save(newest)
+        try:
+            self._send_backlog(path)
+            answer = self._send(newest, path)
+            if answer.status not in _DELIVERED + _NEVER_ACCEPTED:
+                raise AgentError(answer.explain())
+        except AgentError as error:
+            count = len(self.waiting.paths())
+            raise AgentError(f"{error}. Reports waiting in {self.waiting.folder}: {count}") from None
+        if answer.status in _NEVER_ACCEPTED:
+            raise AgentError("the report was not delivered")
+        say(f"Sent the report of {hostname} to {self.client.server}.")
+
+    def _save(self, newest: report.Report) -> Optional[str]:
+        path = None
+        try:
+            path = self.waiting.add(newest)
+        except OSError as error:  # A full disk is just when a report is wanted.
+            warn(f"cannot spool the report, so it gets one attempt: {describe(error)}")
+        dropped = self.waiting.trim()
+        if dropped:
+            warn(f"old reports dropped to keep the spool within its limits: {dropped}")
+        self.rejected.trim()
+        return path
+
+    def _send_backlog(self, newest_path: Optional[str]) -> None:
+        for path in self.waiting.paths():
+            if path == newest_path:
+                continue
+            earlier = spool.load(path)
+            if earlier is None:
+                self._set_aside(path, "the file is damaged")
+                continue
+            answer = self._send(earlier, path)
+            if answer.status == _CONFLICT:
+                # This may be about one report's identity, which must not hold up today's.
+                warn(f"an earlier report still waits, as {answer.explain()}")
+                return
+            if answer.status in _DELIVERED:
+                say(f"Sent the waiting report from {earlier.get('collected_at')}.")
+            elif answer.status not in _NEVER_ACCEPTED:
+                raise AgentError(answer.explain())
+
+    def _send(self, body: report.Report, path: Optional[str]) -> Answer:
+        answer = self.client.post("reports", self.token, {**body, "sent_at": timestamp()}, compress=True)
+        if answer.status in _NEVER_ACCEPTED:
+            self._set_aside(path, answer.explain())
+        elif answer.status in _DELIVERED and path:
+            atomic.remove(path)
+        return answer
+
+    def _set_aside(self, path: Optional[str], why: str) -> None:
+        where = f" and is kept as {self.rejected.take_over(path)}" if path else ""
+        self.rejected.trim()
+        warn(f"a report will never be accepted{where}: {why}")
