@@ -73,11 +73,14 @@ class _Walk:
         self.unreadable: List[str] = []
         self.deadline = time.monotonic() + SECONDS_IN_ALL
         self.files_left = MAX_FILES
+        self.visits = 0
 
     def visit(self, path: str, parents_files: List[File]) -> Optional[bool]:
         """Record a folder and say whether it has files. A link that leads to a file joins its parent's instead."""
+        self.visits += 1
         try:
-            if time.monotonic() > self.deadline or len(self.entries) >= MAX_FOLDERS:
+            # Roots are exempt: most do not exist, and one that does not must not be called unreadable.
+            if path not in ROOTS and (time.monotonic() > self.deadline or self.visits > MAX_FOLDERS):
                 raise AgentError("limit reached")
             found = isolated(lambda: _look_at(self.host, path), min(self.host.timeout, SECONDS_PER_FOLDER))
         except AgentError:
