@@ -83,13 +83,16 @@ class Host:
 
     def read(self, path: str) -> Optional[str]:
         """The file's text, or None if there is no such file. Any other failure is raised."""
+        content = b""
         try:
             with open(self.locate(path), "rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
+                # In pieces: under /proc/sys, the kernel answers one large read with ENOMEM.
+                for piece in iter(lambda: file.read(1 << 14), b""):
+                    content += piece
+                    if len(content) > MAX_FILE_BYTES:
+                        raise AgentError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB")
         except (FileNotFoundError, NotADirectoryError):
             return None
-        if len(content) > MAX_FILE_BYTES:
-            raise AgentError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MiB")
         return decode(content)
 
     def require(self, path: str) -> str:

@@ -2,6 +2,7 @@ import json
 import os
 from unittest import mock
 
+from diskscape_agent.host import Host
 from tests.diskscape_agent.fake_host import LVS, HostTestCase
 
 EMPTY_REPORT = """echo '{"report": [{"seg": []}]}'"""
@@ -37,6 +38,13 @@ class CollectTest(HostTestCase):
         self.command("lsscsi", 'echo "$LC_ALL|$TIME_STYLE|$DISKSCAPE_TOKEN|$*"', "/usr/sbin")
         os.environ.update(LC_ALL="de_DE.UTF-8", TIME_STYLE="iso", DISKSCAPE_TOKEN="secret")
         self.assertEqual(self.text("lsscsi.txt"), "C|||-lll\n")
+
+    def test_a_real_kernel_setting_can_be_read(self):
+        self.assertEqual(Host().read("/proc/sys/kernel/ostype"), "Linux\n")
+
+    def test_an_oversized_file_is_named_and_not_sent(self):
+        os.truncate(self.root + "/etc/fstab", 5 << 20)
+        self.assertIn("larger than 4 MiB", self.error("fstab.txt"))
 
     def test_bytes_that_are_not_text_are_replaced(self):
         self.command("mount", r"printf 'a\377\000b'")

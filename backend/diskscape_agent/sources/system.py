@@ -3,13 +3,14 @@
 import os
 from typing import Optional
 
-from diskscape_agent.host import Host, MissingCommand
+from diskscape_agent.errors import AgentError
+from diskscape_agent.host import Host
 
 
 def hostname(host: Host) -> str:
     try:
         return host.read("/proc/sys/kernel/hostname") or host.run("hostname").checked()
-    except MissingCommand:
+    except (AgentError, OSError):  # Without a name there would be no report at all.
         return os.uname().nodename + "\n"
 
 
