@@ -1,0 +1,123 @@
+"""A capture, parsed. Absent, unreadable and partly read files stay distinguishable."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from diskscape.core.azure import AzureVm
+from diskscape.core.capture import Capture
+from diskscape.core.capture.text import normalise, printable
+from diskscape.core.parsers.azure_links import AzureLink, parse_azure_links
+from diskscape.core.parsers.azure_vm import parse_azure_vm, parse_imds
+from diskscape.core.parsers.common import Parsed, Unreadable
+from diskscape.core.parsers.df import Usage, parse_df
+from diskscape.core.parsers.fstab import parse_fstab
+from diskscape.core.parsers.identity import parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
+from diskscape.core.parsers.lsblk import BlockDevice, parse_lsblk
+from diskscape.core.parsers.lsscsi import ScsiDevice, parse_lsscsi
+from diskscape.core.parsers.lvs import LvRow, parse_lvs
+from diskscape.core.parsers.mdstat import MdArray, parse_mdstat
+from diskscape.core.parsers.mount import Mount, parse_mount
+from diskscape.core.parsers.pacemaker import parse_pacemaker
+from diskscape.core.parsers.sap_folders import SapFolder, parse_sap_folders
+from diskscape.core.parsers.sapservices import SapInstance, parse_sapservices
+from diskscape.core.parsers.sysfs import SysfsDisk, parse_sysfs
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Records(Generic[T]):
+    rows: tuple[T, ...]
+    gap: str | None
+    """Why rows may be missing; None if the whole file was read."""
+
+    @property
+    def complete(self) -> bool:
+        return self.gap is None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    hostname: str | None
+    kernel: str | None
+    os_release: str | None
+    mounts: Records[Mount]
+    fstab: Records[Mount]
+    cluster_mounts: Records[Mount]
+    usage: Records[Usage]
+    block_devices: Records[BlockDevice]
+    scsi_devices: Records[ScsiDevice]
+    sysfs_disks: Records[SysfsDisk]
+    lv_rows: Records[LvRow]
+    md_arrays: Records[MdArray]
+    links: Records[AzureLink]
+    folders: Records[SapFolder]
+    instances: Records[SapInstance]
+    imds: AzureVm | None
+    arm: AzureVm | None
+    problems: Mapping[str, str]
+    """What is wrong with each file that could not be collected or read in full."""
+
+
+@dataclass(frozen=True)
+class MachineIdentity:
+    dmi_uuid: str | None
+    resource_id: str | None
+
+
+def read_evidence(capture: Capture) -> Evidence:
+    files = _Reader(capture)
+    return Evidence(
+        hostname=files.value(parse_hostname, "hostname.txt"),
+        kernel=files.value(parse_kernel, "uname.txt"),
+        os_release=files.value(parse_os_release, "os-release.txt"),
+        mounts=files.records(parse_mount, "mount.txt"),
+        fstab=files.records(parse_fstab, "fstab.txt"),
+        cluster_mounts=files.records(parse_pacemaker, "pacemaker-filesystems.json"),
+        usage=files.records(parse_df, "df.txt"),
+        block_devices=files.records(parse_lsblk, "lsblk.json", "lsblk.txt"),
+        scsi_devices=files.records(parse_lsscsi, "lsscsi.txt"),
+        sysfs_disks=files.records(parse_sysfs, "sysfs.json"),
+        lv_rows=files.records(parse_lvs, "lvs.json", "lvs.txt"),
+        md_arrays=files.records(parse_mdstat, "mdstat.txt"),
+        links=files.records(parse_azure_links, "azure-links.txt"),
+        folders=files.records(parse_sap_folders, "sap-folders.json"),
+        instances=files.records(parse_sapservices, "sapservices.txt"),
+        imds=files.value(parse_imds, "imds.json"),
+        arm=files.value(parse_azure_vm, "azure-vm.json"),
+        problems=files.problems,
+    )
+
+
+def read_identity(capture: Capture) -> MachineIdentity:
+    files = _Reader(capture)
+    vm = files.value(parse_imds, "imds.json") or files.value(parse_azure_vm, "azure-vm.json")
+    return MachineIdentity(files.value(parse_dmi_uuid, "dmi-uuid.txt"), vm.resource_id if vm else None)
+
+
+class _Reader:
+    def __init__(self, capture: Capture) -> None:
+        self.files = capture.files
+        self.problems = {
+            printable(name): f"could not be collected: {printable(why)}" for name, why in capture.errors.items()
+        }
+
+    def value(self, parse: Callable[[str], T], name: str) -> T | None:
+        if name not in self.files:
+            return None
+        try:
+            return parse(normalise(self.files[name]))
+        except Unreadable as error:
+            self.problems.setdefault(name, f"is unreadable: {error}")
+            return None
+
+    def records(self, parse: Callable[[str], Parsed[T]], *names: str) -> Records[T]:
+        """The records of the first of `names` that can be read."""
+        for name in names:
+            if parsed := self.value(parse, name):
+                if parsed.problems:
+                    self.problems.setdefault(name, f"was read only in part: {parsed.problems[0]}")
+                return Records(parsed.records, f"{name} {self.problems[name]}" if name in self.problems else None)
+        name = next((name for name in names if name in self.problems), names[0])
+        return Records((), f"{name} {self.problems.get(name, 'is missing')}")

@@ -1,0 +1,1 @@
+"""One parser per command: normalised text in, frozen records out."""

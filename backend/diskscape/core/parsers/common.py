@@ -1,0 +1,129 @@
+"""What all parsers share: their result, their failure, and reading JSON, lines and sizes."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from diskscape.core.capture.text import printable
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+# No real line comes near this, and it keeps every pattern's work bounded.
+LONGEST_LINE = 8192
+_SIZE = re.compile(r"[<>]?(\d{1,24}(?:[.,]\d{1,9})?) ?([bskmgtpe]?)(?:i?b)?", re.IGNORECASE)
+
+
+class Unreadable(Exception):
+    """Nothing in the file can be trusted; the message names the cause."""
+
+
+@dataclass(frozen=True)
+class Parsed(Generic[T]):
+    """The records that were read. With `problems`, some may be missing."""
+
+    records: tuple[T, ...]
+    problems: tuple[str, ...] = ()
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > LONGEST_LINE:
+            raise Unreadable(f"line {number} is longer than {LONGEST_LINE} characters")
+        if line.strip():
+            yield number, line
+
+
+def not_understood(number: int, line: str) -> str:
+    return f"line {number} is not understood: {printable(line.strip()[:80])}"
+
+
+def finish(records: list[T], problems: list[str], may_be_empty: bool = False) -> Parsed[T]:
+    if not records and (problems or not may_be_empty):
+        raise Unreadable(problems[0] if problems else "it is empty")
+    return Parsed(tuple(records), tuple(problems))
+
+
+def parse_lines(text: str, read: Callable[[str], T | None], ignore: str = "#", may_be_empty: bool = False) -> Parsed[T]:
+    """One record per line, apart from the lines whose start matches `ignore`."""
+    records, problems = [], []
+    for number, line in numbered_lines(text):
+        if re.match(ignore, line.strip()):
+            continue
+        if (record := read(line.strip())) is None:
+            problems.append(not_understood(number, line))
+        else:
+            records.append(record)
+    return finish(records, problems, may_be_empty)
+
+
+def looks_like_json(text: str) -> bool:
+    return bool(re.search(r"(?m)^[ \t]*\{", text))
+
+
+def load_object(text: str) -> Json:
+    """The JSON object in `text`, which may follow warnings. Keys are lower-cased, as tools differ in case."""
+    start = re.search(r"(?m)^[ \t]*(\{)", text)
+    if not start:
+        raise Unreadable(f"it holds no JSON object: {printable(text.strip()[:80])}" if text.strip() else "it is empty")
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
+    try:
+        document: Json = decoder.raw_decode(text, start.start(1))[0]
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"its JSON is cut off or damaged at line {error.lineno}") from None
+    except (RecursionError, ValueError):
+        raise Unreadable("its JSON is nested too deeply or holds an absurd number") from None
+    return document
+
+
+def child(parent: Json, *keys: str) -> Json:
+    for key in keys:
+        value = parent.get(key)
+        parent = value if isinstance(value, dict) else {}
+    return parent
+
+
+def objects(parent: Json, key: str) -> list[Json]:
+    value = parent.get(key)
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise Unreadable(f'it has no list of objects named "{key}"')
+    return value
+
+
+def as_text(value: object) -> str | None:
+    return printable(str(value)).strip() or None if isinstance(value, str | int | float) else None
+
+
+def as_int(value: object) -> int | None:
+    text = as_text(value) or ""
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+
+
+def as_flag(value: object) -> bool:
+    return str(value).lower() == "true"
+
+
+def as_bytes(value: object, unit: int = 1) -> int | None:
+    """A size such as 512, 1.5G, <128,00g or 64.00KiB, in powers of 1024. A bare number counts `unit` bytes."""
+    if not (found := _SIZE.fullmatch(as_text(value) or "")):
+        return None
+    number, suffix = found[1].replace(",", "."), found[2].lower()
+    factor: int = {"": unit, "s": 512}.get(suffix) or 1024 ** "bkmgtpe".index(suffix)
+    return int(number) * factor if number.isdigit() else round(float(number) * factor)
+
+
+def unescape(path: str) -> str:
+    r"""Undoes the \040 of mount tables and the \x20 of lsblk."""
+    return printable(
+        re.sub(
+            r"(?:\\[0-3][0-7]{2}|\\x[0-9a-f]{2})+",
+            lambda run: run[0].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace"),
+            path,
+        )
+    )
+
+
+def device_name(path: str) -> str:
+    return path.removeprefix("/dev/").removeprefix("mapper/")

@@ -1,0 +1,66 @@
+"""The disks of one volume have different cache settings, each allowed by itself."""
+
+from collections.abc import Iterator
+
+from diskscape.core.rules.support.cache_advice import CacheAdvice
+from diskscape.core.rules.support.fixes import DiskChange, change_disks, move_files
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Outcome,
+    Rule,
+    RuleInput,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.wording import per_disk
+from diskscape.core.topology.model import Volume
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    advice = CacheAdvice(host)
+    for volume in host.topology.volumes:
+        subject, disks = Subject.of(volume), volume.data_disks
+        doubts = [host.doubt(disk) or advice.doubt(disk) for disk in volume.disks if disk.kind != "os"]
+        if volume.nfs or not (volume.areas or any(advice.areas_judged(volume, disk) for disk in disks)):
+            yield not_applicable(subject, "it is no SAP volume on disks")
+        elif len({disk.caching for disk in disks} - {None}) < 2:
+            yield passed_unless(subject, doubts)
+        elif any(disk.caching not in advice.suitable(disk) for disk in disks if disk.caching):
+            yield not_applicable(subject, "a setting is wrong by itself, which cache-setting reports")
+        else:
+            yield failed(subject, _fault(host, advice, volume))
+
+
+def _fault(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Fault:
+    disks = volume.data_disks
+    advised = {advice.advised(disk) for disk in disks}
+    if len(advised) == 1:
+        odd = tuple(disk for disk in disks if disk.caching not in advised)
+        expected = f"{advice.advised(disks[0])} on every disk"
+        fix = change_disks(host, [DiskChange(disk, advice.advised(disk)) for disk in odd])
+    else:
+        odd, expected = disks, "one setting on every disk; none suits all of these disks and their roles"
+        fix = move_files(host, volume, "database", "disks of one type and size that serve no other role")
+    return Fault(
+        severity="warning",
+        summary="The disks of this volume have different host cache settings",
+        expected=expected,
+        observed=per_disk(disks, lambda disk: disk.caching),
+        fix=fix,
+        disks=odd,
+        source=host.source,
+        areas=volume.areas,
+    )
+
+
+RULE = Rule(
+    id="cache-mixed",
+    version=1,
+    title="Mixed cache settings in one volume",
+    why="A volume spreads its I/O over all its disks. If only some are cached, its speed depends on where a block "
+    "happens to lie, and it is held to both the cached and the uncached limit of the VM.",
+    reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
+    check=check,
+)

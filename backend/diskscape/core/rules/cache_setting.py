@@ -1,0 +1,111 @@
+"""A disk's host cache setting is not one that its role allows."""
+
+from collections.abc import Iterator, Sequence
+
+from diskscape.core.rules.support.cache_advice import CacheAdvice, guidance
+from diskscape.core.rules.support.fixes import DiskChange, change_disks
+from diskscape.core.rules.support.outcome import (
+    SEVERITY_RANK,
+    Fault,
+    Outcome,
+    Rule,
+    RuleInput,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.wording import name_areas, name_disks, per_disk
+from diskscape.core.topology.model import Disk, Volume
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    topology, advice = host.topology, CacheAdvice(host)
+    for volume in topology.volumes:
+        yield _judge_volume(host, advice, volume)
+    if topology.mounts_gap:
+        yield not_evaluated(Subject.unseen(), topology.mounts_gap, blinds=True)
+    else:
+        yield from _judge_unmounted_disks(host, advice)
+    for installation in topology.installations:
+        if installation.not_found:
+            yield not_evaluated(Subject.unseen(installation.sid), installation.not_found, blinds=True)
+
+
+def _judge_volume(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Outcome:
+    subject = Subject.of(volume)
+    if volume.nfs:
+        return not_applicable(subject, "it is on NFS")
+    disks = [disk for disk in volume.disks if disk.kind in ("data", "unmapped")]
+    if not disks:
+        return not_applicable(subject, "it is on no Azure data disk")
+    judged = [disk for disk in disks if advice.areas_judged(volume, disk)]
+    if not judged:
+        if doubt := host.topology.mounts_gap:
+            return not_evaluated(subject, doubt)
+        return not_applicable(subject, "it has no role, and its disks are judged elsewhere or serve no database")
+    return _judge(host, advice, subject, volume, judged, blinds=bool(volume.database_areas))
+
+
+def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Outcome]:
+    """ASM, raw devices, swap, and the volumes of a passive cluster node."""
+    topology = host.topology
+    mounted = {disk.key for volume in topology.volumes for disk in volume.disks}
+    # Beneath a broken chain, a disk that looks unmounted may belong to that volume.
+    broken = next((disk for volume in topology.volumes for disk in volume.disks if disk.kind == "unmapped"), None)
+    for disk in topology.disks:
+        if disk.key in mounted or not topology.installations:
+            continue
+        is_asm = disk.content == "oracleasm"
+        if disk.kind == "unmapped" and disk.content:
+            yield not_evaluated(Subject.unseen(), host.doubt(disk) or disk.note, blinds=is_asm)
+        elif disk.kind == "data" and broken and not is_asm:
+            yield not_evaluated(Subject.of_lun(disk.lun), f"{disk.label} may lie beneath {broken.device}")
+        elif disk.kind == "data" and disk.content:
+            yield _judge(host, advice, Subject.of_lun(disk.lun), None, [disk], blinds=is_asm)
+        elif disk.kind == "data" and topology.contents_gap:
+            yield not_evaluated(
+                Subject.of_lun(disk.lun), f"whether {disk.label} is in use is not known: {topology.contents_gap}"
+            )
+
+
+def _judge(
+    host: RuleInput, advice: CacheAdvice, subject: Subject, volume: Volume | None, disks: Sequence[Disk], blinds: bool
+) -> Outcome:
+    wrong = {disk: areas for disk in disks if (areas := advice.offended(volume, disk))}
+    doubts = [doubt for disk in disks if (doubt := host.doubt(disk) or advice.doubt(disk))]
+    if not wrong:
+        return passed_unless(subject, doubts, blinds)
+    severities = (guidance(area).severity(disk.caching) for disk, areas in wrong.items() for area in areas)
+    areas = tuple(sorted({area for found in wrong.values() for area in found}, key=lambda area: area.order))
+    observed = per_disk(wrong, lambda disk: disk.caching)
+    settings = " and ".join(dict.fromkeys(disk.caching or "" for disk in wrong))
+    use = "a disk of unknown role" if areas[0].role == "other" else name_areas(areas)
+    fault = Fault(
+        severity=max(severities, key=SEVERITY_RANK.__getitem__),
+        summary=f"Host cache is {settings} under {use} ({name_disks(wrong)})",
+        expected=per_disk(
+            wrong, lambda disk: " or ".join(dict.fromkeys([advice.advised(disk), *advice.suitable(disk)]))
+        ),
+        observed=observed,
+        fix=change_disks(host, [DiskChange(disk, advice.advised(disk)) for disk in wrong]),
+        disks=tuple(wrong),
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault, doubts, blinds)
+
+
+RULE = Rule(
+    id="cache-setting",
+    version=1,
+    title="Wrong host cache setting",
+    why="With ReadWrite, Azure confirms a write while it is still only in the cache of the physical host, so a crash "
+    "of that host can lose committed transactions. A read cache brings nothing to a log, which is written and "
+    "seldom read, while the data files of ASE, Db2 and MaxDB and HANA's shared volume are slower without one.",
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    check=check,
+    # It reports an incomplete mount table itself, because that leaves the status unknown.
+    needs_mounts=False,
+)

@@ -1,0 +1,52 @@
+"""A database area is on the resource disk or on a local NVMe disk."""
+
+from collections.abc import Iterator
+
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Outcome,
+    Rule,
+    RuleInput,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.model import Disk, Volume
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    for volume in host.topology.volumes:
+        subject = Subject.of(volume)
+        if not volume.database_areas:
+            yield not_applicable(subject, "it holds no database area")
+        elif temporary := tuple(disk for disk in volume.disks if disk.kind == "resource"):
+            yield failed(subject, _fault(host, volume, temporary))
+        else:
+            yield passed_unless(subject, (host.doubt(disk) for disk in volume.disks if disk.kind == "unmapped"))
+
+
+def _fault(host: RuleInput, volume: Volume, disks: tuple[Disk, ...]) -> Fault:
+    areas = volume.database_areas
+    return Fault(
+        severity="warning" if all(area.role in ("temp", "other") for area in areas) else "critical",
+        summary=f"{name_areas(areas)} is on the temporary disk",
+        expected="an Azure data disk",
+        observed="the temporary disk of the VM",
+        fix=move_files(host, volume, name_areas(areas), "new data disks (host cache None for a log)"),
+        disks=disks,
+        areas=areas,
+    )
+
+
+RULE = Rule(
+    id="on-temporary-disk",
+    version=1,
+    title="Database area on the temporary disk",
+    why="The temporary disk belongs to the physical host. Azure empties it when the VM is deallocated, resized or "
+    "moved, which it may do without notice. Even a temp area then has to be rebuilt before the database starts.",
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    check=check,
+)

@@ -1,0 +1,1 @@
+"""What rules share: their input and outcomes, cache advice, and printed fixes."""

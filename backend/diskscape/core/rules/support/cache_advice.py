@@ -1,0 +1,106 @@
+"""Which host cache settings suit each role, and the one setting to advise for each disk."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from diskscape.core.azure import NEVER_CACHED, NONE, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB
+from diskscape.core.rules.support.outcome import RuleInput, Severity
+from diskscape.core.topology.model import Area, Disk, Role, Volume
+
+UNKNOWN_ROLE = Area("other")
+
+
+@dataclass(frozen=True)
+class Guidance:
+    allowed: tuple[str, ...]
+    """The preferred setting first."""
+    read_write: Severity
+
+    def severity(self, caching: str | None) -> Severity:
+        return self.read_write if caching == READ_WRITE else "warning"
+
+
+_EITHER = (NONE, READ_ONLY)
+_BY_ROLE: dict[Role, Guidance] = {
+    "log": Guidance((NONE,), "critical"),
+    "data": Guidance(_EITHER, "critical"),
+    "system": Guidance(_EITHER, "critical"),
+    "hadr-queue": Guidance(_EITHER, "critical"),
+    "archive": Guidance(_EITHER, "critical"),
+    "shared": Guidance((READ_ONLY,), "warning"),
+    "temp": Guidance(_EITHER, "warning"),
+    "backup": Guidance(_EITHER, "warning"),
+    "home": Guidance((READ_ONLY, NONE), "info"),
+    "sap": Guidance((READ_ONLY, NONE), "info"),
+    "other": Guidance(_EITHER, "warning"),
+}
+_READ_CACHED_DATA = Guidance((READ_ONLY,), "critical")
+
+
+def guidance(area: Area) -> Guidance:
+    if area.role == "data" and area.database in ("ase", "db2", "maxdb"):
+        return _READ_CACHED_DATA
+    return _BY_ROLE[area.role]
+
+
+def cannot_be_cached(disk: Disk) -> bool | None:
+    """None if the disk's type or size is not known."""
+    if disk.azure is None:
+        return None
+    size_gib = disk.azure.size_gib or (disk.size_bytes or 0) >> 30
+    if disk.azure.shared or disk.azure.storage_type in NEVER_CACHED or size_gib >= SMALLEST_UNCACHEABLE_GIB:
+        return True
+    return False if size_gib and disk.azure.storage_type else None
+
+
+class CacheAdvice:
+    """Looks at the whole host, so that no two findings advise different settings for one disk."""
+
+    def __init__(self, host: RuleInput) -> None:
+        self._on_m_v3 = host.vm.is_m_v3
+        self._is_database_host = bool(host.topology.installations)
+        self._areas: dict[int | None, set[Area]] = defaultdict(set)
+        self._stripe_sets: dict[int | None, set[tuple[Disk, ...]]] = defaultdict(set)
+        for volume in host.topology.volumes:
+            for disk in volume.data_disks:
+                self._areas[disk.lun].update(area for area in volume.areas if area.role != "other")
+                self._stripe_sets[disk.lun].add(volume.data_disks)
+
+    def areas_judged(self, volume: Volume | None, disk: Disk) -> tuple[Area, ...]:
+        """An unknown role is judged only on a disk that has no known one: one cause raises one alarm."""
+        areas = volume.areas if volume else ()
+        if known := tuple(area for area in areas if area.role != "other"):
+            return known
+        return (areas or (UNKNOWN_ROLE,)) if self._is_database_host and not self._areas[disk.lun] else ()
+
+    def suitable(self, disk: Disk) -> tuple[str, ...]:
+        """The settings that suit every role on the disk, the preferred one first."""
+        if cannot_be_cached(disk):
+            return (NONE,)
+        rules = [
+            guidance(area) for area in sorted(self._areas[disk.lun] or {UNKNOWN_ROLE}, key=lambda area: area.order)
+        ]
+        common = tuple(setting for setting in rules[0].allowed if all(setting in rule.allowed for rule in rules))
+        return tuple(dict.fromkeys((NONE, *common))) if self._on_m_v3 or not common else common
+
+    def offended(self, volume: Volume | None, disk: Disk) -> tuple[Area, ...]:
+        """The areas of a volume for which the disk's setting is wrong."""
+        if disk.caching is None or disk.caching in self.suitable(disk):
+            return ()
+        if disk.caching == NONE and cannot_be_cached(disk) is None:
+            return ()
+        return tuple(area for area in self.areas_judged(volume, disk) if disk.caching not in guidance(area).allowed)
+
+    def doubt(self, disk: Disk) -> str | None:
+        if disk.azure and disk.caching is None:
+            return f"Azure gives no known cache setting for {disk.label}"
+        if disk.caching == NONE and NONE not in self.suitable(disk) and cannot_be_cached(disk) is None:
+            return f"the type or size of {disk.label} is not known, so neither is whether it can be cached"
+        return None
+
+    def advised(self, disk: Disk) -> str:
+        """The suitable setting that also suits the disk's neighbours and that most of them have already."""
+        neighbours = {other for disks in self._stripe_sets[disk.lun] for other in disks} or {disk}
+        in_use = Counter(other.caching for other in neighbours)
+        suits = Counter(setting for other in neighbours for setting in self.suitable(other))
+        return max(self.suitable(disk), key=lambda setting: (suits[setting], in_use[setting]))

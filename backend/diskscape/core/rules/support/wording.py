@@ -1,0 +1,27 @@
+"""Phrases that several rules build from disks and areas."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from diskscape.core.topology.model import Area, Disk
+
+
+def name_disks(disks: Iterable[Disk]) -> str:
+    disks = list(disks)
+    if len(disks) > 1 and all(disk.kind == "data" for disk in disks):
+        return "LUNs " + ", ".join(str(disk.lun) for disk in disks)
+    return ", ".join(disk.label for disk in disks)
+
+
+def name_areas(areas: Iterable[Area]) -> str:
+    return " and ".join(dict.fromkeys(area.label for area in areas))
+
+
+def per_disk(disks: Iterable[Disk], describe: Callable[[Disk], str | None]) -> str:
+    """The one description that fits all the disks, else each with the disks that it fits."""
+    groups: dict[str, list[Disk]] = defaultdict(list)
+    for disk in disks:
+        groups[describe(disk) or "unknown"].append(disk)
+    if len(groups) == 1:
+        return next(iter(groups))
+    return "; ".join(f"{text} on {name_disks(members)}" for text, members in groups.items())

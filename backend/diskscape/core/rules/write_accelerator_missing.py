@@ -1,0 +1,79 @@
+"""A HANA log disk on Premium SSD v1 lacks Write Accelerator."""
+
+from collections.abc import Iterator
+
+from diskscape.core.azure import NONE, PREMIUM_V1
+from diskscape.core.rules.support.fixes import DiskChange, change_disks, move_files
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Outcome,
+    Rule,
+    RuleInput,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.wording import name_disks
+from diskscape.core.topology.model import Area, Disk, Volume
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    for volume in host.topology.volumes:
+        subject = Subject.of(volume)
+        logs = tuple(area for area in volume.areas_with("log") if area.database == "hana")
+        if not logs or volume.nfs:
+            yield not_applicable(subject, "it is no HANA log on disks")
+            continue
+        doubts = [host.doubt(disk) or _type_doubt(disk) for disk in volume.disks if disk.kind != "os"]
+        if lacking := tuple(disk for disk in volume.data_disks if _lacks_it(disk)):
+            yield failed(subject, _fault(host, volume, logs, lacking), doubts)
+        else:
+            yield passed_unless(subject, doubts)
+
+
+def _lacks_it(disk: Disk) -> bool:
+    facts = disk.azure
+    return bool(facts and facts.storage_type in PREMIUM_V1 and not facts.write_accelerator and not facts.shared)
+
+
+def _type_doubt(disk: Disk) -> str | None:
+    unknown = disk.azure and not disk.azure.storage_type and not disk.azure.write_accelerator
+    return f"Azure gives no storage type for {disk.label}" if unknown else None
+
+
+def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], lacking: tuple[Disk, ...]) -> Fault:
+    if host.vm.is_m_family or not host.vm.size:
+        expected = "Write Accelerator on every log disk"
+        most = host.vm.limits and host.vm.limits.max_write_accelerator_disks
+        limit = (
+            f"This VM size allows it on {most} disks."
+            if most
+            else "Only M-family sizes have it, each on so many disks."
+        )
+        changes = [DiskChange(disk, NONE, write_accelerator=True) for disk in lacking]
+        fix = change_disks(host, changes, first=[f"Check that there is room for Write Accelerator. {limit}"])
+    else:
+        expected = f"Premium SSD v2 or Ultra, since {host.vm.size} has no Write Accelerator"
+        fix = move_files(host, volume, "HANA log", "Premium SSD v2 or Ultra disks with host cache None")
+    return Fault(
+        severity="critical" if host.is_production(logs) else "info",
+        summary=f"HANA log on Premium SSD without Write Accelerator ({name_disks(lacking)})",
+        expected=expected,
+        observed="Premium SSD with Write Accelerator off",
+        fix=fix,
+        disks=lacking,
+        source=host.source,
+        areas=logs,
+    )
+
+
+RULE = Rule(
+    id="write-accelerator-missing",
+    version=1,
+    title="HANA log without Write Accelerator",
+    why="Every commit waits for the log, and HANA needs log writes under a millisecond. Premium SSD v1 reaches that "
+    "only with Write Accelerator, so Microsoft does not support a production log without it.",
+    reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v1",
+    check=check,
+)

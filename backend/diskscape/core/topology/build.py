@@ -1,0 +1,170 @@
+"""Joins devices, LUNs, Azure's facts and SAP's paths into a host's topology."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from diskscape.core.evidence import Evidence
+from diskscape.core.parsers.lvs import LvRow
+from diskscape.core.parsers.mount import Mount
+from diskscape.core.topology.areas import place_areas
+from diskscape.core.topology.devices import Chain, Device, DeviceGraph
+from diskscape.core.topology.luns import identify_disks
+from diskscape.core.topology.model import AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
+from diskscape.core.topology.mounts import holder, is_nfs, read_mounts
+from diskscape.core.topology.paths import area_of
+
+ASM = "oracleasm"
+_KIND_ORDER = ("os", "resource", "data", "other", "unmapped")
+_NOT_ON_DISKS = ("tmpfs", "devtmpfs", "iso9660", "udf", "squashfs", "autofs")
+
+
+def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: Iterable[Correction] = ()) -> Topology:
+    graph = DeviceGraph(evidence)
+    mounts = read_mounts(evidence)
+    chains = {
+        point: graph.chain(graph.resolve(mount.source, point))
+        for point, mount in mounts.items()
+        if _is_on_a_disk(mount, graph)
+    }
+    root = chains.get("/")
+    disks = _disks(graph, evidence, set(root.disks) if root and not root.breaks else set(), azure)
+    on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
+    has_asm = any(disk.content == ASM for disk in disks.values())
+    placement = place_areas(evidence, mounts, on_nfs | chains.keys(), corrections, has_asm)
+    automounts = {mount.mount for mount in evidence.mounts.rows if mount.fs_type == "autofs"}
+    empty = {folder.real_path for folder in evidence.folders.rows if folder.has_files is False}
+    volumes = []
+    for point in sorted(on_nfs | chains.keys()):
+        mount = mounts[point]
+        volume = Volume(
+            mount=point,
+            source=mount.source,
+            fs_type=mount.fs_type,
+            options=mount.options,
+            nfs=point in on_nfs,
+            automounted=holder(point, automounts) is not None,
+            empty=point in empty,
+            areas=placement.areas[point],
+        )
+        volumes.append(_traced(volume, chains[point], graph, disks) if point in chains else volume)
+    return Topology(
+        volumes=tuple(volumes),
+        disks=_in_order([*disks.values(), *_unseen_by_host(disks.values(), azure)]),
+        installations=placement.installations,
+        sids=placement.sids,
+        azure=azure,
+        azure_gap=_azure_gap(evidence, azure, disks.values()),
+        mounts_gap=evidence.mounts.gap or (None if volumes else "no mount on a disk could be read"),
+        contents_gap=evidence.block_devices.gap,
+        listing_gap=placement.listing_gap,
+    )
+
+
+def _is_on_a_disk(mount: Mount, graph: DeviceGraph) -> bool:
+    if mount.fs_type in _NOT_ON_DISKS or not mount.source.startswith(("/dev/", "UUID=", "LABEL=")):
+        return False
+    return graph[graph.resolve(mount.source, mount.mount)].is_storage or area_of(mount.mount) is not None
+
+
+def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: AzureFacts | None) -> dict[str, Disk]:
+    vm = azure.vm if azure else None
+    by_lun = vm.disks_by_lun if vm else {}
+    contents = _contents(graph)
+    disks = {}
+    for name, identity in identify_disks(graph, evidence, root_disks, vm).items():
+        facts = (
+            vm.os_disk if vm and identity.kind == "os" else None if identity.lun is None else by_lun.get(identity.lun)
+        )
+        size = graph[name].size_bytes
+        disks[name] = Disk(f"/dev/{name}", identity.kind, identity.lun, identity.note, size, contents.get(name), facts)
+    return disks
+
+
+def _contents(graph: DeviceGraph) -> dict[str, str]:
+    """What each disk holds. ASM is named wherever in the stack it lies."""
+    contents: dict[str, str] = {}
+    for device in graph.devices:
+        if content := device.fs_type or (device.parents and device.layer):
+            for name in graph.chain(device.name).disks:
+                if content == ASM or contents.get(name) in (None, "partition"):
+                    contents[name] = content
+    return contents
+
+
+def _unseen_by_host(disks: Iterable[Disk], azure: AzureFacts | None) -> list[Disk]:
+    seen = {disk.lun for disk in disks}
+    return [
+        Disk(None, "data", lun, "Azure lists it, and no device of the host is known to be it", azure=facts)
+        for lun, facts in (azure.vm.disks_by_lun.items() if azure else ())
+        if lun not in seen
+    ]
+
+
+def _azure_gap(evidence: Evidence, azure: AzureFacts | None, disks: Iterable[Disk]) -> str | None:
+    if azure is None:
+        name = "azure-vm.json" if "azure-vm.json" in evidence.problems else "imds.json"
+        return f"nothing is known from Azure Resource Manager, and {name} {evidence.problems.get(name, 'is missing')}"
+    if azure.vm.data_disks is None:
+        return "Azure's description of the VM has no list of data disks"
+    if azure.source == "imds" and not azure.vm.data_disks and any(disk.kind in ("data", "unmapped") for disk in disks):
+        return "the VM's metadata lists no data disks although the host has some, which happens for a while"
+    return None
+
+
+def _in_order(disks: Iterable[Disk]) -> tuple[Disk, ...]:
+    return tuple(sorted(disks, key=lambda disk: (_KIND_ORDER.index(disk.kind), disk.lun or 0, disk.device or "")))
+
+
+def _disks_of(chain: Chain, disks: dict[str, Disk]) -> tuple[Disk, ...]:
+    found = [disks.get(name) or Disk(f"/dev/{name}", "unmapped", note="no file describes it") for name in chain.disks]
+    return _in_order(found + [Disk(_path(name), "unmapped", note=why) for name, why in chain.breaks.items()])
+
+
+def _path(name: str) -> str:
+    return (
+        f"/dev/mapper/{name}" if re.fullmatch(r"[^/]*-[^/]*", name) and not name.startswith("dm-") else f"/dev/{name}"
+    )
+
+
+def _traced(volume: Volume, chain: Chain, graph: DeviceGraph, disks: dict[str, Disk]) -> Volume:
+    top = chain.layers[0] if chain.layers else graph[chain.disks[0]]
+    lvm = next((device for device in chain.layers if device.layer == "lvm"), None)
+    vg, lv = _lvm_names(lvm) if lvm else (None, None)
+    if lvm:
+        rows = sorted(lvm.lv_rows, key=lambda row: row.start or 0)
+        segments = tuple(_segment(row, graph.chain(*graph.segment_devices(row) or [lvm.name]), disks) for row in rows)
+    else:
+        # Without any file on it, a device-mapper volume may well be striped.
+        opaque = any(device.layer == "mapper" for device in chain.layers)
+        segments = () if opaque else (_segment(None, chain, disks),)
+    return replace(
+        volume,
+        fs_type=volume.fs_type or top.fs_type,
+        size_bytes=top.size_bytes or (lvm.lv_rows[0].lv_size_bytes if lvm and lvm.lv_rows else None),
+        vg=vg,
+        lv=lv,
+        layers=tuple(
+            Layer(device.layer, f"{vg}/{lv}" if device is lvm and vg else device.name) for device in chain.layers
+        ),
+        segments=segments,
+        disks=_disks_of(chain, disks),
+    )
+
+
+def _lvm_names(device: Device) -> tuple[str | None, str | None]:
+    if device.lv_rows:
+        return device.lv_rows[0].vg, device.lv_rows[0].lv
+    if names := re.fullmatch(r"((?:[^-]|--)+)-((?:[^-]|--)+)", device.name):
+        return names[1].replace("--", "-"), names[2].replace("--", "-")
+    return None, None
+
+
+def _segment(row: LvRow | None, beneath: Chain, disks: dict[str, Disk]) -> Segment:
+    kind, stripes, stripe_size = (row.type, row.stripes, row.stripe_size or None) if row else ("linear", 1, None)
+    md = next((device for device in beneath.layers if device.layer == "md"), None)
+    if md and stripes in (1, None):
+        kind = (md.array and md.array.level) or md.type
+        stripes = None if kind is None else 1 if kind in ("raid1", "linear") else len(md.parents)
+        stripe_size = md.array.chunk_bytes if md.array and stripes != 1 else None
+    return Segment(kind, stripes, stripe_size, row.size_bytes if row else None, _disks_of(beneath, disks))

@@ -1,0 +1,178 @@
+"""A host's layout, from Azure disk to SID."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from diskscape.core.azure import AzureDisk, AzureVm, Source
+
+Database = Literal["ase", "hana", "oracle", "db2", "maxdb"]
+Role = Literal["log", "data", "system", "hadr-queue", "archive", "shared", "temp", "backup", "home", "sap", "other"]
+"""Strictest first. `log` is the online log only, and `sap` is /usr/sap and /sapmnt."""
+DiskKind = Literal["data", "os", "resource", "other", "unmapped"]
+LayerKind = Literal["lvm", "md", "luks", "partition", "multipath", "mapper"]
+
+SID_PATTERN = r"[A-Z][A-Z0-9]{2}"
+DATABASE_NAMES: dict[Database, str] = {"ase": "ASE", "hana": "HANA", "oracle": "Oracle", "db2": "Db2", "maxdb": "MaxDB"}
+ROLE_NAMES: dict[Role, str] = {
+    "log": "log",
+    "data": "data",
+    "system": "system databases",
+    "hadr-queue": "HADR queue",
+    "archive": "archived log",
+    "shared": "shared",
+    "temp": "temp",
+    "backup": "backup",
+    "home": "home",
+    "sap": "SAP files",
+    "other": "unknown role",
+}
+_STRICTNESS = list(ROLE_NAMES)
+
+
+@dataclass(frozen=True)
+class Area:
+    """One use of a volume, such as the log of the ASE database PRD."""
+
+    role: Role
+    database: Database | None = None
+    sid: str | None = None
+    from_listing: bool = False
+    """Known only from the folder listing: the mount point does not show it."""
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(None, [self.database and DATABASE_NAMES[self.database], ROLE_NAMES[self.role]]))
+
+    @property
+    def order(self) -> tuple[int, str, str]:
+        return _STRICTNESS.index(self.role), self.sid or "~", self.database or "~"
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An operator's word on a mount. With no mount, the SID of whatever on the host has none."""
+
+    mount: str | None
+    sid: str | None = None
+    role: Role | None = None
+    database: Database | None = None
+
+
+@dataclass(frozen=True)
+class Disk:
+    device: str | None
+    """None for a disk that Azure lists and the host does not show."""
+    kind: DiskKind
+    lun: int | None = None
+    note: str = ""
+    """How the disk was identified, or why it could not be."""
+    size_bytes: int | None = None
+    content: str | None = None
+    """What it holds, such as LVM2_member or oracleasm; None if nothing was seen."""
+    azure: AzureDisk | None = None
+
+    @property
+    def key(self) -> str:
+        """A name that survives a reboot wherever the disk is identified."""
+        if self.kind == "data":
+            return f"lun-{self.lun}"
+        return "os" if self.kind == "os" else f"{self.kind}-{self.device}"
+
+    @property
+    def caching(self) -> str | None:
+        return self.azure.caching if self.azure else None
+
+    @property
+    def label(self) -> str:
+        return f"LUN {self.lun}" if self.kind == "data" else self.device or "the OS disk"
+
+
+@dataclass(frozen=True)
+class Layer:
+    kind: LayerKind
+    name: str
+
+
+@dataclass(frozen=True)
+class Segment:
+    type: str | None
+    stripes: int | None
+    stripe_size: int | None
+    size_bytes: int | None
+    disks: tuple[Disk, ...]
+
+
+@dataclass(frozen=True)
+class Volume:
+    mount: str
+    source: str
+    fs_type: str | None
+    options: tuple[str, ...] = ()
+    nfs: bool = False
+    automounted: bool = False
+    empty: bool = False
+    """Whether the folder listing shows that it holds no files."""
+    size_bytes: int | None = None
+    vg: str | None = None
+    lv: str | None = None
+    layers: tuple[Layer, ...] = ()
+    """From the file system down."""
+    segments: tuple[Segment, ...] = ()
+    disks: tuple[Disk, ...] = ()
+    areas: tuple[Area, ...] = ()
+    """Strictest first."""
+
+    @property
+    def sids(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(area.sid for area in self.areas if area.sid))
+
+    @property
+    def database(self) -> Database | None:
+        return next((area.database for area in self.areas if area.database), None)
+
+    @property
+    def data_disks(self) -> tuple[Disk, ...]:
+        return tuple(disk for disk in self.disks if disk.kind == "data")
+
+    @property
+    def database_areas(self) -> tuple[Area, ...]:
+        # A correction can name a role without a database.
+        return tuple(area for area in self.areas if area.database or area.role not in ("sap", "other"))
+
+    def areas_with(self, *roles: Role) -> tuple[Area, ...]:
+        return tuple(area for area in self.areas if area.role in roles)
+
+
+@dataclass(frozen=True)
+class Installation:
+    """A database that is installed on the host."""
+
+    database: Database | None
+    sid: str | None
+    not_found: str | None = None
+    """Says which of its data and log could not be placed on a volume."""
+    passive: bool = False
+
+
+@dataclass(frozen=True)
+class AzureFacts:
+    vm: AzureVm
+    source: Source
+    stale: bool = False
+
+
+@dataclass(frozen=True)
+class Topology:
+    volumes: tuple[Volume, ...]
+    disks: tuple[Disk, ...]
+    installations: tuple[Installation, ...]
+    sids: tuple[str, ...]
+    azure: AzureFacts | None
+    azure_gap: str | None
+    """Why nothing is known of the data disks' settings."""
+    mounts_gap: str | None
+    """Why a mount may be missing from `volumes`."""
+    contents_gap: str | None
+    """Why a disk that looks empty may be in use."""
+    listing_gap: str | None
+    """Why a database folder may have gone unseen."""

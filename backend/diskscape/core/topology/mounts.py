@@ -1,0 +1,48 @@
+"""The host's mounts, from the mount table and from the other files that show them."""
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+
+from diskscape.core.evidence import Evidence
+from diskscape.core.parsers.mount import Mount
+
+
+def read_mounts(evidence: Evidence) -> dict[str, Mount]:
+    """By mount point. df and lsblk add what a cut-off mount table lost."""
+    mounts = {
+        point: Mount(f"/dev/{'mapper/' if row.type in ('lvm', 'crypt') else ''}{row.name}", point, row.fs_type)
+        for row in evidence.block_devices.rows
+        for point in row.mounts
+        if point.startswith("/") and evidence.block_devices.complete
+    }
+    # A pasted tree can cut a mount point short, so lsblk only speaks for devices that no other file shows.
+    others = [Mount(row.source, row.mount, row.fs_type) for row in evidence.usage.rows] + list(evidence.mounts.rows)
+    shown = {mount.source for mount in others}
+    mounts = {point: mount for point, mount in mounts.items() if mount.source not in shown}
+    for mount in others:
+        if mount.fs_type != "autofs" or mount.mount not in mounts:
+            mounts[mount.mount] = _through_bind(mount, mounts)
+    return mounts
+
+
+def holder(path: str, mount_points: Container[str]) -> str | None:
+    """The mount point on which `path` lies."""
+    while path not in mount_points:
+        if path == "/" or not path.startswith("/"):
+            return None
+        path = path.rpartition("/")[0] or "/"
+    return path
+
+
+def is_nfs(mount: Mount) -> bool:
+    if mount.fs_type is None:
+        return bool(re.match(r"[^/\s]+:/", mount.source))
+    return mount.fs_type in ("nfs", "nfs4", "aznfs")
+
+
+def _through_bind(mount: Mount, earlier: dict[str, Mount]) -> Mount:
+    """Old mount tables name a bind's folder, and findmnt appends it to the device."""
+    if "bind" in mount.options and not mount.source.startswith("/dev/") and (origin := holder(mount.source, earlier)):
+        return replace(earlier[origin], mount=mount.mount)
+    return replace(mount, source=mount.source.partition("[/")[0])

@@ -1,0 +1,235 @@
+"""A judgement as `diskscape check --format json` prints it and the API serves it. Keys here are a promise."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from diskscape.core.azure import Source
+from diskscape.core.judge import Judgement, Status
+from diskscape.core.rules import catalogue
+from diskscape.core.rules.support.outcome import SEVERITY_RANK, Fault, Outcome, Severity
+from diskscape.core.topology.model import Database, Disk, DiskKind, Installation, Layer, Role, Volume
+
+
+# The server stores these records as JSON, so every field added later needs a default.
+@dataclass(frozen=True)
+class DiskView:
+    key: str
+    device: str | None
+    kind: DiskKind
+    lun: int | None
+    note: str
+    content: str | None
+    size_bytes: int | None
+    name: str | None
+    caching: str | None
+    write_accelerator: bool | None
+    storage_type: str | None
+    tier: str | None
+    iops: int | None
+    mbps: int | None
+
+
+@dataclass(frozen=True)
+class SegmentView:
+    type: str | None
+    stripes: int | None
+    stripe_size: int | None
+    size_bytes: int | None
+    disk_keys: list[str]
+
+
+@dataclass(frozen=True)
+class VolumeView:
+    mount: str
+    source: str
+    fs_type: str | None
+    nfs: bool
+    size_bytes: int | None
+    sid: str | None
+    sids: list[str]
+    database: Database | None
+    role: Role | None
+    roles: list[Role]
+    vg: str | None
+    lv: str | None
+    layers: list[Layer]
+    stripes: int | None
+    stripe_size: int | None
+    segments: list[SegmentView]
+    disks: list[DiskView]
+
+
+@dataclass(frozen=True)
+class VmView:
+    source: Source
+    stale: bool
+    name: str | None
+    size: str | None
+    location: str | None
+    resource_group: str | None
+    subscription_id: str | None
+
+
+@dataclass(frozen=True)
+class TopologyView:
+    os_release: str | None
+    kernel: str | None
+    vm: VmView | None
+    sids: list[str]
+    installations: list[Installation]
+    volumes: list[VolumeView]
+    disks: list[DiskView]
+
+
+@dataclass(frozen=True)
+class FindingView:
+    rule: str
+    title: str
+    severity: Severity
+    summary: str
+    mount: str | None
+    sids: list[str]
+    luns: list[int]
+    disk_keys: list[str]
+    expected: str
+    observed: str
+    source: Source | None
+    why: str
+    reference: str
+    fix: str
+    fix_steps: list[str]
+    fix_az: str | None
+    fix_powershell: str | None
+
+
+@dataclass(frozen=True)
+class NotEvaluatedView:
+    rule: str
+    reason: str
+    mounts: list[str]
+    sids: list[str]
+    """Empty if it concerns the whole host."""
+    blinds: bool
+    """Whether it keeps the status from being ok."""
+
+
+@dataclass(frozen=True)
+class CheckView(TopologyView):
+    host: str
+    status: Status
+    findings: list[FindingView]
+    not_evaluated: list[NotEvaluatedView]
+    problems: dict[str, str]
+
+
+def check_view(judgement: Judgement, default_name: str) -> CheckView:
+    topology = topology_view(judgement)
+    findings = [finding_view(rule, outcome, outcome.fault) for rule, outcome in judgement if outcome.fault]
+    return CheckView(
+        host=judgement.evidence.hostname or (topology.vm and topology.vm.name) or default_name,
+        status=judgement.status,
+        findings=sorted(findings, key=lambda finding: -SEVERITY_RANK[finding.severity]),
+        not_evaluated=not_evaluated_views(judgement),
+        problems=dict(judgement.evidence.problems),
+        **vars(topology),
+    )
+
+
+def topology_view(judgement: Judgement) -> TopologyView:
+    topology, vm_view = judgement.topology, None
+    if azure := topology.azure:
+        vm = azure.vm
+        vm_view = VmView(
+            azure.source, azure.stale, vm.name, vm.size, vm.location, vm.resource_group, vm.subscription_id
+        )
+    return TopologyView(
+        os_release=judgement.evidence.os_release,
+        kernel=judgement.evidence.kernel,
+        vm=vm_view,
+        sids=list(topology.sids),
+        installations=list(topology.installations),
+        volumes=[_volume(volume) for volume in topology.volumes],
+        disks=[_disk(disk) for disk in topology.disks],
+    )
+
+
+def finding_view(rule_id: str, outcome: Outcome, fault: Fault) -> FindingView:
+    rule = catalogue()[rule_id]
+    return FindingView(
+        rule=rule.id,
+        title=rule.title,
+        severity=fault.severity,
+        summary=fault.summary,
+        mount=outcome.subject.mount,
+        sids=list(outcome.sids),
+        luns=list(fault.luns),
+        disk_keys=list(dict.fromkeys(disk.key for disk in fault.disks)),
+        expected=fault.expected,
+        observed=fault.observed,
+        source=fault.source,
+        why=rule.why,
+        reference=rule.reference,
+        fix=fault.fix.text,
+        fix_steps=list(fault.fix.steps),
+        fix_az=fault.fix.az,
+        fix_powershell=fault.fix.powershell,
+    )
+
+
+def not_evaluated_views(judgement: Judgement) -> list[NotEvaluatedView]:
+    """One entry for all the mounts that share a reason. A fault that was only partly judged is listed too."""
+    mounts: dict[tuple[bool, str, str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for rule, outcome in judgement:
+        if outcome.result in ("not-evaluated", "failed") and outcome.reason:
+            mounts[outcome.blinds, rule, outcome.reason, outcome.subject.sids] += filter(None, [outcome.subject.mount])
+    views = [
+        NotEvaluatedView(rule, why, points, list(sids), blinds) for (blinds, rule, why, sids), points in mounts.items()
+    ]
+    return sorted(views, key=lambda view: not view.blinds)
+
+
+def _volume(volume: Volume) -> VolumeView:
+    first = volume.segments[0] if volume.segments else None
+    roles: list[Role] = list(dict.fromkeys(area.role for area in volume.areas if area.role != "other"))
+    return VolumeView(
+        mount=volume.mount,
+        source=volume.source,
+        fs_type=volume.fs_type,
+        nfs=volume.nfs,
+        size_bytes=volume.size_bytes,
+        sid=next(iter(volume.sids), None),
+        sids=list(volume.sids),
+        database=volume.database,
+        role=next(iter(roles), None),
+        roles=roles,
+        vg=volume.vg,
+        lv=volume.lv,
+        layers=list(volume.layers),
+        stripes=first.stripes if first else None,
+        stripe_size=first.stripe_size if first else None,
+        segments=[
+            SegmentView(each.type, each.stripes, each.stripe_size, each.size_bytes, [disk.key for disk in each.disks])
+            for each in volume.segments
+        ],
+        disks=[_disk(disk) for disk in volume.disks],
+    )
+
+
+def _disk(disk: Disk) -> DiskView:
+    facts = disk.azure
+    return DiskView(
+        key=disk.key,
+        device=disk.device,
+        kind=disk.kind,
+        lun=disk.lun,
+        note=disk.note,
+        content=disk.content,
+        size_bytes=facts.size_gib << 30 if facts and facts.size_gib else disk.size_bytes,
+        name=facts.name if facts else None,
+        caching=disk.caching,
+        write_accelerator=facts.write_accelerator if facts else None,
+        storage_type=facts.storage_type if facts else None,
+        tier=facts.tier if facts else None,
+        iops=facts.iops if facts else None,
+        mbps=facts.mbps if facts else None,
+    )
