@@ -1,0 +1,50 @@
+"""Puts the features' routes together. Run as a module, it prints the OpenAPI document."""
+
+import json
+
+from fastapi import FastAPI
+
+from diskscape import __version__
+from diskscape.server import dashboard
+from diskscape.server.accounts import routes as accounts
+from diskscape.server.accounts.auth import Viewer
+from diskscape.server.azure import routes as azure
+from diskscape.server.db.base import JsonObject
+from diskscape.server.hosts import routes as hosts
+from diskscape.server.landscape import routes as landscape
+from diskscape.server.middleware import guard
+from diskscape.server.policy import routes as policy
+from diskscape.server.reports import routes as reports
+from diskscape.server.runtime import Runtime
+from diskscape.server.web import API, Out
+
+
+class Problem(Out):
+    detail: str
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    app = _routes()
+    app.state.runtime = runtime
+    return app
+
+
+def _routes() -> FastAPI:
+    # FastAPI's own documentation pages load scripts from other hosts, so they are off.
+    app = FastAPI(
+        title="Diskscape", version=__version__, openapi_url=None, generate_unique_id_function=lambda route: route.name
+    )
+    for feature in (accounts, hosts, reports, azure, policy, landscape):
+        app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
+
+    @app.get(f"{API}/openapi.json", include_in_schema=False)
+    def get_openapi(_: Viewer) -> JsonObject:
+        return app.openapi()
+
+    app.include_router(dashboard.router)
+    guard(app)
+    return app
+
+
+if __name__ == "__main__":
+    print(json.dumps(_routes().openapi(), indent=1))

@@ -1,0 +1,123 @@
+"""Talks to Azure Resource Manager through the SDK, and returns plain JSON in ARM's own shape."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from azure.core import AzureClouds
+from azure.core.credentials import TokenCredential
+from azure.core.exceptions import AzureError, HttpResponseError
+from azure.core.pipeline import PipelineRequest
+from azure.core.rest import HttpRequest
+from azure.identity import AzureAuthorityHosts, ClientSecretCredential, ManagedIdentityCredential
+from azure.mgmt.compute import ComputeManagementClient
+
+from diskscape.core.parsers.common import Json
+from diskscape.server.settings import Settings
+
+_CLOUDS = {
+    "public": (AzureClouds.AZURE_PUBLIC_CLOUD, AzureAuthorityHosts.AZURE_PUBLIC_CLOUD),
+    "usgovernment": (AzureClouds.AZURE_US_GOVERNMENT, AzureAuthorityHosts.AZURE_GOVERNMENT),
+    "china": (AzureClouds.AZURE_CHINA_CLOUD, AzureAuthorityHosts.AZURE_CHINA),
+}
+_MOST_REQUESTS = 5000
+
+
+def _transport(settings: Settings) -> dict[str, Any]:
+    # The SDK would sleep for a whole Retry-After, however long. Owed work is postponed instead.
+    # Together the time-outs stay within the lease on that work, which each request renews.
+    options: dict[str, Any] = {"retry_total": 0, "connection_timeout": 10, "read_timeout": 30}
+    if settings.azure_ca_file:
+        options["connection_verify"] = str(settings.azure_ca_file)
+    if (settings.azure_arm_url or "").startswith("https://127.0.0.1:"):
+        options["use_env_settings"] = False
+    return options
+
+
+@cache
+def _credential(settings: Settings) -> TokenCredential:
+    """Kept for the life of the process, because it holds the access token."""
+    if settings.azure_tenant_id and settings.azure_client_id and settings.azure_client_secret:
+        return ClientSecretCredential(
+            settings.azure_tenant_id,
+            settings.azure_client_id,
+            settings.azure_client_secret.get_secret_value(),
+            authority=settings.azure_authority_url or _CLOUDS[settings.azure_cloud][1],
+            # Otherwise the public login service is asked about the authority, whichever that is.
+            disable_instance_discovery=True,
+            **_transport(settings),
+        )
+    if not settings.azure_managed_identity:
+        raise AzureError("no credential is configured")
+    return ManagedIdentityCredential(client_id=settings.azure_client_id)
+
+
+class ArmClient:
+    """Listings are read to their end before they are returned, so a failure halfway yields nothing."""
+
+    def __init__(self, settings: Settings, subscription_id: str, before_request: Callable[[], None]) -> None:
+        self._settings, self._subscription_id, self._before_request = settings, subscription_id, before_request
+        self._requests = 0
+        self._vm_version = _version(settings.azure_vm_api_version)
+        self._disk_version = _version(settings.azure_disk_api_version)
+        self._compute = ComputeManagementClient(
+            _credential(settings),
+            subscription_id,
+            base_url=settings.azure_arm_url,
+            cloud_setting=_CLOUDS[settings.azure_cloud][0],
+            raw_request_hook=self._check_request,
+            **_transport(settings),
+        )
+
+    def close(self) -> None:
+        self._compute.close()
+
+    def vms(self) -> list[Json]:
+        return _plain(self._compute.virtual_machines.list_all(**self._vm_version))
+
+    def vm_statuses(self) -> list[Json]:
+        return _plain(self._compute.virtual_machines.list_all(status_only="true", **self._vm_version))
+
+    def disks(self) -> list[Json]:
+        return _plain(self._compute.disks.list(**self._disk_version))
+
+    def sizes(self, location: str) -> list[Json]:
+        return _plain(self._compute.resource_skus.list(filter=f"location eq '{location}'"))
+
+    def vm(self, group: str, name: str) -> Json:
+        return self._compute.virtual_machines.get(group, name, expand="instanceView", **self._vm_version).as_dict()
+
+    def disk(self, group: str, name: str) -> Json:
+        return self._compute.disks.get(group, name, **self._disk_version).as_dict()
+
+    def nics(self) -> list[Json]:
+        """Through the compute client's pipeline, which spares the 31 MB network package."""
+        path = f"/subscriptions/{self._subscription_id}/providers/Microsoft.Network/networkInterfaces"
+        link: str | None = f"{path}?api-version={self._settings.azure_network_api_version}"
+        nics: list[Json] = []
+        while link:
+            response = self._compute.send_request(HttpRequest("GET", link))
+            if response.status_code != 200:
+                raise HttpResponseError(response=response)
+            page = response.json()
+            nics += page["value"]
+            link = page.get("nextLink")
+        return nics
+
+    def _check_request(self, request: PipelineRequest[Any]) -> None:
+        # After a certain 409 the SDK registers a resource provider without being asked.
+        if request.http_request.method != "GET":
+            raise AzureError("the subscription is not registered for this resource provider, and Diskscape only reads")
+        self._requests += 1
+        if self._requests > _MOST_REQUESTS:
+            raise AzureError(f"the listings did not end within {_MOST_REQUESTS} pages")
+        self._before_request()
+
+
+def _version(version: str | None) -> dict[str, Any]:
+    return {"api_version": version} if version else {}
+
+
+def _plain(models: Iterable[Any]) -> list[Json]:
+    """As dictionaries, in which the SDK's enums are plain strings."""
+    return [model.as_dict() for model in models]

@@ -1,0 +1,104 @@
+"""Stores what ARM says about VMs as dated versions, and hands it to judging."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape.core.azure import ArmReading, AzureVm, Nic
+from diskscape.server.db.azure import Vm, VmVersion
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import HostState
+from diskscape.server.db.owed import Work, owe, owe_judging
+from diskscape.server.settings import Settings
+
+_VM = TypeAdapter(AzureVm)
+
+
+@dataclass(frozen=True)
+class Observation:
+    """A NIC with no facts, or a VM with no limits or power state, was not read this time and keeps what it had."""
+
+    vm: AzureVm
+    power_state: str | None
+
+
+def subscription_of(resource_id: str) -> str:
+    return resource_id.removeprefix("/subscriptions/").partition("/")[0]
+
+
+def reading(db: Session, resource_id: str | None, settings: Settings) -> ArmReading | None:
+    if resource_id is None or not (row := db.scalar(select(Vm).where(Vm.resource_id == resource_id))):
+        return None
+    return ArmReading(
+        _VM.validate_python(row.facts), row.since, row.observed_at, row.observed_at + settings.arm_lifetime
+    )
+
+
+def owe_reading(db: Session, resource_id: str | None, settings: Settings, now: datetime) -> None:
+    if resource_id and subscription_of(resource_id) in settings.azure_subscriptions:
+        owe(db, Work.READ_VM, resource_id, now)
+
+
+def store(
+    db: Session,
+    subscription_id: str,
+    observations: Sequence[Observation],
+    at: datetime,
+    settings: Settings,
+    now: datetime,
+) -> None:
+    """`at` is when the reading began, so a slow sweep never replaces a later read of one VM."""
+    lock(db, f"azure:{subscription_id}")
+    of_subscription = select(Vm).where(Vm.subscription_id == subscription_id)
+    if len(observations) == 1:
+        of_subscription = of_subscription.where(Vm.resource_id == observations[0].vm.resource_id)
+    rows = {row.resource_id: row for row in db.scalars(of_subscription)}
+    news = set()
+    for seen in observations:
+        resource_id = seen.vm.resource_id or ""
+        row = rows.get(resource_id)
+        if row and row.observed_at > at:
+            continue
+        was_stale = row is not None and row.observed_at + settings.arm_lifetime <= now
+        row = rows[resource_id] = row or Vm(resource_id=resource_id, subscription_id=subscription_id, facts={})
+        if _update(db, row, seen, at) or was_stale:
+            news.add(resource_id)
+    hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).join(HostState)
+    hosts = hosts.where(Host.resource_id.startswith(f"/subscriptions/{subscription_id}/"))
+    read = {seen.vm.resource_id for seen in observations}
+    affected = [host_id for host_id, vm, awaits in db.execute(hosts) if vm in news or (awaits and vm in read)]
+    owe_judging(db, affected + _identify_hosts(db, {seen.vm.vm_id: seen.vm.resource_id for seen in observations}), now)
+
+
+def _update(db: Session, row: Vm, seen: Observation, at: datetime) -> bool:
+    vm, earlier = seen.vm, _VM.validate_python(row.facts)
+    known_nics = {nic.resource_id: nic for nic in earlier.nics}
+    nics = tuple(known_nics.get(nic.resource_id, nic) if nic == Nic(nic.resource_id) else nic for nic in vm.nics)
+    limits = vm.limits or (earlier.limits if earlier.size == vm.size else None)
+    resource_mib = limits.resource_disk_mib if limits else None
+    vm = replace(vm, nics=nics, limits=limits, has_resource_disk=None if resource_mib is None else resource_mib > 0)
+    row.name, row.resource_group, row.os_type = vm.name or "", vm.resource_group or "", vm.os_type
+    row.power_state, row.observed_at = seen.power_state or row.power_state, at
+    if vm == earlier:
+        return False
+    row.facts, row.since = _VM.dump_python(vm, mode="json"), at
+    db.add(VmVersion(vm=row, since=at, facts=row.facts))
+    return True
+
+
+def _identify_hosts(db: Session, resource_ids: Mapping[str | None, str | None]) -> list[int]:
+    """Ties a host that cannot reach its metadata to the VM whose id is its DMI UUID."""
+    identified = []
+    for host in db.scalars(select(Host).where(Host.resource_id.is_(None), Host.dmi_uuid.is_not(None))):
+        # Generation 1 firmware stores the first three fields in the other byte order.
+        swapped = str(UUID(bytes_le=UUID(host.dmi_uuid).bytes))
+        if resource_id := resource_ids.get(host.dmi_uuid) or resource_ids.get(swapped):
+            host.resource_id = resource_id
+            identified.append(host.id)
+    return identified

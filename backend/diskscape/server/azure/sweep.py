@@ -1,0 +1,97 @@
+"""Reads a whole subscription through its listings, or a single VM."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from datetime import timedelta
+
+from azure.core.exceptions import AzureError, ResourceNotFoundError
+
+from diskscape.core.azure import AzureVm, SizeLimits
+from diskscape.core.parsers.common import Json, Unreadable, as_text
+from diskscape.server.azure import convert, failures
+from diskscape.server.azure.client import ArmClient
+from diskscape.server.azure.facts import Observation
+from diskscape.server.db.azure import RegionSizes
+from diskscape.server.db.engine import upsert
+from diskscape.server.runtime import Runtime
+
+SIZES_LIFETIME = timedelta(days=1)
+
+
+class Sweep:
+    """VMs and disks decide verdicts, so without either it fails whole. The other listings only warn."""
+
+    def __init__(self, runtime: Runtime, client: ArmClient) -> None:
+        self._runtime, self._client = runtime, client
+        self._sizes: dict[str, Json] = {}
+        self.warnings: list[str] = []
+        self.throttled_for: timedelta | None = None
+
+    def subscription(self) -> list[Observation]:
+        bodies, disks = self._client.vms(), convert.by_id(self._client.disks())
+        statuses = convert.by_id(self._optional("Power states", self._client.vm_statuses) or ())
+        nics = convert.by_id(self._optional("Network interfaces", self._client.nics) or ())
+        observations = []
+        for body in bodies:
+            try:
+                vm = self._complete(convert.read_vm(body), disks)
+            except Unreadable as error:
+                self.warnings.append(f"The VM {as_text(body.get('name'))} was skipped: {error}.")
+                continue
+            known = (
+                convert.nic(nic.resource_id, nics[nic.resource_id]) if nic.resource_id in nics else nic
+                for nic in vm.nics
+            )
+            power_state = convert.power_state(statuses.get(vm.resource_id or "", {}))
+            observations.append(Observation(replace(vm, nics=tuple(known)), power_state))
+        return observations
+
+    def single_vm(self, resource_id: str) -> Observation:
+        body = self._client.vm(*_group_and_name(resource_id))
+        vm = convert.read_vm(body)
+        disks = {}
+        for disk in filter(None, [vm.os_disk, *(vm.data_disks or ())]):
+            if disk.resource_id:
+                with suppress(ResourceNotFoundError):
+                    disks[disk.resource_id] = self._client.disk(*_group_and_name(disk.resource_id))
+        return Observation(self._complete(vm, disks), convert.power_state(body))
+
+    def _complete(self, vm: AzureVm, disks: dict[str, Json]) -> AzureVm:
+        if not vm.resource_id:
+            raise Unreadable("it has no resource id")
+        limits = self._region_sizes(vm.location).get((vm.size or "").lower()) if vm.location else None
+        return replace(convert.with_disks(vm, disks), limits=SizeLimits(**limits) if limits else None)
+
+    def _region_sizes(self, location: str) -> Json:
+        """One listing a day for each region, shared by all subscriptions."""
+        if location not in self._sizes:
+            now = self._runtime.now()
+            with self._runtime.reading() as db:
+                stored = db.get(RegionSizes, location)
+            self._sizes[location] = stored.limits if stored else {}
+            if stored and now - stored.read_at < SIZES_LIFETIME:
+                return stored.limits
+            if skus := self._optional(f"VM size limits of {location}", lambda: self._client.sizes(location)):
+                self._sizes[location] = {name: asdict(limits) for name, limits in convert.size_limits(skus).items()}
+                values = {"read_at": now, "limits": self._sizes[location]}
+                with self._runtime.transaction() as db:
+                    row = upsert(db, RegionSizes).values(location=location, **values)
+                    db.execute(row.on_conflict_do_update(index_elements=["location"], set_=values))
+        return self._sizes[location]
+
+    def _optional(self, what: str, listing: Callable[[], list[Json]]) -> list[Json] | None:
+        if self.throttled_for:
+            self.warnings.append(f"{what} were not read, because Azure asked for a pause.")
+            return None
+        try:
+            return listing()
+        except (AzureError, ValueError, LookupError) as error:
+            self.throttled_for = failures.retry_after(error, self._runtime.now())
+            self.warnings.append(f"{what} could not be read. {failures.explain(error)}")
+            return None
+
+
+def _group_and_name(resource_id: str) -> tuple[str, str]:
+    parts = resource_id.split("/")
+    return parts[4], parts[-1]

@@ -1,0 +1,71 @@
+"""What is served without sign-in: the dashboard's files, the agent and the health check."""
+
+import io
+import zipfile
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+from sqlalchemy import select
+
+import diskscape
+from diskscape.server.accounts.auth import authenticate
+from diskscape.server.errors import NotFound
+from diskscape.server.hosts.enrolment import AGENT_FILE
+from diskscape.server.web import API, Server
+
+router = APIRouter(include_in_schema=False)
+
+STATIC = Path(diskscape.__file__).parent / "static"
+_AGENT = "diskscape_agent"
+_FOREVER = {"Cache-Control": "public, max-age=31536000, immutable"}
+
+
+@cache
+def agent_zipapp() -> bytes:
+    """Entries carry no dates, so the same version always has the same checksum."""
+    spec = find_spec(_AGENT)
+    if not spec or not spec.origin:
+        raise NotFound("The agent is not installed beside this server.")
+    package = Path(spec.origin).parent
+    sources = {path.relative_to(package.parent).as_posix(): path.read_bytes() for path in sorted(package.rglob("*.py"))}
+    archive = io.BytesIO()
+    archive.write(b"#!/usr/bin/env python3\n")
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for name, source in {"__main__.py": f"from {_AGENT}.cli import main\n\nmain()\n".encode(), **sources}.items():
+            zipped.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)
+    return archive.getvalue()
+
+
+@router.get(f"/{AGENT_FILE}")
+def get_agent() -> Response:
+    return Response(agent_zipapp(), media_type="application/octet-stream")
+
+
+@router.get("/healthz")
+def get_health(server: Server) -> dict[str, str]:
+    with server.reading() as db:
+        db.execute(select(1))
+    return {"status": "ok"}
+
+
+@router.api_route(API + "/{path:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
+def no_such_route(request: Request) -> None:
+    authenticate(request)
+    raise NotFound(f"There is no route {request.method} {request.url.path}.")
+
+
+@router.api_route("/{path:path}", methods=["GET", "HEAD"])
+def get_dashboard(path: str) -> Response:
+    """Any address that is no file is one of the dashboard's pages."""
+    files = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.is_file()}
+    if path in files:
+        # The names of assets hold a hash of their content.
+        return FileResponse(files[path], headers=_FOREVER if path.startswith("assets/") else None)
+    if path.startswith(("assets/", "api/")):
+        raise NotFound("There is no such file.")
+    if "index.html" not in files:
+        return PlainTextResponse("The dashboard has not been built. Run: make setup\n", 503)
+    return FileResponse(files["index.html"])

@@ -1,0 +1,1 @@
+"""Tables (a file per feature), owed work and the audit log."""

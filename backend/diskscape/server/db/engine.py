@@ -1,0 +1,54 @@
+"""Connects to PostgreSQL or SQLite, and hides where the two differ."""
+
+import sqlite3
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, event, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine import URL
+from sqlalchemy.orm import Session
+
+from diskscape.server.db.base import Base
+from diskscape.server.settings import Settings
+
+READ_ONLY = "diskscape_read_only"
+_BUSY_SECONDS = 30
+
+
+def connect(settings: Settings) -> Engine:
+    options: dict[str, Any] = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
+    if settings.database_url:
+        url = settings.database_url.get_secret_value()
+        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10}, **options)
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = settings.data_dir / "diskscape.db"
+    path.touch(mode=0o600)
+    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS}, **options)
+    event.listen(engine, "connect", _configure_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    """A deferred transaction that starts to write fails at once when busy; an immediate one waits its turn."""
+    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get(READ_ONLY) else "BEGIN IMMEDIATE")
+
+
+def is_postgresql(db: Session) -> bool:
+    return db.get_bind().dialect.name == "postgresql"
+
+
+def lock(db: Session, name: str) -> None:
+    """Holds a named lock until the transaction ends. SQLite runs one writer at a time anyway."""
+    if is_postgresql(db):
+        db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+
+
+def upsert(db: Session, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if is_postgresql(db) else sqlite.insert(table)

@@ -1,0 +1,75 @@
+"""Tables of hosts and of how their agents prove who they are."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from diskscape.server.db.base import Base, Key
+
+DEFAULT_LANDSCAPE = "default"
+Origin = Literal["agent", "import"]
+Decision = Literal["new", "replacement", "dismissed"]
+
+
+class Host(Base):
+    __tablename__ = "hosts"
+
+    id: Mapped[Key]
+    name: Mapped[str] = mapped_column(index=True)
+    landscape: Mapped[str]
+    origin: Mapped[Origin] = mapped_column(Text)
+    resource_id: Mapped[str | None] = mapped_column(index=True)
+    dmi_uuid: Mapped[str | None] = mapped_column(index=True)
+    created_at: Mapped[datetime]
+
+
+class AgentCredential(Base):
+    """Binds a secret to one machine. An accepted clone gets a row of its own with the same secret."""
+
+    __tablename__ = "agent_credentials"
+
+    id: Mapped[Key]
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), index=True)
+    secret_hash: Mapped[str] = mapped_column(index=True)
+    dmi_uuid: Mapped[str | None]
+    resource_id: Mapped[str | None]
+    created_at: Mapped[datetime]
+    revoked_at: Mapped[datetime | None]
+
+    host: Mapped[Host] = relationship(lazy="joined")
+
+
+class EnrolmentToken(Base):
+    __tablename__ = "enrolment_tokens"
+
+    id: Mapped[Key]
+    name: Mapped[str]
+    landscape: Mapped[str]
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    hosts_enrolled: Mapped[int] = mapped_column(default=0)
+    created_by: Mapped[str]
+    created_at: Mapped[datetime]
+    expires_at: Mapped[datetime]
+    revoked_at: Mapped[datetime | None]
+
+
+class HostClaim(Base):
+    """A machine that was refused because it resembles an existing host, for an administrator to decide."""
+
+    __tablename__ = "host_claims"
+
+    id: Mapped[Key]
+    existing_host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
+    secret_hash: Mapped[str] = mapped_column(index=True)
+    hostname: Mapped[str]
+    landscape: Mapped[str]
+    dmi_uuid: Mapped[str | None]
+    resource_id: Mapped[str | None]
+    reason: Mapped[str]
+    first_seen_at: Mapped[datetime]
+    last_seen_at: Mapped[datetime]
+    decision: Mapped[Decision | None] = mapped_column(Text)
+
+    existing_host: Mapped[Host] = relationship(lazy="joined")

@@ -1,0 +1,151 @@
+"""Tables of current status, which pages read, and of the history behind it."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Index, Text, text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from diskscape.core.azure import Source
+from diskscape.core.judge import Status
+from diskscape.core.rules.support.outcome import Severity
+from diskscape.server.db.base import Base, JsonObject, Key
+
+EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]
+
+
+class HostState(Base):
+    __tablename__ = "host_states"
+
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True)
+    report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), index=True)
+    reported_at: Mapped[datetime]
+    status: Mapped[Status] = mapped_column(Text)
+    status_rank: Mapped[int]
+    sids: Mapped[list[str]] = mapped_column(default=list)
+    vm_size: Mapped[str | None]
+    azure_source: Mapped[Source | None] = mapped_column(Text)
+    topology: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    not_evaluated: Mapped[list[JsonObject]] = mapped_column(default=list, deferred=True)
+    problems: Mapped[JsonObject] = mapped_column(default=dict)
+    error: Mapped[str | None]
+    """Why judging failed."""
+    awaits_arm: Mapped[bool] = mapped_column(default=False)
+    """Whether the report contradicts older facts, so that even an unchanged reading of ARM is news."""
+    policy_digest: Mapped[str | None]
+    judged_by: Mapped[str]
+    """The versions of Diskscape and its rules."""
+    judged_at: Mapped[datetime]
+    rejudge_at: Mapped[datetime | None] = mapped_column(index=True)
+    """When time alone changes the verdict, as when ARM's facts go stale."""
+
+
+class Membership(Base):
+    __tablename__ = "system_hosts"
+
+    system_id: Mapped[int] = mapped_column(ForeignKey("systems.id"), primary_key=True)
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True, index=True)
+    databases: Mapped[list[str]]
+    has_database_volume: Mapped[bool]
+    blind_reason: Mapped[str | None]
+    """Why this host keeps the system from being ok."""
+
+
+class SystemState(Base):
+    """A system with no hosts has none."""
+
+    __tablename__ = "system_states"
+
+    system_id: Mapped[int] = mapped_column(ForeignKey("systems.id"), primary_key=True)
+    status: Mapped[Status] = mapped_column(Text)
+    status_rank: Mapped[int] = mapped_column(index=True)
+    unknown_reason: Mapped[str | None]
+    databases: Mapped[str]
+    """Separated by spaces, and the host names by line feeds, so that both can be searched."""
+    host_names: Mapped[str]
+    critical: Mapped[int]
+    warning: Mapped[int]
+    info: Mapped[int]
+    oldest_report_at: Mapped[datetime]
+
+
+class Finding(Base):
+    """One life of a fault. If it returns after it was closed, that is a new row with the same identity."""
+
+    __tablename__ = "findings"
+    __table_args__ = (
+        Index(None, "host_id", "closed_at"),
+        Index(
+            "ix_findings_open",
+            "severity_rank",
+            "id",
+            postgresql_where=text("closed_at IS NULL"),
+            sqlite_where=text("closed_at IS NULL"),
+        ),
+    )
+
+    id: Mapped[Key]
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
+    rule: Mapped[str]
+    subject: Mapped[str]
+    mount: Mapped[str | None]
+    severity: Mapped[Severity] = mapped_column(Text)
+    severity_rank: Mapped[int]
+    view: Mapped[JsonObject]
+    relies_on: Mapped[list[str]]
+    held_reason: Mapped[str | None]
+    """Why it stays open although the latest evidence does not show it."""
+    opened_at: Mapped[datetime]
+    changed_at: Mapped[datetime]
+    closed_at: Mapped[datetime | None]
+
+
+class FindingSystem(Base):
+    """The systems towards whose status an open finding counts."""
+
+    __tablename__ = "finding_systems"
+
+    system_id: Mapped[int] = mapped_column(ForeignKey("systems.id"), primary_key=True)
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True, index=True)
+
+
+class FindingEvent(Base):
+    __tablename__ = "finding_events"
+
+    id: Mapped[Key]
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), index=True)
+    kind: Mapped[EventKind] = mapped_column(Text)
+    at: Mapped[datetime] = mapped_column(index=True)
+    """The time of the evidence."""
+    recorded_at: Mapped[datetime]
+    severity: Mapped[Severity] = mapped_column(Text)
+    detail: Mapped[JsonObject]
+    rule_version: Mapped[int]
+    policy_version: Mapped[int]
+
+    finding: Mapped[Finding] = relationship(lazy="raise")
+
+
+class Snapshot(Base):
+    __tablename__ = "snapshots"
+    __table_args__ = (Index(None, "host_id", "id"),)
+
+    id: Mapped[Key]
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
+    report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), index=True)
+    at: Mapped[datetime]
+    cause: Mapped[str]
+    configuration: Mapped[JsonObject]
+    topology: Mapped[JsonObject] = mapped_column(deferred=True)
+
+
+class SpaceSample(Base):
+    __tablename__ = "space_samples"
+    __table_args__ = (Index(None, "host_id", "at"),)
+
+    id: Mapped[Key]
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
+    at: Mapped[datetime]
+    first_of_day: Mapped[bool]
+    bytes_by_mount: Mapped[JsonObject]
+    """[used, available, size] for each mount point."""

@@ -1,0 +1,75 @@
+"""Work that is owed, written in the transaction that caused it. Celery only delivers it, so none can be lost."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import or_, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from diskscape.server.db.base import Base
+from diskscape.server.db.engine import upsert
+
+# A holder that dies is replaced within this time and one tick.
+LEASE = timedelta(seconds=45)
+RESEND_AFTER = timedelta(seconds=30)
+_RESEND_AT_ONCE = 1000
+_TO_DELIVER = "owed"
+
+
+class Work(StrEnum):
+    JUDGE_HOST = "judge-host"
+    SWEEP_SUBSCRIPTION = "sweep-subscription"
+    READ_VM = "read-vm"
+
+
+class OwedWork(Base):
+    __tablename__ = "owed_work"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    generation: Mapped[int]
+    """Counts the times it was owed. Finishing clears it only if that has not grown since the start."""
+    failures: Mapped[int] = mapped_column(default=0)
+    send_at: Mapped[datetime] = mapped_column(index=True)
+    """When to hand it to Celery (again)."""
+    leased_until: Mapped[datetime | None]
+    holder: Mapped[str | None]
+
+
+def owe(db: Session, kind: Work, key: str | int, now: datetime) -> None:
+    row = upsert(db, OwedWork).values(kind=kind, key=str(key), generation=1, send_at=now + RESEND_AFTER)
+    again = {"generation": OwedWork.generation + 1, "send_at": now + RESEND_AFTER}
+    db.execute(row.on_conflict_do_update(index_elements=["kind", "key"], set_=again))
+    deliver_after_commit(db, kind, str(key))
+
+
+def owe_judging(db: Session, host_ids: Iterable[int], now: datetime) -> None:
+    # One order everywhere, so that two transactions cannot wait for each other's rows.
+    for host_id in sorted(set(host_ids)):
+        owe(db, Work.JUDGE_HOST, host_id, now)
+
+
+def is_owed(db: Session, kind: Work, key: str | int) -> bool:
+    return db.get(OwedWork, (kind, str(key))) is not None
+
+
+def deliver_after_commit(db: Session, kind: Work, key: str) -> None:
+    db.info.setdefault(_TO_DELIVER, {})[kind, key] = None
+
+
+def to_deliver(db: Session) -> list[tuple[Work, str]]:
+    return list(db.info.get(_TO_DELIVER, ()))
+
+
+def resend_leftovers(db: Session, now: datetime) -> None:
+    free = or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
+    due = select(OwedWork).where(OwedWork.send_at <= now, free, OwedWork.kind.in_(list(Work)))
+    for row in db.scalars(due.order_by(OwedWork.send_at).limit(_RESEND_AT_ONCE).with_for_update(skip_locked=True)):
+        row.send_at = now + RESEND_AFTER
+        deliver_after_commit(db, Work(row.kind), row.key)
+
+
+def release_all(db: Session, now: datetime) -> None:
+    """For the start of a server that is its own only worker: whoever held a lease is gone."""
+    db.execute(update(OwedWork).values(leased_until=None, holder=None, send_at=now))

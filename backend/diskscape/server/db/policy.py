@@ -1,0 +1,43 @@
+"""Tables of systems and of operators' corrections."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from diskscape.core.rules.support.outcome import Environment
+from diskscape.core.topology.model import Database, Role
+from diskscape.server.db.base import Base, Key
+
+
+class System(Base):
+    """A SID within a landscape."""
+
+    __tablename__ = "systems"
+    __table_args__ = (UniqueConstraint("sid", "landscape"),)
+
+    id: Mapped[Key]
+    sid: Mapped[str]
+    landscape: Mapped[str]
+    environment: Mapped[Environment] = mapped_column(Text, default="production")
+    description: Mapped[str] = mapped_column(default="")
+    application_only: Mapped[bool] = mapped_column(default=False)
+    database_system_id: Mapped[int | None] = mapped_column(ForeignKey("systems.id"), index=True)
+
+    @property
+    def included_ids(self) -> list[int]:
+        """A system includes the hosts and findings of the one that it names as its database."""
+        return [self.id, *filter(None, [self.database_system_id])]
+
+
+class HostCorrection(Base):
+    __tablename__ = "corrections"
+
+    id: Mapped[Key]
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), index=True)
+    mount: Mapped[str | None]
+    sid: Mapped[str | None]
+    role: Mapped[Role | None] = mapped_column(Text)
+    database: Mapped[Database | None] = mapped_column(Text)
+    made_by: Mapped[str]
+    made_at: Mapped[datetime]

@@ -1,0 +1,1 @@
+"""Which machine is which host: enrolment, agent credentials and clones."""

@@ -1,0 +1,89 @@
+"""Machines that resemble an existing host. System copies and Site Recovery clone both its name and its credential."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from diskscape.core.evidence import MachineIdentity
+from diskscape.server.db.audit import Actor, audit, fields
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import AgentCredential, Decision, Host, HostClaim
+from diskscape.server.db.owed import owe_judging
+from diskscape.server.errors import Conflict
+
+HOSTS_LOCK = "hosts"
+
+
+@dataclass(frozen=True)
+class Machine:
+    hostname: str
+    identity: MachineIdentity
+    secret_hash: str
+
+
+def refusal(claim: HostClaim) -> Conflict:
+    """To be raised once the claim is committed."""
+    if claim.decision == "dismissed":
+        return Conflict(f"{claim.reason} An administrator has dismissed it; enrol it again to ask anew.")
+    return Conflict(f"{claim.reason} An administrator can accept it on the Hosts page, as a new host or a replacement.")
+
+
+def record(db: Session, machine: Machine, landscape: str, resembles: Host, reason: str, now: datetime) -> HostClaim:
+    lock(db, HOSTS_LOCK)
+    same_secret = select(HostClaim).where(HostClaim.secret_hash == machine.secret_hash).order_by(HostClaim.id.desc())
+    unaccepted = (claim for claim in db.scalars(same_secret) if claim.decision in (None, "dismissed"))
+    claim = next((claim for claim in unaccepted if not differs(claim, machine.identity)), None)
+    if claim is None:
+        claim = HostClaim(secret_hash=machine.secret_hash, existing_host=resembles, first_seen_at=now)
+        db.add(claim)
+    claim.hostname, claim.landscape, claim.reason, claim.last_seen_at = machine.hostname, landscape, reason, now
+    learn(claim, machine.identity)
+    return claim
+
+
+def differs(known: HostClaim | AgentCredential, seen: MachineIdentity) -> str | None:
+    """The part of the identity that proves another machine. A part that is missing proves nothing."""
+    if known.dmi_uuid and seen.dmi_uuid and known.dmi_uuid != seen.dmi_uuid:
+        return "DMI UUID"
+    if known.resource_id and seen.resource_id and known.resource_id != seen.resource_id:
+        return "Azure resource id"
+    return None
+
+
+def learn(known: Host | HostClaim | AgentCredential, seen: MachineIdentity) -> None:
+    known.dmi_uuid = known.dmi_uuid or seen.dmi_uuid
+    known.resource_id = known.resource_id or seen.resource_id
+
+
+def is_same_vm(claim: HostClaim) -> bool:
+    return claim.resource_id is not None and claim.resource_id == claim.existing_host.resource_id
+
+
+def bind(db: Session, host: Host, machine: Machine, now: datetime) -> None:
+    host.name, host.origin = machine.hostname, "agent"
+    host.dmi_uuid, host.resource_id = machine.identity.dmi_uuid, machine.identity.resource_id
+    db.add(AgentCredential(host=host, secret_hash=machine.secret_hash, created_at=now, **vars(machine.identity)))
+    db.flush()
+
+
+def decide(db: Session, actor: Actor, claim: HostClaim, decision: Decision) -> None:
+    lock(db, HOSTS_LOCK)
+    db.refresh(claim)
+    if claim.decision:
+        raise Conflict("Someone has decided on this machine already.")
+    machine = Machine(claim.hostname, MachineIdentity(claim.dmi_uuid, claim.resource_id), claim.secret_hash)
+    host = claim.existing_host
+    before = fields(host, "id", "name", "dmi_uuid", "resource_id")
+    if decision == "new":
+        if is_same_vm(claim):
+            raise Conflict(f"This is the same Azure VM as {host.name}, so it can only be accepted as its replacement.")
+        bind(db, Host(landscape=claim.landscape, created_at=actor.now), machine, actor.now)
+    elif decision == "replacement":
+        current = (AgentCredential.host_id == host.id, AgentCredential.revoked_at.is_(None))
+        db.execute(update(AgentCredential).where(*current).values(revoked_at=actor.now))
+        bind(db, host, machine, actor.now)
+        owe_judging(db, [host.id], actor.now)
+    claim.decision = decision
+    audit(db, actor, "host.decide-claim", claim.hostname, before, fields(claim, "decision", "dmi_uuid", "resource_id"))

@@ -1,0 +1,99 @@
+"""Enrolment tokens, and trading one for a host's own credential."""
+
+import shlex
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from diskscape.server.accounts.secrets import hash_token, new_token
+from diskscape.server.db.audit import Actor, audit, fields
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import AgentCredential, EnrolmentToken, Host, HostClaim
+from diskscape.server.errors import Unauthenticated
+from diskscape.server.hosts import claims
+
+AGENT_FILE = "diskscape-agent.pyz"
+
+
+def create_token(db: Session, actor: Actor, name: str, landscape: str, days: int) -> tuple[EnrolmentToken, str]:
+    secret = new_token("dse")
+    token = EnrolmentToken(name=name, landscape=landscape, token_hash=hash_token(secret), created_by=actor.name)
+    token.created_at, token.expires_at = actor.now, actor.now + timedelta(days=days)
+    db.add(token)
+    db.flush()
+    audit(db, actor, "enrolment-token.create", f"enrolment token {token.id}", after=fields(token, "name", "landscape"))
+    return token, secret
+
+
+def revoke_token(db: Session, actor: Actor, token: EnrolmentToken) -> None:
+    if not token.revoked_at:
+        token.revoked_at = actor.now
+        audit(db, actor, "enrolment-token.revoke", f"enrolment token {token.id}")
+
+
+def valid_token(db: Session, secret: str | None, now: datetime) -> EnrolmentToken:
+    token = db.scalar(select(EnrolmentToken).where(EnrolmentToken.token_hash == hash_token(secret or "")))
+    if not token or token.revoked_at or token.expires_at <= now:
+        raise Unauthenticated(
+            "The enrolment token is unknown, expired or revoked. Make a new one on the Add host page."
+        )
+    return token
+
+
+def enrolment_lines(url: str, secret: str) -> str:
+    return (
+        f"curl -fsS -o {AGENT_FILE} {shlex.quote(f'{url}/{AGENT_FILE}')} &&\n"
+        f"sudo python3 {AGENT_FILE} enrol --server {shlex.quote(url)} --token {secret}"
+    )
+
+
+def address_warning(url: str) -> str | None:
+    parts = urlsplit(url)
+    if parts.hostname in ("localhost", "::1") or (parts.hostname or "").startswith("127."):
+        problem = f"Other machines cannot reach {url}"
+    elif parts.scheme != "https":
+        problem = f"The agent refuses plain HTTP to {url}"
+    else:
+        return None
+    return (
+        f"{problem}. Serve Diskscape over HTTPS (diskscape serve --host 0.0.0.0 --tls-cert FILE --tls-key FILE, or "
+        "behind a proxy) and set DISKSCAPE_PUBLIC_URL to its address."
+    )
+
+
+def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) -> tuple[Host, bool] | HostClaim:
+    """The host and whether it is new, or the claim that awaits an administrator."""
+    lock(db, claims.HOSTS_LOCK)
+    token = db.get_one(EnrolmentToken, token_id)
+    same_secret = (AgentCredential.secret_hash == machine.secret_hash, AgentCredential.revoked_at.is_(None))
+    bound = db.scalars(select(AgentCredential).where(*same_secret)).all()
+    if own := next((each for each in bound if not claims.differs(each, machine.identity)), None):
+        return own.host, False
+    resembled = (bound[0].host, "credential") if bound else _resembled_host(db, machine, token.landscape)
+    if resembled:
+        host, part = resembled
+        reason = f"This machine enrolled with the same {part} as the host {host.name}."
+        claim = claims.record(db, machine, token.landscape, host, reason, now)
+        claim.decision = None
+        return claim
+    host = Host(landscape=token.landscape, created_at=now)
+    claims.bind(db, host, machine, now)
+    token.hosts_enrolled += 1
+    details = fields(host, "id", "landscape", "dmi_uuid", "resource_id")
+    audit(db, Actor(f"enrolment token {token.id}", now), "host.enrol", host.name, after=details)
+    return host, True
+
+
+def _resembled_host(db: Session, machine: claims.Machine, landscape: str) -> tuple[Host, str] | None:
+    identity = machine.identity
+    tests = {
+        "Azure resource id": identity.resource_id and [Host.resource_id == identity.resource_id],
+        "DMI UUID": identity.dmi_uuid and [Host.dmi_uuid == identity.dmi_uuid],
+        "name": [func.lower(Host.name) == func.lower(machine.hostname), Host.landscape == landscape],
+    }
+    for part, conditions in tests.items():
+        if isinstance(conditions, list) and (host := db.scalar(select(Host).where(*conditions).order_by(Host.id))):
+            return host, part
+    return None

@@ -1,0 +1,69 @@
+"""Finds the host that a report belongs to."""
+
+from datetime import datetime
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from diskscape.core.evidence import MachineIdentity
+from diskscape.server.db.audit import Actor, audit, fields
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, AgentCredential, Host, HostClaim
+from diskscape.server.errors import Conflict, Unauthenticated
+from diskscape.server.hosts import claims
+
+
+def agent_credentials(db: Session, secret_hash: str) -> list[AgentCredential]:
+    """Those of the secret that are in force. Without any, it says what became of the secret."""
+    same_secret = select(AgentCredential).where(AgentCredential.secret_hash == secret_hash)
+    if bound := list(db.scalars(same_secret.where(AgentCredential.revoked_at.is_(None)).order_by(AgentCredential.id))):
+        return bound
+    claim = db.scalar(select(HostClaim).where(HostClaim.secret_hash == secret_hash).order_by(HostClaim.id.desc()))
+    if claim and claim.decision in (None, "dismissed"):
+        raise claims.refusal(claim)
+    raise Unauthenticated("The agent's credential is unknown or was replaced. Enrol the host again.")
+
+
+def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host | HostClaim:
+    bound = agent_credentials(db, machine.secret_hash)
+    fitting = [each for each in bound if not claims.differs(each, machine.identity)]
+    if not fitting:
+        host = bound[0].host
+        reason = (
+            f"This machine has the credential of {host.name}, but another {claims.differs(bound[0], machine.identity)}."
+        )
+        return claims.record(db, machine, host.landscape, host, reason, now)
+    if len(fitting) > 1:
+        raise Conflict("Several hosts share this credential, and the report does not show which one this is.")
+    claims.learn(fitting[0], machine.identity)
+    claims.learn(fitting[0].host, machine.identity)
+    return fitting[0].host
+
+
+def host_of_import(db: Session, actor: Actor, hostname: str, identity: MachineIdentity) -> Host:
+    """By resource id, else by name. A namesake with another resource id is a copy, and so another host."""
+    if host := _by_resource_id(db, identity):
+        return host
+    lock(db, claims.HOSTS_LOCK)
+    if host := _by_resource_id(db, identity):
+        return host
+    namesakes = select(Host).where(func.lower(Host.name) == func.lower(hostname))
+    candidates = db.scalars(namesakes.where(Host.resource_id.is_(None)) if identity.resource_id else namesakes).all()
+    if len(candidates) > 1:
+        raise Conflict(f"Several hosts are named {hostname}. Add imds.json to the report to show which one this is.")
+    host = (
+        candidates[0]
+        if candidates
+        else Host(name=hostname, landscape=DEFAULT_LANDSCAPE, origin="import", created_at=actor.now)
+    )
+    claims.learn(host, identity)
+    if not candidates:
+        db.add(host)
+        db.flush()
+        audit(db, actor, "host.import", hostname, after=fields(host, "id", "resource_id"))
+    return host
+
+
+def _by_resource_id(db: Session, identity: MachineIdentity) -> Host | None:
+    same_vm = select(Host).where(Host.resource_id == identity.resource_id).order_by(Host.id.desc())
+    return db.scalar(same_vm) if identity.resource_id else None

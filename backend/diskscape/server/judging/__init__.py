@@ -1,0 +1,1 @@
+"""Runs the core on a host, and records its findings, snapshots and status."""

@@ -1,0 +1,104 @@
+"""Opens, updates and closes a host's findings. Only evidence as good as that which opened one may close it."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape.core.judge import Judgement
+from diskscape.core.rules import catalogue
+from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
+from diskscape.core.view import finding_view
+from diskscape.server.db.judging import EventKind, Finding, FindingEvent
+
+BUILT_IN_POLICY_VERSION = 0
+_LACKING = {
+    "arm": "Azure Resource Manager showed this fault, and has not been read recently enough to show it cured",
+    "folders": "the folder listing showed this fault, and the latest report has no complete listing",
+}
+_DETAIL = ("summary", "expected", "observed", "luns", "sids", "source")
+
+
+@dataclass(frozen=True)
+class Occasion:
+    at: datetime
+    """The time of the evidence."""
+    now: datetime
+    policy_changed: bool
+
+
+def open_findings(db: Session, host_id: int) -> list[Finding]:
+    return list(
+        db.scalars(select(Finding).where(Finding.host_id == host_id, Finding.closed_at.is_(None)).order_by(Finding.id))
+    )
+
+
+def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasion) -> None:
+    outcomes = {(rule, outcome.subject.key): outcome for rule, outcome in judgement}
+    for finding in open_findings(db, host_id):
+        outcome = outcomes.pop((finding.rule, finding.subject), None)
+        finding.held_reason = _held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
+        if finding.held_reason:
+            continue
+        if outcome and outcome.fault:
+            _update(db, finding, outcome, outcome.fault, judgement, occasion)
+        else:
+            cured = outcome is None or outcome.result == "passed"
+            withdrawn = not cured or occasion.policy_changed or finding.rule not in judgement.outcomes
+            _record(db, finding, "withdrawn" if withdrawn else "resolved", occasion)
+            finding.closed_at = finding.changed_at
+    for (rule, subject), outcome in outcomes.items():
+        if outcome.fault:
+            finding = Finding(host_id=host_id, rule=rule, subject=subject, mount=outcome.subject.mount)
+            finding.opened_at = finding.changed_at = occasion.at
+            _describe(finding, outcome, outcome.fault)
+            _record(db, finding, "opened", occasion)
+
+
+def _held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | None, judgement: Judgement) -> str | None:
+    """Why the finding must stay as it is, if this judgement cannot be trusted to close or soften it."""
+    if outcome and outcome.fault and SEVERITY_RANK[outcome.fault.severity] >= finding.severity_rank:
+        return None
+    if outcome and outcome.result in ("failed", "not-evaluated") and outcome.reason:
+        return outcome.reason
+    if outcome is None and (judgement.topology.mounts_gap or (unseen and not finding.mount)):
+        return judgement.topology.mounts_gap or (unseen and unseen.reason) or None
+    return next((_LACKING[basis] for basis in finding.relies_on if basis not in judgement.has), None)
+
+
+def _update(
+    db: Session, finding: Finding, outcome: Outcome, fault: Fault, judgement: Judgement, occasion: Occasion
+) -> None:
+    rank, seen = finding.severity_rank, (finding.view["observed"], finding.view["luns"])
+    # The metadata may confirm a fault that ARM showed, but that does not let it cure the fault later.
+    unchecked = set(finding.relies_on) - set(judgement.has)
+    _describe(finding, outcome, fault)
+    finding.relies_on = sorted({*finding.relies_on, *unchecked})
+    if finding.severity_rank != rank:
+        _record(db, finding, "worsened" if finding.severity_rank > rank else "eased", occasion)
+    elif fault.source and (finding.view["observed"], finding.view["luns"]) != seen:
+        _record(db, finding, "changed", occasion)
+
+
+def _describe(finding: Finding, outcome: Outcome, fault: Fault) -> None:
+    finding.severity, finding.severity_rank = fault.severity, SEVERITY_RANK[fault.severity]
+    finding.view = asdict(finding_view(finding.rule, outcome, fault))
+    finding.relies_on = sorted(fault.relies_on)
+
+
+def _record(db: Session, finding: Finding, kind: EventKind, occasion: Occasion) -> None:
+    finding.changed_at = max(finding.changed_at, occasion.at)
+    rule = catalogue().get(finding.rule)
+    db.add(
+        FindingEvent(
+            finding=finding,
+            kind=kind,
+            at=finding.changed_at,
+            recorded_at=occasion.now,
+            severity=finding.severity,
+            detail={key: finding.view[key] for key in _DETAIL},
+            rule_version=rule.version if rule else 0,
+            policy_version=BUILT_IN_POLICY_VERSION,
+        )
+    )

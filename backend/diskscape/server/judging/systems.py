@@ -1,0 +1,112 @@
+"""Ties a judged host to its systems, and works out each system's status."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from diskscape.core.judge import STATUS_RANK, Judgement, status_of
+from diskscape.server.db.engine import lock, upsert
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding, FindingSystem, HostState, Membership, SystemState
+from diskscape.server.db.policy import System
+
+NO_DATABASE = "no database volume was found on its hosts; name its database system, or mark it application-only"
+_SID_FILES = ("sap-folders.json", "sapservices.txt", "fstab.txt")
+
+
+def memberships(db: Session, host_id: int) -> dict[str, Membership]:
+    return dict(db.execute(select(System.sid, Membership).join(System).where(Membership.host_id == host_id)).all())
+
+
+def assign(db: Session, host: Host, judgement: Judgement, findings: list[Finding], policy_changed: bool) -> set[int]:
+    """Returns the systems that the host belongs to, and those that it has just left."""
+    topology, earlier = judgement.topology, memberships(db, host.id)
+    # A SID that is no longer seen is gone only if nothing that could show it is missing.
+    doubt = None if policy_changed else _sid_doubt(judgement)
+    sids = {*topology.sids, *(earlier if doubt else ()), *(sid for finding in findings for sid in finding.view["sids"])}
+    current: dict[str, Membership] = {}
+    for sid in sorted(sids):
+        member = earlier.get(sid) or Membership(system_id=_system_id(db, host.landscape, sid), host_id=host.id)
+        installed = [each for each in topology.installations if each.sid == sid]
+        member.databases = (
+            sorted({each.database for each in installed if each.database})
+            or (member.databases if doubt else None)
+            or []
+        )
+        member.has_database_volume = any(not each.passive for each in installed)
+        blinding = (each.reason for _, each in judgement if each.blinds and sid in (each.subject.sids or (sid,)))
+        unseen = f"the latest report does not show {sid}" + (f": {doubt}" if doubt else "")
+        member.blind_reason = next(blinding, None) if sid in topology.sids else unseen
+        db.add(current.setdefault(sid, member))
+    for sid in earlier.keys() - sids:
+        db.delete(earlier[sid])
+    _link_findings(db, host, findings, {sid: member.system_id for sid, member in current.items()})
+    return {member.system_id for member in (*earlier.values(), *current.values())}
+
+
+def _sid_doubt(judgement: Judgement) -> str | None:
+    evidence = judgement.evidence
+    spoilt = (f"{name} {evidence.problems[name]}" for name in _SID_FILES if name in evidence.problems)
+    unlisted = (f"{folder.path} could not be listed" for folder in evidence.folders.rows if folder.has_files is None)
+    return judgement.topology.mounts_gap or next(spoilt, None) or next(unlisted, None)
+
+
+def _system_id(db: Session, landscape: str, sid: str) -> int:
+    db.execute(upsert(db, System).values(sid=sid, landscape=landscape).on_conflict_do_nothing())
+    return db.scalars(select(System.id).where(System.sid == sid, System.landscape == landscape)).one()
+
+
+def _link_findings(db: Session, host: Host, findings: list[Finding], systems: dict[str, int]) -> None:
+    """A finding that belongs to no SID counts for every system on the host."""
+    wanted = {(systems[sid], finding.id) for finding in findings for sid in finding.view["sids"] or systems}
+    for link in db.scalars(select(FindingSystem).join(Finding).where(Finding.host_id == host.id)).all():
+        if (link.system_id, link.finding_id) in wanted:
+            wanted.remove((link.system_id, link.finding_id))
+        else:
+            db.delete(link)
+    db.add_all(FindingSystem(system_id=system_id, finding_id=finding_id) for system_id, finding_id in wanted)
+
+
+def summarise(db: Session, system_ids: Iterable[int]) -> None:
+    """Updates these systems and those that name one of them as their database."""
+    ids = list(system_ids)
+    affected = select(System.id).where(System.id.in_(ids) | System.database_system_id.in_(ids)).order_by(System.id)
+    for system_id in db.scalars(affected).all():
+        # Under the lock, the last of two hosts judged at once sees the other's result.
+        lock(db, f"system:{system_id}")
+        _summarise(db, db.get_one(System, system_id, populate_existing=True))
+
+
+def _summarise(db: Session, system: System) -> None:
+    members = db.execute(
+        select(Membership, Host.name, HostState.reported_at)
+        .join(Host, Host.id == Membership.host_id)
+        .join(HostState, HostState.host_id == Host.id)
+        .where(Membership.system_id.in_(system.included_ids))
+        .order_by(Host.name, Host.id)
+    ).all()
+    if not any(member.system_id == system.id for member, _, _ in members):
+        db.execute(delete(SystemState).where(SystemState.system_id == system.id))
+        return
+    linked = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(system.included_ids))
+    severities = Counter(db.scalars(select(Finding.severity).where(Finding.id.in_(linked))))
+    reason = next((f"{name}: {member.blind_reason}" for member, name, _ in members if member.blind_reason), None)
+    if not reason and not system.application_only and not any(member.has_database_volume for member, _, _ in members):
+        reason = NO_DATABASE
+    status = status_of(severities, blind=reason is not None)
+    db.merge(
+        SystemState(
+            system_id=system.id,
+            status=status,
+            status_rank=STATUS_RANK[status],
+            unknown_reason=reason,
+            databases=" ".join(sorted({database for member, _, _ in members for database in member.databases})),
+            host_names="\n".join({member.host_id: name for member, name, _ in members}.values()),
+            critical=severities["critical"],
+            warning=severities["warning"],
+            info=severities["info"],
+            oldest_report_at=min(reported_at for _, _, reported_at in members),
+        )
+    )

@@ -1,0 +1,1 @@
+"""The read side: systems, findings and hosts as the dashboard shows them."""

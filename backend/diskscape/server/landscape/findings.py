@@ -1,0 +1,69 @@
+"""Queries for open findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy.orm import Session
+
+from diskscape.core.rules.support.outcome import Severity
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding, FindingSystem
+from diskscape.server.db.policy import System
+from diskscape.server.landscape.schemas import FindingOut, SystemRef
+
+_FINDING = TypeAdapter(FindingOut)
+FindingQuery = Select[Finding, str]
+
+
+def open_findings() -> FindingQuery:
+    query = select(Finding, Host.name).join(Host).where(Finding.closed_at.is_(None))
+    return query.order_by(Finding.severity_rank.desc(), Host.name, Finding.mount, Finding.id)
+
+
+def counts_for(system_ids: Iterable[int] | Select[int]) -> ColumnElement[bool]:
+    ids = system_ids if isinstance(system_ids, Select) else list(system_ids)
+    return Finding.id.in_(select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(ids)))
+
+
+def systems_named(sid: str) -> Select[int]:
+    """The systems with this SID, and those that they name as their database."""
+    named = System.sid == sid.upper()
+    return select(System.id).where(named | System.id.in_(select(System.database_system_id).where(named)))
+
+
+def matching(sid: str | None, severity: Severity | None, rule: str | None, search: str | None) -> FindingQuery:
+    query = open_findings()
+    if sid:
+        query = query.where(counts_for(systems_named(sid)))
+    if severity:
+        query = query.where(Finding.severity == severity)
+    if rule:
+        query = query.where(Finding.rule == rule)
+    if search:
+        in_text = Host.name.icontains(search, autoescape=True) | Finding.mount.icontains(search, autoescape=True)
+        query = query.where(in_text | counts_for(systems_named(search)))
+    return query
+
+
+def load(db: Session, query: FindingQuery) -> list[FindingOut]:
+    rows = db.execute(query).all()
+    links = select(FindingSystem.finding_id, System.id, System.sid).join(System).order_by(System.sid)
+    systems = defaultdict(list)
+    for finding_id, system_id, sid in db.execute(
+        links.where(FindingSystem.finding_id.in_([row[0].id for row in rows]))
+    ):
+        systems[finding_id].append(SystemRef(id=system_id, sid=sid))
+    columns = ("id", "host_id", "opened_at", "changed_at", "held_reason")
+    return [
+        _FINDING.validate_python(
+            {
+                **finding.view,
+                **{name: getattr(finding, name) for name in columns},
+                "host": host,
+                "systems": systems[finding.id],
+            }
+        )
+        for finding, host in rows
+    ]

@@ -1,0 +1,133 @@
+"""Routes that show the landscape."""
+
+from fastapi import APIRouter
+from sqlalchemy import select
+
+from diskscape import __version__
+from diskscape.core.judge import Status
+from diskscape.core.rules.support.outcome import Environment, Severity
+from diskscape.core.topology.model import Database
+from diskscape.server.accounts.auth import Viewer
+from diskscape.server.db.base import existing
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Snapshot
+from diskscape.server.landscape import findings, hosts, systems
+from diskscape.server.landscape.schemas import (
+    AboutOut,
+    EvidenceOut,
+    FindingOut,
+    HostDetailOut,
+    HostNotEvaluatedOut,
+    HostOut,
+    LandscapeOut,
+    SnapshotOut,
+    SystemDetailOut,
+    SystemOut,
+)
+from diskscape.server.web import Id, Line, Page, Paging, Server, count
+
+router = APIRouter(tags=["landscape"])
+
+
+@router.get("/about")
+def get_about(_: Viewer, server: Server) -> AboutOut:
+    return AboutOut(
+        version=__version__, demo=server.is_demo, azure_configured=bool(server.settings.azure_subscriptions)
+    )
+
+
+@router.get("/landscape")
+def get_landscape(_: Viewer, server: Server) -> LandscapeOut:
+    with server.reading() as db:
+        return systems.overview(db, server.now())
+
+
+@router.get("/systems")
+def list_systems(
+    _: Viewer,
+    paging: Paging,
+    server: Server,
+    sid: Line | None = None,
+    q: Line | None = None,
+    status: Status | None = None,
+    environment: Environment | None = None,
+    database: Database | None = None,
+    landscape: Line | None = None,
+) -> Page[SystemOut]:
+    """Worst first. `q` searches SIDs, descriptions and host names."""
+    query = systems.matching(
+        sid=sid, search=q, status=status, environment=environment, database=database, landscape=landscape
+    )
+    with server.reading() as db:
+        return Page(items=systems.load(db, paging.of(query), server.now()), total=count(db, query))
+
+
+@router.get("/systems/{system_id}")
+def get_system(system_id: Id, _: Viewer, server: Server) -> SystemDetailOut:
+    with server.reading() as db:
+        return systems.detail(db, system_id, server.now())
+
+
+@router.get("/findings")
+def list_findings(
+    _: Viewer,
+    paging: Paging,
+    server: Server,
+    sid: Line | None = None,
+    q: Line | None = None,
+    severity: Severity | None = None,
+    rule: Line | None = None,
+) -> Page[FindingOut]:
+    """Open findings, worst first. `q` searches host names, mounts and SIDs."""
+    query = findings.matching(sid, severity, rule, q)
+    with server.reading() as db:
+        return Page(items=findings.load(db, paging.of(query)), total=count(db, query))
+
+
+@router.get("/not-evaluated")
+def list_not_evaluated(_: Viewer, paging: Paging, server: Server, q: Line | None = None) -> Page[HostNotEvaluatedOut]:
+    """The hosts on which a rule lacked evidence, each with the reasons. `q` searches host names and SIDs."""
+    query = hosts.with_unevaluated_rules(q)
+    with server.reading() as db:
+        items = [HostNotEvaluatedOut.model_validate(row) for row in db.execute(paging.of(query))]
+        return Page(items=items, total=count(db, query))
+
+
+@router.get("/hosts")
+def list_hosts(
+    _: Viewer,
+    paging: Paging,
+    server: Server,
+    q: Line | None = None,
+    status: Status | None = None,
+    unassigned: bool = False,
+) -> Page[HostOut]:
+    """Worst first. `q` searches names and SIDs; `unassigned` keeps the hosts with no SID."""
+    query = hosts.matching(q, status, unassigned)
+    with server.reading() as db:
+        return Page(items=hosts.load(db, paging.of(query), server.now()), total=count(db, query))
+
+
+@router.get("/hosts/{host_id}")
+def get_host(host_id: Id, _: Viewer, server: Server) -> HostDetailOut:
+    with server.reading() as db:
+        existing(db, Host, host_id, "host")
+        return hosts.details(db, hosts.matching().where(Host.id == host_id), server.now())[0]
+
+
+@router.get("/hosts/{host_id}/evidence")
+def get_evidence(host_id: Id, _: Viewer, server: Server) -> EvidenceOut:
+    """The raw files of the report that the host shows."""
+    with server.reading() as db:
+        return hosts.evidence(db, existing(db, Host, host_id, "host"))
+
+
+@router.get("/hosts/{host_id}/snapshots")
+def list_snapshots(host_id: Id, _: Viewer, paging: Paging, server: Server) -> Page[SnapshotOut]:
+    """One for each configuration that the host has been through, newest first."""
+    query = select(Snapshot).where(Snapshot.host_id == host_id).order_by(Snapshot.id.desc())
+    with server.reading() as db:
+        existing(db, Host, host_id, "host")
+        return Page(
+            items=[SnapshotOut.model_validate(row) for row in db.scalars(paging.of(query))], total=count(db, query)
+        )

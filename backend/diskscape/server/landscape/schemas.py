@@ -1,0 +1,139 @@
+"""Bodies of the landscape routes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import Field
+
+from diskscape.core.azure import Source
+from diskscape.core.judge import Status
+from diskscape.core.rules.support.outcome import Environment
+from diskscape.core.topology.model import Database
+from diskscape.core.view import FindingView, NotEvaluatedView, TopologyView
+from diskscape.server.db.base import JsonObject
+from diskscape.server.db.hosts import Origin
+from diskscape.server.policy.routes import CorrectionOut
+from diskscape.server.web import Out
+
+
+class AboutOut(Out):
+    version: str
+    demo: bool = Field(description="Whether the data is the example landscape")
+    azure_configured: bool
+
+
+class StatusCounts(Out):
+    critical: int
+    warning: int
+    unknown: int
+    ok: int
+
+
+class SeverityCounts(Out):
+    critical: int
+    warning: int
+    info: int
+
+
+class EnvironmentCounts(StatusCounts):
+    environment: Environment
+
+
+class RuleCounts(SeverityCounts):
+    rule: str
+    title: str
+
+
+class LandscapeOut(Out):
+    systems: StatusCounts
+    stale_systems: int
+    systems_by_environment: list[EnvironmentCounts]
+    findings_by_rule: list[RuleCounts]
+    landscapes: list[str]
+    hosts: int
+    unassigned_hosts: StatusCounts = Field(description="Hosts with no SID, which no system's status shows")
+    refused_hosts: int = Field(description="Machines that await an administrator's decision")
+
+
+class SystemRef(Out):
+    id: int
+    sid: str
+
+
+class SystemOut(SystemRef):
+    landscape: str
+    environment: Environment
+    description: str
+    application_only: bool
+    database_system: SystemRef | None
+    status: Status
+    unknown_reason: str | None = Field(description="What could not be judged; findings may outrank it")
+    databases: list[Database]
+    host_names: list[str]
+    findings: SeverityCounts
+    oldest_report_at: datetime
+    stale: bool = Field(description="Whether a host has not reported for three intervals")
+
+
+class HostOut(Out):
+    id: int
+    name: str
+    landscape: str
+    origin: Origin
+    resource_id: str | None
+    status: Status
+    systems: list[SystemRef]
+    vm_size: str | None
+    azure_source: Source | None = Field(description="Where the cache settings came from")
+    arm_observed_at: datetime | None
+    power_state: str | None
+    reported_at: datetime | None = Field(description="null until the first report is judged")
+    stale: bool
+    problems: dict[str, str] = Field(description="What is wrong with each file that could not be collected or read")
+    error: str | None = Field(description="Why judging failed; the topology is then an earlier one")
+
+
+@dataclass(frozen=True)
+class FindingOut(FindingView):
+    id: int
+    host: str
+    host_id: int
+    systems: list[SystemRef]
+    opened_at: datetime
+    changed_at: datetime
+    held_reason: str | None
+    """Why it stays open although the latest evidence does not show it."""
+
+
+class HostDetailOut(HostOut):
+    topology: TopologyView | None
+    findings: list[FindingOut]
+    not_evaluated: list[NotEvaluatedView]
+    corrections: list[CorrectionOut]
+    judging_owed: bool = Field(description="Whether a change is still to be judged")
+
+
+class HostNotEvaluatedOut(Out):
+    host_id: int
+    host: str
+    not_evaluated: list[NotEvaluatedView]
+
+
+class SystemDetailOut(SystemOut):
+    hosts: list[HostDetailOut] = Field(description="Each with its whole topology, but only this system's findings")
+
+
+class EvidenceOut(Out):
+    report_id: str
+    collected_at: datetime
+    received_at: datetime
+    agent_version: str | None
+    files: dict[str, str]
+    errors: dict[str, str]
+
+
+class SnapshotOut(Out):
+    id: int
+    at: datetime
+    cause: str
+    configuration: JsonObject

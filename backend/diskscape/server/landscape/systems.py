@@ -1,0 +1,122 @@
+"""Queries for systems and for the landscape as a whole."""
+
+from collections import Counter
+from datetime import datetime
+from typing import get_args
+
+from sqlalchemy import Select, func, or_, select
+from sqlalchemy.orm import Session, aliased
+
+from diskscape.core.judge import STATUS_RANK, Status
+from diskscape.core.rules import catalogue
+from diskscape.core.rules.support.outcome import SEVERITY_RANK, Environment
+from diskscape.core.topology.model import Database
+from diskscape.server.db.hosts import Host, HostClaim
+from diskscape.server.db.judging import Finding, HostState, Membership, SystemState
+from diskscape.server.db.policy import System
+from diskscape.server.errors import NotFound
+from diskscape.server.landscape import hosts
+from diskscape.server.landscape.schemas import LandscapeOut, SystemDetailOut, SystemOut
+from diskscape.server.web import count
+
+SystemQuery = Select[System, SystemState, System]
+
+
+def matching(
+    *,
+    sid: str | None = None,
+    search: str | None = None,
+    status: Status | None = None,
+    environment: Environment | None = None,
+    database: Database | None = None,
+    landscape: str | None = None,
+) -> SystemQuery:
+    """Worst first."""
+    linked = aliased(System)
+    query = (
+        select(System, SystemState, linked)
+        .join(SystemState, SystemState.system_id == System.id)
+        .outerjoin(linked, linked.id == System.database_system_id)
+        .order_by(SystemState.status_rank.desc(), System.environment != "production", System.sid, System.id)
+    )
+    exact = [
+        (System.sid, sid and sid.upper()),
+        (SystemState.status, status),
+        (System.environment, environment),
+        (System.landscape, landscape),
+    ]
+    query = query.where(*(column == value for column, value in exact if value))
+    if database:
+        query = query.where(SystemState.databases.contains(database))
+    if search:
+        columns = (System.sid, System.description, SystemState.host_names)
+        query = query.where(or_(*(column.icontains(search, autoescape=True) for column in columns)))
+    return query
+
+
+def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
+    own = ("id", "sid", "landscape", "environment", "description", "application_only")
+    return [
+        SystemOut.model_validate(
+            {
+                **{name: getattr(system, name) for name in own},
+                "database_system": linked,
+                "status": state.status,
+                "unknown_reason": state.unknown_reason,
+                "databases": state.databases.split(),
+                "host_names": state.host_names.split("\n"),
+                "findings": state,
+                "oldest_report_at": state.oldest_report_at,
+                "stale": state.oldest_report_at < hosts.stale_before(now),
+            }
+        )
+        for system, state, linked in db.execute(query)
+    ]
+
+
+def detail(db: Session, system_id: int, now: datetime) -> SystemDetailOut:
+    if not (found := load(db, matching().where(System.id == system_id), now)):
+        raise NotFound(f"There is no system {system_id} with any host.")
+    ids = db.get_one(System, system_id).included_ids
+    members = hosts.matching().where(Host.id.in_(select(Membership.host_id).where(Membership.system_id.in_(ids))))
+    included = [db.get_one(System, each) for each in ids]
+    return SystemDetailOut(**dict(found[0]), hosts=hosts.details(db, members, now, included))
+
+
+def overview(db: Session, now: datetime) -> LandscapeOut:
+    by_environment = select(System.environment, SystemState.status, func.count()).join(SystemState)
+    systems = {
+        (env, status): n
+        for env, status, n in db.execute(by_environment.group_by(System.environment, SystemState.status))
+    }
+    by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None))
+    findings = {(rule, level): n for rule, level, n in db.execute(by_rule.group_by(Finding.rule, Finding.severity))}
+    unassigned = Counter(
+        db.scalars(select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED))
+    )
+    environments = [env for env in get_args(Environment) if any(key[0] == env for key in systems)]
+    rules = [rule for rule in catalogue().values() if any(key[0] == rule.id for key in findings)]
+    return LandscapeOut.model_validate(
+        {
+            "systems": {status: sum(systems.get((env, status), 0) for env in environments) for status in STATUS_RANK},
+            "stale_systems": count(
+                db, select(SystemState).where(SystemState.oldest_report_at < hosts.stale_before(now))
+            ),
+            "systems_by_environment": [
+                {"environment": env, **{status: systems.get((env, status), 0) for status in STATUS_RANK}}
+                for env in environments
+            ],
+            "findings_by_rule": [
+                {
+                    "rule": rule.id,
+                    "title": rule.title,
+                    **{level: findings.get((rule.id, level), 0) for level in SEVERITY_RANK},
+                }
+                for rule in rules
+            ],
+            "landscapes": db.scalars(select(Host.landscape).distinct().order_by(Host.landscape)).all(),
+            "hosts": count(db, select(Host)),
+            "unassigned_hosts": {status: unassigned[status] for status in STATUS_RANK},
+            "refused_hosts": count(db, select(HostClaim).where(HostClaim.decision.is_(None))),
+        }
+    )

@@ -1,0 +1,1 @@
+"""Takes in reports and keeps their raw evidence."""

@@ -1,0 +1,91 @@
+"""Reads a report from a request's bytes, in bounded memory."""
+
+import json
+import re
+import zlib
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, StrictInt, StringConstraints, field_validator
+
+from diskscape.core.capture import MAX_BYTES, MAX_FILES
+from diskscape.server.errors import Invalid, TooLarge
+from diskscape.server.web import Hostname, Line, OneLine
+
+FORMAT = 1
+_GZIP = 16 + zlib.MAX_WBITS
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def _rfc_3339(value: object) -> object:
+    if not isinstance(value, str) or not re.match(r"\d{4}-\d\d-\d\d[Tt ]", value):
+        raise ValueError("it must be an RFC 3339 time such as 2026-03-01T08:30:00Z")
+    return value
+
+
+Time = Annotated[AwareDatetime, BeforeValidator(_rfc_3339)]
+FileName = Annotated[str, StringConstraints(min_length=1, max_length=200), OneLine]
+# Not `str`, which refuses a lone surrogate: damage inside one file must not cost the whole report.
+Texts = Annotated[dict[FileName, Any], Field(max_length=MAX_FILES)]
+
+
+class ReportIn(BaseModel):
+    """Unknown keys are ignored, so that a newer agent can report."""
+
+    format: StrictInt
+    report_id: UUID
+    hostname: Hostname
+    collected_at: Time
+    sent_at: Time | None = None
+    agent_version: Line | None = None
+    files: Texts
+    errors: Texts = {}
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, number: int) -> int:
+        if number != FORMAT:
+            raise ValueError(f"this server reads only format {FORMAT}")
+        return number
+
+    @field_validator("files", "errors")
+    @classmethod
+    def _only_text(cls, texts: dict[str, Any]) -> dict[str, Any]:
+        for name, text in texts.items():
+            if not isinstance(text, str):
+                raise ValueError(f"the value of {name} must be a string")
+        return texts
+
+    def collected_by_server_clock(self, received_at: datetime) -> datetime:
+        """A host's clock may be wrong, but it still tells how long the report waited."""
+        age = (self.sent_at or received_at) - self.collected_at
+        return received_at - max(timedelta(0), min(age, received_at - _EPOCH))
+
+
+def read_json(data: bytes, encoding: str) -> object:
+    if encoding.lower() in ("gzip", "x-gzip"):
+        data = _unpack(data)
+    elif encoding.lower() not in ("", "identity"):
+        raise Invalid("Content-Encoding must be gzip, or absent.")
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"The body is not valid JSON: {error.msg} at character {error.pos}.") from None
+    except UnicodeDecodeError:
+        raise Invalid("The body is not UTF-8 text. If it is packed, send 'Content-Encoding: gzip'.") from None
+    except (RecursionError, ValueError):
+        raise Invalid("The body's JSON is nested too deeply or holds an absurd number.") from None
+
+
+def _unpack(data: bytes) -> bytes:
+    unpacker = zlib.decompressobj(_GZIP)
+    try:
+        unpacked = unpacker.decompress(data, MAX_BYTES + 1)
+    except zlib.error as error:
+        raise Invalid(f"The body is not valid gzip: {error}.") from None
+    if len(unpacked) > MAX_BYTES:
+        raise TooLarge(f"The report is larger than {MAX_BYTES >> 20} MiB once unpacked.")
+    if not unpacker.eof or unpacker.unused_data:
+        raise Invalid("The gzip body is cut off, or has data after its end.")
+    return unpacked

@@ -1,0 +1,60 @@
+"""The route that takes in reports."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field, ValidationError
+
+from diskscape.server.accounts.auth import BEARER, authenticate, bearer_token
+from diskscape.server.accounts.secrets import hash_token
+from diskscape.server.db.audit import Actor
+from diskscape.server.errors import Invalid
+from diskscape.server.hosts.matching import agent_credentials
+from diskscape.server.reports import store
+from diskscape.server.reports.body import ReportIn, read_json
+from diskscape.server.web import Out, Server
+
+router = APIRouter(tags=["reports"])
+
+_AGENT_PREFIX = "dsa_"
+_BODY = {"required": True, "content": {"application/json": {"schema": ReportIn.model_json_schema()}}}
+
+
+class ReceiptOut(Out):
+    report_id: str = Field(validation_alias="uuid")
+    host_id: int
+
+
+def _sender(request: Request, server: Server, _: Annotated[object, BEARER]) -> Actor | str:
+    token = bearer_token(request) or ""
+    if not token.startswith(_AGENT_PREFIX):
+        return authenticate(request).require("operator")
+    with server.reading() as db:
+        agent_credentials(db, hash_token(token))
+    return hash_token(token)
+
+
+async def _raw_body(request: Request) -> bytes:
+    return await request.body()
+
+
+@router.post("/reports", status_code=201, openapi_extra={"requestBody": _BODY})
+def post_report(
+    sender: Annotated[Actor | str, Depends(_sender)],
+    data: Annotated[bytes, Depends(_raw_body)],
+    response: Response,
+    server: Server,
+    content_encoding: Annotated[str, Header()] = "",
+) -> ReceiptOut:
+    """Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`."""
+    document = read_json(data, content_encoding)
+    if not isinstance(document, dict):
+        raise Invalid("The body must be a JSON object.")
+    try:
+        body = ReportIn.model_validate(document)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+    report, is_new = store.receive(server, body, sender)
+    response.status_code = 201 if is_new else 200
+    return ReceiptOut.model_validate(report)

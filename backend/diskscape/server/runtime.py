@@ -1,0 +1,64 @@
+"""What every feature is handed: settings, the database, the clock, and a way to deliver owed work."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Engine
+from sqlalchemy.orm import Session
+
+from diskscape.server.db import tables
+from diskscape.server.db.engine import READ_ONLY, connect
+from diskscape.server.db.migrate import migrate
+from diskscape.server.db.owed import Work, to_deliver
+from diskscape.server.settings import Settings
+
+Clock = Callable[[], datetime]
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Runtime:
+    settings: Settings
+    engine: Engine
+    now: Clock = wall_clock
+    deliver: Callable[[Work, str], None] | None = None
+    """Hands work to Celery at once. Without it, beat finds the work a little later."""
+    is_demo: bool = False
+
+    @classmethod
+    def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":
+        tables.Base.registry.configure()
+        engine = connect(settings)
+        migrate(engine)
+        return cls(settings, engine, now)
+
+    def reading(self) -> Session:
+        return Session(self.engine.execution_options(**{READ_ONLY: True}))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        with Session(self.engine, expire_on_commit=False) as db, db.begin():
+            yield db
+        if self.deliver:
+            for kind, key in to_deliver(db):
+                self.deliver(kind, key)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One piece of owed work, as its handler sees it."""
+
+    key: str
+    renew_lease: Callable[[], None]
+
+
+class Postpone(Exception):
+    """Raised by a handler to be called again later, so that no worker sleeps."""
+
+    def __init__(self, delay: timedelta) -> None:
+        self.delay = delay

@@ -1,0 +1,89 @@
+"""Runs the web server."""
+
+import logging
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+from filelock import FileLock, Timeout
+
+from diskscape.server.app import create_app
+from diskscape.server.errors import Conflict, Invalid
+from diskscape.server.runtime import Runtime
+from diskscape.server.settings import Settings
+from diskscape.server.worker.processes import beside_the_server
+
+_CHATTY = ("alembic", "azure", "celery", "kombu", "msal", "uvicorn")
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"{'https' if self.tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+def configure_logging() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    for name in _CHATTY:
+        logging.getLogger(name).setLevel(logging.WARNING)
+
+
+@contextmanager
+def sole_server(settings: Settings) -> Iterator[None]:
+    """Two servers on one SQLite file would each believe that they are the only worker."""
+    with ExitStack() as stack:
+        if not settings.database_url:
+            try:
+                settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                stack.enter_context(FileLock(settings.data_dir / "server.lock", timeout=1))
+            except Timeout:
+                raise Conflict(f"Another Diskscape server is using {settings.data_dir}.") from None
+        yield
+
+
+def listen(address: Address) -> socket.socket:
+    """Done first, so that a start that cannot succeed changes and prints nothing."""
+    if bool(address.tls_cert) != bool(address.tls_key):
+        raise Invalid("Give both --tls-cert and --tls-key.")
+    try:
+        if address.tls_cert:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(address.tls_cert, address.tls_key, password="")
+    except OSError as error:
+        raise Invalid(
+            f"{address.tls_cert} and {address.tls_key} are not a PEM certificate and its unencrypted key: {error}"
+        ) from None
+    try:
+        return socket.create_server(
+            (address.host, address.port), family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
+        )
+    except OSError as error:
+        raise Conflict(
+            f"Cannot listen on {address.host}:{address.port}: {error.strerror}. Try another --port."
+        ) from None
+
+
+def serve(runtime: Runtime, address: Address, listener: socket.socket, announce: Callable[[], None]) -> None:
+    config = uvicorn.Config(
+        create_app(runtime),
+        ssl_certfile=address.tls_cert,
+        ssl_keyfile=address.tls_key,
+        forwarded_allow_ips=runtime.settings.trusted_proxies,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=10,
+    )
+    with beside_the_server(runtime):
+        announce()
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,111 @@
+"""Settings, from environment variables that start with DISKSCAPE_."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from diskscape.server.errors import Invalid
+
+PREFIX = "DISKSCAPE_"
+REPORT_INTERVAL = timedelta(minutes=15)
+INTERVALS_UNTIL_STALE = 3
+
+_HTTPS_URL = r"^https://[^\s/]+\S*$"
+
+
+def default_data_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "diskscape")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=default_data_dir)
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    public_url: str | None = None
+    trusted_proxies: str = "127.0.0.1"
+
+    azure_subscriptions: Annotated[tuple[str, ...], NoDecode] = ()
+    azure_tenant_id: str | None = Field(None, pattern=r"^[A-Za-z0-9.-]+$")
+    azure_client_id: str | None = None
+    azure_client_secret: SecretStr | None = None
+    azure_managed_identity: bool = False
+    azure_cloud: Literal["public", "usgovernment", "china"] = "public"
+    azure_sweep_minutes: float = Field(15, gt=0, le=1440)
+    azure_arm_url: str | None = Field(None, pattern=_HTTPS_URL)
+    azure_authority_url: str | None = Field(None, pattern=_HTTPS_URL)
+    azure_ca_file: FilePath | None = None
+    azure_vm_api_version: str | None = None
+    azure_disk_api_version: str | None = None
+    azure_network_api_version: str = "2024-05-01"
+
+    @property
+    def sweep_interval(self) -> timedelta:
+        return timedelta(minutes=self.azure_sweep_minutes)
+
+    @property
+    def arm_lifetime(self) -> timedelta:
+        return self.sweep_interval * INTERVALS_UNTIL_STALE
+
+    @field_validator("database_url")
+    @classmethod
+    def _with_driver(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        text = re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url.get_secret_value())
+        if not text.startswith("postgresql+psycopg://"):
+            raise ValueError("it must look like postgresql://user:password@host:5432/diskscape; unset, SQLite is used")
+        return SecretStr(text)
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("redis://", "rediss://")):
+            raise ValueError("it must look like redis://host:6379/0")
+        return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[\w.:\[\]-]+/?", url):
+            raise ValueError("it must look like https://diskscape.example.com, with no path")
+        return url and url.rstrip("/")
+
+    @field_validator("azure_subscriptions", mode="before")
+    @classmethod
+    def _subscription_ids(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
+        ids = value.replace(",", " ").split() if isinstance(value, str) else value
+        try:
+            return tuple(dict.fromkeys(str(UUID(each)) for each in ids))
+        except ValueError:
+            raise ValueError("it must be subscription ids (GUIDs), separated by commas") from None
+
+    @model_validator(mode="after")
+    def _can_sign_in_to_azure(self) -> Self:
+        has_secret = self.azure_tenant_id and self.azure_client_id and self.azure_client_secret
+        if self.azure_subscriptions and not (has_secret or self.azure_managed_identity):
+            raise ValueError(
+                f"{PREFIX}AZURE_SUBSCRIPTIONS also needs {PREFIX}AZURE_TENANT_ID, {PREFIX}AZURE_CLIENT_ID and "
+                f"{PREFIX}AZURE_CLIENT_SECRET, or {PREFIX}AZURE_MANAGED_IDENTITY=true"
+            )
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Pydantic's own message would repeat the value, which may be a secret.
+        lines = (
+            "".join(f"{PREFIX}{str(name).upper()}: " for name in each["loc"][:1])
+            + each["msg"].removeprefix("Value error, ")
+            for each in error.errors()
+        )
+        raise Invalid("\n".join(lines)) from None

@@ -1,0 +1,71 @@
+"""What all routes share: the runtime, ids, text fields and paging."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+from fastapi import Depends, Path, Query, Request
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from diskscape.core.capture.text import printable
+from diskscape.server.runtime import Runtime
+
+API = "/api/v1"
+LARGEST_ID = 2**53
+Item = TypeVar("Item")
+Statement = TypeVar("Statement", bound=Select[*tuple[Any, ...]])
+
+
+def runtime_of(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+def _one_line(text: str) -> str:
+    if printable(text) != text:
+        raise ValueError("it must be one line, without control characters")
+    return text
+
+
+Server = Annotated[Runtime, Depends(runtime_of)]
+Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+OneLine = AfterValidator(_one_line)
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200), OneLine]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), OneLine]
+Hostname = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=253), OneLine]
+
+
+class In(BaseModel):
+    """A misspelt key is refused rather than ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Out(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int
+
+
+@dataclass(frozen=True)
+class _Paging:
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100
+    offset: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0
+
+    def of(self, query: Statement) -> Statement:
+        return query.limit(self.limit).offset(self.offset)
+
+
+Paging = Annotated[_Paging, Depends()]
+
+
+def count(db: Session, query: Select[*tuple[Any, ...]]) -> int:
+    return db.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
+
+
+def public_url(request: Request) -> str:
+    return runtime_of(request).settings.public_url or str(request.base_url).rstrip("/")

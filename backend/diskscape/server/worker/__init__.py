@@ -1,0 +1,1 @@
+"""Runs owed work through Celery, in processes of its own or inside the server."""

@@ -1,0 +1,74 @@
+"""The Celery application, and handing work to it."""
+
+import logging
+import queue
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery import Celery
+
+from diskscape.server.db.owed import Work
+from diskscape.server.runtime import Runtime
+from diskscape.server.worker import jobs
+
+log = logging.getLogger(__name__)
+
+THREADS = 6
+TICK_SECONDS = 2
+_RUN, _TICK = "diskscape.run", "diskscape.tick"
+_MOST_WAITING = 10_000
+
+
+def create_celery(runtime: Runtime) -> Celery:
+    redis = runtime.settings.redis_url
+    app = Celery("diskscape", set_as_current=False)
+    app.conf.update(
+        broker_url=redis.get_secret_value() if redis else "memory://",
+        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5}
+        if redis
+        else {"polling_interval": 0.05},
+        broker_connection_max_retries=None,
+        worker_prefetch_multiplier=4 if redis else 0,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        task_ignore_result=True,
+        # The schedule needs no file: what is due is in the database.
+        beat_scheduler="celery.beat:Scheduler",
+        beat_schedule={_TICK: {"task": _TICK, "schedule": TICK_SECONDS}},
+    )
+
+    @app.task(name=_RUN, shared=False)
+    def run(kind: str, key: str) -> None:
+        jobs.run(runtime, Work(kind), key)
+
+    @app.task(name=_TICK, shared=False)
+    def tick() -> None:
+        jobs.tick(runtime)
+
+    return app
+
+
+@contextmanager
+def delivering(runtime: Runtime, app: Celery) -> Iterator[None]:
+    """Sends owed work from a thread, so that no request waits for Redis. What is dropped here, beat sends again."""
+    waiting: queue.SimpleQueue[tuple[Work, str] | None] = queue.SimpleQueue()
+
+    def send_all() -> None:
+        while work := waiting.get():
+            try:
+                app.send_task(_RUN, args=[str(work[0]), work[1]], retry=False, ignore_result=True)
+            except Exception as error:
+                log.warning("could not hand %s to Celery (%s); it stays owed", work[0], type(error).__name__)
+
+    def deliver(kind: Work, key: str) -> None:
+        if waiting.qsize() < _MOST_WAITING:
+            waiting.put((kind, key))
+
+    threading.Thread(target=send_all, name="deliver", daemon=True).start()
+    runtime.deliver = deliver
+    try:
+        yield
+    finally:
+        runtime.deliver = None
+        waiting.put(None)

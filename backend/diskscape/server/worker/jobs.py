@@ -1,0 +1,76 @@
+"""Does one piece of owed work under a lease, and finds the work that time alone makes due."""
+
+import logging
+import uuid
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlalchemy import or_, select, update
+
+from diskscape.server.azure import schedule
+from diskscape.server.azure.tasks import read_vm, sweep_subscription
+from diskscape.server.db import owed
+from diskscape.server.db.owed import LEASE, OwedWork, Work
+from diskscape.server.judging.tasks import judge_host, owe_due_judging
+from diskscape.server.runtime import Job, Postpone, Runtime
+
+log = logging.getLogger(__name__)
+
+HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
+    Work.JUDGE_HOST: judge_host,
+    Work.SWEEP_SUBSCRIPTION: sweep_subscription,
+    Work.READ_VM: read_vm,
+}
+_LONGEST_BACK_OFF = timedelta(seconds=30)
+
+
+def run(runtime: Runtime, kind: Work, key: str) -> None:
+    """Safe to call twice, or for work that is done: whoever does not get the lease does nothing."""
+    this, holder = (OwedWork.kind == kind, OwedWork.key == key), uuid.uuid4().hex
+    mine = (*this, OwedWork.holder == holder)
+    with runtime.transaction() as db:
+        now = runtime.now()
+        free = or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
+        claim = update(OwedWork).where(*this, free).values(holder=holder, leased_until=now + LEASE)
+        generation = db.scalar(claim.returning(OwedWork.generation))
+    if generation is None:
+        return
+
+    def renew_lease() -> None:
+        with runtime.transaction() as db:
+            db.execute(update(OwedWork).where(*mine).values(leased_until=runtime.now() + LEASE))
+
+    setback: Exception | None = None
+    try:
+        HANDLERS[kind](runtime, Job(key, renew_lease))
+    except Postpone as postponed:
+        setback = postponed
+    except Exception as error:
+        log.exception("%s %s failed and will be tried again", kind, key)
+        setback = error
+    with runtime.transaction() as db:
+        if (row := db.scalar(select(OwedWork).where(*mine).with_for_update())) is None:
+            return
+        row.holder = row.leased_until = None
+        if setback:
+            _try_later(row, setback, runtime.now())
+        elif row.generation == generation:
+            db.delete(row)
+        else:
+            owed.deliver_after_commit(db, kind, key)
+
+
+def _try_later(row: OwedWork, setback: Exception, now: datetime) -> None:
+    if isinstance(setback, Postpone):
+        row.send_at = now + setback.delay
+    else:
+        row.failures += 1
+        row.send_at = now + min(timedelta(seconds=2 ** min(row.failures - 1, 10)), _LONGEST_BACK_OFF)
+
+
+def tick(runtime: Runtime) -> None:
+    with runtime.transaction() as db:
+        schedule.owe_due_sweeps(db, runtime.settings, runtime.now())
+    for find_work in (owe_due_judging, owed.resend_leftovers):
+        with runtime.transaction() as db:
+            find_work(db, runtime.now())

@@ -1,0 +1,88 @@
+"""Starts Celery's worker and beat: as processes of their own, or as threads of the server."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from celery import Celery
+from celery.beat import Service
+from celery.worker import WorkController
+
+from diskscape.server.azure.schedule import owe_all_sweeps
+from diskscape.server.db.owed import release_all
+from diskscape.server.errors import Invalid
+from diskscape.server.judging.tasks import owe_judging_after_upgrade
+from diskscape.server.runtime import Runtime
+from diskscape.server.worker.celery_app import THREADS, create_celery, delivering
+
+_START_SECONDS = _STOP_SECONDS = 30
+
+
+def run_worker(runtime: Runtime) -> None:
+    app = _on_redis(runtime, "worker")
+    _catch_up(runtime)
+    alone = ["--without-heartbeat", "--without-mingle", "--without-gossip"]
+    with delivering(runtime, app):
+        app.start(["--quiet", "worker", "--pool=threads", f"--concurrency={THREADS}", *alone])
+
+
+def run_beat(runtime: Runtime) -> None:
+    _on_redis(runtime, "beat").start(["--quiet", "beat"])
+
+
+@contextmanager
+def beside_the_server(runtime: Runtime) -> Iterator[None]:
+    """With Redis the server only hands work over. Without, it does the work too."""
+    app = create_celery(runtime)
+    with ExitStack() as stack:
+        stack.enter_context(delivering(runtime, app))
+        if not runtime.settings.redis_url:
+            with runtime.transaction() as db:
+                release_all(db, runtime.now())
+            stack.enter_context(_embedded(app))
+            _catch_up(runtime)
+        yield
+
+
+def _on_redis(runtime: Runtime, command: str) -> Celery:
+    if not runtime.settings.redis_url:
+        raise Invalid(
+            f"diskscape {command} needs DISKSCAPE_REDIS_URL. Without it, diskscape serve does this work itself."
+        )
+    app = create_celery(runtime)
+    app.set_default()
+    return app
+
+
+def _catch_up(runtime: Runtime) -> None:
+    """A start may bring new rules or a mended Azure credential."""
+    with runtime.transaction() as db:
+        owe_judging_after_upgrade(db, runtime.now())
+        owe_all_sweeps(db, runtime.settings, runtime.now())
+
+
+@contextmanager
+def _embedded(app: Celery) -> Iterator[None]:
+    app.set_default()
+    ready = threading.Event()
+    worker = WorkController(
+        app=app,
+        pool_cls="threads",
+        concurrency=THREADS,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+        ready_callback=lambda _: ready.set(),
+    )
+    thread = threading.Thread(target=worker.start, name="celery", daemon=True)
+    thread.start()
+    if not ready.wait(_START_SECONDS):
+        raise RuntimeError("the built-in Celery worker did not start")
+    beat = Service(app, max_interval=1)
+    threading.Thread(target=beat.start, name="beat", daemon=True).start()
+    try:
+        yield
+    finally:
+        beat.stop(wait=True)
+        worker.stop()
+        thread.join(_STOP_SECONDS)
