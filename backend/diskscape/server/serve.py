@@ -1,8 +1,10 @@
 """Runs the web server."""
 
 import logging
+import signal
 import socket
 import ssl
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -84,6 +86,8 @@ def serve(runtime: Runtime, address: Address, listener: socket.socket, announce:
         server_header=False,
         timeout_graceful_shutdown=10,
     )
+    # Uvicorn raises the signal again once it has stopped, which by default would skip the clean-up here.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with beside_the_server(runtime):
         announce()
         uvicorn.Server(config).run([listener])

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from uuid import UUID
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from diskscape.server.errors import Invalid
 
@@ -96,6 +96,16 @@ class Settings(BaseSettings):
                 f"{PREFIX}AZURE_CLIENT_SECRET, or {PREFIX}AZURE_MANAGED_IDENTITY=true"
             )
         return self
+
+
+class GivenSettings(Settings):
+    """Ignores the environment, so that the demo and tests can never reach a real database or Azure."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: PydanticBaseSettingsSource, *_: object, **__: object
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
 
 
 def load_settings() -> Settings:

@@ -1,6 +1,6 @@
 """sap-folders.json: the SAP folders that exist, where they really lie, and their database files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diskscape.core.parsers.common import Json, Parsed, Unreadable, as_int, as_text, finish, load_object, objects
 
@@ -19,6 +19,8 @@ class SapFolder:
     has_files: bool | None
     """None if the folder could not be listed."""
     files: tuple[DatabaseFile, ...] = ()
+    complete: bool = True
+    """False if some of its files or subfolders may be missing from the listing."""
 
 
 def parse_sap_folders(text: str) -> Parsed[SapFolder]:
@@ -34,7 +36,7 @@ def parse_sap_folders(text: str) -> Parsed[SapFolder]:
         folders[folder.path] = folder
     unreadable = listing.get("unreadable")
     for path in filter(None, map(as_text, unreadable if isinstance(unreadable, list) else [])):
-        folders.setdefault(path, SapFolder(path, path, None))
+        folders[path] = replace(folders.get(path) or SapFolder(path, path, None), complete=False)
     return finish(list(folders.values()), [], may_be_empty=True)
 
 

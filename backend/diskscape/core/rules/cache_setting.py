@@ -17,7 +17,7 @@ from diskscape.core.rules.support.outcome import (
     passed_unless,
 )
 from diskscape.core.rules.support.wording import name_areas, name_disks, per_disk
-from diskscape.core.topology.model import Disk, Volume
+from diskscape.core.topology.model import DATA_AND_LOG, Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -28,6 +28,10 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         yield not_evaluated(Subject.unseen(), topology.mounts_gap, blinds=True)
     else:
         yield from _judge_unmounted_disks(host, advice)
+    for mount, areas in topology.unmounted.items():
+        subject = Subject.of_mount(mount, areas)
+        blinds = any(area.role in DATA_AND_LOG for area in areas)
+        yield not_evaluated(subject, f"{mount} is in fstab and is not mounted", blinds)
     for installation in topology.installations:
         if installation.not_found:
             yield not_evaluated(Subject.unseen(installation.sid), installation.not_found, blinds=True)
@@ -56,6 +60,8 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
     broken = next((disk for volume in topology.volumes for disk in volume.disks if disk.kind == "unmapped"), None)
     for disk in topology.disks:
         if disk.key in mounted or not topology.installations:
+            if disk.kind == "data":
+                yield not_applicable(Subject.of_lun(disk.lun), "it is judged with its volume, or serves no database")
             continue
         is_asm = disk.content == "oracleasm"
         if disk.kind == "unmapped" and disk.content:

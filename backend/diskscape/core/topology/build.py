@@ -9,6 +9,7 @@ from diskscape.core.parsers.lvs import LvRow
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.topology.areas import place_areas
 from diskscape.core.topology.devices import Chain, Device, DeviceGraph
+from diskscape.core.topology.installations import find_installations
 from diskscape.core.topology.luns import identify_disks
 from diskscape.core.topology.model import AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
 from diskscape.core.topology.mounts import holder, is_nfs, read_mounts
@@ -31,7 +32,7 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     disks = _disks(graph, evidence, set(root.disks) if root and not root.breaks else set(), azure)
     on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
     has_asm = any(disk.content == ASM for disk in disks.values())
-    placement = place_areas(evidence, mounts, on_nfs | chains.keys(), corrections, has_asm)
+    placement = place_areas(evidence, set(mounts), corrections)
     automounts = {mount.mount for mount in evidence.mounts.rows if mount.fs_type == "autofs"}
     empty = {folder.real_path for folder in evidence.folders.rows if folder.has_files is False}
     volumes = []
@@ -51,8 +52,9 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     return Topology(
         volumes=tuple(volumes),
         disks=_in_order([*disks.values(), *_unseen_by_host(disks.values(), azure)]),
-        installations=placement.installations,
+        installations=find_installations(evidence, placement, on_nfs | chains.keys(), has_asm),
         sids=placement.sids,
+        unmounted=placement.unmounted,
         azure=azure,
         azure_gap=_azure_gap(evidence, azure, disks.values()),
         mounts_gap=evidence.mounts.gap or (None if volumes else "no mount on a disk could be read"),
@@ -69,13 +71,11 @@ def _is_on_a_disk(mount: Mount, graph: DeviceGraph) -> bool:
 
 def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: AzureFacts | None) -> dict[str, Disk]:
     vm = azure.vm if azure else None
-    by_lun = vm.disks_by_lun if vm else {}
+    by_lun = {disk.lun: disk for disk in (vm and vm.data_disks) or ()}
     contents = _contents(graph)
     disks = {}
     for name, identity in identify_disks(graph, evidence, root_disks, vm).items():
-        facts = (
-            vm.os_disk if vm and identity.kind == "os" else None if identity.lun is None else by_lun.get(identity.lun)
-        )
+        facts = vm.os_disk if vm and identity.kind == "os" else by_lun.get(identity.lun)
         size = graph[name].size_bytes
         disks[name] = Disk(f"/dev/{name}", identity.kind, identity.lun, identity.note, size, contents.get(name), facts)
     return disks

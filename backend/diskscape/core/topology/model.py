@@ -1,5 +1,6 @@
 """A host's layout, from Azure disk to SID."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,7 @@ ROLE_NAMES: dict[Role, str] = {
     "sap": "SAP files",
     "other": "unknown role",
 }
+DATA_AND_LOG: tuple[Role, ...] = ("data", "log")
 _STRICTNESS = list(ROLE_NAMES)
 
 
@@ -46,6 +48,10 @@ class Area:
     @property
     def order(self) -> tuple[int, str, str]:
         return _STRICTNESS.index(self.role), self.sid or "~", self.database or "~"
+
+
+def sids_of(areas: Iterable[Area]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(area.sid for area in areas if area.sid))
 
 
 @dataclass(frozen=True)
@@ -124,7 +130,7 @@ class Volume:
 
     @property
     def sids(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(area.sid for area in self.areas if area.sid))
+        return sids_of(self.areas)
 
     @property
     def database(self) -> Database | None:
@@ -136,8 +142,7 @@ class Volume:
 
     @property
     def database_areas(self) -> tuple[Area, ...]:
-        # A correction can name a role without a database.
-        return tuple(area for area in self.areas if area.database or area.role not in ("sap", "other"))
+        return tuple(area for area in self.areas if area.database)
 
     def areas_with(self, *roles: Role) -> tuple[Area, ...]:
         return tuple(area for area in self.areas if area.role in roles)
@@ -147,7 +152,7 @@ class Volume:
 class Installation:
     """A database that is installed on the host."""
 
-    database: Database | None
+    database: Database
     sid: str | None
     not_found: str | None = None
     """Says which of its data and log could not be placed on a volume."""
@@ -167,6 +172,8 @@ class Topology:
     disks: tuple[Disk, ...]
     installations: tuple[Installation, ...]
     sids: tuple[str, ...]
+    unmounted: Mapping[str, tuple[Area, ...]]
+    """The SAP mount points of fstab that should be mounted and are not."""
     azure: AzureFacts | None
     azure_gap: str | None
     """Why nothing is known of the data disks' settings."""

@@ -69,7 +69,7 @@ def store(
         row = rows[resource_id] = row or Vm(resource_id=resource_id, subscription_id=subscription_id, facts={})
         if _update(db, row, seen, at) or was_stale:
             news.add(resource_id)
-    hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).join(HostState)
+    hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).outerjoin(HostState)
     hosts = hosts.where(Host.resource_id.startswith(f"/subscriptions/{subscription_id}/"))
     read = {seen.vm.resource_id for seen in observations}
     affected = [host_id for host_id, vm, awaits in db.execute(hosts) if vm in news or (awaits and vm in read)]

@@ -31,7 +31,7 @@ class HostState(Base):
     error: Mapped[str | None]
     """Why judging failed."""
     awaits_arm: Mapped[bool] = mapped_column(default=False)
-    """Whether the report contradicts older facts, so that even an unchanged reading of ARM is news."""
+    """Whether ARM was unknown or contradicted by the report, so that even an unchanged reading is news."""
     policy_digest: Mapped[str | None]
     judged_by: Mapped[str]
     """The versions of Diskscape and its rules."""

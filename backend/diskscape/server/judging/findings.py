@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.judge import Judgement
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
+from diskscape.core.topology.model import Topology
 from diskscape.core.view import finding_view
 from diskscape.server.db.judging import EventKind, Finding, FindingEvent
 
@@ -62,9 +63,15 @@ def _held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | No
         return None
     if outcome and outcome.result in ("failed", "not-evaluated") and outcome.reason:
         return outcome.reason
-    if outcome is None and (judgement.topology.mounts_gap or (unseen and not finding.mount)):
-        return judgement.topology.mounts_gap or (unseen and unseen.reason) or None
+    if outcome is None and (doubt := _doubt_that_it_is_gone(finding, unseen, judgement.topology)):
+        return doubt
     return next((_LACKING[basis] for basis in finding.relies_on if basis not in judgement.has), None)
+
+
+def _doubt_that_it_is_gone(finding: Finding, unseen: Outcome | None, topology: Topology) -> str | None:
+    if finding.mount is None:
+        return unseen.reason if unseen else None
+    return "it is in fstab and is not mounted" if finding.mount in topology.unmounted else topology.mounts_gap
 
 
 def _update(

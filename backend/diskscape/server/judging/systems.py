@@ -30,11 +30,7 @@ def assign(db: Session, host: Host, judgement: Judgement, findings: list[Finding
     for sid in sorted(sids):
         member = earlier.get(sid) or Membership(system_id=_system_id(db, host.landscape, sid), host_id=host.id)
         installed = [each for each in topology.installations if each.sid == sid]
-        member.databases = (
-            sorted({each.database for each in installed if each.database})
-            or (member.databases if doubt else None)
-            or []
-        )
+        member.databases = sorted({each.database for each in installed}) or (member.databases if doubt else None) or []
         member.has_database_volume = any(not each.passive for each in installed)
         blinding = (each.reason for _, each in judgement if each.blinds and sid in (each.subject.sids or (sid,)))
         unseen = f"the latest report does not show {sid}" + (f": {doubt}" if doubt else "")

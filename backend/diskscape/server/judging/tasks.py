@@ -114,11 +114,12 @@ def _judge(db: Session, runtime: Runtime, host: Host, state: HostState, report: 
     changed = history.record_snapshot(db, report, judgement, topology, at, cause)
     if is_new:
         history.record_space(db, report, judgement, now)
-    state.topology, state.policy_digest, state.awaits_arm = topology, digest, judgement.contradicts_arm
+    state.topology, state.policy_digest = topology, digest
+    state.awaits_arm = arm is None or judgement.contradicts_arm
     state.rejudge_at = arm.stale_at if arm and now < arm.stale_at else None
     system_ids = _record_status(db, host, state, judgement, policy_changed)
 
-    if is_new and (judgement.contradicts_arm or arm is None):
+    if is_new and state.awaits_arm:
         facts.owe_reading(db, host.resource_id, runtime.settings, now)
     if changed:
         peers = select(Membership.host_id).where(Membership.system_id.in_(system_ids), Membership.host_id != host.id)

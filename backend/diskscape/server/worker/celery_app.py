@@ -24,7 +24,7 @@ def create_celery(runtime: Runtime) -> Celery:
     redis = runtime.settings.redis_url
     app = Celery("diskscape", set_as_current=False)
     app.conf.update(
-        broker_url=redis.get_secret_value() if redis else "memory://",
+        broker_url=redis.get_secret_value() if redis else "memory://localhost/",
         broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5}
         if redis
         else {"polling_interval": 0.05},

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from diskscape.core.azure import ArmReading, AzureVm, Source
-from diskscape.core.topology.model import Area, Disk, Topology, Volume
+from diskscape.core.topology.model import Area, Disk, Topology, Volume, sids_of
 
 Severity = Literal["info", "warning", "critical"]
 Result = Literal["passed", "failed", "not-applicable", "not-evaluated"]
@@ -27,7 +27,11 @@ class Subject:
 
     @staticmethod
     def of(volume: Volume) -> "Subject":
-        return Subject(f"mount:{volume.mount}", volume.mount, volume.sids)
+        return Subject.of_mount(volume.mount, volume.areas)
+
+    @staticmethod
+    def of_mount(mount: str, areas: Iterable[Area]) -> "Subject":
+        return Subject(f"mount:{mount}", mount, sids_of(areas))
 
     @staticmethod
     def of_lun(lun: int | None) -> "Subject":
@@ -98,8 +102,7 @@ class Outcome:
 
     @property
     def sids(self) -> tuple[str, ...]:
-        areas = self.fault.areas if self.fault else ()
-        return tuple(dict.fromkeys(area.sid for area in areas if area.sid)) or self.subject.sids
+        return sids_of(self.fault.areas if self.fault else ()) or self.subject.sids
 
 
 def passed(subject: Subject) -> Outcome:

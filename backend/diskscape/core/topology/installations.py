@@ -1,0 +1,59 @@
+"""Which databases are installed on the host, and whether the data and the log of each were found."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from diskscape.core.evidence import Evidence
+from diskscape.core.topology.areas import Placement
+from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Installation
+from diskscape.core.topology.mounts import holder
+from diskscape.core.topology.paths import area_of
+
+
+def find_installations(
+    evidence: Evidence, placement: Placement, volumes: set[str], has_asm: bool
+) -> tuple[Installation, ...]:
+    """`volumes` are the mount points on disks or NFS."""
+    present = {
+        Installation(sign.database, sign.sid)
+        for sign in placement.signs
+        # With the folders listed, a bare /oracle that holds no SID is a client's, not a database's.
+        if sign.database and (sign.sid or sign.role in DATA_AND_LOG or placement.listing_gap)
+    }
+    if has_asm and not any(each.database == "oracle" for each in present):
+        present.add(Installation("oracle", None))
+    ordered = sorted(present, key=lambda each: (each.database, each.sid or ""))
+    return tuple(_examined(each, evidence, placement, volumes, has_asm) for each in ordered)
+
+
+def _examined(
+    database: Installation, evidence: Evidence, placement: Placement, volumes: set[str], has_asm: bool
+) -> Installation:
+    own = [(point, area) for point, areas in placement.areas.items() for area in areas if _is_of(database, area)]
+    name = " ".join(filter(None, [DATABASE_NAMES[database.database], database.sid]))
+    missing = [role for role in DATA_AND_LOG if all(area.role != role for _, area in own)]
+    if not own and any(_is_of(database, area_of(mount.mount)) for mount in evidence.cluster_mounts.rows):
+        return replace(database, passive=True)
+    if strange := sorted({point for point, _ in own} - volumes):
+        return replace(database, not_found=f"{', '.join(strange)} of {name} is neither on a disk nor on NFS")
+    if missing and not (has_asm and database.database == "oracle"):
+        return replace(database, not_found=f"no {' or '.join(missing)} volume of {name} was found")
+    if unplaced := next(_unplaced(database, evidence, placement), None):
+        return replace(database, not_found=f"the volume of {name} beneath {unplaced} is not known")
+    return database
+
+
+def _is_of(database: Installation, area: Area | None) -> bool:
+    """Whether the area is the database's data or log."""
+    return bool(
+        area and area.role in DATA_AND_LOG and area.database == database.database and area.sid in (database.sid, None)
+    )
+
+
+def _unplaced(database: Installation, evidence: Evidence, placement: Placement) -> Iterator[str]:
+    """Data and log that may lie on a disk which no verdict covers."""
+    for folder in evidence.folders.rows:
+        if _is_of(database, area_of(folder.path)) and folder.has_files is None:
+            areas = placement.areas.get(holder(folder.real_path, placement.areas) or "", ())
+            if not any(area.role in DATA_AND_LOG for area in areas):
+                yield f"{folder.path}, which could not be listed,"
