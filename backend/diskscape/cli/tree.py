@@ -1,5 +1,7 @@
 """Draws a judged host in the terminal. Host text is never read as markup."""
 
+from itertools import groupby
+
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -66,7 +68,11 @@ def _tree(view: CheckView) -> Tree:
 
 def _volume(volume: VolumeView) -> Text:
     roles = " + ".join(Area(role, volume.database).label for role in volume.roles)
-    layers = " on ".join(layer.name for layer in volume.layers if layer.kind != "partition")
+    layers = " on ".join(
+        " + ".join(layer.name for layer in same)
+        for kind, same in groupby(volume.layers, key=lambda layer: layer.kind)
+        if kind != "partition"
+    )
     stripes = None
     if volume.stripes and volume.stripes > 1:
         stripes = f"{volume.stripes} stripes" + (f" of {volume.stripe_size >> 10} KiB" if volume.stripe_size else "")

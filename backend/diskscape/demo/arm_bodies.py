@@ -1,0 +1,124 @@
+"""A made-up VM as Azure Resource Manager and the metadata service describe it."""
+
+from diskscape.core.parsers.common import Json
+from diskscape.demo.machine import GIB, Disk, Machine
+
+LOCATION = "westeurope"
+# Size in GiB -> tier, IOPS and MB/s of Premium SSD.
+_PREMIUM = {
+    64: ("P6", 240, 50),
+    128: ("P10", 500, 100),
+    256: ("P15", 1100, 125),
+    512: ("P20", 2300, 150),
+    1024: ("P30", 5000, 200),
+    2048: ("P40", 7500, 250),
+}
+# Size -> data disks, uncached IOPS, uncached MB/s, and disks with Write Accelerator.
+_SIZES = {
+    "Standard_D8ds_v5": (16, 12800, 290, 0),
+    "Standard_E16ds_v5": (32, 25600, 600, 0),
+    "Standard_E32ds_v5": (32, 51200, 865, 0),
+    "Standard_M32ts": (32, 20000, 500, 4),
+    "Standard_M64s": (64, 40000, 1000, 8),
+    "Standard_M128s": (64, 80000, 2000, 16),
+}
+
+
+def _disk_id(machine: Machine, disk: Disk) -> str:
+    return machine.azure_id(
+        "Microsoft.Compute/disks", f"{machine.name}-{'os' if disk.lun is None else f'disk{disk.lun:02}'}"
+    )
+
+
+def _nic_id(machine: Machine) -> str:
+    return machine.azure_id("Microsoft.Network/networkInterfaces", f"{machine.name}-nic")
+
+
+def _attachment(machine: Machine, disk: Disk) -> Json:
+    disk_id = _disk_id(machine, disk)
+    # Real answers change the case of the resource group within one body.
+    shouted = disk_id.replace(machine.resource_group, machine.resource_group.upper(), 1)
+    entry: Json = {"name": disk_id.rpartition("/")[2], "caching": disk.caching, "managedDisk": {"id": shouted}}
+    entry |= {"osType": machine.os_type} if disk.lun is None else {"lun": disk.lun}
+    if disk.write_accelerator:
+        entry["writeAcceleratorEnabled"] = True
+    if machine.power_state != "deallocated":
+        entry["diskSizeGB"], entry["managedDisk"]["storageAccountType"] = disk.gib, disk.sku
+    return entry
+
+
+def _storage_profile(machine: Machine) -> Json:
+    data_disks = [_attachment(machine, disk) for disk in reversed(machine.disks)]
+    return {"osDisk": _attachment(machine, machine.os_disk), "dataDisks": data_disks}
+
+
+def vm(machine: Machine, *, configuration: bool = True, status: bool = False) -> Json:
+    properties: Json = {"vmId": machine.vm_id}
+    if configuration:
+        properties["hardwareProfile"] = {"vmSize": machine.size}
+        properties["storageProfile"] = _storage_profile(machine)
+        properties["networkProfile"] = {"networkInterfaces": [{"id": _nic_id(machine)}]}
+    if status:
+        codes = ("ProvisioningState/succeeded", f"PowerState/{machine.power_state}")
+        properties["instanceView"] = {"statuses": [{"code": code} for code in codes]}
+    return {"id": machine.resource_id, "name": machine.name, "location": LOCATION, "properties": properties}
+
+
+def disks(machine: Machine) -> list[Json]:
+    bodies = []
+    for disk in (machine.os_disk, *machine.disks):
+        properties: Json = {"diskSizeGB": disk.gib, "diskSizeBytes": disk.gib * GIB, "maxShares": disk.max_shares}
+        if disk.sku == "Premium_LRS" and disk.gib in _PREMIUM:
+            properties |= zip(("tier", "diskIOPSReadWrite", "diskMBpsReadWrite"), _PREMIUM[disk.gib], strict=True)
+        elif disk.sku == "PremiumV2_LRS":
+            properties |= {"diskIOPSReadWrite": 3000, "diskMBpsReadWrite": 425}
+        bodies.append(
+            {"id": _disk_id(machine, disk), "location": LOCATION, "sku": {"name": disk.sku}, "properties": properties}
+        )
+    return bodies
+
+
+def nic(machine: Machine) -> Json:
+    properties = {"enableAcceleratedNetworking": True, "virtualMachine": {"id": machine.resource_id}}
+    return {"id": _nic_id(machine), "properties": properties}
+
+
+def skus() -> list[Json]:
+    names = ("MaxDataDiskCount", "UncachedDiskIOPS", "UncachedDiskBytesPerSecond", "MaxWriteAcceleratorDisksAllowed")
+    return [
+        {
+            "resourceType": "virtualMachines",
+            "name": size,
+            "capabilities": [
+                {"name": name, "value": str(value)}
+                for name, value in zip(names, (most, iops, mbps * 10**6, accelerated), strict=True)
+                if value
+            ],
+        }
+        for size, (most, iops, mbps, accelerated) in _SIZES.items()
+    ]
+
+
+def imds(machine: Machine) -> Json:
+    resource_mib = machine.resource_disk.gib << 10 if machine.resource_disk else 0
+    compute = {
+        "name": machine.name,
+        "location": LOCATION,
+        "osType": machine.os_type,
+        "resourceGroupName": machine.resource_group,
+        "resourceId": machine.resource_id,
+        "subscriptionId": machine.subscription,
+        "vmId": machine.vm_id,
+        "vmSize": machine.size,
+        "storageProfile": _as_strings({**_storage_profile(machine), "resourceDisk": {"size": resource_mib}}),
+    }
+    return {"compute": compute}
+
+
+def _as_strings(value: object) -> object:
+    """Every leaf of the metadata document is a string."""
+    if isinstance(value, dict):
+        return {key: _as_strings(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_strings(item) for item in value]
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,145 @@
+"""Stands in for Azure Resource Manager and its login service, over HTTPS on loopback, for the real SDK to call."""
+
+import json
+import re
+import secrets
+import ssl
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from diskscape.core.parsers.common import Json
+from diskscape.demo import arm_bodies
+from diskscape.demo.certificate import write_certificate
+from diskscape.demo.machine import Machine
+
+_TENANT = "22222222-0000-4000-8000-000000000000"
+_CODES = {
+    401: "InvalidAuthenticationToken",
+    403: "AuthorizationFailed",
+    404: "ResourceNotFound",
+    429: "OperationNotAllowed",
+}
+Answer = tuple[int, Json, dict[str, str]]
+
+
+@dataclass
+class Fault:
+    """Answers with an error to every request whose address matches."""
+
+    address: str
+    status: int
+    code: str | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def answer(self) -> Answer:
+        code = self.code or _CODES.get(self.status, "InternalServerError")
+        return (
+            self.status,
+            {"error": {"code": code, "message": "The stand-in for Azure refuses this request."}},
+            self.headers,
+        )
+
+
+class AzureStandIn:
+    """Change `machines` or `faults` at any time; the next request sees it."""
+
+    def __init__(self, folder: Path, machines: list[Machine], page_size: int = 50) -> None:
+        self.machines, self.page_size = machines, page_size
+        self.faults: list[Fault] = []
+        self.requests: list[str] = []
+        self._secret, self._token = secrets.token_hex(), secrets.token_hex()
+        self._certificate, key = write_certificate(folder)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self._certificate, key)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"https://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def settings(self, *subscriptions: str) -> dict[str, Any]:
+        """What makes Diskscape sweep this stand-in and nothing else."""
+        return {
+            "azure_subscriptions": ",".join(subscriptions),
+            "azure_tenant_id": _TENANT,
+            "azure_client_id": "diskscape",
+            "azure_client_secret": self._secret,
+            "azure_arm_url": self.url,
+            "azure_authority_url": self.url,
+            "azure_ca_file": str(self._certificate),
+        }
+
+    def answer(self, method: str, address: str, authorization: str | None, form: dict[str, str]) -> Answer:
+        path, query = urlsplit(address).path.lower(), dict(parse_qsl(urlsplit(address).query))
+        if path.startswith(f"/{_TENANT}/"):
+            return self._login(method, form)
+        self.requests.append(f"{method} {address}")
+        if authorization != f"Bearer {self._token}":
+            return Fault(address, 401).answer
+        if fault := next((fault for fault in self.faults if re.search(fault.address, address, re.IGNORECASE)), None):
+            return fault.answer
+        machines = [machine for machine in self.machines if path.startswith(f"/subscriptions/{machine.subscription}/")]
+        if "/resourcegroups/" in path:
+            bodies = [body for each in machines for body in (arm_bodies.vm(each, status=True), *arm_bodies.disks(each))]
+            found = next((body for body in bodies if body["id"].lower() == path), None)
+            return (200, found, {}) if found else Fault(address, 404).answer
+        items = _listing(path.rpartition("/")[2], machines, status_only="statusOnly" in query)
+        if items is None:
+            return Fault(address, 404).answer
+        start = int(query.get("skip", 0))
+        end = start + self.page_size
+        link = {"nextLink": f"{self.url}{path}?{urlencode({**query, 'skip': end})}"} if end < len(items) else {}
+        return 200, {"value": items[start:end], **link}, {}
+
+    def _login(self, method: str, form: dict[str, str]) -> Answer:
+        base = f"{self.url}/{_TENANT}"
+        if method == "GET":
+            endpoints = {f"{name}_endpoint": f"{base}/oauth2/v2.0/{name}" for name in ("authorization", "token")}
+            return 200, {"issuer": f"{base}/v2.0", **endpoints}, {}
+        if form.get("client_secret") != self._secret:
+            return 401, {"error": "invalid_client", "error_description": "The client secret is wrong."}, {}
+        return 200, {"access_token": self._token, "token_type": "Bearer", "expires_in": 3600}, {}
+
+
+def _listing(kind: str, machines: list[Machine], status_only: bool) -> list[Json] | None:
+    match kind:
+        case "virtualmachines":
+            return [arm_bodies.vm(each, configuration=not status_only, status=status_only) for each in machines]
+        case "disks":
+            return [disk for each in machines for disk in arm_bodies.disks(each)]
+        case "networkinterfaces":
+            return [arm_bodies.nic(each) for each in machines]
+        case "skus":
+            return arm_bodies.skus()
+    return None
+
+
+def _handler(azure: AzureStandIn) -> type[BaseHTTPRequestHandler]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            form = dict(parse_qsl(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()))
+            status, body, headers = azure.answer(self.command, self.path, self.headers.get("Authorization"), form)
+            data = json.dumps(body).encode()
+            self.send_response(status)
+            for name, value in (
+                headers | {"Content-Type": "application/json", "Content-Length": str(len(data))}
+            ).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(data)
+
+        def do_POST(self) -> None:
+            self.do_GET()
+
+        def log_message(self, format: str, *args: object) -> None:
+            """Tests read `requests` instead."""
+
+    return Handler
