@@ -1,0 +1,57 @@
+BIN := .venv/bin
+SCRIPTS := deploy/scripts
+NPM := npm --prefix frontend
+DASHBOARD := backend/diskscape/static/index.html
+DASHBOARD_SOURCES := $(shell find frontend -path frontend/node_modules -prune -o -type f -not -name '*.tsbuildinfo' -print)
+COMPILE := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 pyproject.toml
+
+export PYTHON ?= $(shell command -v python3.11 || echo python3)
+
+.PHONY: help demo run setup test lint lock tools
+.DELETE_ON_ERROR:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.* ## /\1\t/p' Makefile
+
+demo: setup ## Serve the example landscape; takes ARGS="--port 9000"
+	@$(BIN)/diskscape demo $(ARGS)
+
+run: setup ## Serve an installation for real hosts; takes ARGS too
+	@$(BIN)/diskscape serve $(ARGS)
+
+setup: .venv/.installed $(DASHBOARD) ## Install the locked dependencies and build the dashboard
+
+test: ## Set up, then lint, check types and run every test
+	@$(SCRIPTS)/install-test-packages
+	@$(MAKE) --no-print-directory lint
+	$(NPM) run --silent test
+	@$(SCRIPTS)/test-agent-on-python36
+	$(BIN)/pytest -q
+
+lint: setup ## Lint and check types
+	$(BIN)/ruff check --quiet
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(NPM) run --silent lint
+	$(NPM) run --silent typecheck
+	$(NPM) run --silent api:check
+
+lock: ## Lock the Python dependencies again; needs uv
+	$(COMPILE) -o requirements.lock
+	$(COMPILE) --extra dev -c requirements.lock -o requirements-dev.lock
+
+tools:
+	@$(SCRIPTS)/require-tools
+
+.venv/.installed: requirements-dev.lock pyproject.toml | tools
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes -r requirements-dev.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
+	@touch $@
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json | tools
+	$(NPM) ci --no-audit --no-fund
+
+$(DASHBOARD): frontend/node_modules/.package-lock.json $(DASHBOARD_SOURCES)
+	$(NPM) run --silent build
