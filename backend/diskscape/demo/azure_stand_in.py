@@ -34,13 +34,14 @@ class Fault:
     status: int
     code: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
+    message: str = "The stand-in for Azure refuses this request."
 
     @property
     def answer(self) -> Answer:
         code = self.code or _CODES.get(self.status, "InternalServerError")
         return (
             self.status,
-            {"error": {"code": code, "message": "The stand-in for Azure refuses this request."}},
+            {"error": {"code": code, "message": self.message}},
             self.headers,
         )
 

@@ -15,7 +15,8 @@ from diskscape.core.capture import MAX_BYTES
 from diskscape.core.capture.text import printable
 from diskscape.server.accounts.auth import authenticate
 from diskscape.server.errors import Refusal
-from diskscape.server.web import API
+from diskscape.server.hosts.routes import enrolment_token_id
+from diskscape.server.web import API, runtime_of
 
 log = logging.getLogger(__name__)
 
@@ -72,14 +73,20 @@ def _refused(_: Request, error: Refusal) -> JSONResponse:
     return JSONResponse({"detail": printable(str(error))}, error.status, headers)
 
 
+def _identify(request: Request) -> None:
+    """FastAPI reads a body's JSON before it runs the dependency that checks who is calling."""
+    if request.url.path == f"{API}/enrolments":
+        enrolment_token_id(request, runtime_of(request))
+    elif request.url.path != f"{API}/session":
+        authenticate(request)
+
+
 def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
     if any(each["type"] == "json_invalid" for each in error.errors()):
-        # FastAPI reads JSON before it runs the dependency that checks who is calling.
-        if request.url.path not in (f"{API}/session", f"{API}/enrolments"):
-            try:
-                authenticate(request)
-            except Refusal as refusal:
-                return _refused(request, refusal)
+        try:
+            _identify(request)
+        except Refusal as refusal:
+            return _refused(request, refusal)
         return JSONResponse({"detail": "The body is not valid JSON."}, 422)
     causes = []
     for each in error.errors()[:_MOST_FIELDS_NAMED]:

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.azure import ArmReading, AzureVm, Nic
-from diskscape.server.db.azure import Vm, VmVersion
+from diskscape.server.db.azure import Subscription, Vm, VmVersion
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
@@ -41,7 +41,11 @@ def reading(db: Session, resource_id: str | None, settings: Settings) -> ArmRead
 
 
 def owe_reading(db: Session, resource_id: str | None, settings: Settings, now: datetime) -> None:
-    if resource_id and subscription_of(resource_id) in settings.azure_subscriptions:
+    if not resource_id or subscription_of(resource_id) not in settings.azure_subscriptions:
+        return
+    # While its sweep fails, a request from each of a subscription's hosts would only fail too.
+    subscription = db.get(Subscription, subscription_of(resource_id))
+    if not (subscription and subscription.error):
         owe(db, Work.READ_VM, resource_id, now)
 
 

@@ -81,14 +81,14 @@ class DecisionIn(In):
     decision: Decision
 
 
-def _enrolment_token_id(request: Request, server: Server, _: Annotated[object, BEARER]) -> int:
+def enrolment_token_id(request: Request, server: Server, _: Annotated[object, BEARER] = None) -> int:
     with server.reading() as db:
         return enrolment.valid_token(db, bearer_token(request), server.now()).id
 
 
 @router.post("/enrolments", status_code=201)
 def enrol(
-    body: EnrolmentIn, token_id: Annotated[int, Depends(_enrolment_token_id)], response: Response, server: Server
+    body: EnrolmentIn, token_id: Annotated[int, Depends(enrolment_token_id)], response: Response, server: Server
 ) -> EnrolmentOut:
     """Takes an enrolment token. Answers 200 to a retry, and 409 if the machine resembles an existing host."""
     identity = MachineIdentity(str(body.dmi_uuid) if body.dmi_uuid else None, body.resource_id or None)

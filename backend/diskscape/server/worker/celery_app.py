@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 THREADS = 6
 TICK_SECONDS = 2
+# Ticks that piled up while no worker ran are dropped.
+_TICK_EXPIRY_SECONDS = 300
 _RUN, _TICK = "diskscape.run", "diskscape.tick"
 _MOST_WAITING = 10_000
 
@@ -35,7 +37,7 @@ def create_celery(runtime: Runtime) -> Celery:
         task_ignore_result=True,
         # The schedule needs no file: what is due is in the database.
         beat_scheduler="celery.beat:Scheduler",
-        beat_schedule={_TICK: {"task": _TICK, "schedule": TICK_SECONDS}},
+        beat_schedule={_TICK: {"task": _TICK, "schedule": TICK_SECONDS, "options": {"expires": _TICK_EXPIRY_SECONDS}}},
     )
 
     @app.task(name=_RUN, shared=False)

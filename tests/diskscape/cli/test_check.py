@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from diskscape.demo import outputs
+from tests.support.judging import FIXTURES, LOG, ase, cached
+from tests.support.processes import Installation
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(machine, *args, without=None):
+        for name, text in outputs.capture(machine).items():
+            if name != without:
+                (tmp_path / name).write_text(text)
+        return Installation(tmp_path).run("check", tmp_path, *args)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("setting", "without", "status", "code"),
+    [
+        ("None", None, "ok", 0),
+        ("ReadOnly", None, "warning", 1),
+        ("ReadWrite", None, "critical", 2),
+        ("None", "imds.json", "unknown", 3),
+    ],
+)
+def test_the_exit_code_follows_the_status(check, setting, without, status, code):
+    done = check(cached(ase(), setting, 6), "--format", "json", without=without)
+
+    assert (json.loads(done.stdout)["status"], done.returncode) == (status, code)
+
+
+def test_the_json_has_the_promised_keys(check):
+    result = json.loads(check(cached(ase(), "ReadWrite", 6), "--format", "json").stdout)
+
+    [volume] = [each for each in result["volumes"] if each["mount"] == LOG]
+    promised = {"sid": "PRD", "database": "ase", "role": "log", "fs_type": "xfs", "stripes": 2, "stripe_size": 32768}
+    assert (result["host"], promised.items() <= volume.items()) == ("prddb01", True)
+    assert {"kind": "data", "lun": 6, "caching": "ReadWrite"}.items() <= volume["disks"][1].items()
+    assert {"rule", "severity", "mount", "luns", "expected", "observed", "fix"} <= result["findings"][0].keys()
+    assert {"rule", "reason"} <= result["not_evaluated"][0].keys()
+
+
+def test_the_tree_marks_the_disk_and_keeps_host_text_and_commands_whole(check):
+    machine = cached(ase(), "ReadWrite", 6)
+    machine.mount("/[red]x\x1b]0;title\x07", "files:/x")
+
+    lines = check(machine).stdout.splitlines()
+
+    assert any("LUN 6" in line and "CRITICAL" in line for line in lines)
+    assert any("az vm update" in line and line.endswith("--set \\") for line in lines)
+    assert any("/[red]x\ufffd]0;title" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    "args", [[], ["missing"], [FIXTURES / "README.md"], [FIXTURES, "--format", "xml"], [FIXTURES, "--nonsense"]]
+)
+def test_bad_usage_and_unusable_input_exit_with_3(tmp_path, args):
+    done = Installation(tmp_path).run("check", *args)
+
+    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (3, "", False)
+    assert done.stderr
+
+
+def test_check_does_not_load_the_server():
+    code = "import sys, diskscape.cli.main; print({'diskscape.server', 'sqlalchemy'} & sys.modules.keys())"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,50 @@
+import subprocess
+
+import pytest
+
+from tests.support.judging import ase, cached, checked, edited_imds, hana
+
+
+def az_calls(commands, fail_on="nothing"):
+    """Runs the printed lines in bash, with a function in the place of az."""
+    fake = f'az() {{ printf "%s|" "$@"; echo; [ "$2" != {fail_on} ]; }}\n'
+    output = subprocess.run(["bash", "-c", fake + commands], capture_output=True, text=True).stdout
+    return [line.split("|")[:-1] for line in output.splitlines()]
+
+
+def fix_for(machine, **options):
+    [finding] = checked(machine, **options).findings
+    return finding
+
+
+def test_az_stops_changes_and_starts_and_none_keeps_its_quotes():
+    calls = az_calls(fix_for(cached(ase(resource_group="rg(sap)"), "ReadWrite", 5, 6)).fix_az)
+
+    assert [call[1] for call in calls] == ["deallocate", "update", "start"]
+    assert calls[1][4:] == [
+        "-g",
+        "rg(sap)",
+        "-n",
+        "prddb01",
+        "--set",
+        *(f'storageProfile.dataDisks[lun={lun}].caching="None"' for lun in (5, 6)),
+    ]
+
+
+def test_no_disk_is_changed_if_the_vm_did_not_stop():
+    assert len(az_calls(fix_for(cached(ase(), "ReadWrite", 6)).fix_az, fail_on="deallocate")) == 1
+
+
+def test_powershell_keeps_write_accelerator_as_it_is():
+    assert "-Lun 5 -Caching None -WriteAccelerator:$true" in fix_for(cached(hana(), "ReadOnly", 5)).fix_powershell
+    assert "-Lun 6 -Caching None -WriteAccelerator:$false" in fix_for(cached(ase(), "ReadOnly", 6)).fix_powershell
+
+
+@pytest.mark.parametrize("name", ["x; reboot", "$(reboot)", "a'b", "a\u2019b", "--yes", "@file", "a\nreboot"])
+def test_a_name_that_azure_would_not_allow_never_reaches_a_command(name):
+    machine = cached(ase(), "ReadWrite", 6)
+
+    finding = fix_for(machine, files=edited_imds(machine, lambda compute: compute.update(name=name)))
+
+    assert az_calls(finding.fix_az)[0][-1] == "VM_NAME"
+    assert "-Name 'VM_NAME'" in finding.fix_powershell

@@ -1,0 +1,123 @@
+"""Seeded properties: generated layouts come back whole, and damage never raises or turns a fault green."""
+
+import json
+from dataclasses import asdict
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from diskscape.core.capture.files import read_capture
+from diskscape.core.configuration import configuration
+from diskscape.demo import outputs
+from diskscape.demo.machine import Machine
+from tests.support.judging import FIXTURES, LOG, ase, cached, checked, judged, luns
+
+REAL_HOSTS = [
+    read_capture(FIXTURES / name).files
+    for name in ("lab/maxdb-hana", "lab/old-tools", "hosts/ora-md", "hosts/ase-bad/typed")
+]
+ODD_JSON = st.sampled_from([None, True, -1, 1e308, 10**30, "", "\x00\ud800", [], [1], [{}], {}, {"a": []}])
+
+
+@st.composite
+def layouts(draw):
+    machine = Machine("host", nvme=draw(st.booleans()), boot=draw(st.integers(0, 999)))
+    free = draw(st.permutations(range(64)))
+    truth = {"/": ["os"]}
+    for number in range(draw(st.integers(1, 8))):
+        disks = machine.attach(draw(st.integers(1, 8)), 128)
+        for disk in disks:
+            disk.lun = free.pop()
+        members = [machine.partition(disk) for disk in disks] if draw(st.booleans()) else disks
+        if draw(st.booleans()):
+            members = [machine.luks(f"under{number}_{n}", member) for n, member in enumerate(members)]
+        if len(members) > 1 and draw(st.booleans()):
+            members = [machine.raid0(members, 64)]
+        top = members[0]
+        if len(members) > 1 or draw(st.booleans()):
+            first = draw(st.integers(1, len(members)))
+            top = machine.lv(f"vg-{number}/lv_{number}", members[:first], 64)
+            for grown in members[first:]:
+                top.extend([grown])
+        mount = f"/srv/volume {number}"
+        machine.mount(mount, machine.luks(f"over{number}", top) if draw(st.booleans()) else top)
+        truth[mount] = sorted(disk.lun for disk in disks)
+    return machine, truth
+
+
+@st.composite
+def damaged(draw, text):
+    start = draw(st.integers(0, len(text)))
+    end = draw(st.one_of(st.just(len(text)), st.integers(start, min(start + 120, len(text)))))
+    return text[:start] + draw(st.sampled_from(["", "\n", "\x00", " ? ", "{", '"'])) + text[end:]
+
+
+@given(layouts(), st.sampled_from([None, "azure-links.txt", "lvs.json", "lsscsi.txt", "mdstat.txt", "mount.txt"]))
+def test_a_layout_comes_back_whole_even_without_one_file(layout, lost):
+    machine, truth = layout
+
+    view = checked(machine, without=[lost])
+
+    assert {volume.mount: luns(view, volume.mount) for volume in view.volumes} == truth
+
+
+@given(
+    layouts(),
+    st.sets(st.sampled_from(["azure-links.txt", "lvs.json", "lsblk.json", "lsscsi.txt", "mdstat.txt", "imds.json"])),
+)
+def test_missing_files_leave_a_volume_unmapped_and_never_wrong(layout, lost):
+    machine, truth = layout
+
+    view = checked(machine, without=lost)
+
+    for mount, real in truth.items():
+        read = luns(view, mount)
+        assert read == real or ("unmapped" in read and set(read) - {"unmapped"} <= set(real))
+
+
+@given(layouts())
+def test_a_reboot_changes_no_configuration(layout):
+    machine, _ = layout
+    before = configuration(judged(machine), {})
+    machine.boot += 1
+
+    assert configuration(judged(machine), {}) == before
+
+
+@settings(max_examples=400)
+@given(st.data(), st.booleans())
+def test_damage_to_any_file_never_turns_a_cached_log_green(data, nvme):
+    files = outputs.capture(cached(ase(nvme=nvme), "ReadWrite", 6))
+    name = data.draw(st.sampled_from(sorted(files)))
+
+    view = checked(files, files={name: data.draw(damaged(files[name]))})
+
+    assert view.status != "ok"
+    assert all(each.luns == [6] for each in view.findings if (each.rule, each.mount) == ("cache-setting", LOG))
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from(REAL_HOSTS))
+def test_damaged_real_output_gives_a_result_that_can_be_stored(data, files):
+    name = data.draw(st.sampled_from(sorted(files)))
+
+    view = checked(files, files={name: data.draw(damaged(files[name]))})
+
+    assert b"\\u0000" not in json.dumps(asdict(view), ensure_ascii=False).encode()
+
+
+@settings(max_examples=300)
+@given(st.data(), st.sampled_from(REAL_HOSTS[:3]), ODD_JSON)
+def test_any_json_value_in_any_place_gives_a_result_that_can_be_stored(data, files, odd):
+    name = data.draw(st.sampled_from(sorted(name for name in files if name.endswith(".json"))))
+    node = document = json.loads(files[name])
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not node[key] or not isinstance(node[key], dict | list) or data.draw(st.integers(0, 5)) == 5:
+            break
+        node = node[key]
+    node[key] = odd
+
+    view = checked(files, files={name: json.dumps(document)})
+
+    assert b"\\u0000" not in json.dumps(asdict(view), ensure_ascii=False).encode()

@@ -1,0 +1,134 @@
+from diskscape.server.db.hosts import AgentCredential
+from tests.support.judging import ase, cached, hana
+
+SECRET, OTHER_SECRET = "dsa_" + "a" * 43, "dsa_" + "b" * 43
+
+
+def enrol(site, machine, secret=SECRET, token=None, landscape="default"):
+    token = token or site.do("POST", "/enrolment-tokens", {"name": "hosts", "landscape": landscape})["secret"]
+    body = {
+        "hostname": machine.name,
+        "secret": secret,
+        "dmi_uuid": machine.vm_id.upper(),
+        "resource_id": machine.resource_id,
+    }
+    return site.call("POST", "/enrolments", body, token=token)
+
+
+def push(site, machine, secret=SECRET, **changes):
+    status = site.call("POST", "/reports", site.body(machine, **changes), token=secret).status_code
+    site.work()
+    return status
+
+
+def decide(site, decision):
+    [claim] = site.get("/host-claims")["items"]
+    return site.call("POST", f"/host-claims/{claim['id']}/decision", {"decision": decision}).status_code
+
+
+def clone():
+    return cached(ase(resource_group="rg-copy"), "ReadWrite", 6)
+
+
+def test_enrolment_can_be_retried(site):
+    assert [enrol(site, ase()).status_code for _ in range(2)] == [201, 200]
+    assert [(host["name"], host["status"]) for host in site.get("/hosts")["items"]] == [("prddb01", "unknown")]
+    assert SECRET not in site.rows(AgentCredential)[0].secret_hash
+
+
+def test_an_expired_or_revoked_token_enrols_nothing(site):
+    expired, revoked = (site.do("POST", "/enrolment-tokens", {"name": "x", "expires_in_days": days}) for days in (1, 9))
+    site.do("DELETE", f"/enrolment-tokens/{revoked['token']['id']}")
+    site.wait(days=1)
+
+    assert [
+        enrol(site, ase(), token=token).status_code
+        for token in (expired["secret"], revoked["secret"], site.token("admin"))
+    ] == [401] * 3
+
+
+def test_an_agent_s_credential_can_only_report(site):
+    enrol(site, ase())
+
+    assert (push(site, ase()), site.call("GET", "/systems", token=SECRET).status_code) == (201, 401)
+
+
+def test_the_credential_fixes_the_host_whatever_the_report_says(site):
+    enrol(site, ase())
+    site.report(hana())
+
+    assert push(site, ase(), hostname="hdbdb01", without=["imds.json", "dmi-uuid.txt"]) == 201
+    assert (site.get("/hosts")["total"], site.status("HDB"), site.status("PRD")) == (2, "ok", "unknown")
+
+
+def test_a_clone_is_refused_and_listed_once_and_spoils_nothing(site):
+    enrol(site, ase())
+    push(site, ase())
+
+    assert [push(site, clone()), push(site, clone(), without=["imds.json"])] == [409, 409]
+    assert (site.get("/host-claims")["total"], site.status("PRD")) == (1, "ok")
+
+
+def test_a_clone_accepted_as_new_reports_beside_its_original(site):
+    enrol(site, ase())
+    push(site, clone())
+
+    assert decide(site, "new") == 204
+    assert [push(site, ase()), push(site, clone())] == [201, 201]
+    assert [host["status"] for host in site.get("/hosts")["items"]] == ["critical", "ok"]
+    assert push(site, ase(), without=["imds.json", "dmi-uuid.txt"]) == 409
+
+
+def test_a_replacement_takes_over_the_history_and_shuts_out_the_original(site):
+    host_id = enrol(site, ase()).json()["host_id"]
+    push(site, ase())
+    push(site, clone())
+
+    decide(site, "replacement")
+
+    assert [push(site, clone()), push(site, ase())] == [201, 409]
+    assert (site.get("/hosts")["total"], site.get(f"/hosts/{host_id}/snapshots")["total"]) == (1, 2)
+
+
+def test_enrolling_as_an_existing_host_waits_for_an_administrator(site):
+    site.report(ase())
+
+    assert [enrol(site, ase()).status_code, push(site, ase()), decide(site, "new")] == [409, 409, 409]
+    assert [decide(site, "replacement"), push(site, ase()), enrol(site, ase()).status_code] == [204, 201, 200]
+
+
+def test_a_dismissed_clone_is_not_listed_again(site):
+    enrol(site, ase())
+    push(site, clone())
+    decide(site, "dismissed")
+
+    assert (push(site, clone()), site.get("/host-claims")["total"]) == (409, 0)
+
+
+def test_the_same_sid_in_two_landscapes_is_two_systems(site):
+    enrol(site, ase())
+    enrol(site, clone(), OTHER_SECRET, landscape="rehearsal")
+    push(site, ase())
+    push(site, clone(), OTHER_SECRET)
+
+    systems = site.get("/systems?sid=PRD")["items"]
+
+    assert [(each["landscape"], each["status"]) for each in systems] == [("rehearsal", "critical"), ("default", "ok")]
+
+
+def test_an_import_is_matched_by_resource_id_else_by_name(site):
+    first = site.report(ase(), without=["imds.json"])
+
+    assert site.report(ase(), hostname="PRDDB01") == first
+    assert site.report(ase(), hostname="renamed") == first
+    assert site.report(clone(), hostname="renamed") != first
+    assert site.call("POST", "/reports", site.body(ase(), hostname="renamed", without=["imds.json"])).status_code == 409
+
+
+def test_the_lines_to_paste_use_the_public_address(open_site):
+    local = open_site().do("POST", "/enrolment-tokens", {"name": "x"})
+    public = open_site(public_url="https://disks.example.com/").do("POST", "/enrolment-tokens", {"name": "x"})
+
+    assert "DISKSCAPE_PUBLIC_URL" in local["warning"]
+    assert public["warning"] is None
+    assert public["lines"].endswith(f"enrol --server https://disks.example.com --token {public['secret']}")

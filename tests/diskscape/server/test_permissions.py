@@ -1,0 +1,42 @@
+import re
+
+import pytest
+
+ROLES = ["viewer", "operator", "approver", "admin"]
+OPERATOR = {"post_report", "check_now", "dismiss_vm", "save_correction", "remove_correction", "update_system"}
+ADMIN_PATHS = ("/users", "/tokens", "/enrolment-tokens", "/host-claims/")
+NO_ROLE = {"sign_in", "sign_out", "enrol", "change_password"}
+
+
+def routes(site):
+    for path, methods in site.get("/openapi.json")["paths"].items():
+        for method, operation in methods.items():
+            yield operation["operationId"], method.upper(), re.sub(r"\{\w+\}", "999", path.removeprefix("/api/v1"))
+
+
+def test_every_route_but_sign_in_refuses_strangers(site):
+    for name, method, path in [*routes(site), ("unknown", "GET", "/nothing")]:
+        for body in (b"{}", b"{broken"):
+            answer = site.http.request(method, path, content=body, headers={"Content-Type": "application/json"})
+            assert answer.status_code == (422 if name == "sign_in" else 401), (name, body)
+
+
+def test_every_route_needs_its_role(site):
+    for name, method, path in routes(site):
+        if name in NO_ROLE:
+            continue
+        needed = "admin" if path.startswith(ADMIN_PATHS) else "operator" if name in OPERATOR else "viewer"
+        assert method == "GET" or needed != "viewer", f"{name} changes something and has no role here"
+        for role in ROLES:
+            status = site.call(method, path, {}, role=role).status_code
+            assert (status == 403) == (ROLES.index(role) < ROLES.index(needed)) and status < 500, (name, role, status)
+
+
+@pytest.mark.parametrize(
+    "path", ["/systems?q=%00", "/hosts?limit=0", "/hosts/99999999999999999999", "/findings?offset=-1"]
+)
+def test_a_bad_parameter_is_named(site, path):
+    answer = site.call("GET", path)
+
+    assert answer.status_code == 422
+    assert re.match(r"(q|limit|host_id|offset): ", answer.json()["detail"])

@@ -1,0 +1,77 @@
+"""A real PostgreSQL and a real Redis, each on its own port and folder."""
+
+import glob
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+from tests.support.waiting import free_port, listens, wait_for
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+class Postgres:
+    def __enter__(self):
+        initdb = max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None) or shutil.which("initdb")
+        assert initdb, "PostgreSQL is not installed: run make test"
+        self.folder, self.port, self.numbers = tempfile.mkdtemp(prefix="diskscape-pg-"), free_port(), itertools.count()
+        # PostgreSQL refuses to run as root.
+        user = {"user": "nobody", "cwd": self.folder} if os.geteuid() == 0 else {}
+        if user:
+            shutil.chown(self.folder, "nobody")
+        create = [initdb, "-D", self.folder, "-U", "diskscape", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **user)
+        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        self.process = subprocess.Popen([Path(initdb).with_name("postgres"), *options], **QUIET, **user)
+        wait_for(self._accepts_queries)
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+        shutil.rmtree(self.folder)
+
+    def new_database(self):
+        name = f"test_{next(self.numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://diskscape@127.0.0.1:{self.port}/{name}"
+
+    def _accepts_queries(self):
+        assert self.process.poll() is None, "PostgreSQL ended"
+        try:
+            psycopg.connect(self._url("postgres")).close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+
+class Redis:
+    def __init__(self, folder):
+        self.folder, self.port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--dir", self.folder, "--save", ""]
+        self.process = subprocess.Popen(["redis-server", *options], **QUIET)
+        wait_for(lambda: listens(self.port))
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()

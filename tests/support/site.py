@@ -1,0 +1,87 @@
+"""The server inside the test's process, on a clock that the test drives."""
+
+from datetime import UTC, datetime, timedelta
+
+from fastapi.testclient import TestClient
+from sqlalchemy import select
+
+from diskscape.demo import outputs
+from diskscape.server.accounts import tokens
+from diskscape.server.app import create_app
+from diskscape.server.db.audit import Actor
+from diskscape.server.db.judging import FindingEvent
+from diskscape.server.runtime import Runtime
+from diskscape.server.settings import GivenSettings
+from diskscape.server.worker import jobs
+
+START = datetime(2026, 3, 2, 8, 0, tzinfo=UTC)
+
+
+class Site:
+    def __init__(self, **settings):
+        self.now, self.delivered, self.tokens = START, [], {}
+        self.runtime = Runtime.open(GivenSettings(**settings), lambda: self.now)
+        self.runtime.deliver = lambda *work: self.delivered.append(work)
+        self.app = create_app(self.runtime)
+        self.http = self.browser()
+
+    def close(self):
+        self.runtime.engine.dispose()
+
+    def browser(self):
+        return TestClient(self.app, base_url="http://127.0.0.1/api/v1", headers={"X-Requested-With": "diskscape"})
+
+    def token(self, role):
+        if role not in self.tokens:
+            with self.runtime.transaction() as db:
+                self.tokens[role] = tokens.create(db, Actor("test", self.now), role, role)[1]
+        return self.tokens[role]
+
+    def call(self, method, path, json=None, role="admin", token=None, headers=None, **options):
+        headers = {"Authorization": f"Bearer {token or self.token(role)}", **(headers or {})}
+        return self.http.request(method, path, json=json, headers=headers, **options)
+
+    def do(self, method, path, json=None, **options):
+        answer = self.call(method, path, json, **options)
+        assert answer.is_success, answer.text
+        self.work()
+        return answer.json() if answer.content else None
+
+    def get(self, path):
+        return self.do("GET", path)
+
+    def work(self):
+        while self.delivered:
+            jobs.run(self.runtime, *self.delivered.pop(0))
+
+    def wait(self, **duration):
+        """Lets time pass, then does what beat would."""
+        self.now += timedelta(**duration)
+        jobs.tick(self.runtime)
+        self.work()
+
+    def body(self, machine, without=(), files=None, **fields):
+        self.now += timedelta(seconds=1)
+        body = outputs.report(machine, self.now)
+        body["files"] = {name: text for name, text in body["files"].items() if name not in without} | (files or {})
+        return body | {"errors": dict.fromkeys(without, "it timed out")} | fields
+
+    def report(self, machine, token=None, **changes):
+        return self.do("POST", "/reports", self.body(machine, **changes), token=token)["host_id"]
+
+    def system(self, sid):
+        [system] = self.get(f"/systems?sid={sid}")["items"]
+        return system
+
+    def status(self, sid):
+        return self.system(sid)["status"]
+
+    def findings(self, query=""):
+        return self.get(f"/findings?{query}")["items"]
+
+    def rows(self, table):
+        with self.runtime.reading() as db:
+            return db.scalars(select(table).order_by(*table.__table__.primary_key)).all()
+
+    def events(self):
+        return [event.kind for event in self.rows(FindingEvent)]
