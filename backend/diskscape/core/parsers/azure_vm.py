@@ -14,7 +14,8 @@ _VM_ID = re.compile(
 
 def parse_imds(text: str) -> AzureVm:
     document = load_object(text)
-    compute = child(document, "compute") or document
+    # The service answers with any branch of the document, by the path that was asked for.
+    compute = {"storageprofile": document} if "datadisks" in document else child(document, "compute") or document
     if not compute.keys() & {"vmid", "resourceid", "storageprofile"}:
         raise Unreadable("it is not an instance metadata document")
     resource_mib = as_int(child(compute, "storageprofile", "resourcedisk").get("size"))

@@ -11,8 +11,9 @@ from diskscape.core.capture.text import printable
 T = TypeVar("T")
 Json = dict[str, Any]
 
-# No real line comes near this, and it keeps every pattern's work bounded.
+# No real output comes near these, and they bound the work on a damaged file.
 LONGEST_LINE = 8192
+MOST_LINES = 50_000
 _SIZE = re.compile(r"[<>]?(\d{1,24}(?:[.,]\d{1,9})?) ?([bskmgtpe]?)(?:i?b)?", re.IGNORECASE)
 
 
@@ -29,6 +30,8 @@ class Parsed(Generic[T]):
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    if text.count("\n") > MOST_LINES:
+        raise Unreadable(f"it has more than {MOST_LINES} lines")
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > LONGEST_LINE:
             raise Unreadable(f"line {number} is longer than {LONGEST_LINE} characters")

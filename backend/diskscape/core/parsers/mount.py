@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from diskscape.core.parsers.common import Parsed, parse_lines, unescape
 
-_PRINTED = re.compile(r"(.+?) +on +(/.*?) +type +(\S+) +\(([^()]*)\)(?: +\[.*\])?")
+# The atomic group takes the first " on /", which keeps the match linear on a hostile line.
+_PRINTED = re.compile(r"(?>(.*?\S) ++on ++(?=/))(.*?\S) ++type ++(\S++) ++\(([^()]*+)\)(?: ++\[.*\])?")
 _TABLE = re.compile(r"(\S+)\s+(/\S*)\s+(\S+)\s+(\S+)\s+\d+\s+\d+")
 
 
@@ -22,6 +23,6 @@ def parse_mount(text: str) -> Parsed[Mount]:
 
 
 def _read(line: str) -> Mount | None:
-    if not (found := (line.endswith((")", "]")) and _PRINTED.fullmatch(line)) or _TABLE.fullmatch(line)):
+    if not (found := _PRINTED.fullmatch(line) or _TABLE.fullmatch(line)):
         return None
     return Mount(unescape(found[1]), unescape(found[2]), found[3], tuple(found[4].split(",")))
