@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from diskscape.core.azure import READ_WRITE
 from diskscape.core.rules.support.cache_advice import CacheAdvice, guidance
 from diskscape.core.rules.support.fixes import DiskChange, change_disks
 from diskscape.core.rules.support.outcome import (
@@ -71,9 +72,8 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
         elif disk.kind == "data" and disk.content:
             yield _judge(host, advice, Subject.of_lun(disk.lun), None, [disk], blinds=is_asm)
         elif disk.kind == "data" and topology.contents_gap:
-            yield not_evaluated(
-                Subject.of_lun(disk.lun), f"whether {disk.label} is in use is not known: {topology.contents_gap}"
-            )
+            reason = f"whether {disk.label} is in use is not known: {topology.contents_gap}"
+            yield not_evaluated(Subject.of_lun(disk.lun), reason, blinds=disk.caching == READ_WRITE)
 
 
 def _judge(

@@ -124,3 +124,16 @@ def test_none_on_a_data_disk_of_unknown_type_is_not_evaluated():
     machine = cached(ase(power_state="deallocated"), "None", 2, 3, 4)
 
     assert result(machine, RULE, DATA) == "not-evaluated"
+
+
+def test_a_write_cached_disk_that_nothing_accounts_for_is_not_green():
+    """Here lvs lost the log's second segment, and there is no lsblk to show it."""
+    machine = ase()
+    machine.mounts[LOG].extend(machine.attach(1, 256, "ReadWrite"))
+    files = outputs.capture(machine)
+    rows = json.loads(files["lvs.json"])["report"][0]["seg"]
+    cut = {
+        "report": [{"seg": [row for row in rows if (row["lv_name"], row["segtype"]) != ("lv_saplogPRD_1", "linear")]}]
+    }
+
+    assert checked(files, without=["lsblk.json"], files={"lvs.json": json.dumps(cut)}).status == "unknown"
