@@ -1,0 +1,32 @@
+import { lazy } from "react";
+import { Route, Routes } from "react-router";
+import { LandscapeRoute } from "./routes/landscape";
+import { NotFoundRoute } from "./routes/not-found";
+import { Shell } from "./shell";
+
+// Only the landscape is in the first download.
+const SystemRoute = lazy(() => import("./routes/system"));
+const FindingsRoute = lazy(() => import("./routes/findings"));
+const HostsRoute = lazy(() => import("./routes/hosts"));
+const AddHostRoute = lazy(() => import("./routes/add-host"));
+const HostRoute = lazy(() => import("./routes/host"));
+const SettingsRoute = lazy(() => import("./routes/settings"));
+const PasswordRoute = lazy(() => import("./routes/password"));
+
+export function AppRoutes() {
+  return (
+    <Routes>
+      <Route element={<Shell />}>
+        <Route index element={<LandscapeRoute />} />
+        <Route path="systems/:id" element={<SystemRoute />} />
+        <Route path="findings" element={<FindingsRoute />} />
+        <Route path="hosts" element={<HostsRoute />} />
+        <Route path="hosts/add" element={<AddHostRoute />} />
+        <Route path="hosts/:id" element={<HostRoute />} />
+        <Route path="settings" element={<SettingsRoute />} />
+        <Route path="password" element={<PasswordRoute />} />
+        <Route path="*" element={<NotFoundRoute />} />
+      </Route>
+    </Routes>
+  );
+}

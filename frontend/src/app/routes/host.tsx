@@ -1,0 +1,58 @@
+import { Group } from "@mantine/core";
+import { useParams } from "react-router";
+import { Workbench } from "@/app/workbench/workbench";
+import { GiveSidButton } from "@/features/corrections/correction-buttons";
+import { useHost } from "@/features/hosts/api";
+import { Evidence } from "@/features/hosts/evidence";
+import { ViewToggle } from "@/features/topology/host-topology";
+import { SystemLinks } from "@/shared/ui/links";
+import { Loaded } from "@/shared/ui/loaded";
+import { Hint, Page } from "@/shared/ui/page";
+import { StatusBadge } from "@/shared/ui/status-badge";
+import { UrlTabs } from "@/shared/ui/url-tabs";
+
+export default function HostRoute() {
+  return (
+    <Loaded query={useHost(Number(useParams().id))}>
+      {(host) => {
+        const errors = Object.keys(host.problems).length;
+        return (
+          <Page
+            title={host.name}
+            beside={
+              <>
+                <StatusBadge status={host.status} stale={host.stale} />
+                <Hint>
+                  {host.systems.length ? (
+                    <>
+                      Host of <SystemLinks systems={host.systems} />
+                    </>
+                  ) : (
+                    "No SID"
+                  )}
+                </Hint>
+              </>
+            }
+            actions={
+              <Group gap="xs">
+                {host.systems.length === 0 && <GiveSidButton host={host} />}
+                <ViewToggle />
+              </Group>
+            }
+          >
+            <UrlTabs
+              tabs={{
+                disks: { label: "Disks and findings", content: <Workbench hosts={[host]} /> },
+                evidence: {
+                  label: errors ? "Evidence and errors" : "Evidence",
+                  count: errors,
+                  content: <Evidence host={host} />,
+                },
+              }}
+            />
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,32 @@
+import { useCountOfVmsWithoutAgent, VmsWithoutAgent } from "@/features/azure/vms-without-agent";
+import { GiveSidButton } from "@/features/corrections/correction-buttons";
+import { AddHostButton } from "@/features/enrolment/add-host-button";
+import { HostsTable } from "@/features/hosts/hosts-table";
+import { RefusedMachines } from "@/features/hosts/refused-machines";
+import { useLandscape } from "@/shared/api/overview";
+import type { Host } from "@/shared/api/types";
+import { Page } from "@/shared/ui/page";
+import { UrlTabs } from "@/shared/ui/url-tabs";
+
+const giveSid = (host: Host) => <GiveSidButton host={host} />;
+
+export default function HostsRoute() {
+  const landscape = useLandscape().data;
+  const unassigned = Object.values(landscape?.unassigned_hosts ?? {}).reduce((sum, count) => sum + count, 0);
+  return (
+    <Page title="Hosts" actions={<AddHostButton />}>
+      <UrlTabs
+        tabs={{
+          all: { label: "All hosts", count: landscape?.hosts, content: <HostsTable giveSid={giveSid} /> },
+          unassigned: { label: "No SID", count: unassigned, content: <HostsTable unassigned giveSid={giveSid} /> },
+          refused: { label: "Refused machines", count: landscape?.refused_hosts, content: <RefusedMachines /> },
+          "without-agent": {
+            label: "VMs without agent",
+            count: useCountOfVmsWithoutAgent(),
+            content: <VmsWithoutAgent />,
+          },
+        }}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,33 @@
+import { AzureNotice } from "@/features/azure/azure-notice";
+import { FirstSteps } from "@/features/landscape/first-steps";
+import { HostsNotice } from "@/features/landscape/hosts-notice";
+import { Overview } from "@/features/landscape/overview";
+import { SystemsTable } from "@/features/landscape/systems-table";
+import { useLandscape } from "@/shared/api/overview";
+import { plural } from "@/shared/lib/format";
+import { Loaded } from "@/shared/ui/loaded";
+import { Hint, Page } from "@/shared/ui/page";
+
+export function LandscapeRoute() {
+  const query = useLandscape();
+  const systems = Object.values(query.data?.systems ?? {}).reduce((sum, count) => sum + count, 0);
+  const size = query.data && `${plural(systems, "system")}, ${plural(query.data.hosts, "host")}`;
+  return (
+    <Page title="Landscape" beside={systems > 0 && <Hint>{size}</Hint>}>
+      <Loaded query={query}>
+        {(landscape) =>
+          landscape.hosts === 0 ? (
+            <FirstSteps />
+          ) : (
+            <>
+              {systems > 0 && <Overview landscape={landscape} />}
+              <HostsNotice landscape={landscape} />
+              <AzureNotice />
+              <SystemsTable landscapes={landscape.landscapes} />
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

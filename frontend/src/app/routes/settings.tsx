@@ -1,0 +1,23 @@
+import { AzureSettings } from "@/features/azure/azure-settings";
+import { EnrolmentTokens } from "@/features/enrolment/enrolment-tokens";
+import { ApiTokens } from "@/features/tokens/api-tokens";
+import { Users } from "@/features/users/users";
+import { useHasRole } from "@/shared/api/session";
+import { Hint, Page } from "@/shared/ui/page";
+import { UrlTabs } from "@/shared/ui/url-tabs";
+
+export default function SettingsRoute() {
+  const isAdmin = useHasRole("admin");
+  return (
+    <Page title="Settings" beside={!isAdmin && <Hint>Users and tokens are managed by administrators.</Hint>}>
+      <UrlTabs
+        tabs={{
+          azure: { label: "Azure", content: <AzureSettings /> },
+          users: isAdmin && { label: "Users", content: <Users /> },
+          tokens: isAdmin && { label: "API tokens", content: <ApiTokens /> },
+          enrolment: isAdmin && { label: "Enrolment tokens", content: <EnrolmentTokens /> },
+        }}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,75 @@
+import { Button, Group, Paper, Stack, Title } from "@mantine/core";
+import { useEffect, useRef } from "react";
+import { CorrectMountButton } from "@/features/corrections/correction-buttons";
+import { FindingCard } from "@/features/findings/finding-card";
+import { SelectionFacts, selectionTitle, volumeOf } from "@/features/topology/selection-facts";
+import type { Select, Selected } from "@/features/topology/use-selection";
+import type { Finding, HostDetail } from "@/shared/api/types";
+import { joined } from "@/shared/lib/format";
+import { keysOf, SEVERITIES } from "@/shared/lib/labels";
+import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { Hint } from "@/shared/ui/page";
+import classes from "./workbench.module.css";
+
+type Props = { hosts: HostDetail[]; selected: Selected | null; select: Select };
+
+const rank = (finding: Finding) => keysOf(SEVERITIES).indexOf(finding.severity);
+
+/** The selection's facts, then the findings. Those of the selection are open. */
+export function Inspector({ hosts, selected, select }: Props) {
+  const root = useRef<HTMLElement>(null);
+  const node = selected?.kind === "finding" ? null : selected;
+  const isLit = (finding: Finding) => selected?.chain.findings.has(finding.id);
+  // A selected node brings its findings to the top. A finding that was clicked stays where it is.
+  const isRaised = (finding: Finding) => Number(!!node && isLit(finding));
+  const findings = hosts
+    .flatMap((host) => host.findings)
+    .toSorted((a, b) => isRaised(b) - isRaised(a) || rank(a) - rank(b));
+  const selection = selected && formatSelection(selected);
+
+  useEffect(() => {
+    const first = selection && root.current?.querySelector<HTMLElement>("section, article[data-lit=true]");
+    if (first) root.current?.scrollTo({ top: first.offsetTop - 44 });
+  }, [selection]);
+
+  return (
+    <aside ref={root} className={classes.inspector} aria-label="Selection and findings">
+      <Group justify="space-between" wrap="nowrap" mih={24}>
+        <Title order={2}>{node ? selectionTitle(node) : `Findings (${findings.length})`}</Title>
+        {selected && (
+          <Button variant="default" size="compact-xs" flex="none" onClick={() => select(null)}>
+            Clear selection
+          </Button>
+        )}
+      </Group>
+      {node && <NodeDetails node={node} />}
+      {findings.length === 0 && <Hint>No finding is open.</Hint>}
+      {node?.chain.findings.size === 0 && findings.length > 0 && (
+        <Hint>None of the findings below is on this chain.</Hint>
+      )}
+      {findings.map((finding) => (
+        <FindingCard
+          key={finding.id}
+          finding={finding}
+          place={joined([finding.host, finding.mount])}
+          lit={isLit(finding)}
+          open={!!isLit(finding)}
+          onToggle={() => select(isLit(finding) ? null : selectionOf(finding))}
+        />
+      ))}
+      {!selected && <Hint>Select a disk, a volume, a mount or a finding to light up its chain.</Hint>}
+    </aside>
+  );
+}
+
+function NodeDetails({ node }: { node: Selected }) {
+  const volume = node.kind === "mount" && volumeOf(node);
+  return (
+    <Paper component="section" aria-label="Selection" withBorder p="xs">
+      <Stack gap="xs">
+        <SelectionFacts selected={node} />
+        {volume && <CorrectMountButton host={node.host} volume={volume} />}
+      </Stack>
+    </Paper>
+  );
+}

@@ -1,0 +1,32 @@
+import { Link } from "react-router";
+import { useAzure } from "@/shared/api/overview";
+import { joined, plural } from "@/shared/lib/format";
+import { Notice } from "@/shared/ui/notice";
+
+/** Says when cache settings are not being confirmed by Azure. */
+export function AzureNotice() {
+  const azure = useAzure().data;
+  if (!azure) return null;
+  if (azure.subscriptions.length === 0) {
+    return (
+      <Notice tone="info" title="Azure is not connected.">
+        Cache settings come from the VMs' own metadata, which can lag. <Link to="/settings">Connect Azure</Link>
+      </Notice>
+    );
+  }
+  const failing = azure.subscriptions.filter((each) => each.error || each.stale).length;
+  const missing = azure.unconfigured_subscriptions.length;
+  if (!failing && !missing) return null;
+  const title = joined(
+    [
+      failing > 0 && `${plural(failing, "Azure subscription")} could not be read.`,
+      missing > 0 && `Hosts run in ${plural(missing, "subscription")} that Diskscape is not set to read.`,
+    ],
+    " ",
+  );
+  return (
+    <Notice tone="warning" title={title}>
+      Cache settings there are old or provisional. <Link to="/settings">See why</Link>
+    </Notice>
+  );
+}

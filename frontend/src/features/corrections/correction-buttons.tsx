@@ -1,0 +1,100 @@
+import { TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { api, unwrap } from "@/shared/api/client";
+import { useHasRole } from "@/shared/api/session";
+import type { Host, HostDetail, Schemas, Volume } from "@/shared/api/types";
+import { DATABASES, ROLES } from "@/shared/lib/labels";
+import { Choice } from "@/shared/ui/choice";
+import { DialogButton, DialogForm } from "@/shared/ui/dialog";
+import { Hint } from "@/shared/ui/page";
+
+const SID_FIELD = {
+  label: "SID",
+  pattern: "[A-Za-z][A-Za-z0-9]{2}",
+  title: "Three letters or digits, such as PRD",
+  maxLength: 3,
+  "data-autofocus": true,
+};
+
+const save = (host_id: number, body: Schemas["CorrectionIn"]) =>
+  unwrap(api.PUT("/api/v1/hosts/{host_id}/corrections", { params: { path: { host_id } }, body }));
+
+type MountProps = { host: HostDetail; volume: Volume };
+
+export function CorrectMountButton({ host, volume }: MountProps) {
+  if (!useHasRole("operator")) return <Hint>If the SID or the role is wrong, an operator can correct it.</Hint>;
+  return (
+    <DialogButton
+      label="Correct SID or role"
+      title={`Correct ${volume.mount}`}
+      size="compact-xs"
+      mr="auto"
+      form={(close) => <MountForm host={host} volume={volume} close={close} />}
+    />
+  );
+}
+
+function MountForm({ host, volume, close }: MountProps & { close: () => void }) {
+  const earlier = host.corrections.find((correction) => correction.mount === volume.mount);
+  const [sid, setSid] = useInputState(earlier?.sid ?? "");
+  const [role, setRole] = useState(earlier?.role ?? null);
+  const [database, setDatabase] = useState(earlier?.database ?? null);
+  const needsDatabase = role !== null && role !== "sap" && role !== "other";
+  const chosenDatabase = database ?? (needsDatabase ? volume.database : null);
+  // After a correction, the volume no longer shows what was detected.
+  const detected = (value: string | null) => (earlier ? "As detected" : `As detected (${value || "none"})`);
+  return (
+    <DialogForm
+      submit="Save correction"
+      close={close}
+      disabled={!sid && !role && !database}
+      run={() => save(host.id, { mount: volume.mount, sid: sid || null, role, database: chosenDatabase })}
+    >
+      <Hint>The role and the database decide which cache setting is right, so {host.name} is judged again.</Hint>
+      <TextInput {...SID_FIELD} placeholder={detected(volume.sids.join(", "))} value={sid} onChange={setSid} />
+      <Choice
+        label="Role"
+        none={detected(volume.role && ROLES[volume.role])}
+        choices={ROLES}
+        value={role}
+        onChange={setRole}
+      />
+      <Choice
+        label="Database"
+        none={detected(volume.database && DATABASES[volume.database])}
+        required={needsDatabase}
+        choices={DATABASES}
+        value={chosenDatabase}
+        onChange={setDatabase}
+      />
+    </DialogForm>
+  );
+}
+
+export function GiveSidButton({ host }: { host: Host }) {
+  if (!useHasRole("operator")) return null;
+  return (
+    <DialogButton
+      label="Give a SID"
+      title={`Give ${host.name} a SID`}
+      size="compact-xs"
+      form={(close) => <SidForm host={host} close={close} />}
+    />
+  );
+}
+
+function SidForm({ host, close }: { host: Host; close: () => void }) {
+  const [sid, setSid] = useInputState("");
+  return (
+    <DialogForm submit="Save" close={close} run={() => save(host.id, { mount: null, sid })}>
+      <TextInput
+        {...SID_FIELD}
+        description="It goes to the host, and to its database volumes that have none."
+        required
+        value={sid}
+        onChange={setSid}
+      />
+    </DialogForm>
+  );
+}

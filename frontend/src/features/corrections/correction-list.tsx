@@ -1,0 +1,33 @@
+import { Group } from "@mantine/core";
+import { api, unwrap } from "@/shared/api/client";
+import { useHasRole } from "@/shared/api/session";
+import type { Schemas } from "@/shared/api/types";
+import { joined } from "@/shared/lib/format";
+import { DATABASES, ROLES } from "@/shared/lib/labels";
+import { ConfirmButton } from "@/shared/ui/dialog";
+import { Hint } from "@/shared/ui/page";
+import { Time } from "@/shared/ui/time";
+
+const remove = (correction_id: number) =>
+  unwrap(api.DELETE("/api/v1/corrections/{correction_id}", { params: { path: { correction_id } } }));
+
+export function CorrectionList({ corrections }: { corrections: Schemas["CorrectionOut"][] }) {
+  const isOperator = useHasRole("operator");
+  return corrections.map(({ id, mount, sid, database, role, made_by, made_at }) => (
+    <Group key={id} gap="xs" justify="space-between">
+      <Hint>
+        <strong>{mount ?? "The host"}</strong> is corrected to{" "}
+        {joined([sid, database && DATABASES[database], role && ROLES[role]], " ")} by {made_by}, <Time at={made_at} />
+      </Hint>
+      {isOperator && (
+        <ConfirmButton
+          label="Remove correction"
+          title={`Remove the correction of ${mount ?? "the host's SID"}?`}
+          run={() => remove(id)}
+        >
+          The host is judged again by what its own paths suggest.
+        </ConfirmButton>
+      )}
+    </Group>
+  ));
+}

@@ -1,0 +1,87 @@
+import { Stack } from "@mantine/core";
+import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { Finding } from "@/shared/api/types";
+import { withStop } from "@/shared/lib/format";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { Time } from "@/shared/ui/time";
+import classes from "./finding.module.css";
+import { Fix } from "./fix";
+
+const SOURCES = {
+  arm: "Azure Resource Manager",
+  imds: "the VM's own metadata (provisional)",
+  host: "the host's command output",
+};
+
+type Props = {
+  finding: Finding;
+  /** Where it is, in the words or links that suit the page. */
+  place: ReactNode;
+  open: boolean;
+  onToggle: () => void;
+  /** Whether it belongs to the selection, if there is one. */
+  lit?: boolean;
+};
+
+export function FindingCard({ finding, place, open, onToggle, lit }: Props) {
+  const Chevron = open ? IconChevronUp : IconChevronDown;
+  return (
+    <article className={classes.card} data-tone={finding.severity} data-rule={finding.rule} data-lit={lit}>
+      <div className={classes.head}>
+        <Stack gap={2}>
+          <h3>
+            <button type="button" className={classes.toggle} aria-expanded={open} onClick={onToggle}>
+              <span>
+                <ToneBadge tone={finding.severity} /> {finding.summary}
+              </span>
+              <span className={classes.more}>
+                Fix <Chevron size={15} aria-hidden />
+              </span>
+            </button>
+          </h3>
+          <Hint>{place}</Hint>
+        </Stack>
+        <Stack gap={4}>
+          <dl className={classes.compare}>
+            <div>
+              <dt>Expected</dt>
+              <dd>{finding.expected}</dd>
+            </div>
+            <div>
+              <dt>Observed</dt>
+              <dd>{finding.observed}</dd>
+            </div>
+          </dl>
+          <Hint>From {SOURCES[finding.source ?? "host"]}</Hint>
+          {finding.held_reason && (
+            <Notice tone="unknown" title="Kept open from earlier evidence:">
+              {withStop(finding.held_reason)}
+            </Notice>
+          )}
+        </Stack>
+      </div>
+      {open && (
+        <div className={classes.body}>
+          <Fix finding={finding} />
+          <Stack gap={4}>
+            <h4>Why it matters</h4>
+            <div>
+              {finding.why}{" "}
+              {finding.reference.startsWith("https://") && (
+                <a href={finding.reference} target="_blank" rel="noreferrer">
+                  Reference
+                </a>
+              )}
+            </div>
+            <Hint>
+              Rule <code>{finding.rule}</code>, open since <Time at={finding.opened_at} />
+            </Hint>
+          </Stack>
+        </div>
+      )}
+    </article>
+  );
+}

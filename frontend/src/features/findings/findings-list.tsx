@@ -1,0 +1,67 @@
+import { Group, VisuallyHidden } from "@mantine/core";
+import { useState } from "react";
+import { Link } from "react-router";
+import { api, unwrap } from "@/shared/api/client";
+import { useLandscape } from "@/shared/api/overview";
+import type { Finding } from "@/shared/api/types";
+import { usePaged } from "@/shared/api/use-paged";
+import { SEVERITIES } from "@/shared/lib/labels";
+import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
+import { SystemLinks } from "@/shared/ui/links";
+import { PagedList } from "@/shared/ui/paged-list";
+import { FindingCard } from "./finding-card";
+
+export function FindingsList() {
+  const url = useUrlState();
+  const landscape = useLandscape().data;
+  const filters = { q: url.get("q"), severity: url.oneOf("severity", SEVERITIES), rule: url.get("rule") };
+  const list = usePaged(["findings", filters], (range) =>
+    unwrap(api.GET("/api/v1/findings", { params: { query: { ...filters, ...range } } })),
+  );
+  // A rule in the URL stays among the choices after its last finding is resolved.
+  const rules = Object.fromEntries([
+    ...(filters.rule ? [[filters.rule, filters.rule]] : []),
+    ...(landscape?.findings_by_rule ?? []).map(({ rule, title }) => [rule, title]),
+  ]);
+  const empty = isFiltered(filters) ? (
+    <NoMatch what="open finding" filters={filters} />
+  ) : landscape?.hosts === 0 ? (
+    <EmptyState title="Nothing has been checked yet">
+      Findings appear once a host reports. <Link to="/">See the first steps</Link>
+    </EmptyState>
+  ) : (
+    <EmptyState title="No finding is open">
+      That covers only what could be judged. <Link to="/findings?tab=not-evaluated">See what was not evaluated</Link>
+    </EmptyState>
+  );
+
+  return (
+    <>
+      <VisuallyHidden component="h2">Open findings</VisuallyHidden>
+      <Group gap="xs">
+        <SearchFilter label="Search SID, host or mount" />
+        <ChoiceFilter param="severity" label="Severity" choices={SEVERITIES} />
+        <ChoiceFilter param="rule" label="Rule" choices={rules} />
+      </Group>
+      <PagedList list={list} empty={empty}>
+        {(findings) => findings.map((finding) => <ListedFinding key={finding.id} finding={finding} />)}
+      </PagedList>
+    </>
+  );
+}
+
+function ListedFinding({ finding }: { finding: Finding }) {
+  const [open, setOpen] = useState(false);
+  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
+  const place = (
+    <>
+      {finding.systems.length ? <SystemLinks systems={finding.systems} search={search} /> : "No SID"} ·{" "}
+      <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
+      {finding.mount && ` · ${finding.mount}`}
+    </>
+  );
+  return <FindingCard finding={finding} place={place} open={open} onToggle={() => setOpen(!open)} />;
+}

@@ -1,0 +1,62 @@
+import type { Host, HostDetail } from "@/shared/api/types";
+import { joined, withStop } from "@/shared/lib/format";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { Age, EvidenceAge, Time } from "@/shared/ui/time";
+
+export function AzureSource({ host }: { host: Host }) {
+  if (host.azure_source !== "arm") return host.azure_source ? "VM metadata (provisional)" : "not known";
+  return (
+    <>
+      Azure, read <Age at={host.arm_observed_at} />
+    </>
+  );
+}
+
+export function HostSummary({ host }: { host: HostDetail }) {
+  const isOff = host.power_state && host.power_state !== "running";
+  return (
+    <>
+      <Hint>
+        {joined([host.vm_size, isOff && host.power_state, "reported "])}
+        <EvidenceAge at={host.reported_at} stale={host.stale} /> · cache settings: <AzureSource host={host} />
+      </Hint>
+      <span role="status">{host.judging_owed && <ToneBadge tone="info">Judging a change…</ToneBadge>}</span>
+    </>
+  );
+}
+
+/** Why what is shown of a host may not be how it is now. */
+export function HostWarnings({ host }: { host: HostDetail }) {
+  return (
+    <>
+      {host.error && (
+        <Notice tone="critical" title="Judging failed, so this is an earlier state.">
+          {withStop(host.error)} The server's log has the details.
+        </Notice>
+      )}
+      {host.stale && (
+        <Notice tone="stale" title={host.reported_at ? "This evidence is old." : "This host has never reported."}>
+          {host.reported_at && (
+            <>
+              The last report is of <Time at={host.reported_at} />.{" "}
+            </>
+          )}
+          {host.origin === "agent" ? (
+            <>
+              See that the VM runs, then read <code>journalctl -u diskscape-agent</code> on it.
+            </>
+          ) : (
+            "The host was imported; import it again, or enrol its agent."
+          )}
+        </Notice>
+      )}
+      {host.topology?.vm?.stale && (
+        <Notice tone="stale" title="The facts from Azure are old.">
+          The cache settings may have changed since. Settings shows why the sweep fails.
+        </Notice>
+      )}
+    </>
+  );
+}

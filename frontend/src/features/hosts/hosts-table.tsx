@@ -1,0 +1,83 @@
+import { Group } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { useLandscape } from "@/shared/api/overview";
+import type { Host } from "@/shared/api/types";
+import { joined, plural } from "@/shared/lib/format";
+import { STATUSES } from "@/shared/lib/labels";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { DataTable } from "@/shared/ui/data-table";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
+import { SystemLinks } from "@/shared/ui/links";
+import { Hint } from "@/shared/ui/page";
+import { PagedList } from "@/shared/ui/paged-list";
+import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
+import { EvidenceAge } from "@/shared/ui/time";
+import { useHosts } from "./api";
+import { AzureSource } from "./host-summary";
+
+type Props = { unassigned?: boolean; giveSid: (host: Host) => ReactNode };
+
+export function HostsTable({ unassigned = false, giveSid }: Props) {
+  const url = useUrlState();
+  const filters = { q: url.get("q"), status: url.oneOf("status", STATUSES) };
+  const list = useHosts({ ...filters, unassigned });
+  const landscapes = useLandscape().data?.landscapes ?? [];
+  const empty = isFiltered(filters) ? (
+    <NoMatch what="host" filters={filters} />
+  ) : unassigned ? (
+    <EmptyState title="No host lacks a SID" />
+  ) : (
+    <EmptyState title="No host yet">An administrator gets the two lines to paste on a VM under “Add host”.</EmptyState>
+  );
+
+  return (
+    <>
+      {unassigned && (
+        <Hint>
+          These hosts are judged, but no system's status shows their faults until an operator gives them a SID.
+        </Hint>
+      )}
+      <Group gap="xs">
+        <SearchFilter label="Search host or SID" />
+        <ChoiceFilter param="status" label="Status" choices={STATUSES} />
+      </Group>
+      <PagedList list={list} empty={empty}>
+        {(hosts) => (
+          <DataTable
+            label="Hosts"
+            rows={hosts}
+            minWidth={960}
+            columns={{
+              Host: (host) => (
+                <strong>
+                  <Link to={`/hosts/${host.id}`}>{host.name}</Link>
+                </strong>
+              ),
+              Status: (host) => <StatusBadge status={host.status} stale={host.stale} />,
+              "Last report": (host) => <EvidenceAge at={host.reported_at} stale={host.stale} />,
+              SID: (host) =>
+                host.systems.length ? (
+                  <SystemLinks systems={host.systems} />
+                ) : (
+                  <Group gap="xs">None {giveSid(host)}</Group>
+                ),
+              Landscape: landscapes.length > 1 && ((host) => host.landscape),
+              VM: (host) => joined([host.vm_size, host.power_state !== "running" && host.power_state]),
+              "Cache settings": (host) => <AzureSource host={host} />,
+              Collection: collection,
+            }}
+          />
+        )}
+      </PagedList>
+    </>
+  );
+}
+
+function collection(host: Host) {
+  if (host.error) return <ToneBadge tone="critical">Judging failed</ToneBadge>;
+  const count = Object.keys(host.problems).length;
+  if (count) return <Link to={`/hosts/${host.id}?tab=evidence`}>{plural(count, "error")}</Link>;
+  return <Hint>{host.reported_at ? "No errors" : "No report yet"}</Hint>;
+}

@@ -1,0 +1,74 @@
+import { Group, Paper, SimpleGrid, Stack, Title } from "@mantine/core";
+import { lazy, Suspense } from "react";
+import { Link } from "react-router";
+import type { Schemas } from "@/shared/api/types";
+import { keysOf, STATUSES } from "@/shared/lib/labels";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge, ToneIcon } from "@/shared/ui/status-badge";
+import { FindingCounts } from "./finding-counts";
+import classes from "./overview.module.css";
+
+const StatusChart = lazy(() => import("./status-chart"));
+const RULES_SHOWN = 4;
+
+export function Overview({ landscape }: { landscape: Schemas["LandscapeOut"] }) {
+  const rules = landscape.findings_by_rule.toSorted((a, b) => b.critical - a.critical || b.warning - a.warning);
+  return (
+    <SimpleGrid cols={{ base: 1, md: 3 }} spacing="sm">
+      <Paper withBorder p="xs">
+        <Stack gap={6} h="100%">
+          <Title order={2} fz={13}>
+            Systems by status
+          </Title>
+          <div className={classes.tiles}>
+            {keysOf(STATUSES).map((status) => (
+              <Link
+                key={status}
+                to={`/?status=${status}`}
+                className={classes.tile}
+                data-tone={landscape.systems[status] ? status : "unknown"}
+              >
+                <strong>{landscape.systems[status]}</strong>
+                <span>
+                  <ToneIcon tone={status} size={14} /> {STATUSES[status]}
+                </span>
+              </Link>
+            ))}
+          </div>
+          {landscape.stale_systems > 0 && (
+            <Hint>
+              <ToneBadge tone="stale">{landscape.stale_systems} stale</ToneBadge> counted by the last known status
+            </Hint>
+          )}
+        </Stack>
+      </Paper>
+      <Paper withBorder p="xs" visibleFrom="md">
+        <Title order={2} fz={13}>
+          By environment
+        </Title>
+        <div className={classes.chart}>
+          <Suspense>
+            <StatusChart counts={landscape.systems_by_environment} />
+          </Suspense>
+        </div>
+      </Paper>
+      <Paper withBorder p="xs" visibleFrom="md">
+        <Stack gap={4}>
+          <Group justify="space-between" fz={13}>
+            <Title order={2} fz={13}>
+              Open findings
+            </Title>
+            {rules.length > RULES_SHOWN && <Link to="/findings">All {rules.length} rules</Link>}
+          </Group>
+          {rules.length === 0 && <Hint>None is open.</Hint>}
+          {rules.slice(0, RULES_SHOWN).map((rule) => (
+            <Group key={rule.rule} justify="space-between" wrap="nowrap" gap="xs" fz={13}>
+              <Link to={`/findings?rule=${rule.rule}`}>{rule.title}</Link>
+              <FindingCounts counts={rule} />
+            </Group>
+          ))}
+        </Stack>
+      </Paper>
+    </SimpleGrid>
+  );
+}

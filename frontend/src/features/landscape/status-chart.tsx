@@ -1,0 +1,73 @@
+import { Bar, BarChart, LabelList, Tooltip, XAxis, YAxis } from "recharts";
+import type { Schemas } from "@/shared/api/types";
+import { ENVIRONMENTS, keysOf, STATUSES } from "@/shared/lib/labels";
+
+const LETTER_WIDTH = 6;
+
+export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCounts"][] }) {
+  const data = counts.map((row) => ({ ...row, name: ENVIRONMENTS[row.environment] }));
+  return (
+    <BarChart
+      responsive
+      width="100%"
+      height="100%"
+      layout="vertical"
+      data={data}
+      barCategoryGap={2}
+      maxBarSize={24}
+      margin={{ top: 4, right: 2 }}
+      aria-label="Systems by environment and status"
+    >
+      <XAxis type="number" domain={[0, "dataMax"]} hide />
+      <YAxis
+        type="category"
+        dataKey="name"
+        width={92}
+        interval={0}
+        axisLine={false}
+        tickLine={false}
+        tick={{ fill: "var(--mantine-color-text)", fontSize: 12.5 }}
+      />
+      <Tooltip
+        cursor={false}
+        isAnimationActive={false}
+        wrapperStyle={{ zIndex: 1 }}
+        itemStyle={{ color: "inherit", padding: 0 }}
+        contentStyle={{ background: "var(--mantine-color-body)", borderColor: "var(--line)", fontSize: 12 }}
+      />
+      {keysOf(STATUSES).map((status) => (
+        <Bar
+          key={status}
+          dataKey={status}
+          name={STATUSES[status]}
+          stackId="systems"
+          fill={`var(--${status}-fill)`}
+          stroke={`var(--${status}-mark)`}
+          isAnimationActive={false}
+        >
+          <LabelList
+            dataKey={status}
+            content={({ x, y, width, height, value }) => {
+              // Each part is named where the name fits, so that it does not depend on colour.
+              const texts = [`${value} ${STATUSES[status]}`, `${value} ${STATUSES[status][0]}`];
+              const text = texts.find((each) => each.length * LETTER_WIDTH < Number(width));
+              return (
+                <text
+                  x={Number(x) + Number(width) / 2}
+                  y={Number(y) + Number(height) / 2}
+                  textAnchor="middle"
+                  dominantBaseline="central"
+                  fontSize={11}
+                  fontWeight={600}
+                  fill={`var(--${status})`}
+                >
+                  {text}
+                </text>
+              );
+            }}
+          />
+        </Bar>
+      ))}
+    </BarChart>
+  );
+}

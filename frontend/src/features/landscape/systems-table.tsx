@@ -1,0 +1,98 @@
+import { Box, Group } from "@mantine/core";
+import { Link } from "react-router";
+import { api, unwrap } from "@/shared/api/client";
+import type { System } from "@/shared/api/types";
+import { usePaged } from "@/shared/api/use-paged";
+import { joined } from "@/shared/lib/format";
+import { DATABASES, ENVIRONMENTS, STATUSES, selfLabelled } from "@/shared/lib/labels";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { DataTable } from "@/shared/ui/data-table";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
+import { Hint } from "@/shared/ui/page";
+import { PagedList } from "@/shared/ui/paged-list";
+import { StatusBadge } from "@/shared/ui/status-badge";
+import { EvidenceAge } from "@/shared/ui/time";
+import { FindingCounts } from "./finding-counts";
+
+const HOSTS_NAMED = 3;
+
+export function SystemsTable({ landscapes }: { landscapes: string[] }) {
+  const url = useUrlState();
+  const filters = {
+    q: url.get("q"),
+    status: url.oneOf("status", STATUSES),
+    environment: url.oneOf("environment", ENVIRONMENTS),
+    database: url.oneOf("database", DATABASES),
+    landscape: url.oneOf("landscape", selfLabelled(landscapes)),
+  };
+  const list = usePaged(["systems", filters], (range) =>
+    unwrap(api.GET("/api/v1/systems", { params: { query: { ...filters, ...range } } })),
+  );
+  const empty = isFiltered(filters) ? (
+    <NoMatch what="system" filters={filters} />
+  ) : (
+    <EmptyState title="No SID has been found yet">
+      See whether the <Link to="/hosts">hosts</Link> have reported. An operator can give one a SID there.
+    </EmptyState>
+  );
+
+  return (
+    <>
+      <Group gap="xs">
+        <SearchFilter label="Search SID, host or description" />
+        <ChoiceFilter param="status" label="Status" choices={STATUSES} />
+        <ChoiceFilter param="environment" label="Environment" choices={ENVIRONMENTS} />
+        <ChoiceFilter param="database" label="Database" choices={DATABASES} />
+        {landscapes.length > 1 && (
+          <ChoiceFilter param="landscape" label="Landscape" choices={selfLabelled(landscapes)} />
+        )}
+      </Group>
+      <PagedList list={list} empty={empty}>
+        {(systems) => (
+          <DataTable
+            label="Systems"
+            rows={systems}
+            minWidth={900}
+            columns={{
+              SID: (system) => (
+                <strong>
+                  <Link to={`/systems/${system.id}`}>{system.sid}</Link>
+                </strong>
+              ),
+              Status: (system) => <StatusBadge status={system.status} stale={system.stale} />,
+              Evidence: (system) => <EvidenceAge at={system.oldest_report_at} stale={system.stale} />,
+              Findings: (system) => <FindingCounts counts={system.findings} />,
+              Environment: (system) => ENVIRONMENTS[system.environment],
+              Landscape: landscapes.length > 1 && ((system) => system.landscape),
+              Database: database,
+              Hosts: hosts,
+              Notes: (system) => (
+                <Box maw={400} style={{ overflowWrap: "anywhere" }}>
+                  {system.description}
+                  {system.unknown_reason && <Hint>Not judged: {system.unknown_reason}</Hint>}
+                </Box>
+              ),
+            }}
+          />
+        )}
+      </PagedList>
+    </>
+  );
+}
+
+function database(system: System) {
+  const names = system.databases.map((each) => DATABASES[each]).join(", ");
+  const text = joined([names, system.database_system && `in ${system.database_system.sid}`], " ");
+  return text || <Hint>{system.application_only ? "Application only" : "None found"}</Hint>;
+}
+
+function hosts({ host_names: names }: System) {
+  const more = names.length - HOSTS_NAMED;
+  return (
+    <span title={names.join("\n")}>
+      {names.slice(0, HOSTS_NAMED).join(", ")}
+      {more > 0 && ` and ${more} more`}
+    </span>
+  );
+}

@@ -1,0 +1,76 @@
+import { Radio, Stack, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useHasRole } from "@/shared/api/session";
+import type { System } from "@/shared/api/types";
+import { ENVIRONMENTS } from "@/shared/lib/labels";
+import { Choice } from "@/shared/ui/choice";
+import { DialogButton, DialogForm } from "@/shared/ui/dialog";
+import { findSystemId, updateSystem } from "./api";
+
+export function EditSystemButton({ system }: { system: System }) {
+  if (!useHasRole("operator")) return null;
+  return (
+    <DialogButton
+      label="Edit system"
+      title={`Edit ${system.sid}`}
+      size="xs"
+      form={(close) => <SystemForm system={system} close={close} />}
+    />
+  );
+}
+
+function SystemForm({ system, close }: { system: System; close: () => void }) {
+  const isAdmin = useHasRole("admin");
+  const [description, setDescription] = useInputState(system.description);
+  const [environment, setEnvironment] = useState(system.environment);
+  const [place, setPlace] = useState(system.application_only ? "none" : system.database_system ? "other" : "own");
+  const [databaseSid, setDatabaseSid] = useInputState(system.database_system?.sid ?? "");
+
+  const save = async () =>
+    updateSystem(system.id, {
+      description,
+      environment: isAdmin ? environment : undefined,
+      application_only: place === "none",
+      database_system_id: place === "other" ? await findSystemId(databaseSid, system.landscape) : null,
+    });
+
+  return (
+    <DialogForm submit="Save" close={close} run={save}>
+      <TextInput label="Description" maxLength={200} data-autofocus value={description} onChange={setDescription} />
+      <Choice
+        label="Environment"
+        description="It changes severities, so only an administrator can set it."
+        disabled={!isAdmin}
+        choices={ENVIRONMENTS}
+        value={environment}
+        onChange={setEnvironment}
+      />
+      <Radio.Group label="Its database" value={place} onChange={setPlace}>
+        <Stack gap="xs" mt={6}>
+          <Radio value="own" label="Runs under this SID" />
+          <Radio
+            value="other"
+            label="Is another system"
+            description="That system's hosts and findings then count here too."
+          />
+          <Radio
+            value="none"
+            label="None: application only"
+            description="It can then be OK with no database volume checked."
+          />
+        </Stack>
+      </Radio.Group>
+      {place === "other" && (
+        <TextInput
+          label="SID of the database system"
+          pattern="[A-Za-z][A-Za-z0-9]{2}"
+          maxLength={3}
+          required
+          value={databaseSid}
+          onChange={setDatabaseSid}
+        />
+      )}
+    </DialogForm>
+  );
+}

@@ -1,0 +1,48 @@
+import { useHasRole } from "@/shared/api/session";
+import type { SystemDetail } from "@/shared/api/types";
+import { joined, withStop } from "@/shared/lib/format";
+import { DATABASES, ENVIRONMENTS } from "@/shared/lib/labels";
+import { SystemLinks } from "@/shared/ui/links";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
+
+export function SystemSummary({ system }: { system: SystemDetail }) {
+  const databases = system.databases.map((database) => DATABASES[database]).join(", ");
+  return (
+    <>
+      <StatusBadge status={system.status} stale={system.stale} />
+      {system.stale && <ToneBadge tone="stale" />}
+      <Hint>
+        {joined([
+          system.description,
+          ENVIRONMENTS[system.environment],
+          system.landscape !== "default" && `landscape ${system.landscape}`,
+          databases,
+          system.application_only && "application only",
+        ])}
+        {system.database_system && (
+          <>
+            {" · "}database system <SystemLinks systems={[system.database_system]} />
+          </>
+        )}
+      </Hint>
+    </>
+  );
+}
+
+export function UnknownNotice({ system }: { system: SystemDetail }) {
+  const isOperator = useHasRole("operator");
+  if (!system.unknown_reason) return null;
+  const lacksEvidence = system.hosts.some((host) => system.unknown_reason?.startsWith(`${host.name}:`));
+  return (
+    <Notice tone="unknown" title={system.status === "unknown" ? "Why it is unknown:" : "There may be more faults:"}>
+      {withStop(system.unknown_reason)}{" "}
+      {lacksEvidence
+        ? "Open that host to see its collection errors and raw evidence. Once the cause is mended, run diskscape-agent push there as root."
+        : isOperator
+          ? "Use “Edit system” for that. If it has a database volume at an unusual path, select the mount and correct its role."
+          : "An operator can do that."}
+    </Notice>
+  );
+}

@@ -1,0 +1,99 @@
+import { TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { api, unwrap } from "@/shared/api/client";
+import type { UserRole } from "@/shared/api/types";
+import { usePaged } from "@/shared/api/use-paged";
+import { USER_ROLES } from "@/shared/lib/labels";
+import { Choice } from "@/shared/ui/choice";
+import { DataTable } from "@/shared/ui/data-table";
+import { ConfirmButton, DialogButton, DialogForm } from "@/shared/ui/dialog";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { Section } from "@/shared/ui/page";
+import { PagedList } from "@/shared/ui/paged-list";
+import { Secret } from "@/shared/ui/secret";
+import { Time } from "@/shared/ui/time";
+import { isLive, TokenState } from "@/shared/ui/token-state";
+
+const revoke = (token_id: number) =>
+  unwrap(api.DELETE("/api/v1/tokens/{token_id}", { params: { path: { token_id } } }));
+
+export function ApiTokens() {
+  const list = usePaged(["tokens"], (query) => unwrap(api.GET("/api/v1/tokens", { params: { query } })));
+  return (
+    <Section
+      title="API tokens"
+      about="For scripts. A token acts as its owner, and never beyond the owner's current role."
+      actions={
+        <DialogButton
+          label="New token"
+          title="New API token"
+          variant="filled"
+          size="sm"
+          form={(close) => <NewTokenForm close={close} />}
+        />
+      }
+    >
+      <PagedList
+        list={list}
+        empty={<EmptyState title="No API token yet">Make one when a script needs to call the API.</EmptyState>}
+      >
+        {(tokens) => (
+          <DataTable
+            label="API tokens"
+            rows={tokens}
+            columns={{
+              Name: (token) => <strong>{token.name}</strong>,
+              Role: (token) => USER_ROLES[token.role],
+              Owner: ({ owner }) =>
+                owner ? `${owner.username}${owner.active ? "" : " (deactivated)"}` : "None (command line)",
+              Created: (token) => <Time at={token.created_at} />,
+              State: (token) => <TokenState token={token} />,
+              Action: (token) =>
+                isLive(token) && (
+                  <ConfirmButton label="Revoke" title={`Revoke ${token.name}?`} run={() => revoke(token.id)}>
+                    Whatever uses this token loses access at once. This cannot be undone.
+                  </ConfirmButton>
+                ),
+            }}
+          />
+        )}
+      </PagedList>
+    </Section>
+  );
+}
+
+function NewTokenForm({ close }: { close: () => void }) {
+  const [name, setName] = useInputState("");
+  const [role, setRole] = useState<UserRole>("viewer");
+  const [days, setDays] = useInputState("90");
+  const body = { name, role, expires_in_days: days ? Number(days) : null };
+  return (
+    <DialogForm
+      submit="Create token"
+      close={close}
+      run={() => unwrap(api.POST("/api/v1/tokens", { body }))}
+      result={({ secret }) => <Secret label="Send it as “Authorization: Bearer TOKEN”">{secret}</Secret>}
+    >
+      <TextInput
+        label="Name"
+        description="What will use it"
+        maxLength={100}
+        required
+        data-autofocus
+        value={name}
+        onChange={setName}
+      />
+      <Choice label="Role" choices={USER_ROLES} value={role} onChange={setRole} />
+      <TextInput
+        label="Days until it expires"
+        description="Leave empty for never"
+        type="number"
+        min={1}
+        max={3650}
+        value={days}
+        onChange={setDays}
+      />
+    </DialogForm>
+  );
+}

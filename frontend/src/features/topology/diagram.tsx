@@ -1,0 +1,186 @@
+import { type ComponentProps, type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import type { HostDetail } from "@/shared/api/types";
+import { joined } from "@/shared/lib/format";
+import type { Selection } from "@/shared/lib/selection";
+import { neighbour } from "./arrow-keys";
+import classes from "./diagram.module.css";
+import { Edges } from "./edges";
+import { belongsElsewhere, type Graph, type Source } from "./graph";
+import { type Box, layOut, NODE_HEIGHT } from "./layout";
+import { marksOf, worstOf } from "./marks";
+import { DeviceNode, DiskNode, GroupNode, MountNode, ServerNode } from "./nodes";
+import type { Select, Selected } from "./use-selection";
+import { diskCache, diskName, sourceTitle, unmountedNote } from "./wording";
+
+// Past this many disks, each takes one line instead of two.
+const ROOMY_UP_TO = 20;
+const COMPACT_HEIGHT = 22;
+const MARK_HEIGHT = 16;
+
+export type ViewProps = { host: HostDetail; graph: Graph; sids?: string[]; selected: Selected | null; select: Select };
+
+export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
+  const { findings } = host;
+  const compact = graph.sources.length > ROOMY_UP_TO;
+  const layout = useMemo(
+    () =>
+      layOut(
+        graph,
+        ({ disk }) => (compact && disk ? COMPACT_HEIGHT : NODE_HEIGHT) + marksOf(disk, findings).length * MARK_HEIGHT,
+      ),
+    [graph, findings, compact],
+  );
+  const chain = selected?.chain ?? null;
+  const root = useRef<HTMLFieldSetElement>(null);
+  const [hasFocus, setHasFocus] = useState(false);
+  const mounted = new Set(graph.devices.flatMap((device) => device.sourceKeys));
+  const unjudged = new Set(host.not_evaluated.flatMap((entry) => (entry.blinds ? entry.mounts : [])));
+  const selectedId = selected && `${selected.kind}:${selected.key}`;
+
+  // A selection made by a link or in the list of findings may lie off the screen.
+  useEffect(() => {
+    if (!selectedId || root.current?.contains(document.activeElement)) return;
+    const lit = [...(root.current?.querySelectorAll("button[data-lit=true]") ?? [])];
+    const target = lit.find((node) => node.matches("[aria-pressed=true]")) ?? lit[0];
+    target?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [selectedId]);
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+    const next = neighbour(event.currentTarget, event.target as HTMLElement, event.key);
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  }
+
+  function node(kind: Selection["kind"], key: string, { top, height }: Box, lit: boolean | undefined) {
+    // The diagram is one tab stop, and the arrow keys move within it.
+    const isEntry =
+      selected && selected.kind !== "finding" ? selectedId === `${kind}:${key}` : kind === "source" && top === 0;
+    return {
+      type: "button",
+      className: classes.node,
+      style: { top, height },
+      tabIndex: isEntry && !hasFocus ? 0 : -1,
+      "aria-pressed": selectedId === `${kind}:${key}`,
+      "data-lit": lit,
+      onClick: () => select({ hostId: host.id, kind, key }),
+    } satisfies ComponentProps<"button"> & { "data-lit": unknown };
+  }
+
+  function sourceNode({ item, ...box }: Box & { item: Source }) {
+    const { key, disk, server } = item;
+    const props = node("source", key, box, chain?.sources.has(key));
+    if (!disk) {
+      return (
+        <button key={key} {...props}>
+          <ServerNode server={server ?? ""} />
+        </button>
+      );
+    }
+    const marks = marksOf(disk, findings);
+    const cache = diskCache(disk);
+    const spoken = [
+      sourceTitle(item),
+      diskName(disk),
+      cache && `host cache ${cache}`,
+      ...marks.map((mark) => `${mark.severity}: ${mark.text}`),
+    ];
+    return (
+      <button
+        key={key}
+        {...props}
+        className={`${classes.node} ${classes.pair}`}
+        aria-label={joined(spoken, ", ")}
+        data-disk={key}
+        data-severity={worstOf(marks)}
+      >
+        <DiskNode disk={disk} marks={marks} compact={compact} />
+      </button>
+    );
+  }
+
+  return (
+    <div className={classes.scroller}>
+      <Headings />
+      <fieldset
+        ref={root}
+        className={classes.diagram}
+        style={{ height: layout.height }}
+        aria-label={`Diagram of ${host.name}. The arrow keys move, and Enter selects.`}
+        onKeyDown={onKeyDown}
+        onFocus={() => setHasFocus(true)}
+        onBlur={() => setHasFocus(false)}
+      >
+        <Edges layout={layout} chain={chain} />
+        <div style={{ gridColumn: "2 / -1", pointerEvents: "none" }}>
+          {layout.sources.map(
+            ({ item: { key, disk }, ...box }) =>
+              disk &&
+              !mounted.has(key) && (
+                <span key={key} className={classes.note} style={box}>
+                  {unmountedNote(disk)}
+                </span>
+              ),
+          )}
+        </div>
+        <div data-column style={{ gridColumn: 1 }}>
+          {layout.sources.map(sourceNode)}
+        </div>
+        <div data-column style={{ gridColumn: 3 }}>
+          {layout.groups.map(({ item: name, ...box }) => {
+            const lit = chain
+              ? graph.devices.some(({ key, group }) => group === name && chain.devices.has(key))
+              : undefined;
+            return (
+              <button key={name} {...node("group", name, box, lit)} aria-label={`Volume group ${name}`}>
+                <GroupNode name={name} />
+              </button>
+            );
+          })}
+        </div>
+        <div data-column style={{ gridColumn: 5 }}>
+          {layout.devices.map(({ item, ...box }) => (
+            <button key={item.key} {...node("volume", item.key, box, chain?.devices.has(item.key))}>
+              <DeviceNode device={item} foreign={item.mounts.every((volume) => belongsElsewhere(volume, sids))} />
+            </button>
+          ))}
+        </div>
+        <div data-column style={{ gridColumn: 7 }}>
+          {layout.mounts.map(({ item: volume, ...box }) => (
+            <button
+              key={volume.mount}
+              {...node("mount", volume.mount, box, chain?.mounts.has(volume.mount))}
+              className={`${classes.node} ${classes.pair}`}
+              data-mount={volume.mount}
+            >
+              <MountNode
+                volume={volume}
+                severity={worstOf(findings.filter((finding) => finding.mount === volume.mount))}
+                unjudged={unjudged.has(volume.mount)}
+                foreign={belongsElsewhere(volume, sids)}
+                corrected={host.corrections.some((correction) => correction.mount === volume.mount)}
+              />
+            </button>
+          ))}
+        </div>
+      </fieldset>
+    </div>
+  );
+}
+
+function Headings() {
+  return (
+    <div className={classes.headings} aria-hidden>
+      <div className={classes.pair}>
+        <span>Azure disk and host cache</span>
+        <span style={{ gridColumn: 3 }}>LUN and device</span>
+      </div>
+      <span style={{ gridColumn: 3 }}>Volume group</span>
+      <span style={{ gridColumn: 5 }}>Volume, stripes</span>
+      <div className={classes.pair} style={{ gridColumn: 7 }}>
+        <span>Mount</span>
+        <span style={{ gridColumn: 3 }}>Role and SID</span>
+      </div>
+    </div>
+  );
+}

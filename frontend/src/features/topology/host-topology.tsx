@@ -1,0 +1,52 @@
+import { Box, SegmentedControl } from "@mantine/core";
+import { useMemo } from "react";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { Hint } from "@/shared/ui/page";
+import { Diagram, type ViewProps } from "./diagram";
+import { belongsElsewhere, buildGraph } from "./graph";
+import { TopologyTable } from "./topology-table";
+
+/** `sids` are those whose findings the host carries here; without it, it carries all. */
+export function HostTopology({ host, sids, selected, select }: Omit<ViewProps, "graph">) {
+  const View = useUrlState().get("view") === "table" ? TopologyTable : Diagram;
+  const graph = useMemo(() => host.topology && buildGraph(host.topology, sids), [host.topology, sids]);
+  if (!graph?.sources.length) {
+    return (
+      <Box p="sm">
+        <Hint>No disk or volume is known. They appear with the first report that can be read.</Hint>
+      </Box>
+    );
+  }
+  return (
+    <>
+      <View
+        host={host}
+        graph={graph}
+        sids={sids}
+        selected={selected?.host.id === host.id ? selected : null}
+        select={select}
+      />
+      {host.topology?.volumes.some((volume) => belongsElsewhere(volume, sids)) && (
+        <Box px="sm" pb="xs">
+          <Hint>Faults of other SIDs' volumes are not marked here. The host's own page shows them all.</Hint>
+        </Box>
+      )}
+    </>
+  );
+}
+
+export function ViewToggle() {
+  const url = useUrlState();
+  return (
+    <SegmentedControl
+      size="xs"
+      aria-label="View"
+      data={[
+        { value: "diagram", label: "Diagram" },
+        { value: "table", label: "Table" },
+      ]}
+      value={url.get("view") === "table" ? "table" : "diagram"}
+      onChange={(view) => url.set({ view: view === "table" ? view : null }, { replace: true })}
+    />
+  );
+}

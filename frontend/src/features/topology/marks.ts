@@ -1,0 +1,38 @@
+import type { Disk, Finding, Severity } from "@/shared/api/types";
+
+/** A fault, in the few words that fit on a disk. `cache` says that the cache setting itself is wrong. */
+export type Mark = { severity: Severity; text: string; cache: boolean };
+
+const WORST_FIRST: Severity[] = ["critical", "warning", "info"];
+const CACHE_RULES = ["cache-setting", "cache-mixed", "os-disk-cache"];
+const SHORT_TITLES: Record<string, string> = { "write-accelerator-missing": "No Write Accelerator" };
+const SETTINGS =
+  /^((?:None|ReadOnly|ReadWrite)(?: or (?:None|ReadOnly|ReadWrite))*)(?: on (every disk|LUNs? [\d, ]+))?$/;
+
+export const worstOf = (findings: { severity: Severity }[]) =>
+  WORST_FIRST.find((severity) => findings.some((finding) => finding.severity === severity));
+
+/** Picks one disk's part out of "None on LUN 1; ReadOnly on LUNs 2, 3". Other wording gives null, never a guess. */
+export function expectedSetting(expected: string, lun: number | null): string | null {
+  for (const part of expected.split("; ")) {
+    const [, settings, where] = SETTINGS.exec(part) ?? [];
+    if (settings && (!where?.startsWith("LUN") || where.match(/\d+/g)?.includes(String(lun)))) return settings;
+  }
+  return null;
+}
+
+export function marksOf(disk: Disk | null, findings: Finding[]): Mark[] {
+  if (!disk) return [];
+  const marks = findings
+    .filter((finding) => finding.disk_keys.includes(disk.key))
+    .map((finding): Mark => {
+      const { severity, rule } = finding;
+      // A held finding tells of earlier evidence, so the setting that is shown may not be the wrong one.
+      if (finding.held_reason) return { severity, cache: false, text: `Still open: ${finding.title}` };
+      const cache = CACHE_RULES.includes(rule);
+      const expected = cache && expectedSetting(finding.expected, disk.lun);
+      return { severity, cache, text: expected ? `Expected ${expected}` : (SHORT_TITLES[rule] ?? finding.title) };
+    })
+    .toSorted((a, b) => WORST_FIRST.indexOf(a.severity) - WORST_FIRST.indexOf(b.severity));
+  return marks.filter((mark, index) => marks.findIndex((other) => other.text === mark.text) === index);
+}

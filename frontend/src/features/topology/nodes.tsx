@@ -1,0 +1,119 @@
+import type { Disk, Severity, Volume } from "@/shared/api/types";
+import { formatBytes, joined } from "@/shared/lib/format";
+import { ToneIcon } from "@/shared/ui/status-badge";
+import classes from "./diagram.module.css";
+import type { Device } from "./graph";
+import { type Mark, worstOf } from "./marks";
+import { diskCache, diskFacts, diskName, diskSlot, roleLabel, volumeFacts, volumeName } from "./wording";
+
+// What is drawn inside the diagram's buttons. Text that may be cut short is repeated in a title.
+
+const Name = ({ children }: { children: string }) => (
+  <span className={classes.name} title={children}>
+    {children}
+  </span>
+);
+
+const Detail = ({ children }: { children: string }) => (
+  <span className={classes.detail} title={children}>
+    {children}
+  </span>
+);
+
+export function DiskNode({ disk, marks, compact }: { disk: Disk; marks: Mark[]; compact: boolean }) {
+  const cache = diskCache(disk);
+  const untraced = cache === "unknown";
+  const facts = joined([diskFacts(disk), disk.write_accelerator && (compact ? "WA" : "Write Accelerator")]);
+  const device = disk.device?.replace("/dev/", "") ?? "no device";
+  return (
+    <>
+      <span className={classes.box} data-tone={worstOf(marks)} data-dashed={untraced}>
+        <span className={classes.line}>
+          <Name>{compact && disk.name ? facts : diskName(disk)}</Name>
+          {cache && (
+            <span className={classes.cache} data-tone={worstOf(marks.filter((mark) => mark.cache))} title="Host cache">
+              {untraced ? "cache unknown" : cache}
+            </span>
+          )}
+        </span>
+        {!compact && <Detail>{facts}</Detail>}
+        {marks.map((mark) => (
+          <span key={mark.text} className={classes.mark} data-tone={mark.severity}>
+            <ToneIcon tone={mark.severity} size={13} />
+            <Name>{mark.text}</Name>
+          </span>
+        ))}
+      </span>
+      <span className={classes.link} data-broken={disk.kind === "unmapped"} />
+      <span className={classes.box} data-dashed={!disk.device || disk.kind === "unmapped"}>
+        {compact ? (
+          <span className={classes.line}>
+            <strong>{diskSlot(disk)}</strong> <Detail>{device}</Detail>
+          </span>
+        ) : (
+          <>
+            <Name>{diskSlot(disk)}</Name> <Detail>{device}</Detail>
+          </>
+        )}
+      </span>
+    </>
+  );
+}
+
+export function ServerNode({ server }: { server: string }) {
+  return (
+    <span className={classes.box}>
+      <Name>{server}</Name> <Detail>NFS server · no host cache</Detail>
+    </span>
+  );
+}
+
+export function GroupNode({ name }: { name: string }) {
+  return (
+    <span className={classes.group}>
+      <Name>{name}</Name>
+    </span>
+  );
+}
+
+export function DeviceNode({ device, foreign }: { device: Device; foreign: boolean }) {
+  return (
+    <span className={classes.box} data-dashed={foreign}>
+      <Name>{volumeName(device.mounts[0])}</Name> <Detail>{volumeFacts(device.mounts[0])}</Detail>
+    </span>
+  );
+}
+
+type MountProps = { volume: Volume; severity?: Severity; unjudged: boolean; foreign: boolean; corrected: boolean };
+
+export function MountNode({ volume, severity, unjudged, foreign, corrected }: MountProps) {
+  const tone = severity ?? (unjudged ? "unknown" : undefined);
+  const role = roleLabel(volume);
+  return (
+    <>
+      <span className={classes.box} data-dashed={foreign}>
+        <Name>{volume.mount}</Name>{" "}
+        <span className={classes.line}>
+          <Detail>{joined([volume.fs_type, formatBytes(volume.size_bytes)])}</Detail>{" "}
+          {tone && (
+            <span className={classes.mark} data-tone={tone}>
+              <ToneIcon tone={tone} size={13} />
+              {severity ?? "not judged"}
+            </span>
+          )}
+        </span>
+      </span>
+      {(role || volume.sid) && (
+        <>
+          <span className={classes.link} />
+          <span className={classes.box} data-dashed={foreign}>
+            <Name>{role || "no role"}</Name>{" "}
+            <Detail>
+              {joined([volume.sids.join(", ") || "no SID", foreign ? "other SID" : corrected && "corrected"])}
+            </Detail>
+          </span>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Disk, Volume } from "@/shared/api/types";
+import { formatBytes, joined } from "@/shared/lib/format";
+import { Facts } from "@/shared/ui/facts";
+import type { Selected } from "./use-selection";
+import { diskCache, diskName, diskSlot, layerStack, roleLabel, sourceTitle, storageType, striping } from "./wording";
+
+const sourceOf = ({ graph, key }: Selected) => graph.sources.find((source) => source.key === key);
+
+/** The selected mount, or the only one that the selection leads to. */
+export function volumeOf({ graph, chain }: Selected): Volume | undefined {
+  const volumes = graph.devices.flatMap((device) => device.mounts).filter((volume) => chain.mounts.has(volume.mount));
+  return volumes.length === 1 ? volumes[0] : undefined;
+}
+
+export function selectionTitle(selected: Selected) {
+  const { kind, key } = selected;
+  const source = kind === "source" && sourceOf(selected);
+  if (source) return sourceTitle(source);
+  return kind === "group" ? `Volume group ${key}` : kind === "volume" ? `Volume ${key}` : key;
+}
+
+export function SelectionFacts({ selected }: { selected: Selected }) {
+  const { kind, graph, chain, host } = selected;
+  const disk = kind === "source" && sourceOf(selected)?.disk;
+  const volume = (kind === "mount" || kind === "volume") && volumeOf(selected);
+  const mounts = [...chain.mounts].join(", ") || "none";
+  const disks = graph.sources.flatMap((source) => (chain.sources.has(source.key) && source.disk) || []);
+  const facts = disk
+    ? { ...diskItems(disk), Mounts: mounts }
+    : volume
+      ? volumeItems(volume)
+      : { Mounts: mounts, Disks: slots(disks) };
+  return <Facts items={{ Host: host.name, ...facts }} />;
+}
+
+const slots = (disks: Disk[]) => disks.map(diskSlot).join(", ").replaceAll(", LUN ", ", ");
+
+const diskItems = (disk: Disk) => ({
+  "Azure disk": diskName(disk),
+  Type: joined([storageType(disk), disk.tier, formatBytes(disk.size_bytes)]),
+  "Host cache": joined([diskCache(disk), disk.write_accelerator && "Write Accelerator on"]),
+  Limits: joined([!!disk.iops && `${disk.iops} IOPS`, !!disk.mbps && `${disk.mbps} MB/s`]),
+  Tracing: disk.note,
+});
+
+const volumeItems = (volume: Volume) => ({
+  Role: joined([roleLabel(volume), volume.sids.join(", ")]) || "none recognised",
+  "File system": joined([volume.fs_type, formatBytes(volume.size_bytes), volume.source]),
+  Layers: layerStack(volume),
+  [volume.segments.length > 1 ? "Segments" : "Layout"]:
+    volume.segments
+      .map(
+        (segment) =>
+          `${striping(segment)} on ${slots(volume.disks.filter((disk) => segment.disk_keys.includes(disk.key)))}`,
+      )
+      .join("; then ") || slots(volume.disks),
+});

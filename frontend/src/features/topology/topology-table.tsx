@@ -1,0 +1,133 @@
+import { Anchor, Stack, Table } from "@mantine/core";
+import type { Disk, Volume } from "@/shared/api/types";
+import { formatBytes, joined } from "@/shared/lib/format";
+import type { Selection } from "@/shared/lib/selection";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import type { ViewProps } from "./diagram";
+import { belongsElsewhere, type Source } from "./graph";
+import { marksOf } from "./marks";
+import {
+  diskCache,
+  diskFacts,
+  diskName,
+  roleLabel,
+  sourceTitle,
+  unmountedNote,
+  volumeFacts,
+  volumeName,
+} from "./wording";
+
+const HEADINGS = ["Mount", "Role and SID", "Volume", "LUN and device", "Azure disk", "Host cache"];
+
+/** The diagram's facts, with a row for each disk of each mount. */
+export function TopologyTable({ host, graph, sids, selected, select }: ViewProps) {
+  const sourcesOf = (keys: string[]) => graph.sources.filter((source) => keys.includes(source.key));
+  const mounted = graph.devices.flatMap((device) =>
+    device.mounts.map((volume) => ({ volume, sources: sourcesOf(device.sourceKeys) })),
+  );
+  const unmounted = graph.sources.filter((source) => !mounted.some(({ sources }) => sources.includes(source)));
+  const unjudged = host.not_evaluated.flatMap((entry) => (entry.blinds ? entry.mounts : []));
+
+  const selector = (kind: Selection["kind"], key: string, text: string) => (
+    <Anchor
+      component="button"
+      inherit
+      ta="left"
+      aria-pressed={selected?.kind === kind && selected.key === key}
+      onClick={() => select({ hostId: host.id, kind, key })}
+    >
+      {text}
+    </Anchor>
+  );
+
+  const fill = (source: Source, volume?: Volume) =>
+    selected?.chain.sources.has(source.key) && (!volume || selected.chain.mounts.has(volume.mount))
+      ? "var(--accent-fill)"
+      : undefined;
+
+  const sourceCells = (source: Source) => (
+    <>
+      <Table.Td>{selector("source", source.key, sourceTitle(source))}</Table.Td>
+      <Table.Td>{source.disk && <AzureDisk disk={source.disk} />}</Table.Td>
+      <Table.Td>
+        <Stack gap={2} align="start">
+          {(source.disk && diskCache(source.disk)) ?? "–"}
+          {marksOf(source.disk, host.findings).map((mark) => (
+            <ToneBadge key={mark.text} tone={mark.severity}>
+              {mark.text}
+            </ToneBadge>
+          ))}
+        </Stack>
+      </Table.Td>
+    </>
+  );
+
+  const volumeCells = (volume: Volume, rowSpan: number) => (
+    <>
+      <Table.Td rowSpan={rowSpan}>
+        {selector("mount", volume.mount, volume.mount)}
+        <Hint>
+          {joined([volume.fs_type, formatBytes(volume.size_bytes), unjudged.includes(volume.mount) && "not judged"])}
+        </Hint>
+      </Table.Td>
+      <Table.Td rowSpan={rowSpan}>
+        {roleLabel(volume) || "–"}
+        <Hint>{joined([volume.sids.join(", "), belongsElsewhere(volume, sids) && "other SID"])}</Hint>
+      </Table.Td>
+      <Table.Td rowSpan={rowSpan}>
+        {joined([volume.vg, volumeName(volume)], "/")}
+        <Hint>{volumeFacts(volume)}</Hint>
+      </Table.Td>
+    </>
+  );
+
+  return (
+    <Table.ScrollContainer minWidth={860} type="native">
+      <Table
+        aria-label={`Volumes and disks of ${host.name}`}
+        fz={13}
+        verticalSpacing={4}
+        horizontalSpacing="sm"
+        styles={{ td: { verticalAlign: "top" } }}
+      >
+        <Table.Thead>
+          <Table.Tr>
+            {HEADINGS.map((heading) => (
+              <Table.Th key={heading} scope="col">
+                {heading}
+              </Table.Th>
+            ))}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {mounted.flatMap(({ volume, sources }) =>
+            sources.map((source, index) => (
+              <Table.Tr key={`${volume.mount} ${source.key}`} bg={fill(source, volume)}>
+                {index === 0 && volumeCells(volume, sources.length)}
+                {sourceCells(source)}
+              </Table.Tr>
+            )),
+          )}
+          {unmounted.map((source) => (
+            <Table.Tr key={source.key} bg={fill(source)}>
+              <Table.Td colSpan={3}>
+                <Hint>{source.disk && unmountedNote(source.disk)}</Hint>
+              </Table.Td>
+              {sourceCells(source)}
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </Table.ScrollContainer>
+  );
+}
+
+function AzureDisk({ disk }: { disk: Disk }) {
+  return (
+    <>
+      {diskName(disk)}
+      <Hint>{joined([diskFacts(disk), disk.write_accelerator && "Write Accelerator"])}</Hint>
+    </>
+  );
+}

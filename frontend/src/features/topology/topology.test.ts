@@ -1,0 +1,110 @@
+import { expect, test } from "vitest";
+import type { Disk, Finding, Topology, Volume } from "@/shared/api/types";
+import { chainOf } from "./chain";
+import { buildGraph } from "./graph";
+import { type Box, layOut } from "./layout";
+import { expectedSetting, marksOf } from "./marks";
+
+const disk = (lun: number) => ({ key: `lun-${lun}`, kind: "data", lun }) as Disk;
+
+function volume(mount: string, path: string, luns: number[], more: Partial<Volume> = {}) {
+  const layers = [{ kind: "lvm", name: path }];
+  return {
+    mount,
+    source: path,
+    vg: path.split("/")[0],
+    layers,
+    sids: [],
+    role: null,
+    disks: luns.map(disk),
+    ...more,
+  } as Volume;
+}
+
+const graphOf = (volumes: Volume[], spare: number[] = [], sids?: string[]) =>
+  buildGraph({ volumes, disks: spare.map(disk) } as Topology, sids);
+
+const fault = (id: number, mount: string | null, luns: number[], more: Partial<Finding> = {}) =>
+  ({
+    id,
+    mount,
+    disk_keys: luns.map((lun) => `lun-${lun}`),
+    rule: "cache-setting",
+    severity: "critical",
+    expected: "None",
+    ...more,
+  }) as Finding;
+
+const sharedGroup = graphOf([volume("/data", "vg/data", [0, 1]), volume("/log", "vg/log", [2])], [9]);
+
+test("a volume is tied to its own disks, not to those of its group", () => {
+  const { junctions } = layOut(sharedGroup, () => 38);
+  const ties = junctions.map(({ devices, sources }) => [...devices, ...sources].map(({ item }) => item.key));
+  expect(ties).toEqual([
+    ["vg/data", "lun-0", "lun-1"],
+    ["vg/log", "lun-2"],
+  ]);
+  expect(chainOf(sharedGroup, [], { kind: "source", key: "lun-2" })?.mounts).toEqual(new Set(["/log"]));
+});
+
+test("a mount lights its disks and its findings only", () => {
+  const chain = chainOf(sharedGroup, [fault(1, "/log", [2]), fault(2, "/data", [1])], { kind: "mount", key: "/data" });
+  expect(chain).toMatchObject({ sources: new Set(["lun-0", "lun-1"]), findings: new Set([2]) });
+});
+
+test("a finding lights only the disks that it blames", () => {
+  const chain = chainOf(sharedGroup, [fault(2, "/data", [1])], { kind: "finding", key: "2" });
+  expect(chain).toMatchObject({ sources: new Set(["lun-1"]), mounts: new Set(["/data"]) });
+});
+
+test("a selection that is gone has no chain", () => {
+  expect(chainOf(sharedGroup, [], { kind: "finding", key: "7" })).toBeNull();
+  expect(chainOf(sharedGroup, [], { kind: "mount", key: "/gone" })).toBeNull();
+});
+
+test("bind mounts share one volume, and exports share their server", () => {
+  const nfs = (mount: string) => volume(mount, `filer:${mount}`, [], { nfs: true, vg: null, layers: [] });
+  const graph = graphOf([volume("/a", "vg/a", [0]), volume("/bind", "vg/a", [0]), nfs("/x"), nfs("/y")]);
+  expect(graph.devices.map((device) => device.mounts.length)).toEqual([2, 1, 1]);
+  expect(graph.sources.map((source) => source.key)).toEqual(["lun-0", "nfs-filer"]);
+});
+
+test("logs come first and other systems last", () => {
+  const graph = graphOf(
+    [
+      volume("/a", "a/a", [0], { role: "log", sids: ["QAS"] }),
+      volume("/b", "b/b", [1], { role: "data", sids: ["PRD"] }),
+      volume("/c", "c/c", [2], { role: "log", sids: ["PRD"] }),
+    ],
+    [],
+    ["PRD"],
+  );
+  expect(graph.devices.map((device) => device.mounts[0].mount)).toEqual(["/c", "/b", "/a"]);
+});
+
+test("with 64 tangled disks, each is placed once and no boxes overlap", () => {
+  const volumes = Array.from({ length: 60 }, (_, n) =>
+    volume(`/m${n}`, `vg${n % 7}/lv${n % 50}`, [n % 50, ((n % 50) * 7 + 3) % 50]),
+  );
+  const layout = layOut(graphOf(volumes, [...Array(64).keys()]), ({ key }) => (key.endsWith("1") ? 54 : 24));
+  const overlaps = (boxes: Box[]) =>
+    boxes.some((a) => boxes.some((b) => a !== b && a.top <= b.top && b.top < a.top + a.height));
+  expect(layout.sources).toHaveLength(64);
+  expect(layout.mounts).toHaveLength(60);
+  expect([layout.sources, layout.groups, layout.devices, layout.mounts].some(overlaps)).toBe(false);
+});
+
+test.each([
+  ["None or ReadOnly", 3, "None or ReadOnly"],
+  ["ReadOnly on every disk", 3, "ReadOnly"],
+  ["None on LUN 13; ReadOnly on LUNs 2, 3", 3, "ReadOnly"],
+  ["None on LUN 13; ReadOnly on LUNs 2, 3", 1, null],
+  ["one setting on every disk; none suits all of these disks and their roles", 3, null],
+])("%s means for LUN %i: %s", (expected, lun, setting) => {
+  expect(expectedSetting(expected, lun)).toBe(setting);
+});
+
+test("a disk beneath two faulty mounts is marked once, with the worse severity", () => {
+  const marks = marksOf(disk(1), [fault(1, "/a", [1], { severity: "warning" }), fault(2, "/b", [1])]);
+  expect(marks).toEqual([{ severity: "critical", cache: true, text: "Expected None" }]);
+});

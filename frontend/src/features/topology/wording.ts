@@ -1,0 +1,83 @@
+import type { Disk, Schemas, Volume } from "@/shared/api/types";
+import { formatBytes, joined, plural } from "@/shared/lib/format";
+import { DATABASES, ROLES } from "@/shared/lib/labels";
+import type { Source } from "./graph";
+
+const STORAGE_TYPES: Record<string, string> = {
+  Premium_LRS: "Premium SSD",
+  Premium_ZRS: "Premium SSD ZRS",
+  PremiumV2_LRS: "Premium SSD v2",
+  UltraSSD_LRS: "Ultra Disk",
+  StandardSSD_LRS: "Standard SSD",
+  StandardSSD_ZRS: "Standard SSD ZRS",
+  Standard_LRS: "Standard HDD",
+};
+
+const KINDS: Record<Disk["kind"], string> = {
+  data: "Not known from Azure",
+  os: "OS disk",
+  resource: "Temporary disk",
+  other: "Not an Azure disk",
+  unmapped: "Not traced to Azure",
+};
+
+const SLOTS = { os: "OS disk", resource: "Temporary", other: "No LUN", unmapped: "Unmapped" };
+
+const LAYERS: Record<Schemas["Layer"]["kind"], string> = {
+  lvm: "LVM",
+  md: "md",
+  luks: "LUKS",
+  partition: "partition",
+  multipath: "multipath",
+  mapper: "device mapper",
+};
+
+export const storageType = ({ storage_type: type }: Disk) => type && (STORAGE_TYPES[type] ?? type);
+
+export const diskName = (disk: Disk) =>
+  disk.name ?? (disk.caching && disk.kind === "data" ? "Data disk" : KINDS[disk.kind]);
+
+export const diskSlot = (disk: Disk) => (disk.kind === "data" ? `LUN ${disk.lun}` : SLOTS[disk.kind]);
+
+export const diskFacts = (disk: Disk) => joined([disk.tier ?? storageType(disk), formatBytes(disk.size_bytes)]);
+
+/** null where Azure has no such setting. */
+export const diskCache = (disk: Disk) =>
+  disk.caching ?? (disk.kind === "resource" || disk.kind === "other" ? null : "unknown");
+
+export const sourceTitle = ({ disk, server }: Source) =>
+  disk ? joined([diskSlot(disk), disk.device]) : `NFS server ${server}`;
+
+export function unmountedNote(disk: Disk) {
+  if (!disk.device) return "Azure lists it; no device of the host is known to be it";
+  return disk.content ? `Beneath no mount; holds ${disk.content}` : "Beneath no mount";
+}
+
+export function volumeName(volume: Volume) {
+  if (volume.nfs) return volume.source.slice(volume.source.indexOf(":/") + 1);
+  return volume.lv ?? volume.layers[0]?.name ?? volume.source.replace("/dev/", "");
+}
+
+export function striping({ type, stripes, stripe_size: size }: Schemas["SegmentView"]) {
+  const level = type !== "striped" && type !== "linear" && type;
+  if (stripes && stripes > 1)
+    return joined([level, size ? `${stripes} × ${formatBytes(size)}` : `${stripes} stripes`], " ");
+  return type ?? "layout unknown";
+}
+
+export function volumeFacts(volume: Volume) {
+  if (volume.nfs) return "NFS export";
+  const layouts = new Set(volume.segments.map(striping));
+  const kinds = new Set(volume.layers.map((layer) => layer.kind));
+  const laidOut = kinds.has("lvm") || kinds.has("md");
+  const layout = layouts.size > 1 ? plural(volume.segments.length, "segment") : [...layouts][0];
+  // A partition beneath LVM or md is not worth the room.
+  const named = [...kinds].filter((kind) => kind !== "lvm" && !(laidOut && kind === "partition"));
+  return joined([...named.map((kind) => LAYERS[kind]), laidOut && layout]) || (kinds.size ? "" : "whole disk");
+}
+
+export const layerStack = (volume: Volume) =>
+  volume.layers.map(({ kind, name }) => `${LAYERS[kind]} ${name}`).join(" → ");
+
+export const roleLabel = ({ database, roles }: Pick<Volume, "database" | "roles">) =>
+  joined([database && DATABASES[database], roles.map((role) => ROLES[role]).join(", ")], " ");

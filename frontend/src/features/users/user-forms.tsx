@@ -1,0 +1,62 @@
+import { TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import type { Schemas, UserRole } from "@/shared/api/types";
+import { USER_ROLES } from "@/shared/lib/labels";
+import { Choice } from "@/shared/ui/choice";
+import { DialogForm } from "@/shared/ui/dialog";
+import { Secret } from "@/shared/ui/secret";
+import { createUser, updateUser } from "./api";
+
+const POWERS: Record<UserRole, string> = {
+  viewer: "Reads systems, hosts and findings.",
+  operator: "Also corrects SIDs and roles, imports hosts and starts Azure checks.",
+  approver: "Does what an operator does, and gives approvals.",
+  admin: "Does everything, which includes managing users, tokens and enrolment.",
+};
+
+export function temporaryPassword({ user, temporary_password }: Schemas["UserWithPassword"]) {
+  return <Secret label={`Temporary password of ${user.username}`}>{temporary_password}</Secret>;
+}
+
+export function NewUserForm({ close }: { close: () => void }) {
+  const [username, setUsername] = useInputState("");
+  const [name, setName] = useInputState("");
+  const [role, setRole] = useState<UserRole>("viewer");
+  return (
+    <DialogForm
+      submit="Create user"
+      close={close}
+      run={() => createUser({ username, display_name: name, role })}
+      result={temporaryPassword}
+    >
+      <TextInput
+        label="User name"
+        description="Letters, digits and . _ @ -"
+        pattern="[A-Za-z0-9][A-Za-z0-9._@\-]*"
+        maxLength={100}
+        required
+        data-autofocus
+        value={username}
+        onChange={setUsername}
+      />
+      <TextInput label="Full name" maxLength={100} value={name} onChange={setName} />
+      <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+    </DialogForm>
+  );
+}
+
+export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close: () => void }) {
+  const [name, setName] = useInputState(user.display_name);
+  const [role, setRole] = useState(user.role);
+  return (
+    <DialogForm
+      submit="Save"
+      close={close}
+      run={() => updateUser(user.id, { display_name: name.trim() || user.username, role })}
+    >
+      <TextInput label="Full name" maxLength={100} data-autofocus value={name} onChange={setName} />
+      <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+    </DialogForm>
+  );
+}

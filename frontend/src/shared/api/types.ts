@@ -1,0 +1,20 @@
+import type { components } from "./schema";
+
+export type Schemas = components["schemas"];
+
+export type System = Schemas["SystemOut"];
+export type SystemDetail = Schemas["SystemDetailOut"];
+export type Host = Schemas["HostOut"];
+export type HostDetail = Schemas["HostDetailOut"];
+export type Finding = Schemas["FindingOut"];
+export type NotEvaluated = Schemas["NotEvaluatedView"];
+export type Topology = Schemas["TopologyView"];
+export type Volume = Schemas["VolumeView"];
+export type Disk = Schemas["DiskView"];
+
+export type Status = System["status"];
+export type Severity = Finding["severity"];
+export type Environment = System["environment"];
+export type Database = System["databases"][number];
+export type Role = Volume["roles"][number];
+export type UserRole = Schemas["MeOut"]["role"];

@@ -1,0 +1,18 @@
+const KINDS = ["source", "group", "volume", "mount", "finding"] as const;
+
+/** One thing in one host's diagram. Findings link to it, so it is not the diagram's own business. */
+export type Selection = { hostId: number; kind: (typeof KINDS)[number]; key: string };
+
+export const formatSelection = ({ hostId, kind, key }: Selection) => `${hostId}:${kind}:${key}`;
+
+export function parseSelection(text: string | undefined): Selection | null {
+  const [, hostId, name, key] = /^(\d+):(\w+):(.+)$/s.exec(text ?? "") ?? [];
+  const kind = KINDS.find((each) => each === name);
+  return kind && key ? { hostId: Number(hostId), kind, key } : null;
+}
+
+export const selectionOf = (finding: { id: number; host_id: number }): Selection => ({
+  hostId: finding.host_id,
+  kind: "finding",
+  key: String(finding.id),
+});
