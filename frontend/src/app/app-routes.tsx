@@ -2,6 +2,7 @@ import { lazy } from "react";
 import { Route, Routes } from "react-router";
 import { LandscapeRoute } from "./routes/landscape";
 import { NotFoundRoute } from "./routes/not-found";
+import { WithId } from "./routes/with-id";
 import { Shell } from "./shell";
 
 // Only the landscape is in the first download.
@@ -18,11 +19,11 @@ export function AppRoutes() {
     <Routes>
       <Route element={<Shell />}>
         <Route index element={<LandscapeRoute />} />
-        <Route path="systems/:id" element={<SystemRoute />} />
+        <Route path="systems/:id" element={<WithId page={SystemRoute} />} />
         <Route path="findings" element={<FindingsRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
         <Route path="hosts/add" element={<AddHostRoute />} />
-        <Route path="hosts/:id" element={<HostRoute />} />
+        <Route path="hosts/:id" element={<WithId page={HostRoute} />} />
         <Route path="settings" element={<SettingsRoute />} />
         <Route path="password" element={<PasswordRoute />} />
         <Route path="*" element={<NotFoundRoute />} />

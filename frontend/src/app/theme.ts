@@ -4,7 +4,7 @@ export const theme = createTheme({
   primaryShade: { light: 9, dark: 8 },
   defaultRadius: "sm",
   respectReducedMotion: true,
-  fontFamily: 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif',
+  fontFamily: '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", system-ui, sans-serif',
   fontSizes: { md: "0.875rem" },
   headings: {
     fontWeight: "650",

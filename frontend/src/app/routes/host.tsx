@@ -1,5 +1,4 @@
 import { Group } from "@mantine/core";
-import { useParams } from "react-router";
 import { Workbench } from "@/app/workbench/workbench";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
 import { useHost } from "@/features/hosts/api";
@@ -11,9 +10,9 @@ import { Hint, Page } from "@/shared/ui/page";
 import { StatusBadge } from "@/shared/ui/status-badge";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 
-export default function HostRoute() {
+export default function HostRoute({ id }: { id: number }) {
   return (
-    <Loaded query={useHost(Number(useParams().id))}>
+    <Loaded query={useHost(id)}>
       {(host) => {
         const errors = Object.keys(host.problems).length;
         return (

@@ -1,5 +1,4 @@
 import { Group } from "@mantine/core";
-import { useParams } from "react-router";
 import { Workbench } from "@/app/workbench/workbench";
 import { useSystem } from "@/features/systems/api";
 import { EditSystemButton } from "@/features/systems/edit-system";
@@ -8,9 +7,9 @@ import { ViewToggle } from "@/features/topology/host-topology";
 import { Loaded } from "@/shared/ui/loaded";
 import { Page } from "@/shared/ui/page";
 
-export default function SystemRoute() {
+export default function SystemRoute({ id }: { id: number }) {
   return (
-    <Loaded query={useSystem(Number(useParams().id))}>
+    <Loaded query={useSystem(id)}>
       {(system) => (
         <Page
           title={system.sid}

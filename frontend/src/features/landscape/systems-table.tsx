@@ -1,4 +1,4 @@
-import { Box, Group } from "@mantine/core";
+import { Box, Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { api, unwrap } from "@/shared/api/client";
 import type { System } from "@/shared/api/types";
@@ -68,9 +68,13 @@ export function SystemsTable({ landscapes }: { landscapes: string[] }) {
               Database: database,
               Hosts: hosts,
               Notes: (system) => (
-                <Box maw={400} style={{ overflowWrap: "anywhere" }}>
+                <Box maw={460} style={{ overflowWrap: "anywhere" }}>
                   {system.description}
-                  {system.unknown_reason && <Hint>Not judged: {system.unknown_reason}</Hint>}
+                  {system.unknown_reason && (
+                    <Text fz={13} c="dimmed" lineClamp={2} title={system.unknown_reason}>
+                      Not judged: {system.unknown_reason}
+                    </Text>
+                  )}
                 </Box>
               ),
             }}

@@ -37,12 +37,12 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
   const unjudged = new Set(host.not_evaluated.flatMap((entry) => (entry.blinds ? entry.mounts : [])));
   const selectedId = selected && `${selected.kind}:${selected.key}`;
 
-  // A selection made by a link or in the list of findings may lie off the screen.
+  // A selection made by a link or in the list of findings may lie off the screen, or beneath a phone's sheet.
   useEffect(() => {
-    if (!selectedId || root.current?.contains(document.activeElement)) return;
-    const lit = [...(root.current?.querySelectorAll("button[data-lit=true]") ?? [])];
-    const target = lit.find((node) => node.matches("[aria-pressed=true]")) ?? lit[0];
-    target?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (!selectedId || selectedId.startsWith("group:")) return;
+    const pressed = root.current?.querySelector("[aria-pressed=true]");
+    const target = pressed ?? root.current?.querySelector("button[data-lit=true]");
+    target?.scrollIntoView({ block: pressed || isInView(target) ? "nearest" : "center", inline: "nearest" });
   }, [selectedId]);
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>) {
@@ -133,7 +133,12 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
               : undefined;
             return (
               <button key={name} {...node("group", name, box, lit)} aria-label={`Volume group ${name}`}>
-                <GroupNode name={name} />
+                <GroupNode
+                  name={name}
+                  offsets={layout.junctions.flatMap(({ y, devices }) =>
+                    devices[0]?.item.group === name ? [y - box.top] : [],
+                  )}
+                />
               </button>
             );
           })}
@@ -183,4 +188,9 @@ function Headings() {
       </div>
     </div>
   );
+}
+
+function isInView(element: Element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= window.innerHeight;
 }

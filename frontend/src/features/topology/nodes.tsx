@@ -48,7 +48,7 @@ export function DiskNode({ disk, marks, compact }: { disk: Disk; marks: Mark[]; 
       <span className={classes.box} data-dashed={!disk.device || disk.kind === "unmapped"}>
         {compact ? (
           <span className={classes.line}>
-            <strong>{diskSlot(disk)}</strong> <Detail>{device}</Detail>
+            <span className={classes.slot}>{diskSlot(disk)}</span> <Detail>{device}</Detail>
           </span>
         ) : (
           <>
@@ -68,10 +68,15 @@ export function ServerNode({ server }: { server: string }) {
   );
 }
 
-export function GroupNode({ name }: { name: string }) {
+/** The name stands wherever an edge crosses, since a group can be taller than the screen. */
+export function GroupNode({ name, offsets }: { name: string; offsets: number[] }) {
   return (
     <span className={classes.group}>
-      <Name>{name}</Name>
+      {offsets.map((top) => (
+        <span key={top} className={classes.name} style={{ top }} title={name}>
+          {name}
+        </span>
+      ))}
     </span>
   );
 }
@@ -109,7 +114,10 @@ export function MountNode({ volume, severity, unjudged, foreign, corrected }: Mo
           <span className={classes.box} data-dashed={foreign}>
             <Name>{role || "no role"}</Name>{" "}
             <Detail>
-              {joined([volume.sids.join(", ") || "no SID", foreign ? "other SID" : corrected && "corrected"])}
+              {joined([
+                volume.sids.join(", ") || (volume.database && "no SID"),
+                foreign ? "other SID" : corrected && "corrected",
+              ])}
             </Detail>
           </span>
         </>

@@ -28,7 +28,7 @@ export const DATABASES: Record<Database, string> = {
 export const ROLES: Record<Role, string> = {
   log: "log",
   data: "data",
-  system: "system databases",
+  system: "system DBs",
   "hadr-queue": "HADR queue",
   archive: "archived log",
   shared: "shared",
