@@ -4,6 +4,7 @@ import { GiveSidButton } from "@/features/corrections/correction-buttons";
 import { useHost } from "@/features/hosts/api";
 import { Evidence } from "@/features/hosts/evidence";
 import { ViewToggle } from "@/features/topology/host-topology";
+import { useUrlState } from "@/shared/lib/use-url-state";
 import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
@@ -11,6 +12,7 @@ import { StatusBadge } from "@/shared/ui/status-badge";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 
 export default function HostRoute({ id }: { id: number }) {
+  const showsDisks = useUrlState().get("tab") !== "evidence";
   return (
     <Loaded query={useHost(id)}>
       {(host) => {
@@ -35,7 +37,7 @@ export default function HostRoute({ id }: { id: number }) {
             actions={
               <Group gap="xs">
                 {host.systems.length === 0 && <GiveSidButton host={host} />}
-                <ViewToggle />
+                {showsDisks && <ViewToggle />}
               </Group>
             }
           >

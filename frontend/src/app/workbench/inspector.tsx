@@ -21,7 +21,7 @@ export function Inspector({ hosts, selected, select }: Props) {
   const node = selected?.kind === "finding" ? null : selected;
   const isLit = (finding: Finding) => selected?.chain.findings.has(finding.id);
   // A selected node brings its findings to the top. A finding that was clicked stays where it is.
-  const isRaised = (finding: Finding) => Number(!!node && isLit(finding));
+  const isRaised = (finding: Finding) => (node && isLit(finding) ? (finding.mount === node.key ? 2 : 1) : 0);
   const findings = hosts
     .flatMap((host) => host.findings)
     .toSorted((a, b) => isRaised(b) - isRaised(a) || rank(a) - rank(b));
@@ -43,7 +43,13 @@ export function Inspector({ hosts, selected, select }: Props) {
         )}
       </Group>
       {node && <NodeDetails node={node} />}
-      {findings.length === 0 && <Hint>No finding is open.</Hint>}
+      {findings.length === 0 && (
+        <Hint>
+          No finding is open.
+          {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology) &&
+            " That covers only what could be judged."}
+        </Hint>
+      )}
       {node?.chain.findings.size === 0 && findings.length > 0 && (
         <Hint>None of the findings below is on this chain.</Hint>
       )}

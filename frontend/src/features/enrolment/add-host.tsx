@@ -26,7 +26,7 @@ export function AddHost() {
         <Section title="1. Make an enrolment token" about="One token enrols any number of hosts until it expires.">
           {create.data ? (
             <div>
-              <strong>{create.data.token.name}</strong> enrols hosts into the landscape {create.data.token.landscape}{" "}
+              <strong>{create.data.token.name}</strong> enrols hosts into the landscape “{create.data.token.landscape}”{" "}
               until <Time at={create.data.token.expires_at} />.
             </div>
           ) : (

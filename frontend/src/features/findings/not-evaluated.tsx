@@ -13,39 +13,38 @@ import { PagedList } from "@/shared/ui/paged-list";
 
 const keyOf = (entry: NotEvaluated) => `${entry.rule} ${entry.sids} ${entry.reason}`;
 
-function Entry({ entry }: { entry: NotEvaluated }) {
-  const subject = entry.mounts.join(", ") || entry.sids.join(", ");
+function Entries({ entries }: { entries: NotEvaluated[] }) {
   return (
-    <>
-      <code>{entry.rule}</code>
-      {subject && ` on ${subject}`}: {withStop(entry.reason)}
-    </>
+    <Stack component="ul" gap={2} my={2} pl="md">
+      {entries.map((entry) => {
+        const subject = entry.mounts.join(", ") || entry.sids.join(", ");
+        return (
+          <li key={keyOf(entry)}>
+            <code>{entry.rule}</code>
+            {subject && ` on ${subject}`}: {withStop(entry.reason)}
+          </li>
+        );
+      })}
+    </Stack>
   );
 }
 
 /** One host's rules that lacked evidence. Those that keep it from being OK stand out. */
 export function NotEvaluatedRules({ entries, open }: { entries: NotEvaluated[]; open?: boolean }) {
+  const blinding = entries.filter((entry) => entry.blinds);
   const quiet = entries.filter((entry) => !entry.blinds);
   return (
     <>
-      {entries
-        .filter((entry) => entry.blinds)
-        .map((entry) => (
-          <Notice key={keyOf(entry)} tone="unknown" title="Not evaluated, so it cannot be OK:">
-            <Entry entry={entry} />
-          </Notice>
-        ))}
+      {blinding.length > 0 && (
+        <Notice tone="unknown" title="Not evaluated, so the status cannot be OK:">
+          <Entries entries={blinding} />
+        </Notice>
+      )}
       {quiet.length > 0 && (
         <Hint>
           <details open={open}>
             <summary>{plural(quiet.length, "check")} not evaluated, with no effect on the status</summary>
-            <Stack component="ul" gap={2} my={4} pl="md">
-              {quiet.map((entry) => (
-                <li key={keyOf(entry)}>
-                  <Entry entry={entry} />
-                </li>
-              ))}
-            </Stack>
+            <Entries entries={quiet} />
           </details>
         </Hint>
       )}

@@ -90,7 +90,7 @@ function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
             description={
               isSameVm
                 ? `Not possible: it has the resource id of ${known.name}, so it is the same Azure VM.`
-                : `For a copy that runs beside ${known.name}. Both report, and it joins the landscape ${claim.landscape}.`
+                : `For a copy that runs beside ${known.name}. Both report, and it joins the landscape “${claim.landscape}”.`
             }
           />
           <Radio

@@ -2,7 +2,7 @@ import { Bar, BarChart, LabelList, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas } from "@/shared/api/types";
 import { ENVIRONMENTS, keysOf, STATUSES } from "@/shared/lib/labels";
 
-const LETTER_WIDTH = 6;
+const LETTER_WIDTH = 7.5;
 
 export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCounts"][] }) {
   const data = counts.map((row) => ({ ...row, name: ENVIRONMENTS[row.environment] }));

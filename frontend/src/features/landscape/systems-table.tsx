@@ -53,7 +53,7 @@ export function SystemsTable({ landscapes }: { landscapes: string[] }) {
           <DataTable
             label="Systems"
             rows={systems}
-            minWidth={900}
+            minWidth={1180}
             columns={{
               SID: (system) => (
                 <strong>

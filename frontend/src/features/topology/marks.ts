@@ -5,7 +5,12 @@ export type Mark = { severity: Severity; text: string; cache: boolean };
 
 const WORST_FIRST: Severity[] = ["critical", "warning", "info"];
 const CACHE_RULES = ["cache-setting", "cache-mixed", "os-disk-cache"];
-const SHORT_TITLES: Record<string, string> = { "write-accelerator-missing": "No Write Accelerator" };
+const SHORT_TITLES: Record<string, string> = {
+  "write-accelerator-missing": "No Write Accelerator",
+  "on-os-disk": "Holds data or log",
+  "on-temporary-disk": "Holds database files",
+  "disk-unmapped": "Not traced to Azure",
+};
 const SETTINGS =
   /^((?:None|ReadOnly|ReadWrite)(?: or (?:None|ReadOnly|ReadWrite))*)(?: on (every disk|LUNs? [\d, ]+))?$/;
 

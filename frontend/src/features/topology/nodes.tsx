@@ -92,7 +92,8 @@ export function DeviceNode({ device, foreign }: { device: Device; foreign: boole
 type MountProps = { volume: Volume; severity?: Severity; unjudged: boolean; foreign: boolean; corrected: boolean };
 
 export function MountNode({ volume, severity, unjudged, foreign, corrected }: MountProps) {
-  const tone = severity ?? (unjudged ? "unknown" : undefined);
+  // As in a status, what could not be judged outranks a finding that only informs.
+  const tone = unjudged && (!severity || severity === "info") ? "unknown" : severity;
   const role = roleLabel(volume);
   return (
     <>
@@ -103,7 +104,7 @@ export function MountNode({ volume, severity, unjudged, foreign, corrected }: Mo
           {tone && (
             <span className={classes.mark} data-tone={tone}>
               <ToneIcon tone={tone} size={13} />
-              {severity ?? "not judged"}
+              {tone === "unknown" ? "not judged" : tone}
             </span>
           )}
         </span>

@@ -14,11 +14,11 @@ const STORAGE_TYPES: Record<string, string> = {
 };
 
 const KINDS: Record<Disk["kind"], string> = {
-  data: "Not known from Azure",
+  data: "Data disk",
   os: "OS disk",
   resource: "Temporary disk",
   other: "Not an Azure disk",
-  unmapped: "Not traced to Azure",
+  unmapped: "Unidentified",
 };
 
 const SLOTS = { os: "OS disk", resource: "Temporary", other: "No LUN", unmapped: "Unmapped" };
@@ -34,8 +34,7 @@ const LAYERS: Record<Schemas["Layer"]["kind"], string> = {
 
 export const storageType = ({ storage_type: type }: Disk) => type && (STORAGE_TYPES[type] ?? type);
 
-export const diskName = (disk: Disk) =>
-  disk.name ?? (disk.caching && disk.kind === "data" ? "Data disk" : KINDS[disk.kind]);
+export const diskName = (disk: Disk) => disk.name ?? KINDS[disk.kind];
 
 export const diskSlot = (disk: Disk) => (disk.kind === "data" ? `LUN ${disk.lun}` : SLOTS[disk.kind]);
 
@@ -71,8 +70,9 @@ export function volumeFacts(volume: Volume) {
   const kinds = new Set(volume.layers.map((layer) => layer.kind));
   const laidOut = kinds.has("lvm") || kinds.has("md");
   const layout = layouts.size > 1 ? plural(volume.segments.length, "segment") : [...layouts][0];
-  // A partition beneath LVM or md is not worth the room.
-  const named = [...kinds].filter((kind) => kind !== "lvm" && !(laidOut && kind === "partition"));
+  // Room is short: a RAID level implies md, and a partition beneath LVM or md says little.
+  const implied = ["lvm", laidOut && "partition", layout?.startsWith("raid") && !kinds.has("lvm") && "md"];
+  const named = [...kinds].filter((kind) => !implied.includes(kind));
   return joined([...named.map((kind) => LAYERS[kind]), laidOut && layout]) || (kinds.size ? "" : "whole disk");
 }
 

@@ -665,6 +665,11 @@ export interface components {
              * @enum {string}
              */
             decision: "new" | "replacement" | "dismissed";
+            /**
+             * Landscape
+             * @description For a new host: keeps a copy's SIDs apart from its original's
+             */
+            landscape?: string | null;
         };
         /** DiskView */
         DiskView: {
