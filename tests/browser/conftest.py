@@ -1,0 +1,62 @@
+import re
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.browser.support import LAPTOP, chromium, running_demo
+from tests.support.processes import Installation
+
+# Chromium logs every refusal, even one that the page handles, such as the 401 before sign-in.
+_REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
+
+
+# Not for the whole run: Playwright keeps an event loop running in this thread while it lives.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a console error, and on a request to another host, which it blocks."""
+    context = browser.new_context(viewport=LAPTOP, permissions=["clipboard-read", "clipboard-write"])
+    faults = []
+
+    def refuse(route):
+        faults.append(f"request to {route.request.url}")
+        route.abort()
+
+    def on_console(message):
+        is_handled = _REFUSAL.match(message.text) and "/api/v1/" in message.location["url"]
+        if message.type == "error" and not is_handled:
+            faults.append(message.text)
+
+    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", refuse)
+    context.on("console", on_console)
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    yield context.new_page()
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Shared, so a test changes only what no other test looks at."""
+    with running_demo(tmp_path_factory.mktemp("demo")) as running:
+        yield running
+
+
+@pytest.fixture
+def admin(page, demo):
+    """The example landscape's first page, signed in."""
+    assert page.request.post(f"{demo.url}/api/v1/session", data={"username": "admin", "password": demo.password}).ok
+    page.goto(demo.url)
+    return page
+
+
+@pytest.fixture
+def empty_site(tmp_path):
+    with Installation(tmp_path) as site:
+        site.serve()
+        yield site

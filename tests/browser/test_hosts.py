@@ -1,0 +1,58 @@
+from datetime import UTC, datetime
+
+from playwright.sync_api import expect
+
+from diskscape.demo import outputs
+from diskscape.demo.layouts import ase
+from diskscape.demo.machine import Machine
+from tests.browser.support import call, click, follow, row
+
+
+def test_a_host_with_no_sid_is_given_one(admin):
+    admin.get_by_role("link", name="with no SID").click()
+    click(row(admin, "newdb01"), "Give a SID")
+    admin.get_by_role("dialog").get_by_role("textbox").fill("new")
+    click(admin, "Save")
+    expect(row(admin, "newdb01")).to_have_count(0)
+    follow(admin, "Landscape")
+    expect(row(admin, "NEW")).to_contain_text("newdb01")
+
+
+def test_a_clone_is_accepted_as_a_new_host(admin):
+    admin.get_by_role("link", name="refused machine").click()
+    click(admin, "Decide")
+    admin.get_by_label("Accept as a new host").check()
+    click(admin, "Confirm")
+    expect(admin.get_by_text("No machine awaits a decision")).to_be_visible()
+    admin.get_by_role("tab", name="All hosts").click()
+    expect(row(admin, "ep1db01")).to_have_count(2)
+
+
+def test_a_vm_without_agent_is_dismissed_and_restored(admin, demo):
+    admin.goto(f"{demo.url}/hosts?tab=without-agent")
+    click(row(admin, "ep1backup"), "Dismiss")
+    expect(row(admin, "ep1backup")).to_have_count(0)
+    admin.get_by_label("Show dismissed").check()
+    click(row(admin, "ep1backup"), "Restore")
+    expect(admin.get_by_text("No VM has been dismissed")).to_be_visible()
+
+
+def test_markup_from_a_host_stays_text(admin):
+    markup = "<img/src=x/onerror=alert(1)>"
+    machine = ase(Machine("markup01"), "XSS")
+    machine.mount(f"/{markup}", machine.partition(machine.attach(1, 64)[0]))
+    report = outputs.report(machine, datetime.now(UTC))
+    report |= {"files": {**report["files"], "uname.txt": markup}, "errors": {"nics.json": markup}}
+    call(admin, "POST", "/reports", report)
+
+    follow(admin, "Hosts")
+    follow(admin, "markup01")
+    admin.locator("[data-mount]").filter(has_text=markup).click()
+    expect(admin.get_by_role("heading", name=markup)).to_be_visible()
+    expect(admin.locator("main img")).to_have_count(0)
+
+    admin.get_by_role("link", name="collection error").click()
+    admin.get_by_label("File", exact=True).select_option("uname.txt")
+    expect(admin.locator("pre")).to_have_text(markup)
+    expect(admin.get_by_role("region", name="Collection errors")).to_contain_text(markup)
+    expect(admin.locator("main img")).to_have_count(0)

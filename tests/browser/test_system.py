@@ -1,0 +1,83 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import PHONE, click, copied, follow, host_panel, row
+
+LOG = "/sybase/EP1/saplog_1"
+
+
+@pytest.fixture
+def primary(admin):
+    """The host of EP1 that has a write cache under its log."""
+    follow(admin, "EP1")
+    return host_panel(admin, "ep1db01")
+
+
+def test_selecting_a_faulty_disk_lights_its_chain_and_gives_its_fix(admin, primary):
+    disk = primary.locator("[data-disk=lun-6][data-severity=critical]")
+    expect(disk).to_contain_text("Expected None")
+    disk.click()
+    admin.reload()
+    expect(admin.locator("[data-mount][data-lit=true]")).to_have_attribute("data-mount", LOG)
+    expect(primary.locator("[data-disk=lun-5]")).to_have_attribute("data-lit", "false")
+    expect(admin.get_by_role("article")).to_contain_text("From Azure Resource Manager")
+    click(admin, "Copy commands")
+    assert """'storageProfile.dataDisks[lun=6].caching="None"'""" in copied(admin)
+
+    admin.get_by_text("Table", exact=True).click()
+    expect(primary.get_by_role("row").filter(has_text="LUN 6")).to_contain_text("Expected None")
+
+
+def test_the_diagram_works_by_keyboard(admin, primary):
+    primary.get_by_role("link", name="ep1db01").focus()
+    for key in ("Tab", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
+        admin.keyboard.press(key)
+    expect(primary.locator(f'[data-mount="{LOG}"]')).to_have_attribute("aria-pressed", "true")
+    expect(admin.locator("[data-disk][data-lit=true]")).to_have_count(2)
+    admin.keyboard.press("Escape")
+    expect(admin.locator("[data-lit]")).to_have_count(0)
+
+
+def test_a_phone_on_plain_http_can_copy_the_fix(admin, primary):
+    admin.set_viewport_size(PHONE)
+    # As on an origin that is not secure.
+    admin.evaluate("Object.defineProperty(navigator, 'clipboard', {value: undefined, configurable: true})")
+    primary.locator("[data-disk=lun-6]").click()
+    expect(primary.locator("[data-disk=lun-6]")).to_be_in_viewport()
+    admin.get_by_text("PowerShell", exact=True).click()
+    click(admin, "Copy commands")
+    admin.evaluate("delete navigator.clipboard")
+    assert "Set-AzVMDataDisk -VM $vm -Lun 6 -Caching None" in copied(admin)
+    assert admin.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_corrected_role_is_judged_and_can_be_removed(admin):
+    follow(admin, "ED1")
+    expect(admin.locator('[data-mount="/db2/PID/log_dir"]')).to_contain_text("other SID")
+    home = admin.locator('[data-mount="/sybase/ED1"]')
+    home.click()
+    click(admin, "Correct SID or role")
+    admin.get_by_role("dialog").get_by_label("Role").select_option("log")
+    click(admin, "Save correction")
+    expect(home).to_contain_text("ASE log")
+    expect(admin.locator("[data-disk=lun-6]")).to_have_attribute("data-severity", "critical")
+
+    click(admin, "Remove correction")
+    click(admin.get_by_role("dialog"), "Remove correction")
+    expect(home).to_contain_text("ASE home")
+
+
+def test_a_system_is_unknown_until_it_names_its_database(admin):
+    follow(admin, "S4P")
+    click(admin, "Edit system")
+    admin.get_by_label("Runs under this SID").check()
+    click(admin, "Save")
+    expect(admin.get_by_text("Why it is unknown")).to_be_visible()
+
+    click(admin, "Edit system")
+    admin.get_by_label("Is another system").check()
+    admin.get_by_label("SID of the database system").fill("hdp")
+    click(admin, "Save")
+    expect(host_panel(admin, "hdpdb01")).to_be_visible()
+    follow(admin, "Landscape")
+    expect(row(admin, "S4P")).to_contain_text("HANA in HDP")
