@@ -22,10 +22,12 @@ def test_a_clone_is_accepted_as_a_new_host(admin):
     admin.get_by_role("link", name="refused machine").click()
     click(admin, "Decide")
     admin.get_by_label("Accept as a new host").check()
+    admin.get_by_role("textbox", name="Landscape").fill("copies")
     click(admin, "Confirm")
     expect(admin.get_by_text("No machine awaits a decision")).to_be_visible()
     admin.get_by_role("tab", name="All hosts").click()
     expect(row(admin, "ep1db01")).to_have_count(2)
+    expect(row(admin, "copies")).to_contain_text("ep1db01")
 
 
 def test_a_vm_without_agent_is_dismissed_and_restored(admin, demo):

@@ -1,4 +1,5 @@
-import { Group, Paper, Radio, SimpleGrid, Stack, Title } from "@mantine/core";
+import { Group, Paper, Radio, SimpleGrid, Stack, TextInput, Title } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { Link } from "react-router";
 import { useHasRole } from "@/shared/api/session";
@@ -72,6 +73,7 @@ function ClaimCard({ claim }: { claim: Claim }) {
 
 function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
   const [decision, setDecision] = useState<Decision | null>(null);
+  const [landscape, setLandscape] = useInputState(claim.landscape);
   const known = claim.existing_host;
   const isSameVm = claim.resource_id !== null && claim.resource_id === known.resource_id;
   return (
@@ -79,7 +81,9 @@ function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
       submit="Confirm"
       close={close}
       disabled={!decision}
-      run={async () => decision && decideClaim(claim.id, { decision })}
+      run={async () =>
+        decision && decideClaim(claim.id, { decision, landscape: decision === "new" ? landscape : null })
+      }
     >
       <Radio.Group aria-label="Decision" value={decision} onChange={(value) => setDecision(value as Decision)}>
         <Stack gap="sm">
@@ -90,7 +94,7 @@ function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
             description={
               isSameVm
                 ? `Not possible: it has the resource id of ${known.name}, so it is the same Azure VM.`
-                : `For a copy that runs beside ${known.name}. Both report, and it joins the landscape “${claim.landscape}”.`
+                : `For a copy that runs beside ${known.name}. Both then report.`
             }
           />
           <Radio
@@ -105,6 +109,16 @@ function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
           />
         </Stack>
       </Radio.Group>
+      {decision === "new" && (
+        <TextInput
+          label="Landscape"
+          description="A copy that keeps its SID needs another landscape, or it counts as a host of the original system."
+          maxLength={100}
+          required
+          value={landscape}
+          onChange={setLandscape}
+        />
+      )}
     </DialogForm>
   );
 }
