@@ -74,7 +74,12 @@ def _push(options: Namespace) -> int:
         sender = Sender(client, saved.secret, host_spool(state_dir))
     host = Host(options.root, options.imds_url or saved.imds_url, options.timeout)
     with spool.locked(state_dir):
-        sender.push(capture_files.read(options.capture) if options.capture else _collect_aloud(host))
+        capture = capture_files.read(options.capture) if options.capture else _collect_aloud(host)
+        sender.push(capture)
+    dmi_uuid = capture.files.get("dmi-uuid.txt", "").strip()
+    if dmi_uuid and dmi_uuid != saved.dmi_uuid and not (options.token or options.capture):
+        # The server has accepted this clone, so a later `enrol` must keep its secret.
+        config.save(_config_dir(options), config.ACTIVE, saved._replace(dmi_uuid=dmi_uuid))
     return DONE
 
 

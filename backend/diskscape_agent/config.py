@@ -24,7 +24,7 @@ class Config(NamedTuple):
     ca_pem: Optional[str]
     proxy: Optional[str]
     imds_url: Optional[str]
-    dmi_uuid: Optional[str]  # Of the machine that made the secret, so that a clone makes its own.
+    dmi_uuid: Optional[str]  # Of the machine that the server knows by the secret, so that a clone makes its own.
 
 
 def load(folder: str, name: str = ACTIVE) -> Optional[Config]:

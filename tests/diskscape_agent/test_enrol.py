@@ -100,6 +100,13 @@ class EnrolTest(HostTestCase):
         self.assertEqual(len(set(self.secrets())), 2)
         self.assertEqual(len(self.server.sent("reports")), 2)
 
+    def test_a_clone_that_was_accepted_keeps_its_secret_at_an_upgrade(self):
+        self.succeeds(*self.enrol)
+        self.write("/sys/class/dmi/id/product_uuid", "11111111-2222-4333-8444-555555555555\n")
+        self.succeeds("push")
+        self.succeeds(*self.enrol)
+        self.assertEqual(len(set(self.secrets())), 1)
+
     def test_a_failing_systemctl_fails_the_command_but_the_report_is_sent(self):
         self.with_systemd()
         self.command("systemctl", "echo 'Access denied' >&2; exit 1")

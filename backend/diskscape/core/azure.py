@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
 Source = Literal["arm", "imds"]
 
@@ -84,6 +85,11 @@ class AzureVm:
     @property
     def is_m_v3(self) -> bool:
         return self.is_m_family and (self.size or "").lower().endswith("_v3")
+
+
+def vm_ids_for(dmi_uuid: str) -> tuple[str, str]:
+    """A VM's id is its DMI UUID, whose first three fields generation 1 firmware stores in the other byte order."""
+    return dmi_uuid, str(UUID(bytes_le=UUID(dmi_uuid).bytes))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from diskscape.core.azure import AzureVm
+from diskscape.core.azure import AzureVm, vm_ids_for
 from diskscape.core.capture import Capture
 from diskscape.core.capture.text import normalise, printable
 from diskscape.core.parsers.azure_links import AzureLink, parse_azure_links
@@ -68,6 +68,7 @@ class MachineIdentity:
 
 def read_evidence(capture: Capture) -> Evidence:
     files = _Reader(capture)
+    _, imds, arm = _read_vm(files)
     return Evidence(
         hostname=files.value(parse_hostname, "hostname.txt"),
         kernel=files.value(parse_kernel, "uname.txt"),
@@ -84,16 +85,32 @@ def read_evidence(capture: Capture) -> Evidence:
         links=files.records(parse_azure_links, "azure-links.txt"),
         folders=files.records(parse_sap_folders, "sap-folders.json"),
         instances=files.records(parse_sapservices, "sapservices.txt"),
-        imds=files.value(parse_imds, "imds.json"),
-        arm=files.value(parse_azure_vm, "azure-vm.json"),
+        imds=imds,
+        arm=arm,
         problems=files.problems,
     )
 
 
+def _read_vm(files: "_Reader") -> tuple[str | None, AzureVm | None, AzureVm | None]:
+    """The DMI UUID, the metadata, and ARM's description unless it is of another VM."""
+    dmi_uuid = files.value(parse_dmi_uuid, "dmi-uuid.txt")
+    imds, arm = files.value(parse_imds, "imds.json"), files.value(parse_azure_vm, "azure-vm.json")
+    if arm and _is_another_vm(arm, imds, dmi_uuid):
+        files.problems["azure-vm.json"] = f"was ignored: it describes another VM, {arm.name}"
+        arm = None
+    return dmi_uuid, imds, arm
+
+
+def _is_another_vm(arm: AzureVm, imds: AzureVm | None, dmi_uuid: str | None) -> bool:
+    if imds and imds.resource_id and arm.resource_id:
+        return imds.resource_id != arm.resource_id
+    return bool(dmi_uuid and arm.vm_id and arm.vm_id not in vm_ids_for(dmi_uuid))
+
+
 def read_identity(capture: Capture) -> MachineIdentity:
-    files = _Reader(capture)
-    vm = files.value(parse_imds, "imds.json") or files.value(parse_azure_vm, "azure-vm.json")
-    return MachineIdentity(files.value(parse_dmi_uuid, "dmi-uuid.txt"), vm.resource_id if vm else None)
+    dmi_uuid, imds, arm = _read_vm(_Reader(capture))
+    vm = imds or arm
+    return MachineIdentity(dmi_uuid, vm.resource_id if vm else None)
 
 
 class _Reader:

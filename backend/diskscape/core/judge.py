@@ -70,7 +70,7 @@ def judge(
     evidence, reported_at = read_evidence(capture), reported_at or now
     if arm is None and evidence.arm:
         arm = ArmReading(evidence.arm, reported_at, reported_at, stale_at=datetime.max.replace(tzinfo=UTC))
-    topology = build_topology(evidence, _deciding_facts(arm, evidence.imds, now), corrections)
+    topology = build_topology(evidence, _deciding_facts(arm, evidence.imds, reported_at, now), corrections)
     awaiting: frozenset[int | None] = frozenset()
     if arm and arm.observed_at < reported_at and now < arm.stale_at:
         guest_luns = (disk.lun for disk in topology.disks if disk.device and disk.lun is not None)
@@ -83,10 +83,12 @@ def judge(
     return Judgement(evidence, topology, outcomes, contradicts_arm=bool(awaiting))
 
 
-def _deciding_facts(arm: ArmReading | None, imds: AzureVm | None, now: datetime) -> AzureFacts | None:
-    """ARM decides. The VM's metadata stands in while ARM is unknown or stale."""
+def _deciding_facts(
+    arm: ArmReading | None, imds: AzureVm | None, reported_at: datetime, now: datetime
+) -> AzureFacts | None:
+    """ARM decides. The VM's metadata stands in while ARM is unknown, or stale and older than the report."""
     stale = arm is not None and now >= arm.stale_at
-    if imds and (arm is None or (stale and imds.data_disks)):
+    if imds and (arm is None or (stale and imds.data_disks and reported_at >= arm.observed_at)):
         return AzureFacts(imds, "imds")
     if arm is None:
         return None

@@ -9,6 +9,8 @@ from uuid import UUID
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
 
 from diskscape.server.errors import Invalid
 
@@ -60,7 +62,11 @@ class Settings(BaseSettings):
         if url is None:
             return None
         text = re.sub(r"^postgres(ql)?://", "postgresql+psycopg://", url.get_secret_value())
-        if not text.startswith("postgresql+psycopg://"):
+        try:
+            is_usable = make_url(text).drivername == "postgresql+psycopg"
+        except (ArgumentError, ValueError):
+            is_usable = False
+        if not is_usable:
             raise ValueError("it must look like postgresql://user:password@host:5432/diskscape; unset, SQLite is used")
         return SecretStr(text)
 

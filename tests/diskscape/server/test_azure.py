@@ -240,3 +240,14 @@ def test_without_azure_nothing_is_owed_and_the_page_names_the_subscriptions(site
 
     assert (site.rows(OwedWork), site.call("POST", "/azure/sweeps").status_code) == ([], 409)
     assert site.get("/azure")["unconfigured_subscriptions"] == [SUBSCRIPTION]
+
+
+def test_metadata_from_before_arm_s_last_word_never_takes_over(swept, azure):
+    swept.report(cached(azure.machines[0], "ReadWrite", 6))
+    cached(azure.machines[0], "None", 6)
+    sweep(swept)
+    azure.faults.append(Fault(SUBSCRIPTION, 403))
+
+    swept.wait(hours=1)
+
+    assert (swept.status("PRD"), swept.events()) == ("unknown", ["opened", "resolved"])

@@ -132,3 +132,18 @@ def test_the_lines_to_paste_use_the_public_address(open_site):
     assert "DISKSCAPE_PUBLIC_URL" in local["warning"]
     assert public["warning"] is None
     assert public["lines"].endswith(f"enrol --server https://disks.example.com --token {public['secret']}")
+
+
+def test_a_copy_accepted_into_another_landscape_leaves_production_alone(site):
+    enrol(site, ase())
+    push(site, ase())
+    push(site, clone())
+    [claim] = site.get("/host-claims")["items"]
+
+    site.do("POST", f"/host-claims/{claim['id']}/decision", {"decision": "new", "landscape": "copies"})
+    push(site, clone())
+
+    assert {each["landscape"]: each["status"] for each in site.get("/systems")["items"]} == {
+        "default": "ok",
+        "copies": "critical",
+    }

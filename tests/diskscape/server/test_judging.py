@@ -140,3 +140,15 @@ def test_used_space_is_daily_after_a_week(site):
 
     assert [sample.at.day for sample in samples[:5]] == [2, 3, 4, 5, 5]
     assert sum(samples[0].bytes_by_mount[LOG][:2]) == 512 << 30
+
+
+def test_a_volume_that_the_cluster_took_away_is_not_called_cured(site):
+    machine = cached(ase(cluster_mounts=[LOG]), "ReadOnly", 5, 6)
+    site.report(machine)
+    del machine.mounts[LOG], machine.folders[LOG]
+
+    site.report(machine, without=["fstab.txt"])
+    assert site.events() == ["opened"]
+
+    site.report(machine)
+    assert site.events() == ["opened", "withdrawn"]

@@ -9,6 +9,7 @@ from diskscape.server.settings import GivenSettings, load_settings
     ("name", "value"),
     [
         ("DATABASE_URL", "mysql://user:hunter2@db/x"),
+        ("DATABASE_URL", "postgresql://user:hunter2@db:port/x"),
         ("REDIS_URL", "hunter2@redis"),
         ("PUBLIC_URL", "disks.example.com"),
         ("AZURE_SUBSCRIPTIONS", "production"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from diskscape.core.azure import READ_WRITE
-from diskscape.core.rules.support.cache_advice import CacheAdvice, guidance
+from diskscape.core.rules.support.cache_advice import CacheAdvice, guidance, hana_logs, lacks_write_accelerator
 from diskscape.core.rules.support.fixes import DiskChange, change_disks
 from diskscape.core.rules.support.outcome import (
     SEVERITY_RANK,
@@ -33,6 +33,10 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         subject = Subject.of_mount(mount, areas)
         blinds = any(area.role in DATA_AND_LOG for area in areas)
         yield not_evaluated(subject, f"{mount} is in fstab and is not mounted", blinds)
+    if topology.listing_failure:
+        yield not_evaluated(
+            Subject.unseen(), f"data or log may lie on any volume: {topology.listing_failure}", blinds=True
+        )
     for installation in topology.installations:
         if installation.not_found:
             yield not_evaluated(Subject.unseen(installation.sid), installation.not_found, blinds=True)
@@ -60,6 +64,9 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
     # Beneath a broken chain, a disk that looks unmounted may belong to that volume.
     broken = next((disk for volume in topology.volumes for disk in volume.disks if disk.kind == "unmapped"), None)
     for disk in topology.disks:
+        if disk.raw_areas:
+            yield _judge(host, advice, Subject.of_lun(disk.lun), None, [disk], blinds=True)
+            continue
         if disk.key in mounted or not topology.installations:
             if disk.kind == "data":
                 yield not_applicable(Subject.of_lun(disk.lun), "it is judged with its volume, or serves no database")
@@ -95,12 +102,18 @@ def _judge(
             wrong, lambda disk: " or ".join(dict.fromkeys([advice.advised(disk), *advice.suitable(disk)]))
         ),
         observed=observed,
-        fix=change_disks(host, [DiskChange(disk, advice.advised(disk)) for disk in wrong]),
+        fix=change_disks(host, [_change(host, advice, volume, disk) for disk in wrong]),
         disks=tuple(wrong),
         source=host.source,
         areas=areas,
     )
     return failed(subject, fault, doubts, blinds)
+
+
+def _change(host: RuleInput, advice: CacheAdvice, volume: Volume | None, disk: Disk) -> DiskChange:
+    """Agrees with the fix of write-accelerator-missing, so that the two can be run in either order."""
+    accelerate = volume and hana_logs(volume) and host.vm.is_m_family and lacks_write_accelerator(disk)
+    return DiskChange(disk, advice.advised(disk), write_accelerator=True if accelerate else None)
 
 
 RULE = Rule(

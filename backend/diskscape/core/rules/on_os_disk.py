@@ -32,6 +32,8 @@ def check(host: RuleInput) -> Iterator[Outcome]:
             yield passed(subject)
         else:
             yield not_applicable(subject, "it is not known to hold data or log")
+    if topology.listing_failure:
+        yield not_evaluated(Subject.unseen(), topology.listing_failure)
     for installation in topology.installations:
         if installation.not_found and topology.listing_gap:
             yield not_evaluated(

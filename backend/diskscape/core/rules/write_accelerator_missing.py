@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from diskscape.core.azure import NONE, PREMIUM_V1
+from diskscape.core.azure import NONE
+from diskscape.core.rules.support.cache_advice import hana_logs, lacks_write_accelerator
 from diskscape.core.rules.support.fixes import DiskChange, change_disks, move_files
 from diskscape.core.rules.support.outcome import (
     Fault,
@@ -21,20 +22,15 @@ from diskscape.core.topology.model import Area, Disk, Volume
 def check(host: RuleInput) -> Iterator[Outcome]:
     for volume in host.topology.volumes:
         subject = Subject.of(volume)
-        logs = tuple(area for area in volume.areas_with("log") if area.database == "hana")
+        logs = hana_logs(volume)
         if not logs or volume.nfs:
             yield not_applicable(subject, "it is no HANA log on disks")
             continue
         doubts = [host.doubt(disk) or _type_doubt(disk) for disk in volume.disks if disk.kind != "os"]
-        if lacking := tuple(disk for disk in volume.data_disks if _lacks_it(disk)):
+        if lacking := tuple(disk for disk in volume.data_disks if lacks_write_accelerator(disk)):
             yield failed(subject, _fault(host, volume, logs, lacking), doubts)
         else:
             yield passed_unless(subject, doubts)
-
-
-def _lacks_it(disk: Disk) -> bool:
-    facts = disk.azure
-    return bool(facts and facts.storage_type in PREMIUM_V1 and not facts.write_accelerator and not facts.shared)
 
 
 def _type_doubt(disk: Disk) -> str | None:

@@ -1,82 +1,78 @@
 """Places SAP's areas on the host's mounts, from mount points, the folder listing and operators' corrections."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from diskscape.core.evidence import Evidence
-from diskscape.core.topology.model import DATA_AND_LOG, Area, Correction, Database, Role, sids_of
+from diskscape.core.topology.listing import listed_areas, listing_gap
+from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Correction, Database, Role, sids_of
 from diskscape.core.topology.mounts import holder
 from diskscape.core.topology.paths import NOT_SYSTEMS, area_of
 
-# A folder of these roles gives no role to the volume that it merely lies on.
-_MINOR: tuple[Role, ...] = ("home", "sap", "other")
-
 Corrections = Mapping[str | None, Correction]
-SidsByDatabase = Mapping[Database | None, set[str]]
+# Other systems' backups and shares are often mounted too, so these roles do not tie a host to a SID.
+_BORROWED: tuple[Role, ...] = ("backup", "shared")
+# Application servers have database homes too, for the client. These folders show the server's own software.
+_SERVER_SOFTWARE = re.compile(r"/sybase/.../ASE-.*|/oracle/.../\d[\w.]*|/db2/.../db2\w{3}|/sapdb/.../db")
 
 
 @dataclass(frozen=True)
 class Placement:
     areas: Mapping[str, tuple[Area, ...]]
-    """By mount point."""
+    """By mount point or raw device."""
     unmounted: Mapping[str, tuple[Area, ...]]
-    signs: frozenset[Area]
-    """Every area of which the host shows a trace, mounted or not."""
+    elsewhere: Mapping[str, tuple[Area, ...]]
+    """What the cluster mounts, and not here at present."""
+    databases: frozenset[tuple[Database, str | None]]
+    """Each database that is installed here, with its SID."""
     sids: tuple[str, ...]
-    listing_gap: str | None
 
 
 def place_areas(evidence: Evidence, mounted: set[str], corrections: Iterable[Correction]) -> Placement:
     corrected: Corrections = {correction.mount: correction for correction in corrections}
-    host_sid = corrected[None].sid if None in corrected else None
     listed: dict[str, list[Area]] = defaultdict(list)
-    for point, area in _listed(evidence, mounted):
-        listed[point].append(area)
-
-    def areas_at(points: Iterable[str]) -> dict[str, list[Area]]:
-        return {point: _areas_at(point, listed[point], corrected.get(point)) for point in points}
-
-    placed = areas_at(mounted)
-    unmounted = areas_at(_missing_mounts(evidence, mounted))
-    clustered = areas_at(entry.mount for entry in evidence.cluster_mounts.rows)
-    signs = [area for group in (placed, unmounted, clustered) for areas in group.values() for area in areas]
+    for place, area in listed_areas(evidence, mounted):
+        listed[place].append(area)
+    placed, unmounted, elsewhere = (
+        {place: _areas_at(place, listed[place], corrected.get(place)) for place in places}
+        for places in (
+            mounted | listed.keys(),
+            _missing_mounts(evidence, mounted),
+            {entry.mount for entry in evidence.cluster_mounts.rows} - mounted,
+        )
+    )
+    has_listing = listing_gap(evidence) is None
+    signs = [
+        (area, _shows_a_database(area, has_listing))
+        for group in (placed, unmounted, elsewhere)
+        for areas in group.values()
+        for area in areas
+    ]
     signs += _other_signs(evidence, mounted, corrected)
-    known: dict[Database | None, set[str]] = defaultdict(set)
-    for sign in signs:
-        if sign.database and sign.sid:
-            known[sign.database].add(sign.sid)
-    named = frozenset(each for sign in signs for each in _with_sids([sign], known, host_sid))
+    diagnostics_agents = {instance.sid for instance in evidence.instances.rows if instance.name.startswith("SMDA")}
+    own = [
+        area
+        for area, installed in signs
+        if (installed or area.role not in _BORROWED) and area.sid not in diagnostics_agents
+    ]
+    names = _Sids(own, corrected[None].sid if None in corrected else None)
+    installed = (each for area, shows in signs if shows for each in names.given_to([area]))
     return Placement(
-        areas={point: _with_sids(areas, known, host_sid) for point, areas in placed.items()},
-        unmounted={point: _with_sids(areas, known, host_sid) for point, areas in unmounted.items() if areas},
-        signs=named,
-        sids=tuple(sorted({*sids_of(named), *filter(None, [host_sid])})),
-        listing_gap=_listing_gap(evidence),
+        areas={place: names.given_to(areas) for place, areas in placed.items()},
+        unmounted={point: names.given_to(areas) for point, areas in unmounted.items() if areas},
+        elsewhere={point: names.given_to(areas) for point, areas in elsewhere.items()},
+        databases=frozenset((area.database, area.sid) for area in installed if area.database),
+        sids=tuple(sorted(names.of_host)),
     )
 
 
-def _listed(evidence: Evidence, mounted: set[str]) -> Iterator[tuple[str, Area]]:
-    """Areas whose folders hold files, each on the mount where those files really lie."""
-    folders = [folder for folder in evidence.folders.rows if folder.has_files]
-    branches = {path[:end] for path in (*mounted, *(f.path for f in folders)) for end in _slashes(path)}
-    for folder in folders:
-        area = area_of(folder.path)
-        if area is None or area.role in _MINOR:
-            continue
-        paths = [file.real_path for file in folder.files]
-        # /hana/log has files if /hana/log/PRD does, and that may be another volume.
-        if not branches & {folder.path, folder.real_path}:
-            paths = paths or [folder.real_path]
-        elif area.sid is None:
-            continue
-        for point in {holder(path, mounted) for path in paths}:
-            if point:
-                yield point, replace(area, from_listing=True)
-
-
-def _slashes(path: str) -> Iterator[int]:
-    return (index for index, letter in enumerate(path) if letter == "/")
+def _shows_a_database(area: Area, has_listing: bool) -> bool:
+    """With the folders listed, a bare /oracle or /hana/shared needs data, log or software to be a database's."""
+    if area.role in ("home", "other"):
+        return bool(area.sid) or not has_listing
+    return area.role != "backup" and (area.role != "shared" or not has_listing)
 
 
 def _areas_at(point: str, listed: list[Area], correction: Correction | None) -> list[Area]:
@@ -103,40 +99,37 @@ def _missing_mounts(evidence: Evidence, mounted: set[str]) -> Iterator[str]:
                 yield entry.mount
 
 
-def _other_signs(evidence: Evidence, mounted: set[str], corrected: Corrections) -> Iterator[Area]:
+def _other_signs(evidence: Evidence, mounted: set[str], corrected: Corrections) -> Iterator[tuple[Area, bool]]:
+    """Each with whether it shows that a database is installed, rather than only that the host serves the SID."""
     for folder in evidence.folders.rows:
         area = area_of(folder.path)
-        if area and area.sid and folder.has_files and not _is_overruled(folder.real_path, mounted, corrected):
-            yield area
+        if not (area and area.sid and area.role in ("home", "other") and area.database != "hana"):
+            continue
+        if folder.has_files and holder(folder.real_path, mounted) not in corrected.keys() - {None}:
+            yield area, bool(_SERVER_SOFTWARE.fullmatch(folder.path))
     for instance in evidence.instances.rows:
         if instance.name.startswith("HDB"):
-            yield Area("home", "hana", instance.sid)
-        elif instance.sid not in NOT_SYSTEMS and not instance.name.startswith("SMDA"):
-            yield Area("sap", None, instance.sid)
+            yield Area("home", "hana", instance.sid), True
+        elif instance.sid not in NOT_SYSTEMS:
+            yield Area("sap", None, instance.sid), False
 
 
-def _is_overruled(path: str, mounted: set[str], corrected: Corrections) -> bool:
-    point = holder(path, mounted)
-    return point is not None and point in corrected
+class _Sids:
+    """The host's own SIDs, and which of them an area without one belongs to."""
 
+    def __init__(self, own: list[Area], given: str | None) -> None:
+        self._given = given
+        self.of_host = {*sids_of(own), *filter(None, [given])}
+        self._by_database = {
+            database: sids_of(area for area in own if area.database == database) for database in DATABASE_NAMES
+        }
 
-def _with_sids(areas: list[Area], known: SidsByDatabase, host_sid: str | None) -> tuple[Area, ...]:
-    """/hana/log holds the SIDs whose folders were seen in it, else every HANA SID of the host."""
-    named = {area for area in areas if area.sid}
-    for area in (area for area in areas if not area.sid):
-        seen = sids_of(other for other in named if (other.database, other.role) == (area.database, area.role))
-        sids = seen or known.get(area.database) or [host_sid if area.database else None]
-        named |= {replace(area, sid=sid) for sid in sids}
-    kept = (area for area in named if not area.from_listing or replace(area, from_listing=False) not in named)
-    return tuple(sorted(kept, key=lambda area: area.order))
-
-
-def _listing_gap(evidence: Evidence) -> str | None:
-    for folder in evidence.folders.rows:
-        area = area_of(folder.path)
-        if not area or not area.database or area.role == "backup":
-            continue
-        # A log folder with too many files to list still shows where the log is; a home may hide a whole folder.
-        if folder.has_files is None or (not folder.complete and area.role in _MINOR):
-            return f"{folder.path} could not be listed"
-    return evidence.folders.gap
+    def given_to(self, areas: list[Area]) -> tuple[Area, ...]:
+        """/hana/log holds the SIDs whose folders were seen in it, else every HANA SID of the host."""
+        named = {area for area in areas if area.sid in self.of_host}
+        for area in [area for area in areas if area not in named]:
+            seen = sids_of(other for other in named if (other.database, other.role) == (area.database, area.role))
+            sids = (seen or self._by_database[area.database] or [self._given]) if area.database else [None]
+            named |= {replace(area, sid=sid) for sid in sids}
+        kept = (area for area in named if not area.from_listing or replace(area, from_listing=False) not in named)
+        return tuple(sorted(kept, key=lambda area: area.order))

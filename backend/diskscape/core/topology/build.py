@@ -1,17 +1,18 @@
 """Joins devices, LUNs, Azure's facts and SAP's paths into a host's topology."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.lvs import LvRow
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.topology.areas import place_areas
-from diskscape.core.topology.devices import Chain, Device, DeviceGraph
+from diskscape.core.topology.devices import Chain, Device, DeviceGraph, mapper_name
 from diskscape.core.topology.installations import find_installations
+from diskscape.core.topology.listing import is_raw_device, listing_failure, listing_gap
 from diskscape.core.topology.luns import identify_disks
-from diskscape.core.topology.model import AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
+from diskscape.core.topology.model import Area, AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
 from diskscape.core.topology.mounts import holder, is_nfs, read_mounts
 from diskscape.core.topology.paths import area_of
 
@@ -33,8 +34,10 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
     has_asm = any(disk.content == ASM for disk in disks.values())
     placement = place_areas(evidence, set(mounts), corrections)
+    on_raw_disks = _give_roles_to_raw_disks(placement.areas, graph, disks)
     automounts = {mount.mount for mount in evidence.mounts.rows if mount.fs_type == "autofs"}
     empty = {folder.real_path for folder in evidence.folders.rows if folder.has_files is False}
+    shows_contents = any(row.fs_type for row in evidence.block_devices.rows)
     volumes = []
     for point in sorted(on_nfs | chains.keys()):
         mount = mounts[point]
@@ -52,14 +55,16 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     return Topology(
         volumes=tuple(volumes),
         disks=_in_order([*disks.values(), *_unseen_by_host(disks.values(), azure)]),
-        installations=find_installations(evidence, placement, on_nfs | chains.keys(), has_asm),
+        installations=find_installations(evidence, placement, on_nfs | chains.keys() | on_raw_disks, has_asm),
         sids=placement.sids,
         unmounted=placement.unmounted,
+        elsewhere=frozenset(placement.elsewhere),
         azure=azure,
         azure_gap=_azure_gap(evidence, azure, disks.values()),
         mounts_gap=evidence.mounts.gap or (None if volumes else "no mount on a disk could be read"),
-        contents_gap=evidence.block_devices.gap,
-        listing_gap=placement.listing_gap,
+        contents_gap=evidence.block_devices.gap or (None if shows_contents else "lsblk has no FSTYPE column"),
+        listing_gap=listing_gap(evidence),
+        listing_failure=listing_failure(evidence),
     )
 
 
@@ -90,6 +95,24 @@ def _contents(graph: DeviceGraph) -> dict[str, str]:
                 if content == ASM or contents.get(name) in (None, "partition"):
                     contents[name] = content
     return contents
+
+
+def _give_roles_to_raw_disks(
+    areas: Mapping[str, tuple[Area, ...]], graph: DeviceGraph, disks: dict[str, Disk]
+) -> set[str]:
+    """Returns the raw devices that lie wholly on Azure data disks."""
+    traced = set()
+    for path in filter(is_raw_device, areas):
+        chain = graph.chain(graph.resolve(path))
+        if (
+            areas[path]
+            and not chain.breaks
+            and all(name in disks and disks[name].kind == "data" for name in chain.disks)
+        ):
+            traced.add(path)
+            for name in chain.disks:
+                disks[name] = replace(disks[name], raw_areas=disks[name].raw_areas + areas[path])
+    return traced
 
 
 def _unseen_by_host(disks: Iterable[Disk], azure: AzureFacts | None) -> list[Disk]:
@@ -145,7 +168,10 @@ def _traced(volume: Volume, chain: Chain, graph: DeviceGraph, disks: dict[str, D
         vg=vg,
         lv=lv,
         layers=tuple(
-            Layer(device.layer, f"{vg}/{lv}" if device is lvm and vg else device.name) for device in chain.layers
+            Layer(device.layer, f"{vg}/{lv}" if device is lvm and vg else device.name)
+            for device in chain.layers
+            # Pools, mirror legs and the origins of snapshots are LVM's own business.
+            if device is lvm or not (vg and device.layer == "lvm" and device.name.startswith(mapper_name(vg, "")))
         ),
         segments=segments,
         disks=_disks_of(chain, disks),
@@ -162,6 +188,13 @@ def _lvm_names(device: Device) -> tuple[str | None, str | None]:
 
 def _segment(row: LvRow | None, beneath: Chain, disks: dict[str, Disk]) -> Segment:
     kind, stripes, stripe_size = (row.type, row.stripes, row.stripe_size or None) if row else ("linear", 1, None)
+    if kind in ("raid1", "mirror"):
+        stripes = 1
+    elif row and not stripes:
+        # A thin or cached volume has the shape of the volume that holds its data.
+        holders = (each for device in beneath.layers for each in device.lv_rows if not each.lv.endswith("meta"))
+        data = next((each for each in holders if each.type in ("linear", "striped")), None)
+        stripes, stripe_size = (data.stripes, data.stripe_size or None) if data else (None, None)
     md = next((device for device in beneath.layers if device.layer == "md"), None)
     if md and stripes in (1, None):
         kind = (md.array and md.array.level) or md.type

@@ -1,11 +1,12 @@
 """Which databases are installed on the host, and whether the data and the log of each were found."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.topology.areas import Placement
-from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Installation
+from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Installation, Role
 from diskscape.core.topology.mounts import holder
 from diskscape.core.topology.paths import area_of
 
@@ -13,13 +14,8 @@ from diskscape.core.topology.paths import area_of
 def find_installations(
     evidence: Evidence, placement: Placement, volumes: set[str], has_asm: bool
 ) -> tuple[Installation, ...]:
-    """`volumes` are the mount points on disks or NFS."""
-    present = {
-        Installation(sign.database, sign.sid)
-        for sign in placement.signs
-        # With the folders listed, a bare /oracle that holds no SID is a client's, not a database's.
-        if sign.database and (sign.sid or sign.role in DATA_AND_LOG or placement.listing_gap)
-    }
+    """`volumes` are the mount points on disks or NFS, and the raw devices on data disks."""
+    present = {Installation(database, sid) for database, sid in placement.databases}
     if has_asm and not any(each.database == "oracle" for each in present):
         present.add(Installation("oracle", None))
     ordered = sorted(present, key=lambda each: (each.database, each.sid or ""))
@@ -31,8 +27,10 @@ def _examined(
 ) -> Installation:
     own = [(point, area) for point, areas in placement.areas.items() for area in areas if _is_of(database, area)]
     name = " ".join(filter(None, [DATABASE_NAMES[database.database], database.sid]))
-    missing = [role for role in DATA_AND_LOG if all(area.role != role for _, area in own)]
-    if not own and any(_is_of(database, area_of(mount.mount)) for mount in evidence.cluster_mounts.rows):
+    found = {area.role for _, area in own} - _unused_roles(database, evidence)
+    missing = [role for role in DATA_AND_LOG if role not in found]
+    elsewhere = (area for areas in placement.elsewhere.values() for area in areas)
+    if not own and any(_is_of(database, area, (*DATA_AND_LOG, "home")) for area in elsewhere):
         return replace(database, passive=True)
     if strange := sorted({point for point, _ in own} - volumes):
         return replace(database, not_found=f"{', '.join(strange)} of {name} is neither on a disk nor on NFS")
@@ -43,11 +41,22 @@ def _examined(
     return database
 
 
-def _is_of(database: Installation, area: Area | None) -> bool:
-    """Whether the area is the database's data or log."""
-    return bool(
-        area and area.role in DATA_AND_LOG and area.database == database.database and area.sid in (database.sid, None)
-    )
+def _is_of(database: Installation, area: Area | None, roles: tuple[Role, ...] = DATA_AND_LOG) -> bool:
+    return bool(area and area.role in roles and area.database == database.database and area.sid in (database.sid, None))
+
+
+def _unused_roles(database: Installation, evidence: Evidence) -> set[Role]:
+    """Roles whose folders are all empty although the database exists, so that its files lie somewhere else.
+
+    Volumes that await an installation are empty too, and are judged as they are.
+    """
+    has_files: dict[Role, set[bool | None]] = defaultdict(set)
+    for folder in evidence.folders.rows:
+        if (area := area_of(folder.path)) and _is_of(database, area):
+            has_files[area.role].add(folder.has_files)
+    runs = any(each.sid == database.sid and each.name.startswith("HDB") for each in evidence.instances.rows)
+    exists = runs or any(True in seen for seen in has_files.values())
+    return {role for role, seen in has_files.items() if exists and seen == {False}}
 
 
 def _unplaced(database: Installation, evidence: Evidence, placement: Placement) -> Iterator[str]:

@@ -76,6 +76,8 @@ class Disk:
     content: str | None = None
     """What it holds, such as LVM2_member or oracleasm; None if nothing was seen."""
     azure: AzureDisk | None = None
+    raw_areas: tuple[Area, ...] = ()
+    """The areas that use it as a raw device, with no file system."""
 
     @property
     def key(self) -> str:
@@ -174,6 +176,8 @@ class Topology:
     sids: tuple[str, ...]
     unmounted: Mapping[str, tuple[Area, ...]]
     """The SAP mount points of fstab that should be mounted and are not."""
+    elsewhere: frozenset[str]
+    """The mount points that the cluster has not mounted on this node."""
     azure: AzureFacts | None
     azure_gap: str | None
     """Why nothing is known of the data disks' settings."""
@@ -183,3 +187,5 @@ class Topology:
     """Why a disk that looks empty may be in use."""
     listing_gap: str | None
     """Why a database folder may have gone unseen."""
+    listing_failure: str | None
+    """The same, if a listing was tried and may have missed data or log."""

@@ -23,7 +23,22 @@ def read_mounts(evidence: Evidence) -> dict[str, Mount]:
     for mount in others:
         if mount.fs_type != "autofs" or mount.mount not in mounts:
             mounts[mount.mount] = _through_bind(mount, mounts)
-    return mounts
+    hidden = _hidden(evidence)
+    return {point: mount for point, mount in mounts.items() if point not in hidden}
+
+
+def _hidden(evidence: Evidence) -> set[str]:
+    """Mounts that a later one on a folder above them covers, which df confirms by leaving them out."""
+    if not evidence.usage.complete:
+        return set()
+    reachable = {row.mount for row in evidence.usage.rows if row.size_bytes is not None}
+    later: set[str] = set()
+    hidden = set()
+    for mount in reversed(evidence.mounts.rows):
+        if mount.mount not in reachable and holder(mount.mount, later) not in (None, "/", mount.mount):
+            hidden.add(mount.mount)
+        later.add(mount.mount)
+    return hidden
 
 
 def holder(path: str, mount_points: Container[str]) -> str | None:

@@ -13,6 +13,7 @@ NOT_SYSTEMS = ("DAA", "SUM", "SYS", "TMP", "OLD")
 # The first match wins.
 _CONVENTIONS: list[tuple[Database | None, Role, str]] = [
     ("hana", "backup", rf"/hana/(?:(?:log|data)[_-]?)?backups?\d*(?:/{_SID})?{_BELOW}"),
+    ("hana", "backup", rf"/hana/(?:log|data)(?:/{_SID})?/(?:log_?)?backups?{_BELOW}"),
     ("hana", "data", rf"/hana/data[_-]?\d*(?:/{_SID})?{_BELOW}"),
     ("hana", "log", rf"/hana/log[_-]?\d*(?:/{_SID})?{_BELOW}"),
     ("hana", "shared", rf"/hana/shared(?:/{_SID})?{_BELOW}"),
@@ -26,6 +27,7 @@ _CONVENTIONS: list[tuple[Database | None, Role, str]] = [
     ("ase", "backup", rf"/sybasebackup(?:/{_SID})?{_BELOW}"),
     ("ase", "home", rf"/sybase(?:/{_SID})?"),
     ("ase", "other", rf"/sybase/{_SID}/.+"),
+    ("oracle", "home", rf"/oracle/(?:ASM|GRID)(?P<sid>){_BELOW}"),
     ("oracle", "data", rf"/oracle/{_SID}/sapdata{_SUFFIX}"),
     ("oracle", "log", rf"/oracle/{_SID}/(?:origlog|mirrlog).*"),
     ("oracle", "archive", rf"/oracle/{_SID}/oraarch{_SUFFIX}"),
@@ -52,5 +54,5 @@ _COMPILED = [(database, role, re.compile(pattern)) for database, role, pattern i
 def area_of(path: str) -> Area | None:
     for database, role, pattern in _COMPILED:
         if found := pattern.fullmatch(path):
-            return Area(role, database, found["sid"] and found["sid"].upper())
+            return Area(role, database, (found["sid"] or "").upper() or None)
     return None

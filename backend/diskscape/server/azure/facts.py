@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from uuid import UUID
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from diskscape.core.azure import ArmReading, AzureVm, Nic
+from diskscape.core.azure import ArmReading, AzureVm, Nic, vm_ids_for
 from diskscape.server.db.azure import Subscription, Vm, VmVersion
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
@@ -100,9 +99,7 @@ def _identify_hosts(db: Session, resource_ids: Mapping[str | None, str | None]) 
     """Ties a host that cannot reach its metadata to the VM whose id is its DMI UUID."""
     identified = []
     for host in db.scalars(select(Host).where(Host.resource_id.is_(None), Host.dmi_uuid.is_not(None))):
-        # Generation 1 firmware stores the first three fields in the other byte order.
-        swapped = str(UUID(bytes_le=UUID(host.dmi_uuid).bytes))
-        if resource_id := resource_ids.get(host.dmi_uuid) or resource_ids.get(swapped):
+        if resource_id := next(filter(None, map(resource_ids.get, vm_ids_for(host.dmi_uuid or ""))), None):
             host.resource_id = resource_id
             identified.append(host.id)
     return identified

@@ -68,7 +68,7 @@ def bind(db: Session, host: Host, machine: Machine, now: datetime) -> None:
     db.flush()
 
 
-def decide(db: Session, actor: Actor, claim: HostClaim, decision: Decision) -> None:
+def decide(db: Session, actor: Actor, claim: HostClaim, decision: Decision, landscape: str | None = None) -> None:
     lock(db, HOSTS_LOCK)
     db.refresh(claim)
     if claim.decision:
@@ -79,6 +79,7 @@ def decide(db: Session, actor: Actor, claim: HostClaim, decision: Decision) -> N
     if decision == "new":
         if is_same_vm(claim):
             raise Conflict(f"This is the same Azure VM as {host.name}, so it can only be accepted as its replacement.")
+        claim.landscape = landscape or claim.landscape
         bind(db, Host(landscape=claim.landscape, created_at=actor.now), machine, actor.now)
     elif decision == "replacement":
         current = (AgentCredential.host_id == host.id, AgentCredential.revoked_at.is_(None))
@@ -86,4 +87,11 @@ def decide(db: Session, actor: Actor, claim: HostClaim, decision: Decision) -> N
         bind(db, host, machine, actor.now)
         owe_judging(db, [host.id], actor.now)
     claim.decision = decision
-    audit(db, actor, "host.decide-claim", claim.hostname, before, fields(claim, "decision", "dmi_uuid", "resource_id"))
+    audit(
+        db,
+        actor,
+        "host.decide-claim",
+        claim.hostname,
+        before,
+        fields(claim, "decision", "landscape", "dmi_uuid", "resource_id"),
+    )

@@ -79,6 +79,7 @@ class ClaimOut(Out):
 
 class DecisionIn(In):
     decision: Decision
+    landscape: Name | None = Field(None, description="For a new host: keeps a copy's SIDs apart from its original's")
 
 
 def enrolment_token_id(request: Request, server: Server, _: Annotated[object, BEARER] = None) -> int:
@@ -147,4 +148,4 @@ def list_host_claims(_: Viewer, paging: Paging, server: Server) -> Page[ClaimOut
 def decide_host_claim(claim_id: Id, body: DecisionIn, admin: Admin, server: Server) -> None:
     """A replacement takes over the existing host's history, and the machine before it can no longer report."""
     with server.transaction() as db:
-        claims.decide(db, admin, existing(db, HostClaim, claim_id, "refused machine"), body.decision)
+        claims.decide(db, admin, existing(db, HostClaim, claim_id, "refused machine"), body.decision, body.landscape)

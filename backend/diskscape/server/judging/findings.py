@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from diskscape.core.judge import Judgement
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
-from diskscape.core.topology.model import Topology
 from diskscape.core.view import finding_view
 from diskscape.server.db.judging import EventKind, Finding, FindingEvent
 
@@ -45,7 +44,8 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
         if outcome and outcome.fault:
             _update(db, finding, outcome, outcome.fault, judgement, occasion)
         else:
-            cured = outcome is None or outcome.result == "passed"
+            # A volume that has moved to another cluster node has taken its fault along.
+            cured = outcome.result == "passed" if outcome else finding.mount not in judgement.topology.elsewhere
             withdrawn = not cured or occasion.policy_changed or finding.rule not in judgement.outcomes
             _record(db, finding, "withdrawn" if withdrawn else "resolved", occasion)
             finding.closed_at = finding.changed_at
@@ -63,15 +63,18 @@ def _held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | No
         return None
     if outcome and outcome.result in ("failed", "not-evaluated") and outcome.reason:
         return outcome.reason
-    if outcome is None and (doubt := _doubt_that_it_is_gone(finding, unseen, judgement.topology)):
+    if outcome is None and (doubt := _doubt_that_it_is_gone(finding, unseen, judgement)):
         return doubt
     return next((_LACKING[basis] for basis in finding.relies_on if basis not in judgement.has), None)
 
 
-def _doubt_that_it_is_gone(finding: Finding, unseen: Outcome | None, topology: Topology) -> str | None:
+def _doubt_that_it_is_gone(finding: Finding, unseen: Outcome | None, judgement: Judgement) -> str | None:
     if finding.mount is None:
         return unseen.reason if unseen else None
-    return "it is in fstab and is not mounted" if finding.mount in topology.unmounted else topology.mounts_gap
+    if finding.mount in judgement.topology.unmounted:
+        return "it is in fstab and is not mounted"
+    evidence = judgement.evidence
+    return judgement.topology.mounts_gap or (evidence.fstab.gap if "fstab.txt" in evidence.problems else None)
 
 
 def _update(

@@ -67,3 +67,12 @@ def test_az_vm_show_in_a_capture_stands_for_arm():
         ("cache-setting", "arm"),
         (RULE, "arm"),
     ]
+
+
+@pytest.mark.parametrize(("without", "status"), [((), "critical"), (["imds.json"], "unknown")])
+def test_another_vm_s_description_is_ignored(without, status):
+    shown = {"azure-vm.json": json.dumps(arm_bodies.vm(ase("sibling")))}
+
+    view = checked(cached(ase(), "ReadWrite", 6), files=shown, without=without)
+
+    assert (view.status, "another VM" in view.problems["azure-vm.json"]) == (status, True)

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.support.judging import ase, cached, checked, edited_imds, hana
+from tests.support.judging import LOG, ase, cached, checked, edited_imds, hana
 
 
 def az_calls(commands, fail_on="nothing"):
@@ -48,3 +48,22 @@ def test_a_name_that_azure_would_not_allow_never_reaches_a_command(name):
 
     assert az_calls(finding.fix_az)[0][-1] == "VM_NAME"
     assert "-Name 'VM_NAME'" in finding.fix_powershell
+
+
+def test_a_fix_that_deallocates_first_says_to_rescue_what_is_on_the_temporary_disk():
+    machine = cached(ase(), "ReadWrite", 2)
+    machine.mount(LOG, machine.partition(machine.resource_disk))
+
+    finding = checked(machine).findings[0]
+
+    assert finding.fix_steps[0].startswith(f"First move {LOG} off the temporary disk")
+    assert finding.fix_az.startswith("# WARNING") and finding.fix_powershell.startswith("# WARNING")
+
+
+def test_two_fixes_for_one_disk_do_not_undo_each_other():
+    machine = cached(hana(), "ReadWrite", 5)
+    machine.lun(5).write_accelerator = False
+
+    first, second = checked(machine).findings
+
+    assert first.fix_powershell == second.fix_powershell

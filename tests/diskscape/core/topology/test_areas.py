@@ -37,6 +37,8 @@ def listing(*folders, unreadable=()):
         ("/sapmnt/PRD", Area("sap", None, "PRD")),
         ("/usr/sap/trans", Area("sap")),
         ("/usr/sap/DAA", Area("sap")),
+        ("/hana/log/backup", Area("backup", "hana")),
+        ("/oracle/ASM", Area("home", "oracle")),
         ("/oracle/client", None),
         ("/hanaX/log", None),
     ],

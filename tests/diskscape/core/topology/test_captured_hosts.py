@@ -71,3 +71,11 @@ def test_a_log_folder_that_is_no_mount_gives_its_role_to_the_volume_beneath():
 
     assert (volume(view, "/sapdb").roles, volume(view, "/sapdb").sid) == (["log", "home"], "MX1")
     assert (volume(view, "/hana/data").sid, view.sids) == ("HD2", ["HD2", "MX1"])
+
+
+def test_thin_mirrored_and_snapshotted_volumes_show_their_own_shape():
+    view = checked(read_capture(FIXTURES / "lab/thin-and-mirrored").files)
+
+    read = [volume(view, f"/sybase/AS1/{name}") for name in ("sapdata_1", "sapdata_2", "saplog_1")]
+
+    assert [(len(each.disks), each.stripes, len(each.layers)) for each in read] == [(2, 2, 1), (2, 1, 1), (1, 1, 1)]

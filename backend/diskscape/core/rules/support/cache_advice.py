@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from diskscape.core.azure import NEVER_CACHED, NONE, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB
+from diskscape.core.azure import NEVER_CACHED, NONE, PREMIUM_V1, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB
 from diskscape.core.rules.support.outcome import RuleInput, Severity
 from diskscape.core.topology.model import Area, Disk, Role, Volume
 
@@ -53,6 +53,15 @@ def cannot_be_cached(disk: Disk) -> bool | None:
     return False if size_gib and disk.azure.storage_type else None
 
 
+def hana_logs(volume: Volume) -> tuple[Area, ...]:
+    return tuple(area for area in volume.areas_with("log") if area.database == "hana")
+
+
+def lacks_write_accelerator(disk: Disk) -> bool:
+    facts = disk.azure
+    return bool(facts and facts.storage_type in PREMIUM_V1 and not facts.write_accelerator and not facts.shared)
+
+
 class CacheAdvice:
     """Looks at the whole host, so that no two findings advise different settings for one disk."""
 
@@ -61,6 +70,8 @@ class CacheAdvice:
         self._is_database_host = bool(host.topology.installations)
         self._areas: dict[int | None, set[Area]] = defaultdict(set)
         self._stripe_sets: dict[int | None, set[tuple[Disk, ...]]] = defaultdict(set)
+        for disk in host.topology.disks:
+            self._areas[disk.lun].update(disk.raw_areas)
         for volume in host.topology.volumes:
             for disk in volume.data_disks:
                 self._areas[disk.lun].update(area for area in volume.areas if area.role != "other")
@@ -68,7 +79,7 @@ class CacheAdvice:
 
     def areas_judged(self, volume: Volume | None, disk: Disk) -> tuple[Area, ...]:
         """An unknown role is judged only on a disk that has no known one: one cause raises one alarm."""
-        areas = volume.areas if volume else ()
+        areas = volume.areas if volume else disk.raw_areas
         if known := tuple(area for area in areas if area.role != "other"):
             return known
         return (areas or (UNKNOWN_ROLE,)) if self._is_database_host and not self._areas[disk.lun] else ()

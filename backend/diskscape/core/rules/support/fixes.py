@@ -28,6 +28,15 @@ def change_disks(host: RuleInput, changes: Sequence[DiskChange], first: Sequence
     subscription = _name(vm.subscription_id, "SUBSCRIPTION")
     group, name = _name(vm.resource_group, "RESOURCE_GROUP"), _name(vm.name, "VM_NAME")
     steps = [*first]
+    at_risk = [
+        shlex.quote(volume.mount)
+        for volume in host.topology.volumes
+        if volume.database_areas and any(disk.kind == "resource" for disk in volume.disks)
+    ]
+    if at_risk:
+        steps.insert(
+            0, f"First move {', '.join(at_risk)} off the temporary disk. These commands would destroy what is there."
+        )
     if host.source == "imds":
         steps.append("Confirm the current settings in Azure: these come from the metadata of the VM, which can lag.")
     steps += [
@@ -37,7 +46,11 @@ def change_disks(host: RuleInput, changes: Sequence[DiskChange], first: Sequence
         "make the change and start the VM again.",
         "Check that every file system is mounted, then start the database and SAP, and end any cluster maintenance.",
     ]
-    return Fix(tuple(steps), _az(subscription, group, name, changes), _powershell(subscription, group, name, changes))
+    warning = "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n" * bool(
+        at_risk
+    )
+    az, powershell = (warning + commands(subscription, group, name, changes) for commands in (_az, _powershell))
+    return Fix(tuple(steps), az, powershell)
 
 
 def move_files(host: RuleInput, volume: Volume, what: str, target: str) -> Fix:
