@@ -34,7 +34,7 @@ class Installation:
     def start(self, command, *args):
         with (self.folder / f"{command}.log").open("w") as log:
             self.processes[command] = subprocess.Popen(
-                [PROGRAM, command, *map(str, args)], env=self.env, stdout=log, stderr=log
+                [PROGRAM, command, *map(str, args)], env=self.env, cwd=self.folder, stdout=log, stderr=log
             )
 
     def serve(self, *args):

@@ -63,9 +63,10 @@ def _volume_facts(judgement: Judgement, volume: Volume) -> Iterator[tuple[str, A
     yield "disks", _names(volume.disks) if traced else None
     yield "layers", [layer.kind for layer in volume.layers] if traced else None
     yield "segments", segments if traced and striping_known else None
+    uses = dict.fromkeys((area.role, area.database, area.sid) for area in volume.areas)
     topology = judgement.topology
     unsure = topology.listing_failure or (topology.listing_gap and judgement.evidence.folders.rows)
-    yield "areas", None if unsure else [[area.role, area.database, area.sid] for area in volume.areas]
+    yield "areas", None if unsure else [list(use) for use in uses]
 
 
 def _names(disks: tuple[Disk, ...]) -> list[str]:

@@ -100,6 +100,8 @@ class FindingView:
     fix_steps: list[str]
     fix_az: str | None
     fix_powershell: str | None
+    fix_caching: dict[str, str]
+    """The setting that the commands give each disk, by the disk's key."""
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,7 @@ def finding_view(rule_id: str, outcome: Outcome, fault: Fault) -> FindingView:
         fix_steps=list(fault.fix.steps),
         fix_az=fault.fix.az,
         fix_powershell=fault.fix.powershell,
+        fix_caching=dict(fault.fix.caching),
     )
 
 

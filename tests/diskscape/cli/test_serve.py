@@ -34,6 +34,7 @@ def test_the_first_start_prints_a_password_once_and_the_command_line_resets_it(i
     assert installation.processes["serve"].wait(60) == 0
     installation.serve()
     assert "temporary password" not in installation.log("serve")
+    assert {path.name for path in installation.folder.iterdir()} == {"data", "serve.log"}
 
 
 def test_without_sign_in_it_serves_the_shell_the_health_check_and_a_working_agent(installation, tmp_path):

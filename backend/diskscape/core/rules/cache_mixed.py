@@ -42,7 +42,7 @@ def _fault(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Fault:
         fix = change_disks(host, [DiskChange(disk, advice.advised(disk)) for disk in odd])
     else:
         odd, expected = disks, "one setting on every disk; none suits all of these disks and their roles"
-        fix = move_files(host, volume, "database", "disks of one type and size that serve no other role")
+        fix = move_files(host, volume, (), "disks of one type and size that serve no other role")
     return Fault(
         severity="warning",
         summary="The disks of this volume have different host cache settings",

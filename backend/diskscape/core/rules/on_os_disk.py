@@ -47,7 +47,7 @@ def _fault(host: RuleInput, volume: Volume, areas: tuple[Area, ...], disks: tupl
         summary=f"{name_areas(areas)} files are on the OS disk",
         expected="Azure data disks of their own",
         observed="the OS disk",
-        fix=move_files(host, volume, name_areas(areas), "new data disks (host cache None for a log)"),
+        fix=move_files(host, volume, areas, "new data disks (host cache None for a log)"),
         disks=disks,
         areas=areas,
     )

@@ -35,7 +35,7 @@ def _fault(host: RuleInput, volume: Volume, disks: tuple[Disk, ...]) -> Fault:
         summary=f"{name_areas(areas)} is on the temporary disk",
         expected="an Azure data disk",
         observed="the temporary disk of the VM",
-        fix=move_files(host, volume, name_areas(areas), "new data disks (host cache None for a log)"),
+        fix=move_files(host, volume, areas, "new data disks (host cache None for a log)"),
         disks=disks,
         areas=areas,
     )

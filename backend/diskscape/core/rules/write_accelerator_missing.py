@@ -51,7 +51,7 @@ def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], lacking: tup
         fix = change_disks(host, changes, first=[f"Check that there is room for Write Accelerator. {limit}"])
     else:
         expected = f"Premium SSD v2 or Ultra, since {host.vm.size} has no Write Accelerator"
-        fix = move_files(host, volume, "HANA log", "Premium SSD v2 or Ultra disks with host cache None")
+        fix = move_files(host, volume, logs, "Premium SSD v2 or Ultra disks with host cache None")
     return Fault(
         severity="critical" if host.is_production(logs) else "info",
         summary=f"HANA log on Premium SSD without Write Accelerator ({name_disks(lacking)})",

@@ -131,5 +131,5 @@ class _Sids:
             seen = sids_of(other for other in named if (other.database, other.role) == (area.database, area.role))
             sids = (seen or self._by_database[area.database] or [self._given]) if area.database else [None]
             named |= {replace(area, sid=sid) for sid in sids}
-        kept = (area for area in named if not area.from_listing or replace(area, from_listing=False) not in named)
+        kept = (area for area in named if not area.folder or replace(area, folder=None) not in named)
         return tuple(sorted(kept, key=lambda area: area.order))

@@ -31,7 +31,7 @@ def listed_areas(evidence: Evidence, mounted: set[str]) -> Iterator[tuple[str, A
             continue
         for place in {path if is_raw_device(path) else holder(path, mounted) for path in paths}:
             if place:
-                yield place, replace(area, from_listing=True)
+                yield place, replace(area, folder=folder.path)
 
 
 def is_raw_device(path: str) -> bool:

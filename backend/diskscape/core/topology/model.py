@@ -38,16 +38,16 @@ class Area:
     role: Role
     database: Database | None = None
     sid: str | None = None
-    from_listing: bool = False
-    """Known only from the folder listing: the mount point does not show it."""
+    folder: str | None = None
+    """Where the folder listing found it, if the mount point does not show it."""
 
     @property
     def label(self) -> str:
         return " ".join(filter(None, [self.database and DATABASE_NAMES[self.database], ROLE_NAMES[self.role]]))
 
     @property
-    def order(self) -> tuple[int, str, str]:
-        return _STRICTNESS.index(self.role), self.sid or "~", self.database or "~"
+    def order(self) -> tuple[int, str, str, str]:
+        return _STRICTNESS.index(self.role), self.sid or "~", self.database or "~", self.folder or ""
 
 
 def sids_of(areas: Iterable[Area]) -> tuple[str, ...]:

@@ -72,9 +72,9 @@ def reset_password(db: Session, actor: Actor, user: User, temporary: bool = True
 
 def change_password(db: Session, actor: Actor, user: User, current: str, new: str, keep_session: int | None) -> None:
     if not password_matches(user.password_hash, current):
-        raise Invalid("current_password: it is wrong.")
+        raise Invalid("The current password is wrong.")
     if new == current:
-        raise Invalid("new_password: it must differ from the current one.")
+        raise Invalid("The new password must differ from the current one.")
     user.password_hash, user.password_is_temporary = hash_password(new), False
     db.execute(delete(SignIn).where(SignIn.user_id == user.id, SignIn.id != keep_session))
     audit(db, actor, "user.change-password", user.username)

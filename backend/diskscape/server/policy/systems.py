@@ -30,8 +30,8 @@ def update(db: Session, actor: Actor, system: System, changes: JsonObject) -> No
 def _validate_database(db: Session, system: System, database_id: int) -> None:
     database = db.get(System, database_id)
     if database is None or database.id == system.id or database.landscape != system.landscape:
-        raise Invalid("database_system_id: it must be another system of the same landscape.")
+        raise Invalid("The database system must be another system of the same landscape.")
     if database.database_system_id:
-        raise Invalid(f"database_system_id: {database.sid} names a database system itself. Name that one instead.")
+        raise Invalid(f"{database.sid} names a database system itself. Name that one instead.")
     if user := db.scalar(select(System.sid).where(System.database_system_id == system.id)):
-        raise Invalid(f"database_system_id: {system.sid} is the database of {user}, so it cannot name another.")
+        raise Invalid(f"{system.sid} is the database of {user}, so it cannot name another.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from celery import Celery
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from celery.worker import WorkController
 
 from diskscape.server.azure.schedule import owe_all_sweeps
@@ -78,7 +78,7 @@ def _embedded(app: Celery) -> Iterator[None]:
     thread.start()
     if not ready.wait(_START_SECONDS):
         raise RuntimeError("the built-in Celery worker did not start")
-    beat = Service(app, max_interval=1)
+    beat = Service(app, max_interval=1, scheduler_cls=Scheduler)
     threading.Thread(target=beat.start, name="beat", daemon=True).start()
     try:
         yield

@@ -11,20 +11,9 @@ const SHORT_TITLES: Record<string, string> = {
   "on-temporary-disk": "Holds database files",
   "disk-unmapped": "Not traced to Azure",
 };
-const SETTINGS =
-  /^((?:None|ReadOnly|ReadWrite)(?: or (?:None|ReadOnly|ReadWrite))*)(?: on (every disk|LUNs? [\d, ]+))?$/;
 
 export const worstOf = (findings: { severity: Severity }[]) =>
   WORST_FIRST.find((severity) => findings.some((finding) => finding.severity === severity));
-
-/** Picks one disk's part out of "None on LUN 1; ReadOnly on LUNs 2, 3". Other wording gives null, never a guess. */
-export function expectedSetting(expected: string, lun: number | null): string | null {
-  for (const part of expected.split("; ")) {
-    const [, settings, where] = SETTINGS.exec(part) ?? [];
-    if (settings && (!where?.startsWith("LUN") || where.match(/\d+/g)?.includes(String(lun)))) return settings;
-  }
-  return null;
-}
 
 export function marksOf(disk: Disk | null, findings: Finding[]): Mark[] {
   if (!disk) return [];
@@ -35,7 +24,7 @@ export function marksOf(disk: Disk | null, findings: Finding[]): Mark[] {
       // A held finding tells of earlier evidence, so the setting that is shown may not be the wrong one.
       if (finding.held_reason) return { severity, cache: false, text: `Still open: ${finding.title}` };
       const cache = CACHE_RULES.includes(rule);
-      const expected = cache && expectedSetting(finding.expected, disk.lun);
+      const expected = cache && finding.fix_caching[disk.key];
       return { severity, cache, text: expected ? `Expected ${expected}` : (SHORT_TITLES[rule] ?? finding.title) };
     })
     .toSorted((a, b) => WORST_FIRST.indexOf(a.severity) - WORST_FIRST.indexOf(b.severity));

@@ -3,7 +3,7 @@ import type { Disk, Finding, Topology, Volume } from "@/shared/api/types";
 import { chainOf } from "./chain";
 import { buildGraph } from "./graph";
 import { type Box, layOut } from "./layout";
-import { expectedSetting, marksOf } from "./marks";
+import { marksOf } from "./marks";
 
 const disk = (lun: number) => ({ key: `lun-${lun}`, kind: "data", lun }) as Disk;
 
@@ -31,7 +31,7 @@ const fault = (id: number, mount: string | null, luns: number[], more: Partial<F
     disk_keys: luns.map((lun) => `lun-${lun}`),
     rule: "cache-setting",
     severity: "critical",
-    expected: "None",
+    fix_caching: Object.fromEntries(luns.map((lun) => [`lun-${lun}`, "None"])),
     ...more,
   }) as Finding;
 
@@ -92,16 +92,6 @@ test("with 64 tangled disks, each is placed once and no boxes overlap", () => {
   expect(layout.sources).toHaveLength(64);
   expect(layout.mounts).toHaveLength(60);
   expect([layout.sources, layout.groups, layout.devices, layout.mounts].some(overlaps)).toBe(false);
-});
-
-test.each([
-  ["None or ReadOnly", 3, "None or ReadOnly"],
-  ["ReadOnly on every disk", 3, "ReadOnly"],
-  ["None on LUN 13; ReadOnly on LUNs 2, 3", 3, "ReadOnly"],
-  ["None on LUN 13; ReadOnly on LUNs 2, 3", 1, null],
-  ["one setting on every disk; none suits all of these disks and their roles", 3, null],
-])("%s means for LUN %i: %s", (expected, lun, setting) => {
-  expect(expectedSetting(expected, lun)).toBe(setting);
 });
 
 test("a disk beneath two faulty mounts is marked once, with the worse severity", () => {

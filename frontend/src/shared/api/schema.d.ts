@@ -869,6 +869,10 @@ export interface components {
             fix_az: string | null;
             /** Fix Powershell */
             fix_powershell: string | null;
+            /** Fix Caching */
+            fix_caching: {
+                [key: string]: string;
+            };
             /** Id */
             id: number;
             /** Host */

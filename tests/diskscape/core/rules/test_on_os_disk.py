@@ -1,6 +1,6 @@
 from diskscape.demo import layouts
 from diskscape.demo.machine import Machine
-from tests.support.judging import LOG, ase, found, result
+from tests.support.judging import LOG, ase, checked, found, result
 
 RULE = "on-os-disk"
 
@@ -11,6 +11,7 @@ def without_log_volume():
 
 def test_log_files_in_a_folder_of_the_root_file_system_are_critical():
     assert found(without_log_volume()) == [(RULE, "critical", "/", [])]
+    assert "files of /sapdb/LC1/saplog to" in checked(without_log_volume()).findings[0].fix
 
 
 def test_a_volume_carved_from_the_os_disk_is_critical():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from diskscape.core.rules.support.outcome import Fix, RuleInput
-from diskscape.core.topology.model import Disk, Volume
+from diskscape.core.topology.model import Area, Disk, Volume
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,17 @@ def change_disks(host: RuleInput, changes: Sequence[DiskChange], first: Sequence
         at_risk
     )
     az, powershell = (warning + commands(subscription, group, name, changes) for commands in (_az, _powershell))
-    return Fix(tuple(steps), az, powershell)
+    return Fix(tuple(steps), az, powershell, {change.disk.key: change.caching for change in changes})
 
 
-def move_files(host: RuleInput, volume: Volume, what: str, target: str) -> Fix:
+def move_files(host: RuleInput, volume: Volume, areas: Sequence[Area], target: str) -> Fix:
+    folders = dict.fromkeys(area.folder or volume.mount for area in areas) or [volume.mount]
     return Fix(
         (
             f"Attach {target}, and create a volume on them.",
             "Take a backup and plan a downtime.",
             _stop_step(host),
-            f"Copy the {what} files from {shlex.quote(volume.mount)} to the new volume, with owners and permissions. "
+            f"Copy the files of {', '.join(map(shlex.quote, folders))} to the new volume, with owners and permissions. "
             "Do this before any restart or deallocation of the VM.",
             "Mount the new volume where the database expects those files, and add it to /etc/fstab or to the cluster.",
             "Start the database and SAP. Remove the old copy only once they run.",

@@ -52,6 +52,8 @@ class Fix:
     steps: tuple[str, ...]
     az: str | None = None
     powershell: str | None = None
+    caching: Mapping[str, str] = field(default_factory=dict)
+    """The setting that the commands give each disk, by the disk's key."""
 
     @property
     def text(self) -> str:
@@ -86,7 +88,7 @@ class Fault:
         """Only a judgement that has this evidence too may close or soften the finding."""
         used: dict[Basis, bool] = {
             "arm": self.source == "arm",
-            "folders": any(area.from_listing for area in self.areas),
+            "folders": any(area.folder for area in self.areas),
         }
         return frozenset(basis for basis, is_used in used.items() if is_used)
 

@@ -2,15 +2,18 @@
 
 from contextlib import closing
 
+from playwright.sync_api import expect
+
 from diskscape.demo.azure_stand_in import AzureStandIn
 from diskscape.demo.machine import SUBSCRIPTION
+from tests.browser.support import choose_password, click, copied, follow, host_panel, sign_in
 from tests.support.agent_host import AgentHost
 from tests.support.judging import LOG, ase, cached
 from tests.support.processes import Installation
 from tests.support.waiting import wait_for
 
 
-def test_a_cache_change_in_azure_opens_and_resolves_a_finding_with_no_new_report(tmp_path, postgres, redis):
+def test_a_cache_change_in_azure_opens_and_resolves_a_finding_with_no_new_report(tmp_path, postgres, redis, page):
     machine = ase()
     with (
         closing(AzureStandIn(tmp_path, [machine])) as azure,
@@ -44,8 +47,19 @@ def test_a_cache_change_in_azure_opens_and_resolves_a_finding_with_no_new_report
             "arm",
         ]
 
+        page.goto(installation.url)
+        sign_in(page, installation.first_password)
+        choose_password(page, installation.first_password, "a password of my own")
+        follow(page, "PRD")
+        disk = host_panel(page, machine.name).locator('[data-disk="lun-6"][data-severity="critical"]')
+        expect(disk).to_contain_text("Expected None")
+        disk.click()
+        click(page.locator('article[data-rule="cache-setting"]'), "Copy commands")
+        assert copied(page) == finding["fix_az"]
+
         cached(machine, "None", 6)
-        api.post("/azure/sweeps")
+        page.goto(f"{installation.url}/settings")
+        click(page, "Check now")
         [cured] = wait_for(lambda: hosts("ok"))
         assert (api.get("/findings").json()["total"], cured["reported_at"]) == (0, healthy["reported_at"])
         assert [each["cause"] for each in api.get(f"/hosts/{cured['id']}/snapshots").json()["items"]][:2] == [
