@@ -60,7 +60,7 @@ def _tree(view: CheckView) -> Tree:
                 node.add(_disk(disk, findings))
     mounted = {disk.key for volume in view.volumes for disk in volume.disks}
     if unmounted := [disk for disk in view.disks if disk.key not in mounted]:
-        branch = tree.add(Text("beneath no mount", "bold"))
+        branch = tree.add(Text("no mount seen", "bold"))
         for disk in unmounted:
             branch.add(_disk(disk, [finding for finding in view.findings if finding.mount is None]))
     return tree

@@ -182,8 +182,10 @@ def finding_view(rule_id: str, outcome: Outcome, fault: Fault) -> FindingView:
 def not_evaluated_views(judgement: Judgement) -> list[NotEvaluatedView]:
     """One entry for all the mounts that share a reason. A fault that was only partly judged is listed too."""
     mounts: dict[tuple[bool, str, str, tuple[str, ...]], list[str]] = defaultdict(list)
+    explained = {outcome.subject for _, outcome in judgement if outcome.blinds and not outcome.fault}
     for rule, outcome in judgement:
-        if outcome.result in ("not-evaluated", "failed") and outcome.reason:
+        repeats = outcome.fault and outcome.subject in explained
+        if outcome.result in ("not-evaluated", "failed") and outcome.reason and not repeats:
             mounts[outcome.blinds, rule, outcome.reason, outcome.subject.sids] += filter(None, [outcome.subject.mount])
     views = [
         NotEvaluatedView(rule, why, points, list(sids), blinds) for (blinds, rule, why, sids), points in mounts.items()

@@ -202,10 +202,13 @@ def test_the_sdk_is_kept_from_registering_a_provider(swept, azure):
 def test_a_vm_that_is_no_longer_listed_keeps_its_findings(swept, azure):
     swept.report(cached(azure.machines[0], "ReadWrite", 6))
 
+    sweep(swept)
+    assert swept.get("/azure")["unlisted_hosts"] == 0
+
     azure.machines.clear()
     sweep(swept)
 
-    assert sources(swept) == [("cache-setting", "arm")]
+    assert (sources(swept), swept.get("/azure")["unlisted_hosts"]) == ([("cache-setting", "arm")], 1)
 
 
 def test_a_host_without_metadata_is_found_by_its_dmi_uuid(swept):

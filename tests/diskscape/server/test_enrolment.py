@@ -147,3 +147,9 @@ def test_a_copy_accepted_into_another_landscape_leaves_production_alone(site):
         "default": "ok",
         "copies": "critical",
     }
+
+
+def test_a_host_that_never_reported_cannot_be_put_into_a_system(site):
+    answer = site.call("PUT", f"/hosts/{enrol(site, ase()).json()['host_id']}/corrections", {"sid": "PRD"})
+
+    assert (answer.status_code, "has not reported yet" in answer.text) == (422, True)

@@ -49,7 +49,7 @@ def _fault(found: list[Difference]) -> Fault:
             (
                 "Look in the activity log of the VM for a disk change that failed or is still running, and repeat it.",
                 "If Azure is right, add or change a tag on the VM to refresh its metadata.",
-                "Run diskscape-agent push on the host, or wait for its next report.",
+                "Wait for the next report, or send one now on the host: sudo systemctl start diskscape-agent",
             )
         ),
         disks=tuple(disks),

@@ -61,8 +61,9 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
     """ASM, raw devices, swap, and the volumes of a passive cluster node."""
     topology = host.topology
     mounted = {disk.key for volume in topology.volumes for disk in volume.disks}
-    # Beneath a broken chain, a disk that looks unmounted may belong to that volume.
-    broken = next((disk for volume in topology.volumes for disk in volume.disks if disk.kind == "unmapped"), None)
+    # A disk that looks unmounted may belong to a volume whose chain is broken, or that failed to mount.
+    broken = (disk.device for volume in topology.volumes for disk in volume.disks if disk.kind == "unmapped")
+    owner = next(broken, None) or next(iter(topology.unmounted), None)
     for disk in topology.disks:
         if disk.raw_areas:
             yield _judge(host, advice, Subject.of_lun(disk.lun), None, [disk], blinds=True)
@@ -74,8 +75,9 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
         is_asm = disk.content == "oracleasm"
         if disk.kind == "unmapped" and disk.content:
             yield not_evaluated(Subject.unseen(), host.doubt(disk) or disk.note, blinds=is_asm)
-        elif disk.kind == "data" and broken and not is_asm:
-            yield not_evaluated(Subject.of_lun(disk.lun), f"{disk.label} may lie beneath {broken.device}")
+        elif disk.kind == "data" and owner and not is_asm:
+            reason = f"{disk.label} may lie beneath {owner}"
+            yield not_evaluated(Subject.of_lun(disk.lun), reason, blinds=disk.caching == READ_WRITE)
         elif disk.kind == "data" and disk.content:
             yield _judge(host, advice, Subject.of_lun(disk.lun), None, [disk], blinds=is_asm)
         elif disk.kind == "data" and topology.contents_gap:
@@ -120,9 +122,9 @@ RULE = Rule(
     id="cache-setting",
     version=1,
     title="Wrong host cache setting",
-    why="With ReadWrite, Azure confirms a write while it is still only in the cache of the physical host, so a crash "
-    "of that host can lose committed transactions. A read cache brings nothing to a log, which is written and "
-    "seldom read, while the data files of ASE, Db2 and MaxDB and HANA's shared volume are slower without one.",
+    why="The right setting depends on how a volume is used. ReadOnly speeds up the reads of ASE, Db2 and MaxDB data "
+    "and of HANA's shared volume, and brings nothing to a log, which is seldom read. ReadWrite confirms a write while "
+    "it is still only in the cache of the physical host, so a crash of that host can lose committed transactions.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     check=check,
     # It reports an incomplete mount table itself, because that leaves the status unknown.

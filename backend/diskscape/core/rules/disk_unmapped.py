@@ -20,7 +20,7 @@ from diskscape.core.topology.model import Disk, Volume
 _FIX_STEPS = (
     "Make sure that the udev rules of azure-vm-utils or of the Azure Linux agent are installed: "
     "ls -lR /dev/disk/azure must show a link for each data disk.",
-    "Run diskscape-agent as root. In a capture made by hand, include that listing, lsblk, lsscsi -lll and "
+    "Run the agent as root. In a capture made by hand, include that listing, lsblk, lsscsi -lll and "
     "lvs -a --segments -o +devices,stripe_size.",
 )
 

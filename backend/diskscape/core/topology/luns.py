@@ -140,7 +140,7 @@ def _by_elimination(
     ]
     found = {}
     if len(matches) == 1:
-        note = "lsscsi: only its controller has the LUNs that Azure lists"
+        note = "its SCSI address, on the only controller that has the LUNs that Azure lists"
         found = {device.name: Identity("data", note, _scsi_lun(device)) for device in matches[0]}
     identified = found | known
     left = [device for members in controllers.values() for device in members if device.name not in identified]
@@ -159,7 +159,7 @@ def _by_elimination(
 
 def _unless_shared(identity: Identity | None, claims: Counter[tuple[DiskKind, int | None]]) -> Identity:
     if identity is None:
-        return Identity("unmapped", "neither a link in /dev/disk/azure, nor sysfs, nor lsscsi shows its LUN")
+        return Identity("unmapped", "neither a link in /dev/disk/azure, nor sysfs, nor its SCSI address shows its LUN")
     if identity.kind in ("data", "os") and claims[identity.kind, identity.lun] > 1:
         claim = "the OS disk" if identity.kind == "os" else f"LUN {identity.lun}"
         return Identity("unmapped", f"another device also appears as {claim}")

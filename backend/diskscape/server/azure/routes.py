@@ -37,6 +37,7 @@ class AzureOut(Out):
     sweep_minutes: float
     subscriptions: list[SubscriptionOut] = Field(description="Empty if Azure is not configured")
     unconfigured_subscriptions: list[str] = Field(description="Those that hosts are in and that are not swept")
+    unlisted_hosts: int = Field(description="Hosts whose VM the last good sweep of its subscription did not list")
 
 
 class VmOut(Out):
@@ -63,13 +64,20 @@ def get_azure(_: Viewer, server: Server) -> AzureOut:
             columns = {column.key: getattr(row, column.key) for column in Subscription.__table__.columns}
             stale = row.last_success_at is not None and row.last_success_at + settings.arm_lifetime <= now
             items.append(SubscriptionOut(**columns, sweeping=is_owed(db, Work.SWEEP_SUBSCRIPTION, row.id), stale=stale))
-        guids = select(func.substr(Host.resource_id, len("/subscriptions/") + 1, 36)).where(
-            Host.resource_id.is_not(None)
+        guid = func.substr(Host.resource_id, len("/subscriptions/") + 1, 36)
+        in_use = set(db.scalars(select(guid).where(Host.resource_id.is_not(None)).distinct()))
+        listed = exists().where(Vm.resource_id == Host.resource_id, Vm.observed_at >= Subscription.last_success_at)
+        swept = (
+            select(Host.id)
+            .join(Subscription, Subscription.id == guid)
+            .where(Subscription.last_success_at > Host.created_at)
         )
-        unconfigured = set(db.scalars(guids.distinct())) - set(settings.azure_subscriptions)
-    return AzureOut(
-        sweep_minutes=settings.azure_sweep_minutes, subscriptions=items, unconfigured_subscriptions=sorted(unconfigured)
-    )
+        return AzureOut(
+            sweep_minutes=settings.azure_sweep_minutes,
+            subscriptions=items,
+            unconfigured_subscriptions=sorted(in_use - set(settings.azure_subscriptions)),
+            unlisted_hosts=count(db, swept.where(Subscription.id.in_(settings.azure_subscriptions), ~listed)),
+        )
 
 
 @router.post("/sweeps", status_code=202)

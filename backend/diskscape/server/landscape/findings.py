@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Select, select
@@ -9,16 +10,17 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.rules.support.outcome import Severity
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding, FindingSystem
+from diskscape.server.db.judging import Finding, FindingSystem, HostState
 from diskscape.server.db.policy import System
 from diskscape.server.landscape.schemas import FindingOut, SystemRef
 
 _FINDING = TypeAdapter(FindingOut)
-FindingQuery = Select[Finding, str]
+FindingQuery = Select[Finding, str, str, datetime]
 
 
 def open_findings() -> FindingQuery:
-    query = select(Finding, Host.name).join(Host).where(Finding.closed_at.is_(None))
+    query = select(Finding, Host.name, Host.landscape, HostState.reported_at).where(Finding.closed_at.is_(None))
+    query = query.join(Host, Host.id == Finding.host_id).join(HostState, HostState.host_id == Host.id)
     return query.order_by(Finding.severity_rank.desc(), Host.name, Finding.mount, Finding.id)
 
 
@@ -62,8 +64,10 @@ def load(db: Session, query: FindingQuery) -> list[FindingOut]:
                 **finding.view,
                 **{name: getattr(finding, name) for name in columns},
                 "host": host,
+                "landscape": landscape,
+                "reported_at": reported_at,
                 "systems": systems[finding.id],
             }
         )
-        for finding, host in rows
+        for finding, host, landscape, reported_at in rows
     ]

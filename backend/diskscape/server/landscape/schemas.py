@@ -98,6 +98,9 @@ class FindingOut(FindingView):
     id: int
     host: str
     host_id: int
+    landscape: str
+    reported_at: datetime
+    """The time of the host's latest report."""
     systems: list[SystemRef]
     opened_at: datetime
     changed_at: datetime

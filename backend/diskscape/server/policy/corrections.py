@@ -45,12 +45,13 @@ def remove(db: Session, actor: Actor, row: HostCorrection) -> None:
 
 
 def _validate(db: Session, host: Host, correction: Correction) -> None:
+    if (state := db.get(HostState, host.id)) is None:
+        raise Invalid(f"{host.name} has not reported yet, so there is nothing to correct.")
     if correction.mount is None:
         if not correction.sid or correction.role or correction.database:
             raise Invalid("Without a mount, give a SID and nothing else: it goes to whatever on the host has none.")
         return
-    state = db.get(HostState, host.id)
-    volumes = ((state and state.topology) or {}).get("volumes", [])
+    volumes = (state.topology or {}).get("volumes", [])
     volume = next((volume for volume in volumes if volume["mount"] == correction.mount), None)
     if volume is None:
         raise Invalid(f"mount: {host.name} has no volume mounted on {correction.mount}.")

@@ -31,12 +31,13 @@ export default function HostRoute({ id }: { id: number }) {
                   ) : (
                     "No SID"
                   )}
+                  {host.landscape !== "default" && ` · landscape ${host.landscape}`}
                 </Hint>
               </>
             }
             actions={
               <Group gap="xs">
-                {host.systems.length === 0 && <GiveSidButton host={host} />}
+                {host.systems.length === 0 && host.reported_at && <GiveSidButton host={host} />}
                 {showsDisks && <ViewToggle />}
               </Group>
             }

@@ -1,3 +1,4 @@
+import { AzureNotice } from "@/features/azure/azure-notice";
 import { useCountOfVmsWithoutAgent, VmsWithoutAgent } from "@/features/azure/vms-without-agent";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
 import { AddHostButton } from "@/features/enrolment/add-host-button";
@@ -15,6 +16,7 @@ export default function HostsRoute() {
   const unassigned = Object.values(landscape?.unassigned_hosts ?? {}).reduce((sum, count) => sum + count, 0);
   return (
     <Page title="Hosts" actions={<AddHostButton />}>
+      <AzureNotice />
       <UrlTabs
         tabs={{
           all: { label: "All hosts", count: landscape?.hosts, content: <HostsTable giveSid={giveSid} /> },

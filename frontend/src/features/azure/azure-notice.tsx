@@ -16,17 +16,21 @@ export function AzureNotice() {
   }
   const failing = azure.subscriptions.filter((each) => each.error || each.stale).length;
   const missing = azure.unconfigured_subscriptions.length;
-  if (!failing && !missing) return null;
+  const unlisted = azure.unlisted_hosts;
+  if (!failing && !missing && !unlisted) return null;
   const title = joined(
     [
       failing > 0 && `${plural(failing, "Azure subscription")} could not be read.`,
       missing > 0 && `Hosts run in ${plural(missing, "subscription")} that Diskscape is not set to read.`,
+      unlisted > 0 &&
+        `Azure does not list the VM of ${plural(unlisted, "host")}: deleted, moved or hidden by its role.`,
     ],
     " ",
   );
   return (
     <Notice tone="warning" title={title}>
-      Cache settings there are old or provisional. <Link to="/settings">See why</Link>
+      Cache settings there are old or provisional.{" "}
+      {failing || missing ? <Link to="/settings">See why</Link> : <Link to="/hosts">See the hosts</Link>}
     </Notice>
   );
 }

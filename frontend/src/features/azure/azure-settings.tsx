@@ -88,7 +88,7 @@ function details({ error, warnings, stale, last_success_at, throttled_until }: S
           Azure asks to wait until <Time at={throttled_until} />.
         </Hint>
       )}
-      {stale && <Hint>Its facts are too old to decide, so the VMs' own metadata stands in.</Hint>}
+      {stale && <Hint>Its facts are too old to decide, so a VM's own metadata stands in once it reports.</Hint>}
       {error && !stale && last_success_at && <Hint>The older facts of the last good sweep are still in use.</Hint>}
     </Stack>
   );

@@ -101,12 +101,14 @@ function Lines({ made }: { made: Schemas["EnrolmentTokenWithSecret"] }) {
         items={{
           "Private CA": (
             <>
-              Add <code>--cacert FILE</code> to the first line and <code>--ca-file FILE</code> to the second.
+              Add <code>--cacert FILE</code> after <code>curl</code>, and <code>--ca-file FILE</code> after{" "}
+              <code>enrol</code>.
             </>
           ),
           Proxy: (
             <>
-              Add <code>--proxy http://HOST:PORT</code> to both. The agent does not read <code>https_proxy</code>.
+              Add <code>--proxy http://HOST:PORT</code> after both words. The agent does not read{" "}
+              <code>https_proxy</code>.
             </>
           ),
         }}

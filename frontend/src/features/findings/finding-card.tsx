@@ -6,7 +6,7 @@ import { withStop } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
-import { Time } from "@/shared/ui/time";
+import { Age, Time } from "@/shared/ui/time";
 import classes from "./finding.module.css";
 import { Fix } from "./fix";
 
@@ -55,7 +55,9 @@ export function FindingCard({ finding, place, open, onToggle, lit }: Props) {
               <dd>{finding.observed}</dd>
             </div>
           </dl>
-          <Hint>From {SOURCES[finding.source ?? "host"]}</Hint>
+          <Hint>
+            From {SOURCES[finding.source ?? "host"]} · host reported <Age at={finding.reported_at} />
+          </Hint>
           {finding.held_reason && (
             <Notice tone="unknown" title="Kept open from earlier evidence:">
               {withStop(finding.held_reason)}

@@ -60,6 +60,7 @@ function ListedFinding({ finding }: { finding: Finding }) {
     <>
       {finding.systems.length ? <SystemLinks systems={finding.systems} search={search} /> : "No SID"} ·{" "}
       <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
+      {finding.landscape !== "default" && ` in landscape ${finding.landscape}`}
       {finding.mount && ` · ${finding.mount}`}
     </>
   );

@@ -18,7 +18,8 @@ export function Evidence({ host }: { host: HostDetail }) {
   if (host.reported_at) return <Report host={host} reportedAt={host.reported_at} />;
   return (
     <EmptyState title="No report has been judged yet">
-      Run <code>diskscape-agent push</code> on the host as root, and read what it prints.
+      On the host, run <code>sudo systemctl start diskscape-agent</code>, then read{" "}
+      <code>journalctl -u diskscape-agent</code>.
     </EmptyState>
   );
 }

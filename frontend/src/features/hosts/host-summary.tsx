@@ -36,7 +36,7 @@ export function HostWarnings({ host }: { host: HostDetail }) {
           {withStop(host.error)} The server's log has the details.
         </Notice>
       )}
-      {host.stale && (
+      {(host.stale || !host.reported_at) && (
         <Notice tone="stale" title={host.reported_at ? "This evidence is old." : "This host has never reported."}>
           {host.reported_at && (
             <>

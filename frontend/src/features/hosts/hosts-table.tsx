@@ -35,9 +35,7 @@ export function HostsTable({ unassigned = false, giveSid }: Props) {
   return (
     <>
       {unassigned && (
-        <Hint>
-          These hosts are judged, but no system's status shows their faults until an operator gives them a SID.
-        </Hint>
+        <Hint>A host that reports is judged, but no system's status shows its faults until it has a SID.</Hint>
       )}
       <Group gap="xs">
         <SearchFilter label="Search host or SID" />
@@ -61,7 +59,7 @@ export function HostsTable({ unassigned = false, giveSid }: Props) {
                 host.systems.length ? (
                   <SystemLinks systems={host.systems} />
                 ) : (
-                  <Group gap="xs">None {giveSid(host)}</Group>
+                  <Group gap="xs">None {host.reported_at && giveSid(host)}</Group>
                 ),
               Landscape: landscapes.length > 1 && ((host) => host.landscape),
               VM: (host) => joined([host.vm_size, host.power_state !== "running" && host.power_state]),

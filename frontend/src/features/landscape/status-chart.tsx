@@ -3,9 +3,12 @@ import type { Schemas } from "@/shared/api/types";
 import { ENVIRONMENTS, keysOf, STATUSES } from "@/shared/lib/labels";
 
 const LETTER_WIDTH = 7.5;
+// No part is drawn thinner than this share of the longest bar, so that each has room for its label.
+const SMALLEST_SHARE = 0.13;
 
 export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCounts"][] }) {
   const data = counts.map((row) => ({ ...row, name: ENVIRONMENTS[row.environment] }));
+  const longest = Math.max(...counts.map((row) => row.critical + row.warning + row.unknown + row.ok));
   return (
     <BarChart
       responsive
@@ -31,6 +34,9 @@ export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCo
       <Tooltip
         cursor={false}
         isAnimationActive={false}
+        formatter={(_, name, { payload }) =>
+          payload[keysOf(STATUSES).find((status) => STATUSES[status] === name) ?? "ok"]
+        }
         wrapperStyle={{ zIndex: 1 }}
         itemStyle={{ color: "inherit", padding: 0 }}
         contentStyle={{ background: "var(--mantine-color-body)", borderColor: "var(--line)", fontSize: 12 }}
@@ -38,7 +44,7 @@ export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCo
       {keysOf(STATUSES).map((status) => (
         <Bar
           key={status}
-          dataKey={status}
+          dataKey={(row: (typeof data)[number]) => row[status] && Math.max(row[status], longest * SMALLEST_SHARE)}
           name={STATUSES[status]}
           stackId="systems"
           fill={`var(--${status}-fill)`}
@@ -50,7 +56,7 @@ export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCo
             content={({ x, y, width, height, value }) => {
               // Each part is named where the name fits, so that it does not depend on colour.
               const texts = [`${value} ${STATUSES[status]}`, `${value} ${STATUSES[status][0]}`];
-              const text = texts.find((each) => each.length * LETTER_WIDTH < Number(width));
+              const text = value && texts.find((each) => each.length * LETTER_WIDTH < Number(width));
               return (
                 <text
                   x={Number(x) + Number(width) / 2}

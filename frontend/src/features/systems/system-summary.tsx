@@ -39,7 +39,7 @@ export function UnknownNotice({ system }: { system: SystemDetail }) {
     <Notice tone="unknown" title={system.status === "unknown" ? "Why it is unknown:" : "There may be more faults:"}>
       {withStop(system.unknown_reason)}{" "}
       {lacksEvidence
-        ? "Open that host to see its collection errors and raw evidence. Once the cause is mended, run diskscape-agent push there as root."
+        ? "That host’s panel below lists what was not evaluated, with any collection errors and corrections. It is judged again at its next report or sweep."
         : isOperator
           ? "Use “Edit system” for that. If it has a database volume at an unusual path, select the mount and correct its role."
           : "An operator can do that."}

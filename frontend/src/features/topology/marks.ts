@@ -22,7 +22,7 @@ export function marksOf(disk: Disk | null, findings: Finding[]): Mark[] {
     .map((finding): Mark => {
       const { severity, rule } = finding;
       // A held finding tells of earlier evidence, so the setting that is shown may not be the wrong one.
-      if (finding.held_reason) return { severity, cache: false, text: `Still open: ${finding.title}` };
+      if (finding.held_reason) return { severity, cache: false, text: "Earlier fault still open" };
       const cache = CACHE_RULES.includes(rule);
       const expected = cache && finding.fix_caching[disk.key];
       return { severity, cache, text: expected ? `Expected ${expected}` : (SHORT_TITLES[rule] ?? finding.title) };

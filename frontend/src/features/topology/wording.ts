@@ -49,7 +49,7 @@ export const sourceTitle = ({ disk, server }: Source) =>
 
 export function unmountedNote(disk: Disk) {
   if (!disk.device) return "Azure lists it; no device of the host is known to be it";
-  return disk.content ? `Beneath no mount; holds ${disk.content}` : "Beneath no mount";
+  return disk.content ? `No mount seen; holds ${disk.content}` : "No mount seen";
 }
 
 export function volumeName(volume: Volume) {

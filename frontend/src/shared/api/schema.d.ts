@@ -600,6 +600,11 @@ export interface components {
              * @description Those that hosts are in and that are not swept
              */
             unconfigured_subscriptions: string[];
+            /**
+             * Unlisted Hosts
+             * @description Hosts whose VM the last good sweep of its subscription did not list
+             */
+            unlisted_hosts: number;
         };
         /** ClaimOut */
         ClaimOut: {
@@ -879,6 +884,13 @@ export interface components {
             host: string;
             /** Host Id */
             host_id: number;
+            /** Landscape */
+            landscape: string;
+            /**
+             * Reported At
+             * Format: date-time
+             */
+            reported_at: string;
             /** Systems */
             systems: components["schemas"]["SystemRef"][];
             /**

@@ -7,6 +7,12 @@ import { Hint } from "./page";
 type Props<Item> = { list: Paged<Item>; empty: ReactNode; children: (items: Item[]) => ReactNode };
 
 export function PagedList<Item>({ list: { query, page, size, setPage }, empty, children }: Props<Item>) {
+  function turnTo(number: number) {
+    setPage(number);
+    // The worst rows of the new page are at its top.
+    window.scrollTo(0, 0);
+  }
+
   return (
     <Loaded query={query}>
       {({ items, total }) => {
@@ -25,11 +31,11 @@ export function PagedList<Item>({ list: { query, page, size, setPage }, empty, c
                   variant="default"
                   size="xs"
                   disabled={page === 1}
-                  onClick={() => setPage(Math.min(page - 1, last))}
+                  onClick={() => turnTo(Math.min(page - 1, last))}
                 >
                   Previous
                 </Button>
-                <Button variant="default" size="xs" disabled={page >= last} onClick={() => setPage(page + 1)}>
+                <Button variant="default" size="xs" disabled={page >= last} onClick={() => turnTo(page + 1)}>
                   Next
                 </Button>
               </Group>

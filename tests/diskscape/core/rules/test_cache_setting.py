@@ -137,3 +137,13 @@ def test_a_write_cached_disk_that_nothing_accounts_for_is_not_green():
     }
 
     assert checked(files, without=["lsblk.json"], files={"lvs.json": json.dumps(cut)}).status == "unknown"
+
+
+def test_the_disk_of_a_log_that_failed_to_mount_gets_no_advice_for_an_unknown_role():
+    machine = cached(ase(), "ReadWrite", 6)
+    fstab = outputs.capture(machine)["fstab.txt"]
+    del machine.mounts[LOG], machine.folders[LOG]
+
+    view = checked(machine, files={"fstab.txt": fstab})
+
+    assert (view.status, view.findings) == ("unknown", [])
