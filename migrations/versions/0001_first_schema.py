@@ -342,7 +342,6 @@ def upgrade() -> None:
         sa.Column("reported_at", TIME, nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("status_rank", INTEGER, nullable=False),
-        sa.Column("sids", sa.JSON(), nullable=False),
         sa.Column("vm_size", sa.Text(), nullable=True),
         sa.Column("azure_source", sa.Text(), nullable=True),
         sa.Column("topology", sa.JSON(), nullable=True),

@@ -14,6 +14,7 @@ from diskscape.server.runtime import Runtime
 API = "/api/v1"
 LARGEST_ID = 2**53
 Item = TypeVar("Item")
+Shape = TypeVar("Shape", bound=BaseModel)
 Statement = TypeVar("Statement", bound=Select[*tuple[Any, ...]])
 
 
@@ -58,6 +59,10 @@ class _Paging:
 
     def of(self, query: Statement) -> Statement:
         return query.limit(self.limit).offset(self.offset)
+
+    def page(self, db: Session, query: Select[Any], shape: type[Shape]) -> Page[Shape]:
+        """For a query of one table whose rows need only be reshaped."""
+        return Page(items=[shape.model_validate(row) for row in db.scalars(self.of(query))], total=count(db, query))
 
 
 Paging = Annotated[_Paging, Depends()]

@@ -12,6 +12,14 @@ class SapInstance:
     name: str
     """Such as D00, ASCS01 or HDB00."""
 
+    @property
+    def is_hana(self) -> bool:
+        return self.name.startswith("HDB")
+
+    @property
+    def is_diagnostics_agent(self) -> bool:
+        return self.name.startswith("SMDA")
+
 
 def parse_sapservices(text: str) -> Parsed[SapInstance]:
     """The file is a shell script, so lines that start no instance are no fault."""

@@ -18,7 +18,7 @@ from diskscape.core.rules.support.outcome import (
     passed_unless,
 )
 from diskscape.core.rules.support.wording import name_areas, name_disks, per_disk
-from diskscape.core.topology.model import DATA_AND_LOG, Disk, Volume
+from diskscape.core.topology.model import ASM, DATA_AND_LOG, Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -72,7 +72,7 @@ def _judge_unmounted_disks(host: RuleInput, advice: CacheAdvice) -> Iterator[Out
             if disk.kind == "data":
                 yield not_applicable(Subject.of_lun(disk.lun), "it is judged with its volume, or serves no database")
             continue
-        is_asm = disk.content == "oracleasm"
+        is_asm = disk.content == ASM
         if disk.kind == "unmapped" and disk.content:
             yield not_evaluated(Subject.unseen(), host.doubt(disk) or disk.note, blinds=is_asm)
         elif disk.kind == "data" and owner and not is_asm:

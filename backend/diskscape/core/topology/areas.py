@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from diskscape.core.evidence import Evidence
-from diskscape.core.topology.listing import listed_areas, listing_gap
+from diskscape.core.topology.listing import listed_areas
 from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Correction, Database, Role, sids_of
 from diskscape.core.topology.mounts import holder
 from diskscape.core.topology.paths import NOT_SYSTEMS, area_of
@@ -30,7 +30,9 @@ class Placement:
     sids: tuple[str, ...]
 
 
-def place_areas(evidence: Evidence, mounted: set[str], corrections: Iterable[Correction]) -> Placement:
+def place_areas(
+    evidence: Evidence, mounted: set[str], corrections: Iterable[Correction], has_listing: bool
+) -> Placement:
     corrected: Corrections = {correction.mount: correction for correction in corrections}
     listed: dict[str, list[Area]] = defaultdict(list)
     for place, area in listed_areas(evidence, mounted):
@@ -43,7 +45,6 @@ def place_areas(evidence: Evidence, mounted: set[str], corrections: Iterable[Cor
             {entry.mount for entry in evidence.cluster_mounts.rows} - mounted,
         )
     )
-    has_listing = listing_gap(evidence) is None
     signs = [
         (area, _shows_a_database(area, has_listing))
         for group in (placed, unmounted, elsewhere)
@@ -51,7 +52,7 @@ def place_areas(evidence: Evidence, mounted: set[str], corrections: Iterable[Cor
         for area in areas
     ]
     signs += _other_signs(evidence, mounted, corrected)
-    diagnostics_agents = {instance.sid for instance in evidence.instances.rows if instance.name.startswith("SMDA")}
+    diagnostics_agents = {instance.sid for instance in evidence.instances.rows if instance.is_diagnostics_agent}
     own = [
         area
         for area, installed in signs
@@ -108,7 +109,7 @@ def _other_signs(evidence: Evidence, mounted: set[str], corrected: Corrections) 
         if folder.has_files and holder(folder.real_path, mounted) not in corrected.keys() - {None}:
             yield area, bool(_SERVER_SOFTWARE.fullmatch(folder.path))
     for instance in evidence.instances.rows:
-        if instance.name.startswith("HDB"):
+        if instance.is_hana:
             yield Area("home", "hana", instance.sid), True
         elif instance.sid not in NOT_SYSTEMS:
             yield Area("sap", None, instance.sid), False

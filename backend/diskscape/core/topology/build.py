@@ -12,11 +12,10 @@ from diskscape.core.topology.devices import Chain, Device, DeviceGraph, mapper_n
 from diskscape.core.topology.installations import find_installations
 from diskscape.core.topology.listing import is_raw_device, listing_failure, listing_gap
 from diskscape.core.topology.luns import identify_disks
-from diskscape.core.topology.model import Area, AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
+from diskscape.core.topology.model import ASM, Area, AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
 from diskscape.core.topology.mounts import holder, is_nfs, read_mounts
 from diskscape.core.topology.paths import area_of
 
-ASM = "oracleasm"
 _KIND_ORDER = ("os", "resource", "data", "other", "unmapped")
 _NOT_ON_DISKS = ("tmpfs", "devtmpfs", "iso9660", "udf", "squashfs", "autofs")
 
@@ -33,7 +32,8 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     disks = _disks(graph, evidence, set(root.disks) if root and not root.breaks else set(), azure)
     on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
     has_asm = any(disk.content == ASM for disk in disks.values())
-    placement = place_areas(evidence, set(mounts), corrections)
+    unlisted = listing_gap(evidence)
+    placement = place_areas(evidence, set(mounts), corrections, has_listing=unlisted is None)
     on_raw_disks = _give_roles_to_raw_disks(placement.areas, graph, disks)
     automounts = {mount.mount for mount in evidence.mounts.rows if mount.fs_type == "autofs"}
     empty = {folder.real_path for folder in evidence.folders.rows if folder.has_files is False}
@@ -63,7 +63,7 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
         azure_gap=_azure_gap(evidence, azure, disks.values()),
         mounts_gap=evidence.mounts.gap or (None if volumes else "no mount on a disk could be read"),
         contents_gap=evidence.block_devices.gap or (None if shows_contents else "lsblk has no FSTYPE column"),
-        listing_gap=listing_gap(evidence),
+        listing_gap=unlisted,
         listing_failure=listing_failure(evidence),
     )
 

@@ -54,7 +54,7 @@ def _unused_roles(database: Installation, evidence: Evidence) -> set[Role]:
     for folder in evidence.folders.rows:
         if (area := area_of(folder.path)) and _is_of(database, area):
             has_files[area.role].add(folder.has_files)
-    runs = any(each.sid == database.sid and each.name.startswith("HDB") for each in evidence.instances.rows)
+    runs = any(each.sid == database.sid and each.is_hana for each in evidence.instances.rows)
     exists = runs or any(True in seen for seen in has_files.values())
     return {role for role, seen in has_files.items() if exists and seen == {False}}
 

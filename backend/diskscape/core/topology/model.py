@@ -12,6 +12,8 @@ Role = Literal["log", "data", "system", "hadr-queue", "archive", "shared", "temp
 DiskKind = Literal["data", "os", "resource", "other", "unmapped"]
 LayerKind = Literal["lvm", "md", "luks", "partition", "multipath", "mapper"]
 
+ASM = "oracleasm"
+"""The content of a disk that belongs to Oracle ASM."""
 SID_PATTERN = r"[A-Z][A-Z0-9]{2}"
 DATABASE_NAMES: dict[Database, str] = {"ase": "ASE", "hana": "HANA", "oracle": "Oracle", "db2": "Db2", "maxdb": "MaxDB"}
 ROLE_NAMES: dict[Role, str] = {

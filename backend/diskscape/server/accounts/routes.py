@@ -20,7 +20,7 @@ from diskscape.server.accounts.schemas import (
 from diskscape.server.db.accounts import ApiToken, User
 from diskscape.server.db.base import existing
 from diskscape.server.errors import Forbidden
-from diskscape.server.web import Id, Page, Paging, Server, count
+from diskscape.server.web import Id, Page, Paging, Server
 
 router = APIRouter(tags=["accounts"])
 
@@ -72,9 +72,7 @@ def change_password(body: PasswordIn, caller: Anyone, server: Server) -> None:
 def list_users(_: Admin, paging: Paging, server: Server) -> Page[UserOut]:
     query = select(User).order_by(User.username)
     with server.reading() as db:
-        return Page(
-            items=[UserOut.model_validate(user) for user in db.scalars(paging.of(query))], total=count(db, query)
-        )
+        return paging.page(db, query, UserOut)
 
 
 @router.post("/users", status_code=201)
@@ -105,9 +103,7 @@ def reset_password(user_id: Id, admin: Admin, server: Server) -> UserWithPasswor
 def list_tokens(_: Admin, paging: Paging, server: Server) -> Page[TokenOut]:
     query = select(ApiToken).order_by(ApiToken.id.desc())
     with server.reading() as db:
-        return Page(
-            items=[TokenOut.model_validate(row) for row in db.scalars(paging.of(query))], total=count(db, query)
-        )
+        return paging.page(db, query, TokenOut)
 
 
 @router.post("/tokens", status_code=201)

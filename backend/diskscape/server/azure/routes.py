@@ -108,7 +108,7 @@ def list_vms_without_agent(_: Viewer, paging: Paging, server: Server, dismissed:
         .order_by(Vm.resource_group, Vm.name, Vm.id)
     )
     with server.reading() as db:
-        return Page(items=[VmOut.model_validate(row) for row in db.scalars(paging.of(query))], total=count(db, query))
+        return paging.page(db, query, VmOut)
 
 
 @router.patch("/vms/{vm_id}", status_code=204)

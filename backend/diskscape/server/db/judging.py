@@ -22,7 +22,6 @@ class HostState(Base):
     reported_at: Mapped[datetime]
     status: Mapped[Status] = mapped_column(Text)
     status_rank: Mapped[int]
-    sids: Mapped[list[str]] = mapped_column(default=list)
     vm_size: Mapped[str | None]
     azure_source: Mapped[Source | None] = mapped_column(Text)
     topology: Mapped[JsonObject | None] = mapped_column(deferred=True)

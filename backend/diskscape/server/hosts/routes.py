@@ -14,7 +14,7 @@ from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, Decision, EnrolmentToken, HostClaim
 from diskscape.server.hosts import claims, enrolment
-from diskscape.server.web import Hostname, Id, In, Name, OneLine, Out, Page, Paging, Server, count, public_url
+from diskscape.server.web import Hostname, Id, In, Name, OneLine, Out, Page, Paging, Server, public_url
 
 router = APIRouter(tags=["hosts"])
 
@@ -107,8 +107,7 @@ def enrol(
 def list_enrolment_tokens(_: Admin, paging: Paging, server: Server) -> Page[EnrolmentTokenOut]:
     query = select(EnrolmentToken).order_by(EnrolmentToken.id.desc())
     with server.reading() as db:
-        items = [EnrolmentTokenOut.model_validate(token) for token in db.scalars(paging.of(query))]
-        return Page(items=items, total=count(db, query))
+        return paging.page(db, query, EnrolmentTokenOut)
 
 
 @router.post("/enrolment-tokens", status_code=201)
@@ -139,9 +138,7 @@ def list_host_claims(_: Viewer, paging: Paging, server: Server) -> Page[ClaimOut
     """Machines that were refused with 409 and await a decision."""
     query = select(HostClaim).where(HostClaim.decision.is_(None)).order_by(HostClaim.id)
     with server.reading() as db:
-        return Page(
-            items=[ClaimOut.model_validate(row) for row in db.scalars(paging.of(query))], total=count(db, query)
-        )
+        return paging.page(db, query, ClaimOut)
 
 
 @router.post("/host-claims/{claim_id}/decision", status_code=204)

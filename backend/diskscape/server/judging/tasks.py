@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from diskscape import __version__
+from diskscape.core.capture import Capture
 from diskscape.core.capture.fingerprint import fingerprint
 from diskscape.core.judge import STATUS_RANK, Judgement, judge, status_of
 from diskscape.core.rules import catalogue
@@ -72,11 +73,12 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
     state.judged_at, state.judged_by, host.name = now, judged_by(), report.hostname
     db.add(state)
     if arrived:
-        arrived.judged_at, arrived.fingerprint = now, fingerprint(store.capture_of(arrived))
+        capture = store.capture_of(arrived)
+        arrived.judged_at, arrived.fingerprint = now, fingerprint(capture)
         arrived.keep = shown is None or arrived.fingerprint != shown.fingerprint
     try:
         with db.begin_nested():
-            _judge(db, runtime, host, state, report, is_new)
+            _judge(db, runtime, host, state, report, capture if is_new else store.capture_of(report), is_new)
     except OperationalError:
         raise
     except Exception as error:
@@ -88,7 +90,9 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
         store.thin(db, shown if is_new else arrived, now)
 
 
-def _judge(db: Session, runtime: Runtime, host: Host, state: HostState, report: Report, is_new: bool) -> None:
+def _judge(
+    db: Session, runtime: Runtime, host: Host, state: HostState, report: Report, capture: Capture, is_new: bool
+) -> None:
     now = runtime.now()
     arm = facts.reading(db, host.resource_id, runtime.settings)
     corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
@@ -96,7 +100,6 @@ def _judge(db: Session, runtime: Runtime, host: Host, state: HostState, report: 
         System.landscape == host.landscape, System.environment != "production"
     )
     environments = dict(db.execute(outside_production).all())
-    capture = store.capture_of(report)
     judgement = judge(
         capture, now, reported_at=report.collected_at, arm=arm, corrections=corrected, environments=environments
     )
@@ -134,7 +137,6 @@ def _record_status(db: Session, host: Host, state: HostState, judgement: Judgeme
     state.not_evaluated = [asdict(view) for view in not_evaluated_views(judgement)]
     state.problems = dict(judgement.evidence.problems)
     system_ids = systems.assign(db, host, judgement, still_open, policy_changed)
-    state.sids = sorted(systems.memberships(db, host.id))
     systems.summarise(db, system_ids)
     return system_ids
 

@@ -128,6 +128,4 @@ def list_snapshots(host_id: Id, _: Viewer, paging: Paging, server: Server) -> Pa
     query = select(Snapshot).where(Snapshot.host_id == host_id).order_by(Snapshot.id.desc())
     with server.reading() as db:
         existing(db, Host, host_id, "host")
-        return Page(
-            items=[SnapshotOut.model_validate(row) for row in db.scalars(paging.of(query))], total=count(db, query)
-        )
+        return paging.page(db, query, SnapshotOut)
