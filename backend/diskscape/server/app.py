@@ -8,8 +8,10 @@ from diskscape import __version__
 from diskscape.server import dashboard
 from diskscape.server.accounts import routes as accounts
 from diskscape.server.accounts.auth import Viewer
+from diskscape.server.alerts import routes as alerts
 from diskscape.server.azure import routes as azure
 from diskscape.server.db.base import JsonObject
+from diskscape.server.history import routes as history
 from diskscape.server.hosts import routes as hosts
 from diskscape.server.landscape import routes as landscape
 from diskscape.server.middleware import guard
@@ -34,7 +36,7 @@ def _routes() -> FastAPI:
     app = FastAPI(
         title="Diskscape", version=__version__, openapi_url=None, generate_unique_id_function=lambda route: route.name
     )
-    for feature in (accounts, hosts, reports, azure, policy, landscape):
+    for feature in (accounts, hosts, reports, azure, policy, landscape, history, alerts):
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

@@ -23,6 +23,7 @@ class Host(Base):
     resource_id: Mapped[str | None] = mapped_column(index=True)
     dmi_uuid: Mapped[str | None] = mapped_column(index=True)
     created_at: Mapped[datetime]
+    retired_at: Mapped[datetime | None]
 
 
 class AgentCredential(Base):

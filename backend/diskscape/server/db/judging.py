@@ -12,6 +12,8 @@ from diskscape.core.rules.support.outcome import Severity
 from diskscape.server.db.base import Base, JsonObject, Key
 
 EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]
+Cause = Literal["first report", "report", "sweep", "policy", "upgrade", "time", "operator"]
+"""Why a host was judged. `policy` includes corrections and environments; `time` is all the rest, such as a peer."""
 
 
 class HostState(Base):
@@ -121,6 +123,7 @@ class FindingEvent(Base):
     detail: Mapped[JsonObject]
     rule_version: Mapped[int]
     policy_version: Mapped[int]
+    cause: Mapped[Cause | None] = mapped_column(Text)
 
     finding: Mapped[Finding] = relationship(lazy="raise")
 

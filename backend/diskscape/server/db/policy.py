@@ -1,4 +1,4 @@
-"""Tables of systems and of operators' corrections."""
+"""Tables of the policy, of systems and of operators' corrections."""
 
 from datetime import datetime
 
@@ -8,6 +8,20 @@ from sqlalchemy.orm import Mapped, mapped_column
 from diskscape.core.rules.support.outcome import Environment
 from diskscape.core.topology.model import Database, Role
 from diskscape.server.db.base import Base, Key
+
+BUILT_IN_POLICY_VERSION = 0
+
+
+class PolicyVersion(Base):
+    """The newest is in force. With none, the rules' defaults are."""
+
+    __tablename__ = "policy_versions"
+
+    version: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    text: Mapped[str]
+    comment: Mapped[str]
+    made_by: Mapped[str]
+    made_at: Mapped[datetime]
 
 
 class System(Base):

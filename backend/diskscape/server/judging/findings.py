@@ -10,9 +10,8 @@ from diskscape.core.judge import Judgement
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
 from diskscape.core.view import finding_view
-from diskscape.server.db.judging import EventKind, Finding, FindingEvent
+from diskscape.server.db.judging import Cause, EventKind, Finding, FindingEvent
 
-BUILT_IN_POLICY_VERSION = 0
 _LACKING = {
     "arm": "Azure Resource Manager showed this fault, and has not been read recently enough to show it cured",
     "folders": "the folder listing showed this fault, and the latest report has no complete listing",
@@ -25,7 +24,12 @@ class Occasion:
     at: datetime
     """The time of the evidence."""
     now: datetime
-    policy_changed: bool
+    cause: Cause
+    policy_version: int
+
+    @property
+    def policy_changed(self) -> bool:
+        return self.cause == "policy"
 
 
 def open_findings(db: Session, host_id: int) -> list[Finding]:
@@ -109,6 +113,7 @@ def _record(db: Session, finding: Finding, kind: EventKind, occasion: Occasion) 
             severity=finding.severity,
             detail={key: finding.view[key] for key in _DETAIL},
             rule_version=rule.version if rule else 0,
-            policy_version=BUILT_IN_POLICY_VERSION,
+            policy_version=occasion.policy_version,
+            cause=occasion.cause,
         )
     )

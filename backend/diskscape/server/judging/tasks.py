@@ -18,9 +18,9 @@ from diskscape.core.view import not_evaluated_views, topology_view
 from diskscape.server.azure import facts
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import HostState, Membership
+from diskscape.server.db.judging import Cause, HostState, Membership
 from diskscape.server.db.owed import owe_judging
-from diskscape.server.db.policy import System
+from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, System
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import findings, history, systems
 from diskscape.server.policy import corrections
@@ -111,7 +111,10 @@ def _judge(
         at, cause = now, "correction" if policy_changed else "judged again"
     else:
         at, cause = (arm.since, "sweep") if arm and azure_is_newer else (report.collected_at, "report")
-    findings.reconcile(db, host.id, judgement, findings.Occasion(at, now, policy_changed))
+    why: Cause = "policy" if policy_changed else "sweep" if cause == "sweep" else "time"
+    if cause == "report" or state.policy_digest is None:
+        why = "report" if state.policy_digest else "first report"
+    findings.reconcile(db, host.id, judgement, findings.Occasion(at, now, why, BUILT_IN_POLICY_VERSION))
 
     topology = asdict(topology_view(judgement))
     changed = history.record_snapshot(db, report, judgement, topology, at, cause)

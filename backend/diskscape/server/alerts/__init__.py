@@ -1,0 +1,1 @@
+"""Tells people of findings, by mail and webhook, through an outbox."""

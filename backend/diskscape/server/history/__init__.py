@@ -1,0 +1,1 @@
+"""What changed and when: timelines, comparisons, trends and retention."""

@@ -1,0 +1,5 @@
+"""Routes for history."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["history"])

@@ -1,0 +1,8 @@
+"""History: owners and comments of findings."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
