@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     public_url: str | None = None
     trusted_proxies: str = "127.0.0.1"
+    history_days: int = Field(1825, ge=30, le=36500)
 
     azure_subscriptions: Annotated[tuple[str, ...], NoDecode] = ()
     azure_tenant_id: str | None = Field(None, pattern=r"^[A-Za-z0-9.-]+$")

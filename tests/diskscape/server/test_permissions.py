@@ -4,6 +4,9 @@ import pytest
 
 ROLES = ["viewer", "operator", "approver", "admin"]
 OPERATOR = {"post_report", "check_now", "dismiss_vm", "save_correction", "remove_correction", "update_system"}
+OPERATOR |= {"preview_import", "import_host", "retire_host", "restore_host"}
+OPERATOR |= {"assign_finding", "add_comment", "confirm_vanished"}
+ADMIN = {"save_policy", "preview_policy"}
 ADMIN_PATHS = ("/users", "/tokens", "/enrolment-tokens", "/host-claims/")
 NO_ROLE = {"sign_in", "sign_out", "enrol", "change_password"}
 
@@ -25,7 +28,8 @@ def test_every_route_needs_its_role(site):
     for name, method, path in routes(site):
         if name in NO_ROLE:
             continue
-        needed = "admin" if path.startswith(ADMIN_PATHS) else "operator" if name in OPERATOR else "viewer"
+        is_for_admins = name in ADMIN or path.startswith(ADMIN_PATHS)
+        needed = "admin" if is_for_admins else "operator" if name in OPERATOR else "viewer"
         assert method == "GET" or needed != "viewer", f"{name} changes something and has no role here"
         for role in ROLES:
             status = site.call(method, path, {}, role=role).status_code

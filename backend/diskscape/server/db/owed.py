@@ -21,6 +21,7 @@ class Work(StrEnum):
     JUDGE_HOST = "judge-host"
     SWEEP_SUBSCRIPTION = "sweep-subscription"
     READ_VM = "read-vm"
+    THIN_HISTORY = "thin-history"
 
 
 class OwedWork(Base):
