@@ -1,0 +1,122 @@
+"""How fast a volume fills, and when it will be full.
+
+It looks only at each day's peak, which flattens whatever is written and purged within a day.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import groupby, pairwise
+from statistics import median_low
+
+WINDOW = timedelta(days=30)
+
+_DAY = timedelta(days=1)
+# One step can straddle two days, so growth is a third day of it.
+_STEADY_DAYS = 3
+_TREND_DAYS = 14
+_SMALLEST_PURGE = 0.01
+"""As a share of the volume's size."""
+_WEEKLY_PURGE_DAYS = 8.0
+_FURTHEST_DAYS = 36_500
+
+
+@dataclass(frozen=True)
+class SpaceReading:
+    at: datetime
+    used: int
+    available: int
+
+
+@dataclass(frozen=True)
+class Growth:
+    bytes_per_day: float
+    full_at: datetime | None
+
+
+@dataclass(frozen=True)
+class _Peak:
+    day: float
+    """0 for the latest, and negative before it."""
+    used: int
+
+
+@dataclass(frozen=True)
+class _Move:
+    start: _Peak
+    end: _Peak
+
+    @property
+    def days(self) -> float:
+        return self.end.day - self.start.day
+
+    @property
+    def gain(self) -> int:
+        return self.end.used - self.start.used
+
+    @property
+    def rate(self) -> float:
+        return self.gain / self.days
+
+
+def growth(readings: Sequence[SpaceReading]) -> Growth | None:
+    """None unless the readings within `WINDOW` of the latest fall on four days."""
+    ordered = sorted(readings, key=lambda reading: reading.at)
+    peaks = _daily_peaks(ordered)
+    if len(peaks) <= _STEADY_DAYS:
+        return None
+    size = ordered[-1].used + ordered[-1].available
+    moves = _moves(peaks)
+    rate = max(min(move.rate for move in moves[-_STEADY_DAYS:]), _trend(moves[-_TREND_DAYS:]))
+    purges = [move for move in moves if -move.gain > size * _SMALLEST_PURGE]
+    if purges and _awaits_purge(purges, rate):
+        rate = _growth_across(purges)
+    if rate <= 0:
+        return Growth(0, None)
+    days_left = min(max(size - peaks[-1].used, 0) / rate, _FURTHEST_DAYS)
+    return Growth(rate, ordered[-1].at + days_left * _DAY)
+
+
+def _daily_peaks(ordered: Sequence[SpaceReading]) -> list[_Peak]:
+    """Days are counted back from the latest reading, so that the last is a whole one."""
+    peaks = []
+    recent = (reading for reading in ordered if ordered[-1].at - reading.at <= WINDOW)
+    for _, group in groupby(recent, key=lambda reading: (ordered[-1].at - reading.at) // _DAY):
+        day = list(group)
+        peaks.append(_Peak((day[-1].at - ordered[-1].at) / _DAY, max(reading.used for reading in day)))
+    return peaks
+
+
+def _moves(peaks: Sequence[_Peak]) -> list[_Move]:
+    return [_Move(start, end) for start, end in pairwise(peaks)]
+
+
+def _trend(moves: Sequence[_Move]) -> float:
+    """The mean rate without the two highest and lowest days. It sees growth that rests, as on weekends."""
+    usual = sorted(moves, key=lambda move: move.rate)[2:-2]
+    if not usual or _has_stopped(moves):
+        return 0
+    return sum(move.gain for move in usual) / sum(move.days for move in usual)
+
+
+def _has_stopped(moves: Sequence[_Move]) -> bool:
+    """Whether it has rested for days, and for longer than it did before."""
+    growing = [move for move in moves if move.gain > 0]
+    if not growing:
+        return True
+    longest_rest = max((later.start.day - earlier.end.day for earlier, later in pairwise(growing)), default=0)
+    return round(-growing[-1].end.day) >= max(_STEADY_DAYS, round(longest_rest) + 1)
+
+
+def _awaits_purge(purges: Sequence[_Move], rate: float) -> bool:
+    """Whether the volume only refills what was purged. Not once the next purge is overdue, or could not keep up."""
+    days_since = -purges[-1].end.day
+    period = max((move.days for move in _moves([purge.end for purge in purges])), default=0)
+    freed = max(-purge.gain for purge in purges if purge.end.day >= purges[-1].end.day - _WEEKLY_PURGE_DAYS)
+    return days_since <= max(_WEEKLY_PURGE_DAYS, period * 1.25) and rate * days_since <= freed * 2
+
+
+def _growth_across(purges: Sequence[_Move]) -> float:
+    """How fast the teeth of a sawtooth rise. A single rise may be a step."""
+    rises = _moves([purge.start for purge in purges])
+    return median_low(rise.rate for rise in rises) if len(rises) > 1 else 0
