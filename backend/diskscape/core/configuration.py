@@ -13,6 +13,9 @@ from diskscape.core.topology.model import Disk, Volume
 Configuration = dict[str, Any]
 """By "kind:subject:fact", such as "disk:lun-6:caching". The values are JSON."""
 
+MOUNTS_INCOMPLETE = "host::mounts_incomplete"
+"""Set until a report has listed every mount. Till then, a volume that appears may have been there all along."""
+
 # They differ from one mounting to the next.
 _VOLATILE_OPTIONS = ("addr=", "clientaddr=", "mountaddr=", "mountport=", "port=", "subvolid=")
 _DISK_FACTS = ("name", "caching", "write_accelerator", "storage_type", "size_gib", "tier", "iops", "mbps", "bursting")
@@ -26,7 +29,23 @@ def configuration(judgement: Judgement, earlier: Configuration) -> Configuration
     for key, value in _facts(judgement):
         if (value := earlier.get(key) if value is None else value) is not None:
             facts[key] = value
+    if topology.mounts_gap and not knows_all_mounts(earlier) and subjects(facts, "volume"):
+        facts[MOUNTS_INCOMPLETE] = True
     return facts
+
+
+def subjects(facts: Configuration, kind: str) -> dict[str, dict[str, Any]]:
+    """The facts of each volume, disk or NIC. A mount point may hold a colon."""
+    found: dict[str, dict[str, Any]] = {}
+    for key, value in facts.items():
+        if key.startswith(f"{kind}:"):
+            subject, _, fact = key.removeprefix(f"{kind}:").rpartition(":")
+            found.setdefault(subject, {})[fact] = value
+    return found
+
+
+def knows_all_mounts(facts: Configuration) -> bool:
+    return MOUNTS_INCOMPLETE not in facts and any(key.startswith("volume:") for key in facts)
 
 
 def _facts(judgement: Judgement) -> Iterator[tuple[str, Any]]:

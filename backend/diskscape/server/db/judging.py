@@ -14,6 +14,7 @@ from diskscape.server.db.base import Base, JsonObject, Key
 EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]
 Cause = Literal["first report", "report", "sweep", "policy", "upgrade", "time", "operator"]
 """Why a host was judged. `policy` includes corrections and environments; `time` is all the rest, such as a peer."""
+News = Literal["first", "changed"]
 
 
 class HostState(Base):
@@ -112,6 +113,7 @@ class FindingSystem(Base):
 
 class FindingEvent(Base):
     __tablename__ = "finding_events"
+    __table_args__ = (Index(None, "severity", "at"),)
 
     id: Mapped[Key]
     finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), index=True)
@@ -130,7 +132,7 @@ class FindingEvent(Base):
 
 class Snapshot(Base):
     __tablename__ = "snapshots"
-    __table_args__ = (Index(None, "host_id", "id"),)
+    __table_args__ = (Index(None, "host_id", "id"), Index(None, "news", "at"))
 
     id: Mapped[Key]
     host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
@@ -139,6 +141,13 @@ class Snapshot(Base):
     cause: Mapped[str]
     configuration: Mapped[JsonObject]
     topology: Mapped[JsonObject] = mapped_column(deferred=True)
+    until: Mapped[datetime | None]
+    """When the next took over. It shows a gap where that one has been thinned."""
+    news: Mapped[News | None] = mapped_column(Text)
+    """None if facts only became known, which the timeline does not show."""
+    changes: Mapped[list[JsonObject]] = mapped_column(default=list, server_default="[]")
+    sids: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """Those that the changes concern. Empty if one concerns the whole host."""
 
 
 class SpaceSample(Base):

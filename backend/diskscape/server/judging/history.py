@@ -1,14 +1,18 @@
-"""Keeps a snapshot per configuration, and used space as a time series."""
+"""Keeps a snapshot per configuration, the SIDs that a host has carried, and used space as a time series."""
 
+from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.changes import changes, sids_concerned
 from diskscape.core.configuration import configuration
 from diskscape.core.judge import Judgement
 from diskscape.server.db.base import JsonObject
-from diskscape.server.db.judging import Snapshot, SpaceSample
+from diskscape.server.db.history import Stay
+from diskscape.server.db.judging import Finding, FindingEvent, Membership, Snapshot, SpaceSample
+from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 
 FULL_DETAIL_FOR = timedelta(days=7)
@@ -17,18 +21,45 @@ FULL_DETAIL_FOR = timedelta(days=7)
 def record_snapshot(
     db: Session, report: Report, judgement: Judgement, topology: JsonObject, at: datetime, cause: str
 ) -> bool:
-    """Returns whether the configuration changed."""
+    """Returns whether the configuration changed. Call it after the findings are recorded and before the systems are."""
     latest = db.scalar(select(Snapshot).where(Snapshot.host_id == report.host_id).order_by(Snapshot.id.desc()).limit(1))
     earlier = latest.configuration if latest else {}
+    report.keep = report.keep or _moved_a_finding(db, report, at)
+    at = max(at, latest.at) if latest else at
+    _record_stays(db, report.host_id, judgement.topology.sids, at)
     if (current := configuration(judgement, earlier)) == earlier:
         return False
     report.keep = True
     snapshot = Snapshot(
-        host_id=report.host_id, report_id=report.id, cause=cause, configuration=current, topology=topology
+        host_id=report.host_id, report_id=report.id, at=at, cause=cause, configuration=current, topology=topology
     )
-    snapshot.at = max(at, latest.at) if latest else at
+    if latest is None:
+        snapshot.news = "first"
+    else:
+        latest.until = at
+        if found := changes(earlier, current):
+            snapshot.news, snapshot.sids = "changed", sids_concerned(found)
+            snapshot.changes = [asdict(change) for change in found]
     db.add(snapshot)
     return True
+
+
+def _moved_a_finding(db: Session, report: Report, at: datetime) -> bool:
+    """Such a report is evidence even if only its used space or counters differ from the last."""
+    events = select(FindingEvent.id).join(Finding).where(Finding.host_id == report.host_id, FindingEvent.at >= at)
+    return db.scalar(events.limit(1)) is not None
+
+
+def _record_stays(db: Session, host_id: int, sids: tuple[str, ...], at: datetime) -> None:
+    stays = {stay.sid: stay for stay in db.scalars(select(Stay).where(Stay.host_id == host_id))}
+    db.add_all(Stay(host_id=host_id, sid=sid, since=at) for sid in sids if sid not in stays)
+    members = select(System.sid).join(Membership).where(Membership.host_id == host_id)
+    for sid, stay in stays.items():
+        if sid in sids:
+            stay.left_at = None
+        # Poor evidence keeps a host in a system that it does not show, and so moves the end along.
+        elif stay.left_at is None or db.scalar(members.where(System.sid == sid)):
+            stay.left_at = at
 
 
 def record_space(db: Session, report: Report, judgement: Judgement, now: datetime) -> None:
