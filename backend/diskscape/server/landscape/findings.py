@@ -1,4 +1,4 @@
-"""Queries for open findings."""
+"""Queries for findings."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,19 +9,30 @@ from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.rules.support.outcome import Severity
+from diskscape.server.db.accounts import User
+from diskscape.server.db.history import FindingOwner
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, FindingSystem, HostState
 from diskscape.server.db.policy import System
-from diskscape.server.landscape.schemas import FindingOut, SystemRef
+from diskscape.server.landscape.schemas import FindingOut, OwnerOut, SystemRef
 
 _FINDING = TypeAdapter(FindingOut)
 FindingQuery = Select[Finding, str, str, datetime]
 
 
-def open_findings() -> FindingQuery:
-    query = select(Finding, Host.name, Host.landscape, HostState.reported_at).where(Finding.closed_at.is_(None))
+def every_finding() -> FindingQuery:
+    """Closed ones too."""
+    query = select(Finding, Host.name, Host.landscape, HostState.reported_at)
     query = query.join(Host, Host.id == Finding.host_id).join(HostState, HostState.host_id == Host.id)
     return query.order_by(Finding.severity_rank.desc(), Host.name, Finding.mount, Finding.id)
+
+
+def open_findings() -> FindingQuery:
+    return every_finding().where(Finding.closed_at.is_(None))
+
+
+def as_owner(user: User) -> OwnerOut:
+    return OwnerOut(id=user.id, name=(user.display_name or user.username) + ("" if user.active else " (deactivated)"))
 
 
 def counts_for(system_ids: Iterable[int] | Select[int]) -> ColumnElement[bool]:
@@ -53,10 +64,11 @@ def load(db: Session, query: FindingQuery) -> list[FindingOut]:
     rows = db.execute(query).all()
     links = select(FindingSystem.finding_id, System.id, System.sid).join(System).order_by(System.sid)
     systems = defaultdict(list)
-    for finding_id, system_id, sid in db.execute(
-        links.where(FindingSystem.finding_id.in_([row[0].id for row in rows]))
-    ):
+    ids = [row[0].id for row in rows]
+    for finding_id, system_id, sid in db.execute(links.where(FindingSystem.finding_id.in_(ids))):
         systems[finding_id].append(SystemRef(id=system_id, sid=sid))
+    owned = select(FindingOwner.finding_id, User).join(User).where(FindingOwner.finding_id.in_(ids))
+    owners = {finding_id: as_owner(user) for finding_id, user in db.execute(owned)}
     columns = ("id", "host_id", "opened_at", "changed_at", "held_reason")
     return [
         _FINDING.validate_python(
@@ -67,6 +79,7 @@ def load(db: Session, query: FindingQuery) -> list[FindingOut]:
                 "landscape": landscape,
                 "reported_at": reported_at,
                 "systems": systems[finding.id],
+                "owner": owners.get(finding.id),
             }
         )
         for finding, host, landscape, reported_at in rows

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, case, exists, func, select
 from sqlalchemy.orm import Session, undefer
 
 from diskscape.core.judge import STATUS_RANK, Status
 from diskscape.server.db.azure import Vm
 from diskscape.server.db.base import JsonObject
+from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState, Membership
 from diskscape.server.db.owed import Work, is_owed
@@ -23,23 +24,33 @@ from diskscape.server.settings import INTERVALS_UNTIL_STALE, REPORT_INTERVAL
 
 HostQuery = Select[Host, HostState, datetime, str | None]
 UNASSIGNED: ColumnElement[bool] = ~exists().where(Membership.host_id == Host.id)
-# A host that has enrolled and not yet reported has no state.
-STATUS = func.coalesce(HostState.status, "unknown")
+IN_SERVICE: ColumnElement[bool] = Host.retired_at.is_(None)
+# A host that has enrolled and not yet reported has no state, and a retired one is no longer judged.
+STATUS = func.coalesce(case((IN_SERVICE, HostState.status)), "unknown")
 
 
 def stale_before(now: datetime) -> datetime:
     return now - REPORT_INTERVAL * INTERVALS_UNTIL_STALE
 
 
-def matching(search: str | None = None, status: Status | None = None, unassigned: bool = False) -> HostQuery:
-    query = (
+def every_host() -> HostQuery:
+    """Retired ones too."""
+    return (
         select(Host, HostState, Vm.observed_at, Vm.power_state)
         .outerjoin(HostState, HostState.host_id == Host.id)
         .outerjoin(Vm, Vm.resource_id == Host.resource_id)
         .order_by(func.coalesce(HostState.status_rank, STATUS_RANK["unknown"]).desc(), Host.name, Host.id)
     )
+
+
+def matching(
+    search: str | None = None, status: Status | None = None, unassigned: bool = False, retired: bool = False
+) -> HostQuery:
+    query = every_host().where(~IN_SERVICE if retired else IN_SERVICE)
     if search:
         of_sid = select(Membership.host_id).where(Membership.system_id.in_(findings.systems_named(search)))
+        if retired:
+            of_sid = select(Stay.host_id).where(Stay.sid == search.upper())
         query = query.where(Host.name.icontains(search, autoescape=True) | Host.id.in_(of_sid))
     if status:
         query = query.where(STATUS.in_([status]))
@@ -73,11 +84,12 @@ def load(db: Session, query: HostQuery, now: datetime) -> list[HostOut]:
             systems=systems[host.id],
             arm_observed_at=arm_observed_at,
             power_state=power_state,
-            status=state.status if state else "unknown",
+            retired_at=host.retired_at,
+            status=state.status if state and not host.retired_at else "unknown",
             vm_size=state.vm_size if state else None,
             azure_source=state.azure_source if state else None,
             reported_at=state.reported_at if state else None,
-            stale=(state.reported_at if state else host.created_at) < stale_before(now),
+            stale=not host.retired_at and (state.reported_at if state else host.created_at) < stale_before(now),
             problems=state.problems if state else {},
             error=state.error if state else None,
         )

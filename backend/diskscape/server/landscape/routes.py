@@ -101,9 +101,13 @@ def list_hosts(
     q: Line | None = None,
     status: Status | None = None,
     unassigned: bool = False,
+    retired: bool = False,
 ) -> Page[HostOut]:
-    """Worst first. `q` searches names and SIDs; `unassigned` keeps the hosts with no SID."""
-    query = hosts.matching(q, status, unassigned)
+    """Worst first. `q` searches names and SIDs; `unassigned` keeps the hosts with no SID.
+
+    Retired hosts are listed only with `retired`, and then no others are.
+    """
+    query = hosts.matching(q, status, unassigned, retired)
     with server.reading() as db:
         return Page(items=hosts.load(db, paging.of(query), server.now()), total=count(db, query))
 
@@ -112,7 +116,7 @@ def list_hosts(
 def get_host(host_id: Id, _: Viewer, server: Server) -> HostDetailOut:
     with server.reading() as db:
         existing(db, Host, host_id, "host")
-        return hosts.details(db, hosts.matching().where(Host.id == host_id), server.now())[0]
+        return hosts.details(db, hosts.every_host().where(Host.id == host_id), server.now())[0]
 
 
 @router.get("/hosts/{host_id}/evidence")

@@ -50,7 +50,8 @@ class LandscapeOut(Out):
     systems_by_environment: list[EnvironmentCounts]
     findings_by_rule: list[RuleCounts]
     landscapes: list[str]
-    hosts: int
+    hosts: int = Field(description="Without the retired ones")
+    retired_hosts: int
     unassigned_hosts: StatusCounts = Field(description="Hosts with no SID, which no system's status shows")
     refused_hosts: int = Field(description="Machines that await an administrator's decision")
 
@@ -81,6 +82,7 @@ class HostOut(Out):
     landscape: str
     origin: Origin
     resource_id: str | None
+    retired_at: datetime | None = Field(description="A retired host's status is unknown")
     status: Status
     systems: list[SystemRef]
     vm_size: str | None
@@ -93,7 +95,12 @@ class HostOut(Out):
     error: str | None = Field(description="Why judging failed; the topology is then an earlier one")
 
 
-@dataclass(frozen=True)
+class OwnerOut(Out):
+    id: int
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class FindingOut(FindingView):
     id: int
     host: str
@@ -106,6 +113,7 @@ class FindingOut(FindingView):
     changed_at: datetime
     held_reason: str | None
     """Why it stays open although the latest evidence does not show it."""
+    owner: OwnerOut | None
 
 
 class HostDetailOut(HostOut):

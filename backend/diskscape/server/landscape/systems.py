@@ -78,7 +78,7 @@ def detail(db: Session, system_id: int, now: datetime) -> SystemDetailOut:
     if not (found := load(db, matching().where(System.id == system_id), now)):
         raise NotFound(f"There is no system {system_id} with any host.")
     ids = db.get_one(System, system_id).included_ids
-    members = hosts.matching().where(Host.id.in_(select(Membership.host_id).where(Membership.system_id.in_(ids))))
+    members = hosts.every_host().where(Host.id.in_(select(Membership.host_id).where(Membership.system_id.in_(ids))))
     included = [db.get_one(System, each) for each in ids]
     return SystemDetailOut(**dict(found[0]), hosts=hosts.details(db, members, now, included))
 
@@ -92,7 +92,9 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
     by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None))
     findings = {(rule, level): n for rule, level, n in db.execute(by_rule.group_by(Finding.rule, Finding.severity))}
     unassigned = Counter(
-        db.scalars(select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED))
+        db.scalars(
+            select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED, hosts.IN_SERVICE)
+        )
     )
     environments = [env for env in get_args(Environment) if any(key[0] == env for key in systems)]
     rules = [rule for rule in catalogue().values() if any(key[0] == rule.id for key in findings)]
@@ -114,8 +116,11 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
                 }
                 for rule in rules
             ],
-            "landscapes": db.scalars(select(Host.landscape).distinct().order_by(Host.landscape)).all(),
-            "hosts": count(db, select(Host)),
+            "landscapes": db.scalars(
+                select(Host.landscape).where(hosts.IN_SERVICE).distinct().order_by(Host.landscape)
+            ).all(),
+            "hosts": count(db, select(Host).where(hosts.IN_SERVICE)),
+            "retired_hosts": count(db, select(Host).where(~hosts.IN_SERVICE)),
             "unassigned_hosts": {status: unassigned[status] for status in STATUS_RANK},
             "refused_hosts": count(db, select(HostClaim).where(HostClaim.decision.is_(None))),
         }

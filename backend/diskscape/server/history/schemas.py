@@ -1,0 +1,158 @@
+"""Bodies of the history routes."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
+
+from diskscape.core.capture.text import printable
+from diskscape.core.changes import Change
+from diskscape.core.comparison import ComparedGroup
+from diskscape.core.forecast import Growth
+from diskscape.core.rules.support.outcome import Severity
+from diskscape.core.topology.model import Role
+from diskscape.core.view import TopologyView
+from diskscape.server.db.history import HostEventKind, NoteKind
+from diskscape.server.db.judging import EventKind, News
+from diskscape.server.landscape.schemas import FindingOut, HostOut, SeverityCounts, SystemRef
+from diskscape.server.web import LARGEST_ID, In, Line, Out
+
+Tier = Literal["database", "application"]
+
+
+def _plausible(time: datetime) -> datetime:
+    if not 1970 <= time.year <= 9000:
+        raise ValueError("its year must be from 1970 to 9000")
+    return time.astimezone(UTC)
+
+
+def _plain_text(text: str) -> str:
+    if any(printable(part) != part for part in re.split(r"\r?\n|\t", text)):
+        raise ValueError("it must be text, without control characters")
+    return text.replace("\r\n", "\n")
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
+
+
+class RetirementIn(In):
+    reason: Line = ""
+
+
+class AssignmentIn(In):
+    user_id: int | None = Field(ge=1, le=LARGEST_ID, description="null leaves the finding without an owner")
+
+
+class CommentIn(In):
+    text: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000), AfterValidator(_plain_text)
+    ]
+
+
+class EventOut(Out):
+    """A finding as it was when it opened, changed or closed."""
+
+    id: int
+    finding_id: int
+    kind: EventKind
+    at: datetime
+    cause: str | None
+    rule: str
+    mount: str | None
+    severity: Severity
+    summary: str
+    expected: str
+    observed: str
+    rule_version: int
+    policy_version: int
+
+
+class EntryOut(Out):
+    key: str
+    at: datetime
+    kind: News | HostEventKind | Literal["finding"]
+    host_id: int
+    host: str
+    systems: list[SystemRef]
+    cause: str | None = None
+    changes: list[Change] = Field(default_factory=list)
+    event: EventOut | None = None
+    made_by: str | None = None
+    reason: str = ""
+
+
+class PastHostOut(Out):
+    host_id: int
+    host: str
+    since: datetime | None = Field(description="When this configuration was first seen; null if none is on record")
+    until: datetime | None
+    topology: TopologyView | None
+    findings: list[FindingOut] = Field(description="Those open then, with the severity and values of that time")
+
+
+class DifferenceOut(Out):
+    host_id: int
+    host: str
+    compared_from: datetime | None = Field(
+        description="Later than asked if the record starts later; null if nothing is on record for the second time"
+    )
+    changes: list[Change]
+    opened: list[EventOut] = Field(description="Findings open at the second time and not at the first")
+    closed: list[EventOut] = Field(description="Findings open at the first time and not at the second")
+    regraded: list[EventOut] = Field(description="Findings open at both times, with another severity")
+
+
+class OpenCountOut(SeverityCounts):
+    at: datetime
+
+
+class SpacePointOut(Out):
+    at: datetime
+    used: int
+    size: int = Field(description="Used and available together")
+
+
+class VolumeSpaceOut(Out):
+    mount: str
+    role: Role | None
+    sids: list[str]
+    points: list[SpacePointOut] = Field(description="Oldest first, ending with the latest")
+    growth: Growth | None = Field(description="null while there are too few readings")
+
+
+class NoteOut(Out):
+    id: int
+    kind: NoteKind
+    at: datetime
+    made_by: str
+    text: str
+
+
+class LifeOut(Out):
+    id: int
+    severity: Severity
+    opened_at: datetime
+    closed_at: datetime | None
+
+
+class StoryOut(Out):
+    finding: FindingOut
+    closed_at: datetime | None
+    events: list[EventOut]
+    notes: list[NoteOut]
+    other_lives: list[LifeOut] = Field(description="The latest of the same rule, host and subject, newest first")
+    lives: int = Field(description="How often it has opened in all")
+
+
+class NodeOut(Out):
+    system: SystemRef
+    host: HostOut
+    azure_stale: bool
+
+
+class ComparisonOut(Out):
+    tier: Tier
+    tiers: list[Tier] = Field(description="Those of which the systems have hosts")
+    nodes: list[NodeOut]
+    groups: list[ComparedGroup] = Field(description="Empty with fewer than two nodes, or none of one system")

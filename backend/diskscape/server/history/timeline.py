@@ -1,0 +1,113 @@
+"""One list, newest first, of changes, the events of findings, and retirements."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, literal, select, union_all
+from sqlalchemy.orm import Session, defer
+
+from diskscape.core.changes import Change, sids_concerned
+from diskscape.server.db.history import HostEvent, Stay
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding, FindingEvent, Snapshot
+from diskscape.server.history import events
+from diskscape.server.history.past_systems import PastSystems
+from diskscape.server.history.schemas import EntryOut
+from diskscape.server.history.scope import Scope
+from diskscape.server.web import Page, Paging, count
+
+Only = Literal["changes", "findings"]
+# The order at one moment: a change stands above the findings that it caused.
+_EVENT, _SNAPSHOT, _RETIREMENT = range(3)
+_Source = Select[datetime, int, int]
+
+
+@dataclass(frozen=True)
+class Filters:
+    search: str | None = None
+    only: Only | None = None
+    info: bool = False
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+def page(db: Session, scope: Scope, filters: Filters, paging: Paging) -> Page[EntryOut]:
+    sources = list(_sources(scope, filters))
+    # Each source is cut first, so that its index on the time does the sorting.
+    newest = (
+        select(source.order_by(*_newest_first(source)).limit(paging.offset + paging.limit).subquery())
+        for source in sources
+    )
+    merged = select(union_all(*newest).subquery())
+    at, row_id, source = merged.selected_columns
+    rows = db.execute(paging.of(merged.order_by(at.desc(), source.desc(), row_id.desc()))).all()
+    entries = _entries(db, scope, [(row.source, row.id) for row in rows])
+    return Page(items=entries, total=sum(count(db, source) for source in sources))
+
+
+def _newest_first(source: _Source) -> tuple[ColumnElement[datetime], ColumnElement[int]]:
+    return source.selected_columns.at.desc(), source.selected_columns.id.desc()
+
+
+def _sources(scope: Scope, filters: Filters) -> Iterator[_Source]:
+    if filters.only != "changes":
+        found = _source(FindingEvent, _EVENT, Finding.host_id, filters)
+        if scope.host_ids is not None or filters.search:
+            found = found.join(Finding).where(
+                scope.covers(Finding.host_id, FindingEvent.at, FindingEvent.detail["sids"])
+            )
+        yield found if filters.info else found.where(FindingEvent.severity.in_(["warning", "critical"]))
+    if filters.only != "findings":
+        changed = _source(Snapshot, _SNAPSHOT, Snapshot.host_id, filters)
+        changed = changed.where(scope.covers(Snapshot.host_id, Snapshot.at, Snapshot.sids))
+        yield from (changed.where(Snapshot.news == news) for news in ("first", "changed"))
+        retired = _source(HostEvent, _RETIREMENT, HostEvent.host_id, filters)
+        yield retired.where(scope.covers(HostEvent.host_id, HostEvent.at))
+
+
+def _source(
+    table: type[FindingEvent | Snapshot | HostEvent], source: int, host_id: SQLColumnExpression[int], filters: Filters
+) -> _Source:
+    query = select(table.at, table.id, literal(source).label("source"))
+    if filters.since:
+        query = query.where(table.at >= filters.since)
+    if filters.until:
+        query = query.where(table.at <= filters.until)
+    if filters.search:
+        of_sid = select(Stay.host_id).where(Stay.sid == filters.search.upper())
+        named = select(Host.id).where(Host.name.icontains(filters.search, autoescape=True) | Host.id.in_(of_sid))
+        query = query.where(host_id.in_(named))
+    return query
+
+
+def _entries(db: Session, scope: Scope, keys: list[tuple[int, int]]) -> list[EntryOut]:
+    def ids(wanted: int) -> list[int]:
+        return [row_id for source, row_id in keys if source == wanted]
+
+    found = events.load(db, FindingEvent.id.in_(ids(_EVENT)))
+    light = select(Snapshot).options(defer(Snapshot.configuration))
+    snapshots = db.scalars(light.where(Snapshot.id.in_(ids(_SNAPSHOT)))).all()
+    retirements = db.scalars(select(HostEvent).where(HostEvent.id.in_(ids(_RETIREMENT)))).all()
+    host_ids = {it.finding.host_id for it in found} | {it.host_id for it in snapshots}
+    host_ids |= {it.host_id for it in retirements}
+    names = dict(db.execute(select(Host.id, Host.name).where(Host.id.in_(host_ids))).all())
+    systems = PastSystems(db, host_ids)
+    entries: dict[tuple[int, int], EntryOut] = {}
+
+    def add(key: tuple[int, int], host_id: int, at: datetime, sids: list[str], **rest: object) -> None:
+        place = {"host_id": host_id, "host": names[host_id], "systems": systems.of(host_id, at, sids)}
+        entries[key] = EntryOut.model_validate({"key": "{}-{}".format(*key), "at": at, **place, **rest})
+
+    for event in found:
+        facts = {"kind": "finding", "cause": event.cause, "event": events.shape(event)}
+        add((_EVENT, event.id), event.finding.host_id, event.at, event.detail["sids"], **facts)
+    for snapshot in snapshots:
+        changes = [Change(**change) for change in snapshot.changes if scope.concerns(change["sids"])]
+        what = {"kind": snapshot.news, "cause": snapshot.cause, "changes": changes}
+        add((_SNAPSHOT, snapshot.id), snapshot.host_id, snapshot.at, sids_concerned(changes), **what)
+    for row in retirements:
+        add((_RETIREMENT, row.id), row.host_id, row.at, [], kind=row.kind, made_by=row.made_by, reason=row.reason)
+    # Thinning may have taken a row since the keys were read.
+    return [entries[key] for key in keys if key in entries]
