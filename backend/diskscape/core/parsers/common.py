@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -27,6 +27,8 @@ class Parsed(Generic[T]):
 
     records: tuple[T, ...]
     problems: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What this form of the output does not tell, although no record is missing."""
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -43,10 +45,10 @@ def not_understood(number: int, line: str) -> str:
     return f"line {number} is not understood: {printable(line.strip()[:80])}"
 
 
-def finish(records: list[T], problems: list[str], may_be_empty: bool = False) -> Parsed[T]:
+def finish(records: list[T], problems: list[str], may_be_empty: bool = False, notes: Iterable[str] = ()) -> Parsed[T]:
     if not records and (problems or not may_be_empty):
         raise Unreadable(problems[0] if problems else "it is empty")
-    return Parsed(tuple(records), tuple(problems))
+    return Parsed(tuple(records), tuple(problems), tuple(notes))
 
 
 def parse_lines(text: str, read: Callable[[str], T | None], ignore: str = "#", may_be_empty: bool = False) -> Parsed[T]:
@@ -62,6 +64,17 @@ def parse_lines(text: str, read: Callable[[str], T | None], ignore: str = "#", m
     return finish(records, problems, may_be_empty)
 
 
+def echo_of(command: str) -> str:
+    """A pattern for comments, and for the command itself where it was copied along with its output."""
+    return rf"#|[>%] |\[sudo\] |(?:sudo )?(?:/\S*bin/)?(?:{command})(?: |$)(?!on /)"
+
+
+def options_of(command: str, text: str) -> str | None:
+    """The arguments of `command`, if it is echoed in `text`."""
+    found = re.search(rf"(?m)^[ #>%-]{{0,8}}(?:sudo )?{command}( .{{0,2000}})?$", text)
+    return found and (found[1] or "")
+
+
 def looks_like_json(text: str) -> bool:
     return bool(re.search(r"(?m)^[ \t]*\{", text))
 
@@ -71,6 +84,8 @@ def load_object(text: str) -> Json:
     start = re.search(r"(?m)^[ \t]*(\{)", text)
     if not start:
         raise Unreadable(f"it holds no JSON object: {printable(text.strip()[:80])}" if text.strip() else "it is empty")
+    if text[: start.start()].rstrip().endswith("["):
+        raise Unreadable("it holds a JSON list where one object is needed")
     decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
     try:
         document: Json = decoder.raw_decode(text, start.start(1))[0]
@@ -108,12 +123,12 @@ def as_flag(value: object) -> bool:
     return str(value).lower() == "true"
 
 
-def as_bytes(value: object, unit: int = 1) -> int | None:
-    """A size such as 512, 1.5G, <128,00g or 64.00KiB, in powers of 1024. A bare number counts `unit` bytes."""
+def as_bytes(value: object, unit: int = 1, base: int = 1024) -> int | None:
+    """A size such as 512, 1.5G, <128,00g or 64.00KiB, in powers of `base`. A bare number counts `unit` bytes."""
     if not (found := _SIZE.fullmatch(as_text(value) or "")):
         return None
     number, suffix = found[1].replace(",", "."), found[2].lower()
-    factor: int = {"": unit, "s": 512}.get(suffix) or 1024 ** "bkmgtpe".index(suffix)
+    factor: int = {"": unit, "s": 512}.get(suffix) or base ** "bkmgtpe".index(suffix)
     return int(number) * factor if number.isdigit() else round(float(number) * factor)
 
 

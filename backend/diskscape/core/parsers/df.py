@@ -1,12 +1,24 @@
-"""`df`, with or without types, in blocks or human units."""
+"""`df`, with or without types, in blocks, human units or inodes, in any language."""
 
 import re
 from dataclasses import dataclass
 
-from diskscape.core.parsers.common import Parsed, as_bytes, finish, not_understood, numbered_lines, unescape
+from diskscape.core.parsers.common import (
+    Parsed,
+    Unreadable,
+    as_bytes,
+    echo_of,
+    finish,
+    not_understood,
+    numbered_lines,
+    options_of,
+    unescape,
+)
 
-_FIGURE = r"([\d.,]+[A-Za-z]{0,3}|-)"
-_ROW = re.compile(rf"(\S.*?) {_FIGURE} {_FIGURE} {_FIGURE} (?:\d+ ?%|-) (/.*)")
+_FIGURE = r"(\d[\d.,]*[A-Za-z]{0,3}|-)"
+_ROW = re.compile(rf"(\S.*?) {_FIGURE} {_FIGURE} -?{_FIGURE} (?:\d+ ?%|-) (/.*|-)")
+_BLOCKS = re.compile(r"(?<!\S)(\d{1,9}[kKMGT]?)(i?B)?-\w|bl\w+ (?:de|da|di) (\d{1,9}[kKMGT]?)(i?B)?", re.IGNORECASE)
+_INODES = re.compile(r"(?i)\bi-?n(?:od|[oœ]e?ud)|nodos-i|\bIUse|I\u30ce\u30fc\u30c9|I\u043d\u043e\u0434")
 
 
 @dataclass(frozen=True)
@@ -20,24 +32,53 @@ class Usage:
 
 
 def parse_df(text: str) -> Parsed[Usage]:
-    records, problems = [], []
-    unit, has_types, wrapped, seen_header = 1024, False, "", False
+    # -H prints the same letters as -h, apart from its small k.
+    in_thousands = re.search(r" -[a-zA-Z]*H| --si", options_of("df", text) or "") or re.search(r"\dk ", text)
+    rows: list[tuple[re.Match[str], str]] = []
+    problems = []
+    heading = wrapped = ""
     for number, line in numbered_lines(text):
         words = line.split()
         if row := _ROW.fullmatch(" ".join([*wrapped.split(), *words])):
-            source, _, fs_type = row[1].rpartition(" ") if has_types else (row[1], "", "")
-            size, used, available = (as_bytes(figure, unit) for figure in row.group(2, 3, 4))
-            records.append(Usage(unescape(source), unescape(row[5]), fs_type or None, size, used, available))
+            rows += [(row, heading)] if row[5] != "-" else []
             wrapped = ""
+        elif re.match(echo_of("df"), line.strip()):
+            continue
         elif len(words) == 1 and not wrapped:
             wrapped = words[0]
-        elif not seen_header and not records and len(words) >= 6:
-            seen_header, has_types = True, words[1].lower().startswith(("typ", "tipo"))
-            if blocks := re.search(r" (\d{1,9}[KMGT]?)B?-bl", line, re.IGNORECASE):
-                unit = as_bytes(blocks[1]) or unit
+        elif _is_heading(words) and not wrapped:
+            heading = _checked(line)
         else:
             problems.append(not_understood(number, line))
             wrapped = ""
     if wrapped:
         problems.append("its last line is cut off")
-    return finish(records, problems)
+    # Headings are translated and may be missing, so the rows tell whether there is a column of types.
+    untyped = {heading for row, heading in rows if not re.search(r" (?:[a-z0-9][\w.-]*|-)$", row[1])}
+    records = [_usage(row, heading, heading not in untyped, 1000 if in_thousands else 1024) for row, heading in rows]
+    notes = ["it counts inodes, so it shows no sizes"] if _INODES.search(heading) else []
+    return finish(records, problems, notes=notes)
+
+
+def _is_heading(words: list[str]) -> bool:
+    has_figures = any(word.isdigit() or word.startswith("/") for word in words)
+    return len(words) >= 3 and not has_figures and not words[0].endswith(":") and (len(words) >= 6 or "on" in words)
+
+
+def _checked(heading: str) -> str:
+    usual = r"Filesystem( Type)? (\S+ Used Avail\w* (Use%|Capacity)|Inodes IUsed IFree IUse%) Mounted on"
+    if "Mounted on" in heading and not re.fullmatch(usual, " ".join(heading.split())):
+        raise Unreadable("its columns were chosen with --output; run df -PT")
+    return heading
+
+
+def _usage(row: re.Match[str], heading: str, has_type: bool, base: int) -> Usage:
+    source, _, fs_type = row[1].rpartition(" ") if has_type else (row[1], "", "")
+    unit = 1024
+    if blocks := _BLOCKS.search(heading):
+        base = 1000 if (blocks[2] or blocks[4]) == "B" else 1024
+        unit = as_bytes(blocks[1] or blocks[3], base=base) or unit
+    size, used, available = (
+        None if _INODES.search(heading) else as_bytes(figure, unit, base) for figure in row.group(2, 3, 4)
+    )
+    return Usage(unescape(source), unescape(row[5]), fs_type.strip("-") or None, size, used, available)

@@ -1,46 +1,31 @@
-"""`lvs` as JSON or as a table with headings."""
+"""`lvs` as JSON or as text, with any columns and in any unit."""
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from diskscape.core.parsers.common import (
     Json,
     Parsed,
     Unreadable,
-    as_bytes,
     as_int,
     as_text,
     finish,
     load_object,
     looks_like_json,
-    not_understood,
-    numbered_lines,
     objects,
+    options_of,
 )
+from diskscape.core.parsers.lvs_sizes import Sizes
+from diskscape.core.parsers.lvs_table import read_table
 
-_NAME, _SIZE, _PERCENT = r"\[?[\w+.-]+\]?", r"[<>]?[\d.,]+[A-Za-z]?", r"\d+[.,]\d+"
-_DEVICES = r"[^\s,()]+\(\d+\)(,[^\s,()]+\(\d+\))*"
-# Heading -> (JSON key, a cell's shape, whether the cell may be empty).
-_COLUMNS = {
-    "LV": ("lv_name", _NAME, False),
-    "VG": ("vg_name", _NAME, False),
-    "Attr": ("lv_attr", r"[A-Za-z-]{6,10}", False),
-    "#Str": ("stripes", r"\d+", False),
-    "#Seg": ("seg_count", r"\d+", False),
-    "Type": ("segtype", r"[a-z][\w+-]*", False),
-    "LSize": ("lv_size", _SIZE, False),
-    "SSize": ("seg_size", _SIZE, False),
-    "Start": ("seg_start", _SIZE, False),
-    "Stripe": ("stripe_size", _SIZE, False),
-    "Chunk": ("chunk_size", _SIZE, False),
-    "Path": ("lv_path", r"/dev/(?!mapper/)[^\s()]+", True),
-    "DMPath": ("lv_dm_path", r"/dev/mapper/[^\s()]+", True),
-    "Devices": ("devices", _DEVICES, True),
-    "Pool": ("pool_lv", r"\[?[A-Za-z_][\w+.-]*\]?", True),
-}
-_NOISE = r"#|(sudo )?lvs\b(?!:)|WARNING|File descriptor|No volume groups"
-_MOST_COLUMNS = 100
+# What LVM says on standard error, before or amid its report, that costs no row.
+_HARMLESS = re.compile(
+    r"""(?m)^[ \t]*(?:WARNING|File\ descriptor\ |No\ volume\ groups|Found\ duplicate\ PV|Using\ |Finding\ |Wiping
+    |Configuration\ setting|Devices\ file\ |Reading\ |Ignoring\ |See\ lvm|Consider\ |Please\ remove\ the\ lvm
+    |/dev/\S+:\ (?:read|open)\ failed|/run/lvm/lvmetad\.socket:\ connect\ failed:\ (?:No|Conn)).*""",
+    re.VERBOSE,
+)
+_NEEDS_ROOT = re.compile(r"non-root user|Permission denied")
 
 
 @dataclass(frozen=True)
@@ -61,66 +46,55 @@ class LvRow:
 
 
 def parse_lvs(text: str) -> Parsed[LvRow]:
-    if not looks_like_json(text):
-        return _table(text)
-    reports = objects(load_object(text), "report")
-    rows = [row for report in reports for row in objects(report, "seg" if "seg" in report else "lv")]
-    return finish([_row(row) for row in rows], [], may_be_empty=True)
+    if _NEEDS_ROOT.search(text) and not re.search(r"\bLV\b|lv_name\"|LVM2_", text):
+        raise Unreadable("lvs was run without root")
+    report, options = _HARMLESS.sub("", text), options_of("lvs", text)
+    if looks_like_json(report):
+        sections = objects(load_object(report), "report")
+        rows = [row for section in sections for row in objects(section, "seg" if "seg" in section else "lv")]
+        problems: list[str] = []
+    else:
+        rows, problems = read_table(report, options)
+    rows = [{"stripe_size": row.get("stripesize"), **row} for row in rows]
+    sizes = Sizes(rows, options or "")
+    records = [_row(row, sizes) for row in rows]
+    notes = []
+    if sizes.lack_unit:
+        notes.append("its sizes have no unit; run lvs without --nosuffix")
+    elif any(row["stripe_size"] and record.stripe_size is None for row, record in zip(rows, records, strict=True)):
+        notes.append("its unit is too coarse to show the stripe size; run lvs with --units b")
+    may_be_empty = bool(re.search(r"No volume groups|\bLV\b|\{", text))
+    return finish(records, problems, may_be_empty, notes)
 
 
-def _row(row: Json) -> LvRow:
-    vg, lv = as_text(row.get("vg_name")), as_text(row.get("lv_name"))
-    if not vg or not lv:
-        raise Unreadable("a row lacks vg_name or lv_name")
-    devices = row.get("devices")
-    devices = devices if isinstance(devices, list) else (as_text(devices) or "").split(",")
+def _row(row: Json, sizes: Sizes) -> LvRow:
+    vg, lv = _names(row)
     return LvRow(
         vg=vg,
         lv=lv.strip("[]"),
         type=as_text(row.get("segtype")),
         stripes=as_int(row.get("stripes")),
-        stripe_size=as_bytes(row.get("stripe_size", row.get("stripesize"))),
-        start=as_bytes(row.get("seg_start")),
-        size_bytes=as_bytes(row.get("seg_size")),
-        lv_size_bytes=as_bytes(row.get("lv_size")),
-        devices=tuple(name.partition("(")[0].strip("[]") for name in map(as_text, devices) if name),
+        stripe_size=sizes.stripe_size(row["stripe_size"]),
+        start=sizes.size(row.get("seg_start")),
+        size_bytes=sizes.size(row.get("seg_size")),
+        lv_size_bytes=sizes.size(row.get("lv_size")),
+        devices=_devices(row.get("devices") or row.get("seg_pe_ranges") or row.get("seg_le_ranges")),
         pool=(as_text(row.get("pool_lv")) or "").strip("[]") or None,
     )
 
 
-def _table(text: str) -> Parsed[LvRow]:
-    records, problems = [], []
-    headings: list[str] = []
-    for number, line in numbered_lines(text):
-        words = re.sub(r"\bLV (UUID|Tags)\b", r"\1", line).split()
-        if "LV" in words and "VG" in words and len(words) <= _MOST_COLUMNS:
-            headings = words
-        elif re.match(_NOISE, line.strip()):
-            continue
-        elif headings and (cells := _cells(headings, words)) is not None and not _lacks_devices(headings, cells):
-            records.append(_row(cells))
-        else:
-            problems.append(not_understood(number, line))
-    return finish(records, problems, may_be_empty=bool(headings) or "No volume groups" in text)
+def _names(row: Json) -> tuple[str, str]:
+    vg, lv = as_text(row.get("vg_name")), as_text(row.get("lv_name"))
+    if vg and lv and "/" not in lv:
+        return vg, lv
+    for key in ("lv_name", "lv_full_name", "lv_path"):
+        if found := re.fullmatch(r"(?:/dev/)?([^/]+)/([^/]+)", as_text(row.get(key)) or ""):
+            return found[1], found[2]
+    if found := re.fullmatch(r"/dev/mapper/((?:[^-]|--)+)-((?:[^-]|--)+)", as_text(row.get("lv_dm_path")) or ""):
+        return found[1].replace("--", "-"), found[2].replace("--", "-")
+    raise Unreadable("a row lacks vg_name or lv_name")
 
 
-def _lacks_devices(headings: list[str], cells: Json) -> bool:
-    """A plain segment always has devices, so a row without them was cut or wrapped."""
-    return "Devices" in headings and "devices" not in cells and cells.get("segtype") in ("linear", "striped")
-
-
-def _cells(headings: list[str], words: list[str]) -> Json | None:
-    """Deals words to headings by their shape, so that empty cells and lost alignment do no harm."""
-
-    @cache
-    def deal(column: int, word: int) -> Json | None:
-        if column == len(headings):
-            return {} if word == len(words) else None
-        heading = headings[column]
-        key, shape, optional = _COLUMNS.get(heading, (heading, _PERCENT if "%" in heading else r"[^\s()]+", True))
-        fits = word < len(words) and re.fullmatch(shape, words[word])
-        if fits and (rest := deal(column + 1, word + 1)) is not None:
-            return {key: words[word], **rest}
-        return deal(column + 1, word) if optional else None
-
-    return deal(0, 0)
+def _devices(cell: object) -> tuple[str, ...]:
+    names = cell if isinstance(cell, list) else re.split(r"[, ](?!device)", as_text(cell) or "")
+    return tuple(re.sub(r"\(.*|:\d+-\d+$", "", name).strip("[]") for name in map(as_text, names) if name)

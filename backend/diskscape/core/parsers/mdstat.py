@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from diskscape.core.parsers.common import Parsed, finish, not_understood, numbered_lines
+from diskscape.core.parsers.common import Parsed, echo_of, finish, not_understood, numbered_lines
 
 _ARRAY = re.compile(r"(md\w+) : (?:in)?active (?:\(\S+\) )?(?:(raid\d+|linear) )?((?:[\w-]++\[\d+\](?:\(\w\))* ?)+)")
+_NOISE = echo_of("cat") + r"|Personalities|unused devices|bitmap:|\[[=>.]+\]|(resync|recovery|reshape|check) ?="
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,9 @@ def parse_mdstat(text: str) -> Parsed[MdArray]:
             awaits_size = True
         elif awaits_size and re.match(r"\d+ blocks", line):
             awaits_size = False
-            if chunk := re.search(r" (\d{1,9})k chunk", line):
+            if chunk := re.search(r" (\d{1,9})[kK] chunk", line):
                 arrays[-1] = replace(arrays[-1], chunk_bytes=int(chunk[1]) * 1024)
-        elif not re.match(r"#|Personalities|unused devices|bitmap:|\[[=>.]+\]|(resync|recovery|check) ?=", line):
+        elif not re.match(_NOISE, line):
             problems.append(not_understood(number, line))
     if awaits_size:
         problems.append("it is cut off")

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from diskscape.core.parsers.common import Parsed, parse_lines, unescape
+from diskscape.core.parsers.common import Parsed, Unreadable, echo_of, parse_lines, unescape
 
 # The atomic group takes the first " on /", which keeps the match linear on a hostile line.
 _PRINTED = re.compile(r"(?>(.*?\S) ++on ++(?=/))(.*?\S) ++type ++(\S++) ++\(([^()]*+)\)(?: ++\[.*\])?")
-_TABLE = re.compile(r"(\S+)\s+(/\S*)\s+(\S+)\s+(\S+)\s+\d+\s+\d+")
+_TABLE = re.compile(r"(\S+)\s+(/\S*)\s+(\S+)\s+(r[ow]\b.*\S|\S+)\s+\d+\s+\d+")
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,9 @@ class Mount:
 
 
 def parse_mount(text: str) -> Parsed[Mount]:
-    return parse_lines(text, _read, ignore=r"#|(sudo )?(mount|cat /proc/mounts)$")
+    if re.search(r"(?m)^ *TARGET +SOURCE", text):
+        raise Unreadable("it comes from findmnt, which cuts long lines short; run mount")
+    return parse_lines(text.replace("\t", " "), _read, ignore=echo_of(r"mount(?! [^-|])|cat /\S+"))
 
 
 def _read(line: str) -> Mount | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.common import as_int, device_name
@@ -70,6 +70,14 @@ class Chain:
 
 def mapper_name(vg: str, lv: str) -> str:
     return f"{vg.replace('-', '--')}-{lv.replace('-', '--')}"
+
+
+def _with_stripes(row: LvRow) -> LvRow:
+    """`lvs -o +devices` prints a row per segment, with one physical device for each stripe."""
+    if not row.devices or not all(name.startswith("/") for name in row.devices):
+        return row
+    stripes = row.stripes or len(row.devices)
+    return replace(row, stripes=stripes, type=row.type or ("striped" if stripes > 1 else "linear"))
 
 
 class DeviceGraph:
@@ -196,7 +204,7 @@ class DeviceGraph:
             self._aliases[f"{row.vg}/{row.lv}"] = mapper_name(row.vg, row.lv)
         for row in volumes.rows:
             device = self[mapper_name(row.vg, row.lv)]
-            device.lv_rows.append(row)
+            device.lv_rows.append(_with_stripes(row))
             parents = self.segment_devices(row)
             if device.parents_known:
                 # Without -a, lvs hides the sub-volumes that lsblk has shown already.

@@ -103,7 +103,9 @@ def _is_msft(device: Device) -> bool:
 
 
 def _by_vendor(device: Device) -> Identity | None:
-    if device.name.startswith("sd") and device.description and not _is_msft(device):
+    # lsblk may have been asked for the model alone.
+    lacks_vendor = not device.description or device.description.replace("_", " ").startswith("Virtual Disk")
+    if device.name.startswith("sd") and not lacks_vendor and not _is_msft(device):
         return Identity("other", f"it is not an Azure disk (vendor {device.description.split()[0]})")
     return None
 
@@ -119,6 +121,13 @@ def _unless_contradicted(identity: Identity, device: Device, root_disks: set[str
     """Files captured on either side of a reboot can disagree about a device letter."""
     if identity.kind == "data" and _scsi_lun(device) not in (None, identity.lun):
         return Identity("unmapped", f"{identity.note} disagrees with its SCSI address {device.address}")
+    by_namespace = _by_nvme(device)
+    if (
+        by_namespace
+        and identity.kind != "unmapped"
+        and (by_namespace.kind, by_namespace.lun) != (identity.kind, identity.lun)
+    ):
+        return Identity("unmapped", f"{identity.note} disagrees with {by_namespace.note}")
     if identity.kind == "os" and root_disks and device.name not in root_disks:
         return Identity("unmapped", f"by {identity.note} it is the OS disk, but it does not hold /")
     return identity

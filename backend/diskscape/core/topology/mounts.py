@@ -32,6 +32,8 @@ def _hidden(evidence: Evidence) -> set[str]:
     if not evidence.usage.complete:
         return set()
     reachable = {row.mount for row in evidence.usage.rows if row.size_bytes is not None}
+    if not reachable:
+        return set()
     later: set[str] = set()
     hidden = set()
     for mount in reversed(evidence.mounts.rows):

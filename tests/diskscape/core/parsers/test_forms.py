@@ -113,3 +113,27 @@ def test_sapservices_skips_commented_instances():
     assert parse_sapservices(f"#!/bin/sh\n{line}#{line.replace('HDB_', 'OLD_')}").records == (
         SapInstance("HDB", "HDB00"),
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("[1:0:0:4] disk Msft Virtual Disk 1.0 /dev/sdc /dev/sg2 137GB", ("disk", "Msft Virtual Disk 1.0", "/dev/sdc")),
+        ("[1:0:0:4] /dev/sdc", ("disk", "", "/dev/sdc")),
+        ("[1:0:0:4] disk 60022480a1b2c3d4e5f60718293a4b5c /dev/sdc", ("disk", "", "/dev/sdc")),
+        ("[1:0:0:4] enclosu ACME Box 1 - /dev/sg2", ("enclosu", "ACME Box 1", None)),
+    ],
+)
+def test_lsscsi_forms(line, read):
+    assert [(each.type, each.description, each.node) for each in parse_lsscsi(line).records] == [read]
+
+
+def test_lsscsi_drops_a_device_that_has_two_addresses():
+    parsed = parse_lsscsi("[1:0:0:1] disk M /dev/sdb\n[1:0:0:2] disk M /dev/sda\n[1:0:0:30] disk M /dev/sda")
+
+    assert ([each.node for each in parsed.records], len(parsed.problems)) == (["/dev/sdb"], 1)
+
+
+def test_an_error_about_fstab_is_no_entry():
+    with pytest.raises(Unreadable, match="Permission denied"):
+        parse_fstab("cat: /etc/fstab: Permission denied")

@@ -133,3 +133,20 @@ def test_other_names_for_a_device_lead_to_the_same_disks(line):
     files["mount.txt"] += line
 
     assert luns(checked(files), "/bound") == [5, 6]
+
+
+def test_an_nvme_link_that_contradicts_the_namespace_id_is_unmapped():
+    machine = ase(nvme=True)
+    links = outputs.capture(machine)["azure-links.txt"]
+    swapped = links.replace(" 5 ->", " x ->").replace(" 2 ->", " 5 ->").replace(" x ->", " 2 ->")
+
+    assert luns(checked(machine, files={"azure-links.txt": swapped}), LOG) == [6, "unmapped"]
+
+
+def test_a_model_without_its_vendor_does_not_make_a_disk_foreign():
+    files = {
+        "mount.txt": "/dev/sda1 on / type xfs (rw)\n/dev/sdc on /hana/log type xfs (rw)",
+        "lsblk.txt": 'NAME="sdc" TYPE="disk" MODEL="Virtual Disk"',
+    }
+
+    assert luns(checked(files), "/hana/log") == ["unmapped"]
