@@ -31,9 +31,9 @@ class Installation:
     def run(self, *args):
         return subprocess.run([PROGRAM, *map(str, args)], env=self.env, capture_output=True, text=True, timeout=120)
 
-    def start(self, command, *args):
-        with (self.folder / f"{command}.log").open("w") as log:
-            self.processes[command] = subprocess.Popen(
+    def start(self, command, *args, name=None):
+        with (self.folder / f"{name or command}.log").open("w") as log:
+            self.processes[name or command] = subprocess.Popen(
                 [PROGRAM, command, *map(str, args)], env=self.env, cwd=self.folder, stdout=log, stderr=log
             )
 

@@ -16,6 +16,7 @@ from sqlalchemy import select
 
 from diskscape.core.parsers.common import Json
 from diskscape.demo import landscape, outputs
+from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
@@ -39,8 +40,9 @@ def run_demo(address: Address) -> None:
         machines = [host.machine for host in hosts] + landscape.machines_without_agent()
         azure = stack.enter_context(closing(AzureStandIn(folder, machines)))
         azure.faults.append(Fault(landscape.FORBIDDEN, 403))
-        runtime = Runtime.open(GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS)))
-        runtime.is_demo = True
+        mail = stack.enter_context(mail_sink())
+        runtime = Runtime.open(GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail))
+        runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines)
         loader = _Loader(runtime, address.url, hosts)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
@@ -21,6 +22,13 @@ def wall_clock() -> datetime:
     return datetime.now(UTC)
 
 
+class DemoFault(Protocol):
+    """A wrong cache setting that a visitor can put into the demo's stand-in for Azure."""
+
+    disk: str
+    present: bool
+
+
 @dataclass
 class Runtime:
     settings: Settings
@@ -29,6 +37,7 @@ class Runtime:
     deliver: Callable[[Work, str], None] | None = None
     """Hands work to Celery at once. Without it, beat finds the work a little later."""
     is_demo: bool = False
+    demo_fault: DemoFault | None = None
 
     @classmethod
     def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":

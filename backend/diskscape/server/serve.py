@@ -13,13 +13,14 @@ from pathlib import Path
 import uvicorn
 from filelock import FileLock, Timeout
 
+from diskscape.server.alerts.outbox import remember_address
 from diskscape.server.app import create_app
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import Settings
 from diskscape.server.worker.processes import beside_the_server
 
-_CHATTY = ("alembic", "azure", "celery", "kombu", "msal", "uvicorn")
+_CHATTY = ("alembic", "azure", "celery", "kombu", "mail.log", "msal", "uvicorn")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ def serve(runtime: Runtime, address: Address, listener: socket.socket, announce:
     )
     # Uvicorn raises the signal again once it has stopped, which by default would skip the clean-up here.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with runtime.transaction() as db:
+        remember_address(db, address.url)
     with beside_the_server(runtime):
         announce()
         uvicorn.Server(config).run([listener])

@@ -2,9 +2,15 @@
 
 import os
 import re
+import socket
+import ssl
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import timedelta
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import unquote, urlsplit
 from uuid import UUID
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator, model_validator
@@ -19,6 +25,56 @@ REPORT_INTERVAL = timedelta(minutes=15)
 INTERVALS_UNTIL_STALE = 3
 
 _HTTPS_URL = r"^https://[^\s/]+\S*$"
+_ATOM, _DOMAIN = r"[A-Za-z0-9!#$%&'*+/=^_`{|}~-]+", r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"
+
+SmtpSecurity = Literal["none", "starttls", "tls"]
+_SMTP_SCHEMES: dict[str, tuple[SmtpSecurity, int]] = {
+    "smtp": ("none", 25),
+    "smtp+starttls": ("starttls", 587),
+    "smtps": ("tls", 465),
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def check_address(address: str) -> str:
+    if len(address) > 254 or not re.fullmatch(rf"{_ATOM}(\.{_ATOM})*@{_DOMAIN}", address):
+        raise ValueError("a mail address must look like basis@example.com")
+    return address
+
+
+@dataclass(frozen=True)
+class SmtpServer:
+    host: str
+    port: int
+    security: SmtpSecurity
+    user: str
+    password: str = field(repr=False)
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        try:
+            parts = urlsplit(url)
+            security, usual_port = _SMTP_SCHEMES[parts.scheme]
+            host, port = (parts.hostname or "").encode("idna").decode(), parts.port or usual_port
+            if not host or parts.path.strip("/") or parts.query or parts.fragment:
+                raise ValueError
+        except (KeyError, ValueError):
+            raise ValueError(
+                "it must look like smtp://host:25, smtp+starttls://user:password@host:587 or smtps://host:465, "
+                "with / ? # and % in the password percent-encoded"
+            ) from None
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        if not (user + password).isascii():
+            raise ValueError("its user and password must be ASCII")
+        if user and security == "none" and not is_loopback(host):
+            raise ValueError("smtp:// would send the password unencrypted; use smtp+starttls:// or smtps://")
+        return cls(host, port, security, user, password)
 
 
 def default_data_dir() -> Path:
@@ -34,6 +90,16 @@ class Settings(BaseSettings):
     public_url: str | None = None
     trusted_proxies: str = "127.0.0.1"
     history_days: int = Field(1825, ge=30, le=36500)
+
+    smtp_url: SecretStr | None = None
+    smtp_from: str | None = None
+    smtp_ca_file: FilePath | None = None
+    webhook_ca_file: FilePath | None = None
+    alert_to: Annotated[tuple[str, ...], NoDecode] = ()
+    alert_group_seconds: float = Field(30, ge=0, le=3600)
+    alert_reminder: bool = False
+    alert_digest: bool = True
+    alert_hour: int = Field(6, ge=0, le=23)
 
     azure_subscriptions: Annotated[tuple[str, ...], NoDecode] = ()
     azure_tenant_id: str | None = Field(None, pattern=r"^[A-Za-z0-9.-]+$")
@@ -56,6 +122,51 @@ class Settings(BaseSettings):
     @property
     def arm_lifetime(self) -> timedelta:
         return self.sweep_interval * INTERVALS_UNTIL_STALE
+
+    @property
+    def alert_grouping(self) -> timedelta:
+        return timedelta(seconds=self.alert_group_seconds)
+
+    @property
+    def smtp(self) -> SmtpServer | None:
+        return SmtpServer.parse(self.smtp_url.get_secret_value()) if self.smtp_url else None
+
+    @property
+    def sender(self) -> str:
+        """A server that wants a sign-in usually takes mail only from that user."""
+        hosts = (urlsplit(self.public_url or "").hostname, socket.gethostname())
+        for candidate in (self.smtp_from, self.smtp and self.smtp.user, *(f"diskscape@{host or ''}" for host in hosts)):
+            with suppress(ValueError):
+                return check_address(candidate or "")
+        return "diskscape@localhost"
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _smtp(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            SmtpServer.parse(url.get_secret_value())
+        return url
+
+    @field_validator("smtp_from")
+    @classmethod
+    def _sender(cls, address: str | None) -> str | None:
+        return address and check_address(address)
+
+    @field_validator("alert_to", mode="before")
+    @classmethod
+    def _addresses(cls, value: str | tuple[str, ...]) -> tuple[str, ...]:
+        addresses = re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+        return tuple(dict.fromkeys(map(check_address, addresses)))
+
+    @field_validator("smtp_ca_file", "webhook_ca_file")
+    @classmethod
+    def _certificates(cls, path: Path | None) -> Path | None:
+        try:
+            if path:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+        except OSError:
+            raise ValueError("it must be a readable file of PEM certificates") from None
+        return path
 
     @field_validator("database_url")
     @classmethod

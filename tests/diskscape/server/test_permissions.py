@@ -6,7 +6,8 @@ ROLES = ["viewer", "operator", "approver", "admin"]
 OPERATOR = {"post_report", "check_now", "dismiss_vm", "save_correction", "remove_correction", "update_system"}
 OPERATOR |= {"preview_import", "import_host", "retire_host", "restore_host"}
 OPERATOR |= {"assign_finding", "add_comment", "confirm_vanished"}
-ADMIN = {"save_policy", "preview_policy"}
+OPERATOR |= {"send_test_message", "retry_messages", "dismiss_messages", "add_window", "end_window", "set_demo_fault"}
+ADMIN = {"save_policy", "preview_policy", "add_recipient", "update_recipient", "remove_recipient"}
 ADMIN_PATHS = ("/users", "/tokens", "/enrolment-tokens", "/host-claims/")
 NO_ROLE = {"sign_in", "sign_out", "enrol", "change_password"}
 

@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from diskscape.server.azure import facts, failures
 from diskscape.server.azure.client import ArmClient
 from diskscape.server.azure.sweep import Sweep
+from diskscape.server.db.alerts import note_sweep
 from diskscape.server.db.azure import Subscription
 from diskscape.server.runtime import Job, Postpone, Runtime
 
@@ -58,6 +59,7 @@ def sweep_subscription(runtime: Runtime, job: Job) -> None:
         row.error, row.warnings, row.vm_count = None, sweep.warnings[:_MOST_WARNINGS], len(observations)
         row.next_sweep_at = started + settings.sweep_interval
         row.throttled_until = runtime.now() + sweep.throttled_for if sweep.throttled_for else None
+        note_sweep(db, job.key, succeeded=True, now=runtime.now())
 
 
 def _record_failure(runtime: Runtime, subscription_id: str, error: Exception) -> None:
@@ -67,6 +69,7 @@ def _record_failure(runtime: Runtime, subscription_id: str, error: Exception) ->
     with runtime.transaction() as db:
         row = db.get_one(Subscription, subscription_id)
         row.last_attempt_at, row.error, row.warnings = now, message, []
+        note_sweep(db, subscription_id, succeeded=False, now=now)
         row.throttled_until = now + wait if wait else None
         row.next_sweep_at = now + (
             wait or (min(interval, _RETRY_PASSING_FAULT) if failures.is_passing(error) else interval)

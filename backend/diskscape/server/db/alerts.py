@@ -1,1 +1,173 @@
-"""Tables of alerts."""
+"""Tables of alerts: what people have been told, who they are, and the outbox."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import JSON, ForeignKey, Index, Text, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+
+from diskscape.core.rules.support.outcome import Environment, Severity
+from diskscape.server.db.base import Base, JsonObject, Key
+from diskscape.server.db.judging import Cause, EventKind, Finding, FindingSystem
+
+Ending = Literal["resolved", "withdrawn"]
+Hold = Literal["grouping", "burst", "flapping", "maintenance"]
+RecipientKind = Literal["mail", "json", "teams"]
+Channel = Literal["mail", "webhook"]
+DeliveryState = Literal["waiting", "sent", "refused", "dismissed"]
+
+
+class Alert(Base):
+    """One fault through all its lives: how it stands, beside what people were last told. The difference is the news."""
+
+    __tablename__ = "alerts"
+
+    host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True)
+    rule: Mapped[str] = mapped_column(primary_key=True)
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id", ondelete="CASCADE"), index=True)
+    view: Mapped[JsonObject]
+    """The finding as it last was while it was a warning or critical."""
+    ending: Mapped[Ending | None] = mapped_column(Text)
+    system_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
+    """Kept here because a finding loses its links when it closes."""
+    cause: Mapped[Cause] = mapped_column(Text)
+    changed_at: Mapped[datetime]
+
+    pending_since: Mapped[datetime | None]
+    look_at: Mapped[datetime | None] = mapped_column(index=True)
+    """When to consider it next; None while nothing is pending."""
+    held_by: Mapped[Hold | None] = mapped_column(Text)
+
+    told_severity: Mapped[Severity | None] = mapped_column(Text)
+    """None while people believe that there is no fault."""
+    told_luns: Mapped[list[int]] = mapped_column(JSON, default=list)
+    told_at: Mapped[datetime | None]
+    improved_at: Mapped[list[str]] = mapped_column(default=list)
+    """The last few times that it ended or eased, by which flapping is recognised."""
+    thread: Mapped[JsonObject] = mapped_column(default=dict)
+    """The Message-ID of the first message about it, by reader."""
+
+
+class SweepAlert(Base):
+    """A subscription whose sweeps fail, until people have been told that they work again."""
+
+    __tablename__ = "sweep_alerts"
+
+    subscription_id: Mapped[str] = mapped_column(primary_key=True)
+    failing_since: Mapped[datetime]
+    failures: Mapped[int]
+    recovered_at: Mapped[datetime | None]
+    told: Mapped[bool] = mapped_column(default=False)
+    thread: Mapped[JsonObject] = mapped_column(default=dict)
+
+
+class Recipient(Base):
+    __tablename__ = "alert_recipients"
+
+    id: Mapped[Key]
+    kind: Mapped[RecipientKind] = mapped_column(Text)
+    name: Mapped[str]
+    """The mail address, or what a webhook is called."""
+    secret_url: Mapped[str | None]
+    sids: Mapped[list[str]]
+    environments: Mapped[list[Environment]] = mapped_column(JSON)
+    least_severity: Mapped[Severity] = mapped_column(Text)
+    reminder: Mapped[bool]
+    digest: Mapped[bool]
+
+
+class MaintenanceWindow(Base):
+    """With neither a system nor a host, it covers everything."""
+
+    __tablename__ = "maintenance_windows"
+
+    id: Mapped[Key]
+    system_id: Mapped[int | None] = mapped_column(ForeignKey("systems.id"))
+    host_id: Mapped[int | None] = mapped_column(ForeignKey("hosts.id"))
+    starts_at: Mapped[datetime]
+    ends_at: Mapped[datetime] = mapped_column(index=True)
+    reason: Mapped[str]
+    made_by: Mapped[str]
+
+
+class Message(Base):
+    __tablename__ = "outbox_messages"
+
+    id: Mapped[Key]
+    message_id: Mapped[str] = mapped_column(unique=True)
+    """The same at every attempt, so that a receiver can drop a repeat."""
+    replies_to: Mapped[list[str]]
+    created_at: Mapped[datetime] = mapped_column(index=True)
+    subject: Mapped[str]
+    tone: Mapped[str]
+    letter: Mapped[JsonObject] = mapped_column(deferred=True)
+
+    deliveries: Mapped[list["Delivery"]] = relationship(lazy="selectin", order_by="Delivery.id")
+
+
+class Delivery(Base):
+    __tablename__ = "outbox_deliveries"
+    __table_args__ = (Index(None, "state", "channel"),)
+
+    id: Mapped[Key]
+    message_id: Mapped[int] = mapped_column(ForeignKey("outbox_messages.id", ondelete="CASCADE"), index=True)
+    channel: Mapped[Channel] = mapped_column(Text)
+    reader: Mapped[str]
+    """Tells one reader from another: a mail address in lower case, or a webhook's id."""
+    name: Mapped[str]
+    state: Mapped[DeliveryState] = mapped_column(Text, default="waiting")
+    attempts: Mapped[int] = mapped_column(default=0)
+    next_attempt_at: Mapped[datetime]
+    last_attempt_at: Mapped[datetime | None]
+    last_error: Mapped[str | None]
+
+
+class Routine(Base):
+    """When the next reminder or digest is due."""
+
+    __tablename__ = "alert_routines"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    due_at: Mapped[datetime]
+
+
+class ServedAddress(Base):
+    """Where the server last listened, for links when no public address is set. It has one row."""
+
+    __tablename__ = "served_address"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    url: Mapped[str]
+
+
+def note_change(db: Session, finding: Finding, kind: EventKind, cause: Cause, now: datetime) -> None:
+    """Owes people word of a finding's event, in the finding's own transaction."""
+    if finding.severity == "info" and kind != "eased":
+        return
+    db.flush()
+    identity = {"host_id": finding.host_id, "rule": finding.rule, "subject": finding.subject}
+    alert = db.get(Alert, identity, with_for_update=True) or Alert(**identity, view=finding.view)
+    if finding.severity == "info":
+        # Only new evidence cures a fault. Anything else has merely changed the verdict on it.
+        alert.ending = "resolved" if cause in ("report", "sweep") else "withdrawn"
+    else:
+        alert.view = finding.view
+        alert.ending = "resolved" if kind == "resolved" else "withdrawn" if kind == "withdrawn" else None
+    if linked := db.scalars(select(FindingSystem.system_id).where(FindingSystem.finding_id == finding.id)).all():
+        alert.system_ids = sorted(linked)
+    alert.finding_id, alert.cause, alert.changed_at = finding.id, cause, now
+    alert.pending_since, alert.look_at = alert.pending_since or now, now
+    db.add(alert)
+
+
+def note_sweep(db: Session, subscription_id: str, succeeded: bool, now: datetime) -> None:
+    alert = db.get(SweepAlert, subscription_id, with_for_update=True)
+    if not succeeded:
+        alert = alert or SweepAlert(subscription_id=subscription_id, failing_since=now, failures=0)
+        alert.failures, alert.recovered_at = alert.failures + 1, None
+        db.add(alert)
+    elif alert and alert.told:
+        alert.recovered_at = alert.recovered_at or now
+    elif alert:
+        db.delete(alert)

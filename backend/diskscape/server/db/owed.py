@@ -21,6 +21,8 @@ class Work(StrEnum):
     JUDGE_HOST = "judge-host"
     SWEEP_SUBSCRIPTION = "sweep-subscription"
     READ_VM = "read-vm"
+    WRITE_ALERTS = "write-alerts"
+    DELIVER_MESSAGES = "deliver-messages"
     THIN_HISTORY = "thin-history"
 
 

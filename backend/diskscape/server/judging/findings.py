@@ -10,6 +10,7 @@ from diskscape.core.judge import Judgement
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
 from diskscape.core.view import finding_view
+from diskscape.server.db.alerts import note_change
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingEvent
 
 _LACKING = {
@@ -117,3 +118,4 @@ def _record(db: Session, finding: Finding, kind: EventKind, occasion: Occasion) 
             cause=occasion.cause,
         )
     )
+    note_change(db, finding, kind, occasion.cause, occasion.now)

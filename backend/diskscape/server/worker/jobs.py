@@ -7,10 +7,13 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import or_, select, update
 
+from diskscape.server.alerts.delivery import deliver_messages
+from diskscape.server.alerts.tasks import owe_due_alerts, write_alerts
 from diskscape.server.azure import schedule
 from diskscape.server.azure.tasks import read_vm, sweep_subscription
 from diskscape.server.db import owed
 from diskscape.server.db.owed import LEASE, OwedWork, Work
+from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
 from diskscape.server.runtime import Job, Postpone, Runtime
 
@@ -20,6 +23,9 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.JUDGE_HOST: judge_host,
     Work.SWEEP_SUBSCRIPTION: sweep_subscription,
     Work.READ_VM: read_vm,
+    Work.WRITE_ALERTS: write_alerts,
+    Work.DELIVER_MESSAGES: deliver_messages,
+    Work.THIN_HISTORY: thin_history,
 }
 _LONGEST_BACK_OFF = timedelta(seconds=30)
 
@@ -69,8 +75,9 @@ def _try_later(row: OwedWork, setback: Exception, now: datetime) -> None:
 
 
 def tick(runtime: Runtime) -> None:
-    with runtime.transaction() as db:
-        schedule.owe_due_sweeps(db, runtime.settings, runtime.now())
-    for find_work in (owe_due_judging, owed.resend_leftovers):
+    for find_configured_work in (schedule.owe_due_sweeps, owe_due_alerts):
+        with runtime.transaction() as db:
+            find_configured_work(db, runtime.settings, runtime.now())
+    for find_work in (owe_due_judging, owe_due_thinning, owed.resend_leftovers):
         with runtime.transaction() as db:
             find_work(db, runtime.now())

@@ -8,6 +8,7 @@ from celery import Celery
 from celery.beat import Scheduler, Service
 from celery.worker import WorkController
 
+from diskscape.server.alerts import outbox
 from diskscape.server.azure.schedule import owe_all_sweeps
 from diskscape.server.db.owed import release_all
 from diskscape.server.errors import Invalid
@@ -55,10 +56,11 @@ def _on_redis(runtime: Runtime, command: str) -> Celery:
 
 
 def _catch_up(runtime: Runtime) -> None:
-    """A start may bring new rules or a mended Azure credential."""
+    """A start may bring new rules, or mended settings for Azure or mail."""
     with runtime.transaction() as db:
         owe_judging_after_upgrade(db, runtime.now())
         owe_all_sweeps(db, runtime.settings, runtime.now())
+        outbox.hurry(db, runtime.now())
 
 
 @contextmanager

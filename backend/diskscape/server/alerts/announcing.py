@@ -1,0 +1,45 @@
+"""Gives each reader a letter with just the entries that concern them, as a reply to what they were told before."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy.orm import Session
+
+from diskscape.server.alerts import outbox
+from diskscape.server.alerts.audience import Reader, Scope, by_address
+from diskscape.server.alerts.letter import Entry, Letter
+from diskscape.server.settings import Settings
+
+
+@dataclass(eq=False)
+class Item:
+    entry: Entry
+    scopes: Sequence[Scope]
+    thread: dict[str, str] = field(default_factory=dict)
+    """The first Message-ID about it, by reader. Announcing adds to it."""
+
+    def concerns(self, reader: Reader) -> bool:
+        """Whoever heard of a fault hears of its end, even if it no longer matches their choice."""
+        return reader.wants(self.scopes, self.entry.severity) or (self.entry.is_over and reader.key in self.thread)
+
+
+def announce(
+    db: Session,
+    settings: Settings,
+    readers: Iterable[Reader],
+    items: Sequence[Item],
+    write: Callable[[list[Entry]], Letter],
+    now: datetime,
+) -> None:
+    shares: dict[tuple[tuple[Item, ...], tuple[str, ...]], list[Reader]] = defaultdict(list)
+    for choices in by_address(readers):
+        key = choices[0].key
+        if theirs := tuple(item for item in items if any(map(item.concerns, choices))):
+            earlier = tuple(dict.fromkeys(item.thread[key] for item in theirs if key in item.thread))
+            shares[theirs, earlier].append(choices[0])
+    for (theirs, earlier), sharing in shares.items():
+        message = outbox.post(db, settings, write([item.entry for item in theirs]), sharing, now, earlier)
+        for item in theirs:
+            item.thread = {reader.key: message.message_id for reader in sharing} | item.thread

@@ -1,0 +1,67 @@
+"""The weekly digest: how a reader's systems stand. It also shows that mail still arrives."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape.core.judge import Status
+from diskscape.server.alerts import outbox, wording
+from diskscape.server.alerts.announcing import Item
+from diskscape.server.alerts.audience import Reader, by_address
+from diskscape.server.alerts.letter import Entry, Letter, Tone
+from diskscape.server.alerts.places import Places
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding, SystemState
+from diskscape.server.db.policy import System
+from diskscape.server.landscape.hosts import stale_before
+from diskscape.server.settings import Settings
+
+WEEK = timedelta(days=7)
+_WORST_FIRST: tuple[Status, ...] = ("critical", "warning", "unknown", "ok")
+_MOST_NAMED = 30
+
+
+def send(db: Session, settings: Settings, readers: Sequence[Reader], url: str, now: datetime) -> None:
+    places, items = Places(db), []
+    still_open = select(Finding, Host).join(Host).where(Finding.closed_at.is_(None), Finding.severity != "info")
+    for finding, host in db.execute(still_open):
+        place = places.of(host, finding)
+        items.append(Item(place.entry(finding, finding.view, "open", url), place.scopes))
+    statuses = [(places.systems[state.system_id], _status(state, now)) for state in db.scalars(select(SystemState))]
+    shares: dict[str, tuple[Letter, list[Reader]]] = {}
+    for choices in by_address(reader for reader in readers if reader.digest):
+        entries = [item.entry for item in items if any(map(item.concerns, choices))]
+        theirs = [
+            (system, status)
+            for system, status in statuses
+            if any(reader.follows([(system.sid, system.environment)]) for reader in choices)
+        ]
+        letter = _letter(theirs, entries, url, now)
+        shares.setdefault(letter.model_dump_json(), (letter, []))[1].append(choices[0])
+    for letter, sharing in shares.values():
+        outbox.post(db, settings, letter, sharing, now)
+
+
+def _status(state: SystemState, now: datetime) -> Status:
+    """An OK on old evidence is no OK."""
+    return "unknown" if state.status == "ok" and state.oldest_report_at < stale_before(now) else state.status
+
+
+def _letter(systems: list[tuple[System, Status]], entries: list[Entry], url: str, now: datetime) -> Letter:
+    counts = Counter(status for _, status in systems)
+    standing = ", ".join(f"{counts[status]} {status}" for status in _WORST_FIRST if counts[status])
+    paragraphs = [f"Systems: {standing}." if systems else "No system that you follow has reported."]
+    if unknown := sorted(system.sid for system, status in systems if status == "unknown"):
+        names = ", ".join(unknown[:_MOST_NAMED]) + (" and more" if unknown[_MOST_NAMED:] else "")
+        paragraphs.append(f"Evidence is missing or old for {names}, so faults there may be unseen.")
+    if entries:
+        fresh = sum(entry.since > now - WEEK for entry in entries)
+        paragraphs.append(f"Open findings: {wording.tally(entries)}. New in the last seven days: {fresh}.")
+    present = {*counts, *(entry.severity for entry in entries)}
+    tone: Tone = next((status for status in _WORST_FIRST if status in present), "unknown")
+    findings = f"; {wording.counted(len(entries), 'open finding')}" if entries else ""
+    subject = f"Weekly digest: {wording.counted(len(systems), 'system')}{f' ({standing})' if systems else ''}{findings}"
+    return wording.listing("digest", tone, subject, paragraphs, entries, url)

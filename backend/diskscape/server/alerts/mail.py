@@ -1,0 +1,53 @@
+"""Renders a letter as a mail, in text and HTML."""
+
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from diskscape.server.alerts.letter import Letter
+from diskscape.server.db.alerts import Message
+
+_LONGEST_SUBJECT = 250
+_POLICY = SMTP.clone(cte_type="7bit")
+# A Message-ID that does not fit a line would be encoded, and mail programs would no longer thread by it.
+_HEADER_POLICY = _POLICY.clone(max_line_length=998)
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader(__package__),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def as_text(letter: Letter) -> str:
+    return _templates().get_template("letter.txt").render(letter=letter)
+
+
+def as_html(letter: Letter) -> str:
+    return _templates().get_template("letter.html").render(letter=letter)
+
+
+def as_bytes(message: Message, sender: str) -> bytes:
+    letter, mail = Letter.model_validate(message.letter), EmailMessage(_POLICY)
+    # "=?" starts an encoded word, by which a host's name could turn into other text.
+    mail["Subject"] = message.subject.replace("=?", "= ?")[:_LONGEST_SUBJECT]
+    mail["From"] = Address("Diskscape", addr_spec=sender)
+    mail["To"] = [Address(addr_spec=each.name) for each in message.deliveries if each.channel == "mail"]
+    mail["Date"] = message.created_at
+    mail["Message-ID"] = message.message_id
+    if message.replies_to:
+        mail["In-Reply-To"] = message.replies_to[0]
+        mail["References"] = " ".join(message.replies_to)
+    mail["Auto-Submitted"] = "auto-generated"
+    mail["X-Auto-Response-Suppress"] = "All"
+    mail.set_content(as_text(letter), cte="quoted-printable")
+    mail.add_alternative(as_html(letter), subtype="html", cte="quoted-printable")
+    return mail.as_bytes(policy=_HEADER_POLICY)

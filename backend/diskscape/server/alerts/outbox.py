@@ -1,0 +1,63 @@
+"""Puts letters in the outbox, in the caller's transaction. It knows nothing of findings."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.orm import Session
+
+from diskscape.core.capture.text import printable
+from diskscape.server.alerts.audience import Reader, by_address
+from diskscape.server.alerts.letter import Letter
+from diskscape.server.db.alerts import Delivery, Message, ServedAddress
+from diskscape.server.db.owed import Work, owe
+from diskscape.server.settings import Settings
+
+KEPT_FOR = timedelta(days=90)
+_MOST_REFERENCES = 20
+
+
+def post(
+    db: Session,
+    settings: Settings,
+    letter: Letter,
+    readers: Iterable[Reader],
+    now: datetime,
+    replies_to: Sequence[str] = (),
+) -> Message:
+    message = Message(
+        message_id=f"<{uuid.uuid4().hex}@{settings.sender.rpartition('@')[2]}>",
+        replies_to=list(replies_to[:_MOST_REFERENCES]),
+        created_at=now,
+        subject=printable(letter.subject),
+        tone=letter.tone,
+        letter=letter.model_dump(mode="json"),
+        deliveries=[
+            Delivery(channel=reader.channel, reader=reader.key, name=reader.name, next_attempt_at=now)
+            for reader, *_ in by_address(readers)
+        ],
+    )
+    db.add(message)
+    db.flush()
+    for channel in sorted({delivery.channel for delivery in message.deliveries}):
+        owe(db, Work.DELIVER_MESSAGES, channel, now)
+    return message
+
+
+def hurry(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:
+    """Ends the back-off of waiting deliveries, for when their obstacle may be gone."""
+    db.execute(update(Delivery).where(Delivery.state == "waiting", *which).values(next_attempt_at=now))
+
+
+def forget_old(db: Session, now: datetime) -> None:
+    unsettled = select(Delivery.message_id).where(Delivery.state.in_(("waiting", "refused")))
+    db.execute(delete(Message).where(Message.created_at < now - KEPT_FOR, Message.id.not_in(unsettled)))
+
+
+def remember_address(db: Session, url: str) -> None:
+    db.merge(ServedAddress(id=1, url=url))
+
+
+def dashboard_url(db: Session, settings: Settings) -> str:
+    return settings.public_url or db.scalar(select(ServedAddress.url)) or "http://127.0.0.1:8470"

@@ -1,0 +1,86 @@
+"""Posts one message to a webhook. Its URL is a secret, so neither it nor the answer's text is ever repeated."""
+
+import json
+import ssl
+from http.client import HTTPException
+from urllib.error import URLError
+from urllib.parse import urlsplit
+from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request
+
+from diskscape import __version__
+from diskscape.server.alerts import teams
+from diskscape.server.alerts.failure import Failure
+from diskscape.server.alerts.letter import Letter
+from diskscape.server.alerts.tls import trusting
+from diskscape.server.db.alerts import Message, Recipient
+from diskscape.server.db.base import JsonObject
+from diskscape.server.settings import Settings, is_loopback
+
+TIMEOUT_SECONDS = 10
+_PASSING = (408, 425, 429)
+
+
+def check_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_whole = bool(parts.hostname) and parts.port != 0 and all("!" <= each <= "~" for each in url)
+    except ValueError:
+        is_whole = False
+    if not is_whole or parts.scheme not in ("http", "https") or "@" in parts.netloc:
+        raise ValueError("it must look like https://host/path, with no spaces and no user before the host")
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+        raise ValueError("it is a secret, so it must start with https:// unless it is on loopback")
+    return url
+
+
+def send(settings: Settings, message: Message, webhook: Recipient | None) -> Failure | None:
+    if webhook is None or not webhook.secret_url:
+        return Failure("The webhook has been removed.", is_final=True)
+    letter = Letter.model_validate(message.letter)
+    body = teams.card(letter) if webhook.kind == "teams" else _generic(message, letter)
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": f"Diskscape/{__version__}",
+        "Idempotency-Key": message.message_id.strip("<>"),
+    }
+    request = Request(webhook.secret_url, json.dumps(body).encode(), headers)
+    try:
+        with _opener(settings, webhook.secret_url).open(request, timeout=TIMEOUT_SECONDS) as answer:
+            return _judge_status(answer.status)
+    except (OSError, HTTPException) as error:
+        return _explain(error.reason if isinstance(error, URLError) else error)
+
+
+def _opener(settings: Settings, url: str) -> OpenerDirector:
+    """Without urllib's usual handlers, it follows no redirect."""
+    opener = OpenerDirector()
+    opener.add_handler(ProxyHandler({} if is_loopback(urlsplit(url).hostname or "") else None))
+    opener.add_handler(HTTPHandler())
+    opener.add_handler(HTTPSHandler(context=trusting(settings.webhook_ca_file)))
+    return opener
+
+
+def _generic(message: Message, letter: Letter) -> JsonObject:
+    return {
+        "format": 1,
+        "id": message.message_id.strip("<>"),
+        "replies_to": [each.strip("<>") for each in message.replies_to],
+        "created_at": message.created_at.isoformat(),
+        **letter.model_dump(exclude={"detailed", "listed"}),
+        "findings": [entry.model_dump(mode="json") for entry in (*letter.detailed, *letter.listed)],
+    }
+
+
+def _judge_status(status: int) -> Failure | None:
+    if 200 <= status < 300:
+        return None
+    if 300 <= status < 400:
+        return Failure(f"The webhook answered {status}. Redirects are not followed: enter the final URL.", True)
+    return Failure(f"The webhook answered {status}.", is_final=status < 500 and status not in _PASSING)
+
+
+def _explain(cause: object) -> Failure:
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return Failure("The webhook's certificate is not trusted. For a private CA, set DISKSCAPE_WEBHOOK_CA_FILE.")
+    detail = cause.strerror if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError) else None
+    return Failure(f"The webhook could not be reached: {detail or type(cause).__name__}.")

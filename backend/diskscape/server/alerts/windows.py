@@ -1,0 +1,27 @@
+"""Maintenance windows, which hold alerts back until they end."""
+
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape.server.alerts.places import Place
+from diskscape.server.db.alerts import MaintenanceWindow
+
+
+class Maintenance:
+    def __init__(self, db: Session, now: datetime) -> None:
+        current = select(MaintenanceWindow).where(MaintenanceWindow.starts_at <= now, MaintenanceWindow.ends_at > now)
+        self._windows = db.scalars(current).all()
+
+    def holds_until(self, place: Place) -> datetime | None:
+        """A fault that also harms a system outside maintenance is not held."""
+        ends = [each.ends_at for each in self._windows if not each.system_id and each.host_id in (None, place.host.id)]
+        by_system = [self._end_for(system.id, place) for system in place.systems]
+        if by_system and all(by_system):
+            ends.append(min(filter(None, by_system)))
+        return max(ends, default=None)
+
+    def _end_for(self, system_id: int, place: Place) -> datetime | None:
+        including = {system_id, *(each.id for each in place.dependants if each.database_system_id == system_id)}
+        return max((window.ends_at for window in self._windows if window.system_id in including), default=None)

@@ -1,0 +1,68 @@
+"""Writes the letters about faults."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from diskscape.server.alerts.letter import Entry, Letter, Tone
+
+_ORDER = ("critical", "warning", "resolved", "withdrawn")
+_MOST_DETAILED, _MOST_LISTED = 10, 250
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def worst_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda each: (_ORDER.index(each.label), each.sids, each.host or "", each.mount or ""))
+
+
+def tally(entries: Iterable[Entry]) -> str:
+    counts = Counter(entry.label for entry in worst_first(entries))
+    return ", ".join(counted(n, label) if label == "warning" else f"{n} {label}" for label, n in counts.items())
+
+
+def alert(entries: list[Entry], url: str, headline: str | None = None) -> Letter:
+    """A reader whose share of a summary is one system gets it in full."""
+    first, *others = entries = worst_first(entries)
+    if headline and len(_systems(entries)) > 1:
+        subject = f"[{first.label.capitalize()}] {headline}: {tally(entries)} in {_name_systems(entries)}"
+        hosts = counted(len({entry.host for entry in entries}), "host")
+        text = f"This one summary stands for the alerts of {hosts}. Each line links to its finding and its fix."
+        return listing("summary", first.tone, subject, [text], entries, url)
+    was = f", was {first.severity}" if first.is_over else ""
+    more = f" (and {tally(others)})" if others else ""
+    subject = f"[{first.label.capitalize()}{was}] {first.place}: {first.summary}{more}"
+    return listing("alert", first.tone, subject, [], entries, url, _MOST_DETAILED)
+
+
+def reminder(entries: list[Entry], url: str) -> Letter:
+    subject = f"[Critical] Reminder: {counted(len(entries), 'fault')} still open in {_name_systems(entries)}"
+    text = "This reminder comes once a day while a critical fault stays open."
+    return listing("reminder", "critical", subject, [text], entries, url, _MOST_DETAILED if len(entries) <= 3 else 0)
+
+
+def listing(
+    kind: str, tone: Tone, subject: str, paragraphs: list[str], entries: list[Entry], url: str, detailed: int = 0
+) -> Letter:
+    entries, end = worst_first(entries), detailed + _MOST_LISTED
+    no_advice: dict[str, object] = {"why": "", "fix_steps": [], "fix_az": None, "fix_powershell": None}
+    return Letter(
+        kind=kind,
+        tone=tone,
+        subject=subject,
+        link=url,
+        paragraphs=paragraphs,
+        detailed=entries[:detailed],
+        listed=[entry.model_copy(update=no_advice) for entry in entries[detailed:end]],
+        omitted=len(entries[end:]),
+    )
+
+
+def _systems(entries: list[Entry]) -> list[str]:
+    return list(dict.fromkeys(name for entry in entries for name in entry.sids or [entry.place]))
+
+
+def _name_systems(entries: list[Entry]) -> str:
+    names = _systems(worst_first(entries))
+    return ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more"

@@ -1,0 +1,98 @@
+from datetime import timedelta
+
+import pytest
+
+from diskscape.demo import layouts
+from diskscape.demo.machine import Machine
+from diskscape.server.db.audit import AuditEntry
+from tests.diskscape.server.alerts.support import add_recipient, add_window, faulty, labels, tell
+from tests.support.judging import ase, cached
+
+
+def heard(inbox, name):
+    return [mail.subject.partition(" on ")[0] for mail in inbox.mails if f"{name}@example.com" in mail.to]
+
+
+def application_on(site, database):
+    site.report(layouts.application(Machine("s4papp01"), "S4P"))
+    system = site.system("S4P")["id"]
+    site.do("PATCH", f"/systems/{system}", {"database_system_id": site.system(database)["id"]})
+    return system
+
+
+def test_recipients_are_chosen_by_sid_environment_and_severity(site, inbox):
+    tell(site, ase(), ase("qasdb01", "QAS"))
+    site.do("PATCH", f"/systems/{site.system('QAS')['id']}", {"environment": "qa"})
+    application_on(site, "PRD")
+    add_recipient(site, "app@example.com", sids=["s4p"])
+    add_recipient(site, "qa@example.com", environments=["qa"])
+    add_recipient(site, "duty@example.com", environments=["production"], least_severity="critical")
+    add_recipient(site, "BASIS@example.com", sids=["PRD"])
+
+    tell(site, cached(ase(), "ReadOnly", 5, 6), faulty("qasdb01", "QAS", (5, 6)))
+    tell(site, faulty(luns=(5, 6)))
+    tell(site, ase())
+
+    cured = "[Resolved, was critical] PRD"
+    assert heard(inbox, "app") == ["[Warning] PRD", "[Critical] PRD", cured]
+    assert heard(inbox, "duty") == ["[Critical] PRD", cured]
+    assert [subject[-3:] for subject in heard(inbox, "qa")] == ["QAS"]
+    assert (len(heard(inbox, "basis")), heard(inbox, "BASIS")) == (4, [])
+    first, last = (mail for mail in inbox.mails if "duty@example.com" in mail.to)
+    assert last.headers["In-Reply-To"] == first.id
+
+
+def test_a_window_holds_mail_and_then_sends_what_is_still_open(site, inbox):
+    tell(site, faulty("prddb03"), ase(), ase("prddb02"), ase("qasdb01", "QAS"))
+    add_window(site, system_id=application_on(site, "PRD"), hours=0.2)
+
+    tell(site, faulty(), faulty("prddb02"), ase("prddb03"), faulty("qasdb01", "QAS"))
+    tell(site, ase("prddb02"))
+    assert heard(inbox, "basis") == ["[Critical] PRD", "[Critical] QAS"]
+    assert [each["reason"] for each in site.get("/alerts")["held"]] == ["maintenance"]
+    site.wait(hours=0.2)
+
+    [after] = inbox.mails[2:]
+    assert after.subject.startswith("[Critical] PRD on prddb01") and "prddb02" not in after.text
+    assert "RESOLVED" in after.text and "prddb03" in after.text
+
+
+def test_ending_a_window_releases_its_mail_and_is_audited(site, inbox):
+    window = add_window(site, host_id=site.report(ase()))
+    tell(site, faulty())
+    assert inbox.mails == []
+
+    site.do("DELETE", f"/alerts/windows/{window}", role="operator")
+
+    assert labels(inbox) == ["Critical"]
+    assert [(row.action, row.target) for row in site.rows(AuditEntry) if row.action.startswith("window")] == [
+        ("window.add", "Host prddb01"),
+        ("window.end", "Host prddb01"),
+    ]
+
+
+def test_a_planned_window_holds_nothing_yet(site, inbox):
+    add_window(site, starts_at=(site.now + timedelta(hours=1)).isoformat())
+
+    tell(site, faulty())
+
+    assert labels(inbox) == ["Critical"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "words"),
+    [
+        ("recipients", {"kind": "mail", "name": "a@example.com, b@example.com"}, "must look like"),
+        ("recipients", {"kind": "mail", "name": "a@example.com", "sids": ["PROD"]}, "sids"),
+        ("recipients", {"kind": "json", "name": "Tickets"}, "url"),
+        ("recipients", {"kind": "json", "name": "Tickets", "url": "http://example.com/hunter2"}, "https://"),
+        ("recipients", {"kind": "json", "name": "Tickets", "url": "ftp://example.com/hunter2"}, "https://"),
+        ("windows", {"reason": "Past", "ends_at": "2026-03-01T00:00:00Z"}, "ends_at"),
+        ("windows", {"reason": "A year", "ends_at": "2027-03-02T10:00:00Z"}, "14 days"),
+        ("windows", {"reason": "Whose", "ends_at": "2026-03-02T10:00:00Z", "system_id": 7}, "no system 7"),
+    ],
+)
+def test_bad_input_is_explained(site, path, body, words):
+    answer = site.call("POST", f"/alerts/{path}", body)
+
+    assert answer.status_code in (404, 422) and words in answer.text and "hunter2" not in answer.text

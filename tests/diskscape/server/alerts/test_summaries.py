@@ -1,0 +1,146 @@
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from alembic import command
+from sqlalchemy import MetaData, create_engine, select
+
+from diskscape.core.rules.support.outcome import SEVERITY_RANK
+from diskscape.server.alerts.tasks import owe_due_alerts
+from diskscape.server.db.alerts import note_change
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding
+from diskscape.server.db.migrate import alembic_config
+from diskscape.server.settings import GivenSettings
+from tests.diskscape.server.alerts.support import add_recipient, faulty, labels, tell
+from tests.support.judging import ase
+from tests.support.site import START, Site
+
+
+def fleet(make, size):
+    return [make(f"db{number:02}", f"P{number:02}") for number in range(size)]
+
+
+def settled(site, machines):
+    hosts = [site.report(machine) for machine in machines]
+    site.wait(minutes=11)
+    return hosts
+
+
+def view(rule="host-silent", severity="warning"):
+    blank = dict.fromkeys(("mount", "source", "fix_az", "fix_powershell")) | {"luns": [], "fix_steps": [], "sids": []}
+    return (
+        blank | dict.fromkeys(("summary", "expected", "observed", "why"), "text") | {"rule": rule, "severity": severity}
+    )
+
+
+def record(site, host_id, kind, cause, rule="host-silent"):
+    """A host-level warning, as judging would record it."""
+    with site.runtime.transaction() as db:
+        finding = db.scalar(select(Finding).filter_by(host_id=host_id, subject="made up")) or Finding(
+            host_id=host_id, rule=rule, subject="made up", view=view(rule), relies_on=[], opened_at=site.now
+        )
+        finding.severity, finding.severity_rank = "warning", SEVERITY_RANK["warning"]
+        finding.changed_at, finding.closed_at = site.now, None if kind == "opened" else site.now
+        db.add(finding)
+        note_change(db, finding, kind, cause, site.now)
+
+
+def a_minute_without_judging(site):
+    """Judging would close the made-up findings."""
+    site.now += timedelta(minutes=1)
+    with site.runtime.transaction() as db:
+        owe_due_alerts(db, site.runtime.settings, site.now)
+    site.work()
+
+
+def test_a_roll_out_is_one_summary_and_delays_no_other_alert(site, inbox):
+    settled(site, [ase()])
+    add_recipient(site, "p03@example.com", sids=["P03"])
+
+    for number, machine in enumerate(fleet(faulty, 14)):
+        site.report(machine)
+        if number == 5:
+            site.report(faulty())
+        site.wait(seconds=4)
+    assert [subject[:14] for subject in inbox.subjects] == ["[Critical] PRD"]
+    site.wait(minutes=1)
+
+    _, summary, own_share = inbox.mails
+    assert summary.subject.startswith("[Critical] New hosts: 14 critical") and summary.to == ["basis@example.com"]
+    assert all(f"P{number:02} on db{number:02}" in summary.text for number in range(14))
+    assert own_share.to == ["p03@example.com"] and "az vm update" in own_share.text and "P04" not in own_share.text
+
+
+def test_the_one_faulty_host_of_a_roll_out_gets_its_full_alert(site, inbox):
+    tell(site, *fleet(ase, 6), faulty())
+    site.wait(minutes=1)
+
+    [mail] = inbox.mails
+    assert "az vm update" in mail.text
+
+
+def test_a_change_of_policy_is_one_summary(site, inbox):
+    for host in settled(site, fleet(ase, 2)):
+        record(site, host, "opened", "policy", "stripe-size")
+
+    site.wait(seconds=30)
+
+    [mail] = inbox.mails
+    assert mail.subject.startswith("[Warning] Policy changed: 2 warnings")
+
+
+def test_an_outage_that_silences_hosts_one_by_one_is_one_summary_and_so_is_its_end(site, inbox):
+    hosts = []
+    for machine in fleet(ase, 5):
+        hosts.append(site.report(machine))
+        site.wait(minutes=3)
+    with site.runtime.transaction() as db:
+        for host in db.scalars(select(Host)):
+            host.origin = "agent"
+    site.now += timedelta(minutes=30)
+
+    for kind in ("opened", "resolved"):
+        for host in hosts:
+            record(site, host, kind, "time")
+            for _ in range(3):
+                a_minute_without_judging(site)
+
+    assert [subject.partition(" in ")[0] for subject in inbox.subjects] == [
+        "[Warning] Hosts fell silent: 5 warnings",
+        "[Resolved] Silent hosts: 5 resolved",
+    ]
+
+
+def test_one_silent_host_is_told_at_once(site, inbox):
+    record(site, settled(site, fleet(ase, 5))[0], "opened", "time")
+
+    site.wait(seconds=30)
+
+    assert labels(inbox) == ["Warning"]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_findings_that_were_open_before_there_were_alerts_are_one_summary(database, tmp_path, inbox, request):
+    url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else None
+    settings = GivenSettings(data_dir=tmp_path, database_url=url)
+    engine = create_engine(settings.database_url.get_secret_value() if url else f"sqlite:///{tmp_path}/diskscape.db")
+    with engine.begin() as connection:
+        command.upgrade(alembic_config(connection), "0001")
+        old = MetaData()
+        old.reflect(connection)
+        for number in range(1, 21):
+            host = {"id": number, "name": f"db{number}", "landscape": "default", "origin": "import"}
+            connection.execute(old.tables["hosts"].insert().values(**host, created_at=START))
+            level = "critical" if number > 5 else "info"
+            finding = {"host_id": number, "rule": "cache-setting", "subject": "lun:6", "relies_on": []}
+            finding |= {"severity": level, "severity_rank": SEVERITY_RANK[level], "view": view("cache-setting", level)}
+            connection.execute(old.tables["findings"].insert().values(**finding, opened_at=START, changed_at=START))
+    engine.dispose()
+
+    with closing(Site(data_dir=tmp_path, database_url=url, **inbox.settings())) as site:
+        site.wait(minutes=1)
+        site.wait(minutes=1)
+
+    [mail] = inbox.mails
+    assert mail.subject.startswith("[Critical] Diskscape upgraded: 15 critical")
