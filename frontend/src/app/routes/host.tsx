@@ -1,18 +1,21 @@
 import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
+import { UsedSpace } from "@/features/history/used-space";
 import { useHost } from "@/features/hosts/api";
 import { Evidence } from "@/features/hosts/evidence";
+import { RetiredNotice, RetirementButton } from "@/features/hosts/retirement";
 import { ViewToggle } from "@/features/topology/host-topology";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
-import { StatusBadge } from "@/shared/ui/status-badge";
+import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 import { UrlTabs } from "@/shared/ui/url-tabs";
+import { historyTabs } from "./history";
 
 export default function HostRoute({ id }: { id: number }) {
-  const showsDisks = useUrlState().get("tab") !== "evidence";
+  const showsDisks = [undefined, "past"].includes(useUrlState().get("tab"));
   return (
     <Loaded query={useHost(id)}>
       {(host) => {
@@ -22,14 +25,18 @@ export default function HostRoute({ id }: { id: number }) {
             title={host.name}
             beside={
               <>
-                <StatusBadge status={host.status} stale={host.stale} />
+                {host.retired_at ? (
+                  <ToneBadge tone="stale">Retired</ToneBadge>
+                ) : (
+                  <StatusBadge status={host.status} stale={host.stale} />
+                )}
                 <Hint>
                   {host.systems.length ? (
                     <>
                       Host of <SystemLinks systems={host.systems} />
                     </>
                   ) : (
-                    "No SID"
+                    !host.retired_at && "No SID"
                   )}
                   {host.landscape !== "default" && ` · landscape ${host.landscape}`}
                 </Hint>
@@ -37,14 +44,18 @@ export default function HostRoute({ id }: { id: number }) {
             }
             actions={
               <Group gap="xs">
-                {host.systems.length === 0 && host.reported_at && <GiveSidButton host={host} />}
+                {host.systems.length === 0 && host.reported_at && !host.retired_at && <GiveSidButton host={host} />}
                 {showsDisks && <ViewToggle />}
+                <RetirementButton host={host} />
               </Group>
             }
           >
+            <RetiredNotice host={host} />
             <UrlTabs
               tabs={{
                 disks: { label: "Disks and findings", content: <Workbench hosts={[host]} /> },
+                ...historyTabs({ host_id: id }),
+                space: { label: "Used space", content: <UsedSpace hosts={[host]} /> },
                 evidence: {
                   label: errors ? "Evidence and errors" : "Evidence",
                   count: errors,

@@ -21,6 +21,11 @@ export default function HostsRoute() {
         tabs={{
           all: { label: "All hosts", count: landscape?.hosts, content: <HostsTable giveSid={giveSid} /> },
           unassigned: { label: "No SID", count: unassigned, content: <HostsTable unassigned giveSid={giveSid} /> },
+          retired: {
+            label: "Retired",
+            count: landscape?.retired_hosts,
+            content: <HostsTable retired giveSid={giveSid} />,
+          },
           refused: { label: "Refused machines", count: landscape?.refused_hosts, content: <RefusedMachines /> },
           "without-agent": {
             label: "VMs without agent",

@@ -1,30 +1,71 @@
 import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
+import { SideBySide } from "@/features/compare/side-by-side";
+import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
+import { useFormerSystem } from "@/features/history/api";
+import { UsedSpace } from "@/features/history/used-space";
 import { useSystem } from "@/features/systems/api";
 import { EditSystemButton } from "@/features/systems/edit-system";
 import { SystemSummary, UnknownNotice } from "@/features/systems/system-summary";
 import { ViewToggle } from "@/features/topology/host-topology";
+import { hasStatus } from "@/shared/api/client";
+import type { SystemDetail } from "@/shared/api/types";
+import { useUrlState } from "@/shared/lib/use-url-state";
 import { Loaded } from "@/shared/ui/loaded";
+import { Notice } from "@/shared/ui/notice";
 import { Page } from "@/shared/ui/page";
+import { UrlTabs } from "@/shared/ui/url-tabs";
+import { historyTabs } from "./history";
 
 export default function SystemRoute({ id }: { id: number }) {
+  const query = useSystem(id);
+  const former = useFormerSystem(id, hasStatus(query.error, 404));
+  if (!former) return <Loaded query={query}>{(system) => <CurrentSystem system={system} />}</Loaded>;
   return (
-    <Loaded query={useSystem(id)}>
-      {(system) => (
-        <Page
-          title={system.sid}
-          beside={<SystemSummary system={system} />}
-          actions={
-            <Group gap="xs">
-              <ViewToggle />
-              <EditSystemButton system={system} />
-            </Group>
-          }
-        >
-          <UnknownNotice system={system} />
-          <Workbench hosts={system.hosts} sids={[system, system.database_system].flatMap((each) => each?.sid ?? [])} />
-        </Page>
-      )}
-    </Loaded>
+    <Page title={former.sid}>
+      <Notice tone="stale" title="This system has no host any more.">
+        Only its history is left.
+      </Notice>
+      <UrlTabs tabs={historyTabs({ system_id: id })} />
+    </Page>
+  );
+}
+
+function CurrentSystem({ system }: { system: SystemDetail }) {
+  const showsDisks = [undefined, "past"].includes(useUrlState().get("tab"));
+  const otherId = useSystemParam("other");
+  const sids = [system, system.database_system].flatMap((each) => each?.sid ?? []);
+  const disks = (
+    <>
+      <UnknownNotice system={system} />
+      <Workbench hosts={system.hosts} sids={sids} />
+    </>
+  );
+  const compare = (
+    <>
+      <SystemPicker param="other" label="Second system" placeholder="None: compare its own hosts" />
+      <SideBySide systemId={system.id} otherId={otherId} />
+    </>
+  );
+  return (
+    <Page
+      title={system.sid}
+      beside={<SystemSummary system={system} />}
+      actions={
+        <Group gap="xs">
+          {showsDisks && <ViewToggle />}
+          <EditSystemButton system={system} />
+        </Group>
+      }
+    >
+      <UrlTabs
+        tabs={{
+          disks: { label: "Disks and findings", content: disks },
+          ...historyTabs({ system_id: system.id }, sids),
+          space: { label: "Used space", content: <UsedSpace hosts={system.hosts} sids={sids} /> },
+          compare: { label: "Compare", content: compare },
+        }}
+      />
+    </Page>
   );
 }

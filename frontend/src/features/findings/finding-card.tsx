@@ -1,6 +1,7 @@
 import { Stack } from "@mantine/core";
 import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { Link } from "react-router";
 import type { Finding } from "@/shared/api/types";
 import { withStop } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
@@ -24,9 +25,10 @@ type Props = {
   onToggle: () => void;
   /** Whether it belongs to the selection, if there is one. */
   lit?: boolean;
+  onOwnPage?: boolean;
 };
 
-export function FindingCard({ finding, place, open, onToggle, lit }: Props) {
+export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: Props) {
   const Chevron = open ? IconChevronUp : IconChevronDown;
   return (
     <article className={classes.card} data-tone={finding.severity} data-rule={finding.rule} data-lit={lit}>
@@ -43,6 +45,12 @@ export function FindingCard({ finding, place, open, onToggle, lit }: Props) {
             </button>
           </h3>
           <Hint>{place}</Hint>
+          {!onOwnPage && (
+            <Hint>
+              <Link to={`/findings/${finding.id}`}>Story and comments</Link>
+              {finding.owner && ` · owner: ${finding.owner.name}`}
+            </Hint>
+          )}
         </Stack>
         <Stack gap={4}>
           <dl className={classes.compare}>

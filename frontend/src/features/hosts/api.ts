@@ -4,7 +4,7 @@ import { refreshInterval } from "@/shared/api/refresh";
 import type { Schemas, Status } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 
-export const useHosts = (filters: { q?: string; status?: Status; unassigned: boolean }) =>
+export const useHosts = (filters: { q?: string; status?: Status; unassigned: boolean; retired: boolean }) =>
   usePaged(["hosts", filters], (range) =>
     unwrap(api.GET("/api/v1/hosts", { params: { query: { ...filters, ...range } } })),
   );
@@ -29,3 +29,9 @@ export const useClaims = () =>
 
 export const decideClaim = (claim_id: number, body: Schemas["DecisionIn"]) =>
   unwrap(api.POST("/api/v1/host-claims/{claim_id}/decision", { params: { path: { claim_id } }, body }));
+
+export const retireHost = (host_id: number, reason: string) =>
+  unwrap(api.POST("/api/v1/hosts/{host_id}/retire", { params: { path: { host_id } }, body: { reason } }));
+
+export const restoreHost = (host_id: number) =>
+  unwrap(api.POST("/api/v1/hosts/{host_id}/restore", { params: { path: { host_id } } }));

@@ -13,19 +13,21 @@ import { SystemLinks } from "@/shared/ui/links";
 import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
-import { EvidenceAge } from "@/shared/ui/time";
+import { EvidenceAge, Time } from "@/shared/ui/time";
 import { useHosts } from "./api";
 import { AzureSource } from "./host-summary";
 
-type Props = { unassigned?: boolean; giveSid: (host: Host) => ReactNode };
+type Props = { unassigned?: boolean; retired?: boolean; giveSid: (host: Host) => ReactNode };
 
-export function HostsTable({ unassigned = false, giveSid }: Props) {
+export function HostsTable({ unassigned = false, retired = false, giveSid }: Props) {
   const url = useUrlState();
   const filters = { q: url.get("q"), status: url.oneOf("status", STATUSES) };
-  const list = useHosts({ ...filters, unassigned });
+  const list = useHosts({ ...filters, unassigned, retired });
   const landscapes = useLandscape().data?.landscapes ?? [];
   const empty = isFiltered(filters) ? (
     <NoMatch what="host" filters={filters} />
+  ) : retired ? (
+    <EmptyState title="No host is retired">An operator retires a host on its own page. Its history stays.</EmptyState>
   ) : unassigned ? (
     <EmptyState title="No host lacks a SID" />
   ) : (
@@ -39,7 +41,7 @@ export function HostsTable({ unassigned = false, giveSid }: Props) {
       )}
       <Group gap="xs">
         <SearchFilter label="Search host or SID" />
-        <ChoiceFilter param="status" label="Status" choices={STATUSES} />
+        {!retired && <ChoiceFilter param="status" label="Status" choices={STATUSES} />}
       </Group>
       <PagedList list={list} empty={empty}>
         {(hosts) => (
@@ -53,18 +55,21 @@ export function HostsTable({ unassigned = false, giveSid }: Props) {
                   <Link to={`/hosts/${host.id}`}>{host.name}</Link>
                 </strong>
               ),
-              Status: (host) => <StatusBadge status={host.status} stale={host.stale} />,
+              Status: !retired && ((host) => <StatusBadge status={host.status} stale={host.stale} />),
+              Retired: retired && ((host) => <Time at={host.retired_at} />),
               "Last report": (host) => <EvidenceAge at={host.reported_at} stale={host.stale} />,
-              SID: (host) =>
-                host.systems.length ? (
-                  <SystemLinks systems={host.systems} />
-                ) : (
-                  <Group gap="xs">None {host.reported_at && giveSid(host)}</Group>
-                ),
+              SID:
+                !retired &&
+                ((host) =>
+                  host.systems.length ? (
+                    <SystemLinks systems={host.systems} />
+                  ) : (
+                    <Group gap="xs">None {host.reported_at && giveSid(host)}</Group>
+                  )),
               Landscape: landscapes.length > 1 && ((host) => host.landscape),
               VM: (host) => joined([host.vm_size, host.power_state !== "running" && host.power_state]),
-              "Cache settings": (host) => <AzureSource host={host} />,
-              Collection: collection,
+              "Cache settings": !retired && ((host) => <AzureSource host={host} />),
+              Collection: !retired && collection,
             }}
           />
         )}

@@ -30,6 +30,14 @@ const TIME = new Intl.DateTimeFormat(undefined, {
 /** In the reader's zone, which it names. */
 export const formatTime = (time: string | number) => TIME.format(new Date(time));
 
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
+const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+
+export const formatDate = (time: string) => DATE.format(new Date(time));
+export const formatDay = (time: string) => DAY.format(new Date(time));
+export const formatClock = (time: string) => CLOCK.format(new Date(time));
+
 export const joined = (parts: (string | null | undefined | false)[], separator = " · ") =>
   parts.filter(Boolean).join(separator);
 

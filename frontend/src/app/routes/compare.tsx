@@ -1,0 +1,25 @@
+import { Group } from "@mantine/core";
+import { SideBySide } from "@/features/compare/side-by-side";
+import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { Page } from "@/shared/ui/page";
+
+export default function CompareRoute() {
+  const [systemId, otherId] = [useSystemParam("system"), useSystemParam("other")];
+  const first = systemId ?? otherId;
+  return (
+    <Page title="Compare">
+      <Group gap="xs">
+        <SystemPicker param="system" label="System" placeholder="Search SID or host" />
+        <SystemPicker param="other" label="Second system" placeholder="None: compare its own hosts" />
+      </Group>
+      {first ? (
+        <SideBySide systemId={first} otherId={otherId} />
+      ) : (
+        <EmptyState title="Choose a system">
+          One system shows its nodes side by side. Add a second to compare, say, QA with production.
+        </EmptyState>
+      )}
+    </Page>
+  );
+}

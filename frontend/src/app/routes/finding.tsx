@@ -1,0 +1,84 @@
+import { Paper } from "@mantine/core";
+import { useState } from "react";
+import { Link } from "react-router";
+import { FindingCard } from "@/features/findings/finding-card";
+import { type Story, useStory } from "@/features/history/api";
+import { EventBadge } from "@/features/history/lines";
+import { OwnerChoice } from "@/features/history/owner-choice";
+import { LifeStory, OtherLives } from "@/features/history/story";
+import type { Finding } from "@/shared/api/types";
+import { SEVERITIES } from "@/shared/lib/labels";
+import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { Facts } from "@/shared/ui/facts";
+import { SystemLinks } from "@/shared/ui/links";
+import { Loaded } from "@/shared/ui/loaded";
+import { Notice } from "@/shared/ui/notice";
+import { Page } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+
+export default function FindingRoute({ id }: { id: number }) {
+  return <Loaded query={useStory(id)}>{(story) => <FindingPage story={story} />}</Loaded>;
+}
+
+function FindingPage({ story }: { story: Story }) {
+  const [open, setOpen] = useState(true);
+  const { finding } = story;
+  const closing = story.closed_at && story.events.at(-1);
+  const successor = story.other_lives.find((life) => !life.closed_at);
+  return (
+    <Page
+      title={finding.title}
+      beside={closing ? <EventBadge event={closing} /> : <ToneBadge tone={finding.severity}>Open</ToneBadge>}
+      actions={<OwnerChoice finding={finding} />}
+    >
+      {successor && (
+        <Notice tone={successor.severity} title="This fault has come back.">
+          <Link to={`/findings/${successor.id}`}>See the open finding</Link>
+        </Notice>
+      )}
+      {closing ? (
+        <ClosedFinding finding={finding} />
+      ) : (
+        <FindingCard
+          finding={finding}
+          place={<Place finding={finding} />}
+          open={open}
+          onToggle={() => setOpen(!open)}
+          onOwnPage
+        />
+      )}
+      <LifeStory story={story} />
+      <OtherLives story={story} />
+    </Page>
+  );
+}
+
+/** Without the fix: its commands name LUNs that may hold something else by now. */
+function ClosedFinding({ finding }: { finding: Finding }) {
+  return (
+    <Paper withBorder p="sm">
+      <Facts
+        items={{
+          "Fault then": `${finding.summary} (${SEVERITIES[finding.severity].toLowerCase()})`,
+          Where: <Place finding={finding} />,
+          Expected: finding.expected,
+          "Observed then": finding.observed,
+          "Why it matters": finding.why,
+          Rule: <code>{finding.rule}</code>,
+        }}
+      />
+    </Paper>
+  );
+}
+
+function Place({ finding }: { finding: Finding }) {
+  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
+  return (
+    <>
+      <SystemLinks systems={finding.systems} search={search} />
+      {finding.systems.length > 0 && " · "}
+      <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
+      {finding.mount && ` · ${finding.mount}`}
+    </>
+  );
+}

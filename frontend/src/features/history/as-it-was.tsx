@@ -1,0 +1,122 @@
+import { Box, Button, Group, Paper, Title } from "@mantine/core";
+import { type ComponentType, useMemo, useState } from "react";
+import { Link } from "react-router";
+import type { HostDetail, Schemas } from "@/shared/api/types";
+import { joined } from "@/shared/lib/format";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { Loaded } from "@/shared/ui/loaded";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { Time } from "@/shared/ui/time";
+import { type Scope, usePastHosts } from "./api";
+import { Difference } from "./difference";
+import classes from "./history.module.css";
+import { TimeField } from "./time-field";
+import { DAY_MS, justBefore, validTime } from "./times";
+
+type PastHost = Schemas["PastHostOut"];
+type Diagram = ComponentType<{ host: HostDetail; sids?: string[] }>;
+type Props = { scope: Scope; sids?: string[]; diagram: Diagram };
+
+const inOrder = (times: (string | null)[]) =>
+  times.flatMap((time) => time ?? []).toSorted((a, b) => Date.parse(a) - Date.parse(b));
+
+/** The hosts at the time `at` of the URL, and the difference between that and `other`, which is now unless given. */
+export function AsItWas({ scope, sids, diagram }: Props) {
+  const url = useUrlState();
+  const [weekAgo] = useState(() => new Date(Date.now() - 7 * DAY_MS).toISOString());
+  const at = validTime(url.get("at")) ?? weekAgo;
+  const other = validTime(url.get("other"));
+  const query = usePastHosts(scope, at);
+  const [since = at, until] = other ? inOrder([at, other]) : [];
+  const began = inOrder(query.data?.map((host) => host.since) ?? []).at(-1);
+  const [ended] = inOrder(query.data?.map((host) => host.until) ?? []);
+
+  return (
+    <>
+      <Group gap="xs" align="end">
+        <TimeField label="Show as of" value={at} onChange={(at) => url.set({ at }, { replace: true })} />
+        <Button variant="default" disabled={!began} onClick={() => began && url.set({ at: justBefore(began) })}>
+          Earlier state
+        </Button>
+        <Button variant="default" disabled={!ended} onClick={() => url.set({ at: ended ?? null })}>
+          Later state
+        </Button>
+        <TimeField
+          ml={{ md: "lg" }}
+          label="Compare with (now, if empty)"
+          value={other}
+          onChange={(other) => url.set({ other }, { replace: true })}
+        />
+        {other && (
+          <Button variant="default" onClick={() => url.set({ other: null })}>
+            Compare with now
+          </Button>
+        )}
+      </Group>
+      {(other || Date.parse(at) < Date.now()) && <Difference scope={scope} since={since} until={until} />}
+      <Notice tone="stale" title="This is the past.">
+        It is what was on record at <Time at={at} />, with the findings open then. A volume without a mark may not have
+        been judged, and device names may have changed at a reboot.
+      </Notice>
+      <Loaded query={query}>
+        {(hosts) =>
+          hosts.length === 0 ? (
+            <EmptyState title="The system had no host at that time">Its timeline shows when it began.</EmptyState>
+          ) : (
+            hosts.map((host) => <PastPanel key={host.host_id} past={host} sids={sids} diagram={diagram} />)
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function PastPanel({ past, sids, diagram: Diagram }: { past: PastHost; sids?: string[]; diagram: Diagram }) {
+  const host = useMemo(() => asHost(past), [past]);
+  return (
+    <Paper component="section" aria-label={`Host ${past.host}`} withBorder>
+      <Group gap="sm" px="sm" py={8} style={{ rowGap: 0 }}>
+        <Title order={2}>{past.host}</Title>
+        <Hint>
+          {past.since ? (
+            <>
+              {joined([past.topology?.vm?.size, "on record like this from "])}
+              <Time at={past.since} /> to {past.until ? <Time at={past.until} /> : "its latest report"}
+            </>
+          ) : (
+            "Nothing is on record for that time: the host had not yet reported, or that history is no longer kept."
+          )}
+        </Hint>
+      </Group>
+      {past.findings.length > 0 && (
+        <Box px="sm" pb="xs">
+          <ul className={classes.lines}>
+            {past.findings.map((finding) => (
+              <li key={finding.id}>
+                <ToneBadge tone={finding.severity} /> <Link to={`/findings/${finding.id}`}>{finding.summary}</Link>{" "}
+                <span className={classes.aside}>{finding.mount}</span>
+              </li>
+            ))}
+          </ul>
+        </Box>
+      )}
+      {past.topology && <Diagram host={host} sids={sids} />}
+    </Paper>
+  );
+}
+
+/** The diagram reads only these parts of a host. */
+function asHost({ host_id, host, topology, findings }: PastHost) {
+  const drawn: Partial<HostDetail> = {
+    id: host_id,
+    name: host,
+    topology,
+    findings,
+    not_evaluated: [],
+    corrections: [],
+  };
+  return drawn as HostDetail;
+}
