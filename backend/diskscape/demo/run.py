@@ -18,6 +18,7 @@ from diskscape.core.parsers.common import Json
 from diskscape.demo import landscape, outputs
 from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
+from diskscape.demo.past import play_past
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.owed import OwedWork
@@ -56,6 +57,7 @@ class _Loader:
             admin, self._password = users.create(db, actor, users.FIRST_ADMIN, "Administrator", "admin")
             admin.password_is_temporary = False
             self._token = tokens.create(db, actor, "Loads the example data", "admin", admin)[1]
+        play_past(runtime, hosts, self._secrets, admin)
 
     def run(self) -> None:
         print("Loading the example landscape...", flush=True)
