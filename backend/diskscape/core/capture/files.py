@@ -1,75 +1,68 @@
-"""Reads a capture from a folder or an archive. Archives are never unpacked to disk."""
+"""Reads a capture from a folder, an archive, a transcript or uploaded files."""
 
-import json
-import zlib
-from collections.abc import Iterator
-from itertools import takewhile
-from pathlib import Path, PurePosixPath
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 
-from diskscape.core.capture import MAX_BYTES, MAX_FILES, Capture, UnusableCapture
+from diskscape.core.capture import Capture, UnusableCapture
+from diskscape.core.capture.archives import LARGEST_ARCHIVE, Members, is_archive, members_of, too_large, within_limits
+from diskscape.core.capture.assembly import assemble
 from diskscape.core.capture.text import decode
 
-ERRORS_FILE = "errors.json"
-Members = Iterator[tuple[str, bytes]]
+STANDARD_INPUT = Path("-")
 
 
 def read_capture(path: Path) -> Capture:
+    if path == STANDARD_INPUT or not path.is_dir():
+        name = "standard input" if path == STANDARD_INPUT else path.name
+        capture = capture_of([(name, read_bytes(path))])
+        if not capture.files and not capture.errors:
+            raise UnusableCapture(f"{name} is no capture: it holds no output of lsscsi, lvs, mount or the like")
+        return capture
+    return assemble({name: decode(data) for name, data in within_limits(str(path), _folder(path))})
+
+
+def capture_of(uploads: Iterable[tuple[str, bytes]], pasted: str = "") -> Capture:
+    """`uploads` are files by name, of which any may be an archive."""
     files: dict[str, str] = {}
-    size = 0
+    for name, data in within_limits("the capture", _opened(uploads)):
+        if files.setdefault(name, text := decode(data)) != text:
+            raise UnusableCapture(f"two different files are named {name}")
+    return assemble(files, pasted)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
-        for count, (name, data) in enumerate(_folder(path) if path.is_dir() else _archive(path), 1):
-            size += len(data)
-            if size > MAX_BYTES or count > MAX_FILES:
-                raise UnusableCapture(
-                    f"{path} is too large: the limits are {MAX_BYTES >> 20} MiB and {MAX_FILES} files"
-                )
-            files[name] = decode(data)
+        if path == STANDARD_INPUT:
+            data = sys.stdin.buffer.read(LARGEST_ARCHIVE + 1)
+        else:
+            with path.open("rb") as file:
+                data = file.read(LARGEST_ARCHIVE + 1)
     except OSError as error:
-        raise UnusableCapture(f"{error.filename or path} cannot be read: {error.strerror or error}") from None
-    files = _without_wrapping_folder(files)
-    errors = _errors(files.pop(ERRORS_FILE, "{}"))
-    return Capture(files, errors)
+        raise _unreadable(path, error) from None
+    if len(data) > LARGEST_ARCHIVE:
+        raise too_large(str(path))
+    return data
+
+
+def _opened(uploads: Iterable[tuple[str, bytes]]) -> Members:
+    uploads = list(uploads)
+    for name, data in uploads:
+        if not is_archive(data):
+            yield name, data
+        elif len(uploads) == 1:
+            yield from members_of(name, data)
+        else:
+            raise UnusableCapture(f"{name} is an archive among other files; give one archive, or loose files")
 
 
 def _folder(folder: Path) -> Members:
-    for path in sorted([*folder.iterdir(), *folder.glob("fio/*")]):
-        if path.is_file():
-            with path.open("rb") as file:
-                yield path.relative_to(folder).as_posix(), file.read(MAX_BYTES + 1)
-
-
-def _archive(path: Path) -> Members:
-    # Imported here because `check` on a folder should not pay for them.
-    import tarfile
-    import zipfile
-
-    path.stat()
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as zipped:
-                for entry in zipped.infolist():
-                    if not entry.is_dir():
-                        with zipped.open(entry) as file:
-                            yield entry.filename, file.read(MAX_BYTES + 1)
-        else:
-            with tarfile.open(path, "r:*") as tar:
-                for member in tar:
-                    content = tar.extractfile(member) if member.isfile() else None
-                    yield member.name + ("" if content else "/"), content.read(MAX_BYTES + 1) if content else b""
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError):
-        raise UnusableCapture(f"{path} is not a folder, nor a whole and unencrypted .zip or .tar.gz") from None
+        paths = sorted(path for path in [*folder.iterdir(), *folder.glob("fio/*")] if path.is_file())
+    except OSError as error:
+        raise _unreadable(folder, error) from None
+    return ((path.relative_to(folder).as_posix(), read_bytes(path)) for path in paths)
 
 
-def _without_wrapping_folder(files: dict[str, str]) -> dict[str, str]:
-    paths = {PurePosixPath(name): text for name, text in files.items() if not name.endswith("/")}
-    paths = {path: text for path, text in paths.items() if "__MACOSX" not in path.parts}
-    levels = zip(*(path.parent.parts for path in paths), strict=False)
-    depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    return {"/".join(path.parts[depth:]): text for path, text in paths.items()}
-
-
-def _errors(text: str) -> dict[str, str]:
-    try:
-        return {str(name): str(why) for name, why in json.loads(text.lstrip("\ufeff")).items()}
-    except (ValueError, AttributeError, RecursionError):
-        raise UnusableCapture(f"{ERRORS_FILE} is not a JSON object of file names and reasons") from None
+def _unreadable(path: Path, error: OSError) -> UnusableCapture:
+    return UnusableCapture(f"{path} cannot be read: {error.strerror or error}")

@@ -3,19 +3,12 @@
 import codecs
 import re
 
+from diskscape.core.capture.prompts import prompt_in
+
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+# Bash ends its bracketed paste mode with a carriage return that is no line break.
+_BEFORE_OUTPUT = re.compile(r"\x1b\[\?2004l\r")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PROMPT = re.compile(
-    r"""(?:\[[\w.-]+@[^\]]+\]\ ?[#$%]       # [root@host ~]#
-        |[\w.@-]+:[~/]\S*\ ?[#$>]           # host:~ #   user@host:/tmp$
-        |[\w.-]+:[a-z0-9]{3}adm\ \d+>       # host:prdadm 51>
-        |[\w.-]+@[\w.-]+\ ?[#$>%]
-        |(?:ba)?sh-[\d.]+[#$]
-        |PS\ \S+>
-        |\$)
-        (?:$|\ (?!on\ /|\ */))              # an NFS export may end in $""",
-    re.VERBOSE,
-)
 
 
 def decode(data: bytes) -> str:
@@ -35,9 +28,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\n", " ").replace("\t", " "))
 
 
-def normalise(text: str) -> str:
-    """Plain spaces and line feeds, with prompt lines blanked so that line numbers hold."""
-    text = _ESCAPES.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+def plain(text: str) -> str:
+    """Plain spaces and line feeds, without colours."""
+    text = re.sub(r"\r{1,2}\n|\r", "\n", _ESCAPES.sub("", _BEFORE_OUTPUT.sub("", text)))
     text = re.sub("[\u00a0\u2007\u202f]", " ", re.sub("[\ufeff\u200b]", "", text))
-    lines = _UNPRINTABLE.sub("\ufffd", text).split("\n")
-    return "\n".join("" if _PROMPT.match(line.lstrip()[:300]) else line.rstrip() for line in lines)
+    return "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("\ufffd", text).split("\n"))
+
+
+def normalise(text: str) -> str:
+    """Plain text with prompt lines blanked, so that line numbers hold."""
+    return "\n".join("" if prompt_in(line) else line for line in plain(text).split("\n"))

@@ -68,7 +68,7 @@ def _is_heading(words: list[str]) -> bool:
 def _checked(heading: str) -> str:
     usual = r"Filesystem( Type)? (\S+ Used Avail\w* (Use%|Capacity)|Inodes IUsed IFree IUse%) Mounted on"
     if "Mounted on" in heading and not re.fullmatch(usual, " ".join(heading.split())):
-        raise Unreadable("its columns were chosen with --output; run df -PT")
+        raise Unreadable("its headings are not the usual ones; run df -PT, without --output")
     return heading
 
 

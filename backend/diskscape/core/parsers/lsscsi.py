@@ -49,7 +49,7 @@ def parse_lsscsi(text: str) -> Parsed[ScsiDevice]:
 def _device(line: str, attributes: dict[str, str]) -> ScsiDevice | None:
     if not (row := _ROW.fullmatch(line)):
         return None
-    node = re.search(r"/dev/(?!sg\d)\S+|(?<= )-(?= |$)(?!.*/dev/(?!sg\d))", row[2])
+    node = re.search(r"/dev/(?!sg\d)[a-zA-Z0-9/_.:-]++(?![^ \[])|(?<= )-(?= |$)(?!.*/dev/(?!sg\d))", row[2])
     if not node:
         return None
     kind, _, description = row[2][: node.start()].strip().partition(" ")

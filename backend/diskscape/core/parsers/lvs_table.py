@@ -140,7 +140,7 @@ def _without_headings(lines: list[str], options: str | None) -> _Layout | None:
         layout = _Layout((*defaults, "other", "Devices", "another") if "(" in lines[0] else (*defaults, "other"))
         if all(layout.read(line) for line in lines) and all("vg" in row[1].lower() for row in rows):
             return layout
-    raise Unreadable("it has no headings to tell its columns by; run lvs without --noheadings")
+    raise Unreadable("its headings are missing or damaged; run lvs without --noheadings")
 
 
 def _layout_asked_for(options: str) -> _Layout:

@@ -58,6 +58,19 @@ def test_a_capture_made_by_hand_maps_without_links(name, without):
     assert_matches_truth(checked(typed(name), without=without), FIXTURES / "hosts" / name)
 
 
+@pytest.mark.parametrize("name", ["db2-grown", "many-disks", "nvme-migrated"])
+def test_a_terminal_s_transcript_maps_to_its_true_layout(name):
+    folder = FIXTURES / "lab" / name
+    disks = [{"lun": each["lun"]} for each in json.loads((folder / "truth.json").read_text())["disks"]]
+    storage = {"dataDisks": [each for each in disks if each["lun"] != "resource"]}
+    capture = read_capture(folder / "typed/transcript.txt")
+
+    view = checked(capture.files, files={"imds.json": json.dumps(storage)}, errors=capture.errors)
+
+    assert_matches_truth(view, folder)
+    assert (view.host, view.problems) == (name, {})
+
+
 @pytest.mark.parametrize("form", SAVED_AS)
 @pytest.mark.parametrize(
     "files", [typed("ase-bad"), read_capture(FIXTURES / "hosts/ora-md").files], ids=["typed", "json"]

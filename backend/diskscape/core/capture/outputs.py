@@ -1,0 +1,42 @@
+"""The kinds of output that a capture holds, and the file name that each goes by."""
+
+from dataclasses import dataclass
+
+TYPED_KINDS = (
+    *("hostname", "uname", "os-release", "dmi-uuid", "uptime", "sapservices"),
+    *("lsscsi", "lsblk", "lvs", "pvs", "mdstat", "azure-links", "mount", "fstab", "df", "imds", "azure-vm"),
+)
+_ALWAYS_JSON = ("pvs", "imds", "azure-vm")
+_TEXT_OR_JSON = ("lsblk", "lvs")
+AGENT_FILES = (
+    *("sysfs.json", "sap-folders.json", "nics.json", "pacemaker-filesystems.json"),
+    *("systemd-mounts.txt", "autofs.txt", "fstrim.txt", "agent.json"),
+)
+
+
+def names_of(kind: str) -> tuple[str, ...]:
+    if kind in _TEXT_OR_JSON:
+        return f"{kind}.json", f"{kind}.txt"
+    return (f"{kind}.json" if kind in _ALWAYS_JSON else f"{kind}.txt",)
+
+
+KIND_OF_FILE = {name: kind for kind in TYPED_KINDS for name in names_of(kind)}
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one run of a command printed."""
+
+    kind: str
+    text: str
+    doubt: str | None = None
+    """Why rows may be missing."""
+    failed: bool = False
+    """Whether `text` is of no use. `doubt` then says why."""
+    host: str | None = None
+    """The host that the prompt named."""
+
+    @property
+    def name(self) -> str:
+        is_json = not self.failed and any(line.lstrip().startswith("{") for line in self.text.split("\n"))
+        return names_of(self.kind)[0 if is_json else -1]
