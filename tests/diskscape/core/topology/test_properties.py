@@ -6,16 +6,23 @@ from dataclasses import asdict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from diskscape.core.capture.assembly import assemble
 from diskscape.core.capture.files import read_capture
 from diskscape.core.configuration import configuration
+from diskscape.core.intake.inventory import inventory
+from diskscape.core.intake.secrets import without_secrets
 from diskscape.demo import outputs
 from diskscape.demo.machine import Machine
+from tests.support import typed_forms
 from tests.support.judging import FIXTURES, LOG, ase, cached, checked, judged, luns
+from tests.support.typed_forms import pasted, runs, transcript
 
 REAL_HOSTS = [
     read_capture(FIXTURES / name).files
     for name in ("lab/maxdb-hana", "lab/old-tools", "hosts/ora-md", "hosts/ase-bad/typed")
 ]
+FORMS = st.tuples(st.sampled_from(typed_forms.LVS_FORMS), st.sampled_from(typed_forms.LSBLK_FORMS))
+PROMPTS = st.sampled_from([None, *typed_forms.PROMPTS])
 ODD_JSON = st.sampled_from([None, True, -1, 1e308, 10**30, "", "\x00\ud800", [], [1], [{}], {}, {"a": []}])
 
 
@@ -121,3 +128,62 @@ def test_any_json_value_in_any_place_gives_a_result_that_can_be_stored(data, fil
     view = checked(files, files={name: json.dumps(document)})
 
     assert b"\\u0000" not in json.dumps(asdict(view), ensure_ascii=False).encode()
+
+
+def shapes(view):
+    return {each.mount: (luns(view, each.mount), each.stripes, each.stripe_size) for each in view.volumes}
+
+
+@settings(max_examples=100)
+@given(layouts(), FORMS, PROMPTS, st.randoms(use_true_random=False))
+def test_a_layout_comes_back_whole_from_a_paste_in_any_form_and_order(layout, forms, prompt, random):
+    machine, truth = layout
+    printed = list(runs(machine, *forms).items())
+    random.shuffle(printed)
+
+    view = checked(**pasted(transcript(dict(printed), prompt)))
+
+    assert {mount: shape[0] for mount, shape in shapes(view).items()} == truth
+    assert shapes(view) == shapes(checked(machine))
+
+
+@settings(max_examples=300)
+@given(st.data(), FORMS, PROMPTS, st.booleans())
+def test_damage_to_a_paste_never_turns_a_cached_log_green(data, forms, prompt, nvme):
+    printed = runs(cached(ase(nvme=nvme), "ReadWrite", 6), *forms)
+    command = data.draw(st.sampled_from(sorted(printed)))
+    capture = assemble({}, transcript(printed | {command: data.draw(damaged(printed[command]))}, prompt))
+    stored = without_secrets(capture)
+
+    assert inventory(capture)
+    for each in (capture, stored):
+        view = checked(each.files, errors=each.errors)
+        assert view.status != "ok"
+        assert all(found.luns == [6] for found in view.findings if (found.rule, found.mount) == ("cache-setting", LOG))
+
+
+@settings(max_examples=150)
+@given(st.data(), FORMS, st.sampled_from(["?", "", "\ufffd\ufffd"]))
+def test_an_unreadable_line_that_a_cache_verdict_needs_is_never_ok(data, forms, junk):
+    machine = ase()
+    printed = {
+        command: text for command, text in runs(machine, *forms).items() if command.startswith(("ls", "lv", "mo", "cu"))
+    }
+    del printed["lsblk"]
+    needed = [
+        line
+        for text in printed.values()
+        for line in text.splitlines()
+        if "saplog" in line or line.startswith(("[1:0:0:5]", "[1:0:0:6]"))
+    ]
+    line = data.draw(st.sampled_from(needed))
+    kept = data.draw(st.integers(1, len(line) // 2))
+
+    assert checked(**pasted(transcript(printed).replace(line, line[:kept] + junk))).status != "ok"
+
+
+@given(st.text(st.sampled_from('{}[]":,/#$>|\\ \n\t-%=0aLV'), max_size=200), st.sampled_from(sorted(runs(ase()))))
+def test_any_text_in_a_paste_is_read_without_raising(text, command):
+    capture = assemble({}, f"$ {command}\n{text}\n$ {command} {text}")
+
+    assert checked(without_secrets(capture).files).status == "unknown"

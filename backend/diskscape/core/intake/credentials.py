@@ -1,0 +1,52 @@
+"""Removes mount credentials from text, by the same rules as the agent, which shares no code with the server."""
+
+import re
+
+MARK = "REDACTED"
+
+_CREDENTIAL = re.compile(
+    r"""(?<![\w./])(?:
+        (?:\w[\w.-]{0,40})?(?:pass|pwd|secret|token|cred|key)[\w.-]{0,40}
+        | user(?:name)?\d? | dom(?:ain)? | workgroup | sas | sig
+    )[ \t]*=""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_QUOTED_VALUE = re.compile(r"""=[ \t]*(?:"(?:\\.|[^"\\])*"|'[^']*')""")
+_HARMLESS_OPTION = re.compile(
+    r"""ro | rw | defaults | nofail | _netdev | bind | hard | soft | nosharesock | mfsymlinks | mapposix | allow_other
+    | (?:no)?(?:auto|exec|suid|dev|perm|brl|unix|serverino|forceuid|forcegid|atime|relatime|barrier)
+    | x-systemd\.automount
+    | (?:vers|uid|gid|file_mode|dir_mode|rsize|wsize|bsize|actimeo|timeo|retrans|nconnect|port|addr)=[\d.]+
+    | (?:sec|cache|iocharset|fstype|proto|x-systemd\.[a-z-]+)=[\w./:-]+""",
+    re.VERBOSE,
+)
+# What follows the options: mount's bracket, fstab's two numbers, or the location in an autofs map.
+_ENDING = re.compile(r"(?:\)|(?:[ \t]+\d){1,2}|[ \t]+[\w.-]*:/\S*)[ \t]*$")
+_URL_USER = re.compile(r"(^|[\s:'\"]|^What=)//\S*@")
+_BARE_USER = re.compile(r"(^|[\s#]|^What=)[\w.%+\\-]+(?::(?!/)\S*@|@(?=[\w.-]+\\?:))")
+_URL_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+
+
+def without_comment(line: str) -> str:
+    """No pattern can spot a password that is noted in prose."""
+    return _COMMENT.sub("", line)
+
+
+def without_credentials(line: str) -> str:
+    line = _URL_USER.sub(r"\1//", line)
+    line = _BARE_USER.sub(r"\1", line)
+    line = _URL_QUERY.sub(r"\1", line)
+    return _without_credential_options(line)
+
+
+def _without_credential_options(line: str) -> str:
+    """A password can hold anything, so its end cannot be found: after one, only well-known options are kept."""
+    credential = _CREDENTIAL.search(line)
+    if credential is None:
+        return line
+    rest = _QUOTED_VALUE.sub("=", line[credential.start() :].rstrip())
+    ending = _ENDING.search(rest)
+    words = re.split(r"[,\s]+", rest[: ending.start()] if ending else rest)
+    kept = [word for word in words if _HARMLESS_OPTION.fullmatch(word)]
+    return line[: credential.start()] + ",".join([MARK, *kept]) + (ending.group() if ending else "")

@@ -1,0 +1,99 @@
+"""What a capture holds, and which command to run for what it lacks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from diskscape.core.capture import Capture
+from diskscape.core.capture.outputs import names_of
+from diskscape.core.capture.text import normalise, printable
+from diskscape.core.evidence import read_evidence
+from diskscape.core.intake.commands import SOURCES, Source
+from diskscape.core.parsers.azure_links import parse_azure_links
+from diskscape.core.parsers.azure_vm import parse_azure_vm, parse_imds
+from diskscape.core.parsers.common import Parsed, Unreadable
+from diskscape.core.parsers.df import parse_df
+from diskscape.core.parsers.fstab import parse_fstab
+from diskscape.core.parsers.identity import parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
+from diskscape.core.parsers.lsblk import parse_lsblk
+from diskscape.core.parsers.lsscsi import parse_lsscsi
+from diskscape.core.parsers.lvs import parse_lvs
+from diskscape.core.parsers.mdstat import parse_mdstat
+from diskscape.core.parsers.mount import parse_mount
+from diskscape.core.parsers.sapservices import parse_sapservices
+
+State = Literal["recognised", "partial", "unreadable", "missing"]
+PARSERS: Mapping[str, Callable[[str], Any]] = {
+    "lsscsi": parse_lsscsi,
+    "lvs": parse_lvs,
+    "mount": parse_mount,
+    "imds": parse_imds,
+    "azure-vm": parse_azure_vm,
+    "lsblk": parse_lsblk,
+    "azure-links": parse_azure_links,
+    "mdstat": parse_mdstat,
+    "fstab": parse_fstab,
+    "df": parse_df,
+    "hostname": parse_hostname,
+    "uname": parse_kernel,
+    "os-release": parse_os_release,
+    "sapservices": parse_sapservices,
+    "dmi-uuid": parse_dmi_uuid,
+}
+_MOST_REMARKS = 5
+
+
+@dataclass(frozen=True)
+class FileState:
+    name: str
+    state: State
+    needed: bool
+    """Whether this host's cache settings depend on it, given the other files."""
+    adds: str
+    command: str
+    remarks: tuple[str, ...] = ()
+
+
+def inventory(capture: Capture) -> list[FileState]:
+    """One entry for each output that a person can capture, the needed ones first."""
+    states = {source.kind: _state(source, capture) for source in SOURCES}
+    evidence = read_evidence(capture)
+    if states["azure-vm"].state == "recognised" and evidence.arm is None:
+        remark = f"it {evidence.problems.get('azure-vm.json', 'was ignored')}"
+        states["azure-vm"] = replace(states["azure-vm"], state="unreadable", remarks=(remark,))
+    rows = evidence.lv_rows.rows
+    if rows and not (any(row.devices for row in rows) and any(row.stripe_size is not None for row in rows)):
+        remark = "it does not show both the devices and the stripe size of each segment"
+        states["lvs"] = replace(states["lvs"], state="partial", remarks=(*states["lvs"].remarks, remark))
+    paths = [*(each.source for each in evidence.mounts.rows), *(name for row in rows for name in row.devices)]
+    mapped = {path for path in paths if path.startswith("/dev/mapper/")}
+    volumes = {f"/dev/mapper/{row.vg.replace('-', '--')}-{row.lv.replace('-', '--')}" for row in rows}
+    needed = {
+        "imds": evidence.arm is None,
+        "azure-vm": evidence.arm is not None and evidence.imds is None,
+        "lvs": bool(mapped) or not evidence.mounts.complete,
+        "lsblk": evidence.lv_rows.complete and bool(mapped - volumes),
+        "mdstat": any(path.startswith("/dev/md") for path in paths),
+    }
+    entries = [replace(state, needed=needed.get(kind, state.needed)) for kind, state in states.items()]
+    return sorted(entries, key=lambda entry: not entry.needed)
+
+
+def _state(source: Source, capture: Capture) -> FileState:
+    names = names_of(source.kind)
+    found = [each for name in names if (each := _read(source, capture, name))]
+    name, state, remarks = min(found, key=lambda each: each[1] == "unreadable", default=(names[-1], "missing", ()))
+    shown = tuple(printable(remark) for remark in remarks[:_MOST_REMARKS])
+    return FileState(name, state, source.needed, source.adds, source.typed, shown)
+
+
+def _read(source: Source, capture: Capture, name: str) -> tuple[str, State, tuple[str, ...]] | None:
+    doubts = (capture.errors[name],) if name in capture.errors else ()
+    if name not in capture.files:
+        return (name, "unreadable", doubts) if doubts else None
+    try:
+        read = PARSERS[source.kind](normalise(capture.files[name]))
+    except Unreadable as error:
+        return name, "unreadable", (*doubts, str(error))
+    problems, notes = (read.problems, read.notes) if isinstance(read, Parsed) else ((), ())
+    return name, "partial" if doubts or problems else "recognised", (*doubts, *problems, *notes)
