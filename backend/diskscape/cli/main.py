@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from diskscape import __version__
-from diskscape.cli import accounts, check, services
+from diskscape.cli import accounts, check, parse, services
 
 app = typer.Typer(
     help="Disk health of an SAP landscape on Azure.",
@@ -16,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(check.check)
+app.command()(parse.parse)
 for command in (services.serve, services.demo, services.worker, services.beat, services.migrate):
     app.command()(command)
 app.add_typer(accounts.token, name="token")

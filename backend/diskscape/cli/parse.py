@@ -1,0 +1,72 @@
+"""`diskscape parse`: prints what was read from one command's output."""
+
+import json
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from diskscape.core.capture import UnusableCapture
+from diskscape.core.capture.files import read_bytes
+from diskscape.core.capture.text import decode, normalise
+from diskscape.core.capture.transcript import output_in
+from diskscape.core.parsers.common import Json, Parsed, Unreadable
+from diskscape.core.parsers.df import parse_df
+from diskscape.core.parsers.fstab import parse_fstab
+from diskscape.core.parsers.lsblk import parse_lsblk
+from diskscape.core.parsers.lsscsi import parse_lsscsi
+from diskscape.core.parsers.lvs import parse_lvs
+from diskscape.core.parsers.mount import parse_mount
+
+
+def _by_volume(rows: list[Json]) -> list[Json]:
+    volumes: dict[tuple[str, str], Json] = {}
+    for row in rows:
+        vg, lv, size = row.pop("vg"), row.pop("lv"), row.pop("lv_size_bytes")
+        volumes.setdefault((vg, lv), {"vg": vg, "lv": lv, "size_bytes": size, "segments": []})["segments"].append(row)
+    return list(volumes.values())
+
+
+@dataclass(frozen=True)
+class Kind:
+    parse: Callable[[str], Parsed[Any]]
+    key: str
+    """Under which the records are printed."""
+    arrange: Callable[[list[Json]], list[Json]] = list
+
+
+KINDS: Mapping[str, Kind] = {
+    "lsscsi": Kind(parse_lsscsi, "devices"),
+    "lsblk": Kind(parse_lsblk, "devices"),
+    "lvs": Kind(parse_lvs, "volumes", _by_volume),
+    "mount": Kind(parse_mount, "mounts"),
+    "fstab": Kind(parse_fstab, "mounts"),
+    "df": Kind(parse_df, "mounts"),
+}
+
+
+def parse(
+    kind: Annotated[str, typer.Argument(help=f"One of {', '.join(KINDS)}.")],
+    file: Annotated[Path, typer.Argument(help="The command's output, or - for standard input.")],
+) -> None:
+    """Print as JSON what was read from one command's output.
+
+    Lines that were skipped are named under "problems". Exits with 1 if nothing could be read.
+    """
+    if kind not in KINDS:
+        raise typer.BadParameter(f"it must be one of {', '.join(KINDS)}", param_hint="KIND")
+    try:
+        output = output_in(decode(read_bytes(file)), kind)
+        parsed = KINDS[kind].parse(normalise(output.text))
+    except UnusableCapture as error:
+        sys.exit(f"diskscape: {error}")
+    except Unreadable as error:
+        sys.exit(f"diskscape: {file} is unreadable as {kind} output: {error}")
+    problems = [*filter(None, [output.doubt]), *parsed.problems]
+    records = KINDS[kind].arrange([asdict(record) for record in parsed.records])
+    print(json.dumps({KINDS[kind].key: records, "problems": problems, "notes": parsed.notes}, indent=2))
+    for remark in (*problems, *parsed.notes):
+        print(f"diskscape: {file}: {remark}", file=sys.stderr)
