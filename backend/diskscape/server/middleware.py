@@ -20,6 +20,7 @@ from diskscape.server.web import API, runtime_of
 
 log = logging.getLogger(__name__)
 
+_TAKE_CAPTURES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview")
 _LARGEST_FORM = 64 << 10
 # A client that is still sending when the connection closes never sees the answer.
 _MOST_DRAINED = 8 * MAX_BYTES
@@ -40,7 +41,7 @@ class _Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        limit = MAX_BYTES if scope["path"] == f"{API}/reports" else _LARGEST_FORM
+        limit = MAX_BYTES if scope["path"] in _TAKE_CAPTURES else _LARGEST_FORM
         received, more = 0, True
 
         async def count() -> Message:

@@ -40,28 +40,39 @@ def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host |
     return fitting[0].host
 
 
-def host_of_import(db: Session, actor: Actor, hostname: str, identity: MachineIdentity) -> Host:
+def known_host(db: Session, hostname: str | None, identity: MachineIdentity) -> Host | None:
     """By resource id, else by name. A namesake with another resource id is a copy, and so another host."""
-    if host := _by_resource_id(db, identity):
-        return host
-    lock(db, claims.HOSTS_LOCK)
-    if host := _by_resource_id(db, identity):
+    if (host := _by_resource_id(db, identity)) or hostname is None:
         return host
     namesakes = select(Host).where(func.lower(Host.name) == func.lower(hostname))
     candidates = db.scalars(namesakes.where(Host.resource_id.is_(None)) if identity.resource_id else namesakes).all()
     if len(candidates) > 1:
         raise Conflict(f"Several hosts are named {hostname}. Add imds.json to the report to show which one this is.")
-    host = (
-        candidates[0]
-        if candidates
-        else Host(name=hostname, landscape=DEFAULT_LANDSCAPE, origin="import", created_at=actor.now)
-    )
+    return candidates[0] if candidates else None
+
+
+def host_of_import(
+    db: Session, actor: Actor, hostname: str, identity: MachineIdentity, landscape: str = DEFAULT_LANDSCAPE
+) -> Host:
+    """The known host, or else a new one in `landscape`."""
+    if host := _by_resource_id(db, identity):
+        return host
+    lock(db, claims.HOSTS_LOCK)
+    known = known_host(db, hostname, identity)
+    host = known or Host(name=hostname, landscape=landscape, origin="import", created_at=actor.now)
     claims.learn(host, identity)
-    if not candidates:
+    if not known:
         db.add(host)
         db.flush()
-        audit(db, actor, "host.import", hostname, after=fields(host, "id", "resource_id"))
+        audit(db, actor, "host.import", hostname, after=fields(host, "id", "resource_id", "landscape"))
     return host
+
+
+def has_agent(db: Session, host: Host) -> bool:
+    in_force = select(AgentCredential.id).where(
+        AgentCredential.host_id == host.id, AgentCredential.revoked_at.is_(None)
+    )
+    return db.scalar(in_force.limit(1)) is not None
 
 
 def _by_resource_id(db: Session, identity: MachineIdentity) -> Host | None:

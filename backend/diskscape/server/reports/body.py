@@ -7,11 +7,22 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 from uuid import UUID
 
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, StrictInt, StringConstraints, field_validator
+from fastapi import Depends, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
 
 from diskscape.core.capture import MAX_BYTES, MAX_FILES
 from diskscape.server.errors import Invalid, TooLarge
-from diskscape.server.web import Hostname, Line, OneLine
+from diskscape.server.web import Hostname, Line, OneLine, Shape
 
 FORMAT = 1
 _GZIP = 16 + zlib.MAX_WBITS
@@ -61,6 +72,24 @@ class ReportIn(BaseModel):
         """A host's clock may be wrong, but it still tells how long the report waited."""
         age = (self.sent_at or received_at) - self.collected_at
         return received_at - max(timedelta(0), min(age, received_at - _EPOCH))
+
+
+async def _raw_body(request: Request) -> bytes:
+    return await request.body()
+
+
+RawBody = Annotated[bytes, Depends(_raw_body)]
+"""Named after the parameter that checks who is calling, so that a stranger's body is never read."""
+
+
+def read_body(shape: type[Shape], data: bytes, encoding: str = "") -> Shape:
+    document = read_json(data, encoding)
+    if not isinstance(document, dict):
+        raise Invalid("The body must be a JSON object.")
+    try:
+        return shape.model_validate(document)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
 
 
 def read_json(data: bytes, encoding: str) -> object:

@@ -3,19 +3,18 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from diskscape.server.accounts.auth import BEARER, authenticate, bearer_token
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.audit import Actor
-from diskscape.server.errors import Invalid
 from diskscape.server.hosts.matching import agent_credentials
-from diskscape.server.reports import store
-from diskscape.server.reports.body import ReportIn, read_json
+from diskscape.server.reports import imports, store
+from diskscape.server.reports.body import RawBody, ReportIn, read_body
 from diskscape.server.web import Out, Server
 
 router = APIRouter(tags=["reports"])
+router.include_router(imports.router)
 
 _AGENT_PREFIX = "dsa_"
 _BODY = {"required": True, "content": {"application/json": {"schema": ReportIn.model_json_schema()}}}
@@ -35,26 +34,15 @@ def _sender(request: Request, server: Server, _: Annotated[object, BEARER]) -> A
     return hash_token(token)
 
 
-async def _raw_body(request: Request) -> bytes:
-    return await request.body()
-
-
 @router.post("/reports", status_code=201, openapi_extra={"requestBody": _BODY})
 def post_report(
     sender: Annotated[Actor | str, Depends(_sender)],
-    data: Annotated[bytes, Depends(_raw_body)],
+    data: RawBody,
     response: Response,
     server: Server,
     content_encoding: Annotated[str, Header()] = "",
 ) -> ReceiptOut:
     """Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`."""
-    document = read_json(data, content_encoding)
-    if not isinstance(document, dict):
-        raise Invalid("The body must be a JSON object.")
-    try:
-        body = ReportIn.model_validate(document)
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
-    report, is_new = store.receive(server, body, sender)
+    report, is_new = store.receive(server, read_body(ReportIn, data, content_encoding), sender)
     response.status_code = 201 if is_new else 200
     return ReceiptOut.model_validate(report)
