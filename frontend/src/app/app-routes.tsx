@@ -8,9 +8,13 @@ import { Shell } from "./shell";
 // Only the landscape is in the first download.
 const SystemRoute = lazy(() => import("./routes/system"));
 const FindingsRoute = lazy(() => import("./routes/findings"));
+const FindingRoute = lazy(() => import("./routes/finding"));
+const HistoryRoute = lazy(() => import("./routes/history"));
+const CompareRoute = lazy(() => import("./routes/compare"));
 const HostsRoute = lazy(() => import("./routes/hosts"));
 const AddHostRoute = lazy(() => import("./routes/add-host"));
 const HostRoute = lazy(() => import("./routes/host"));
+const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
 const PasswordRoute = lazy(() => import("./routes/password"));
 
@@ -21,9 +25,13 @@ export function AppRoutes() {
         <Route index element={<LandscapeRoute />} />
         <Route path="systems/:id" element={<WithId page={SystemRoute} />} />
         <Route path="findings" element={<FindingsRoute />} />
+        <Route path="findings/:id" element={<WithId page={FindingRoute} />} />
+        <Route path="history" element={<HistoryRoute />} />
+        <Route path="compare" element={<CompareRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
         <Route path="hosts/add" element={<AddHostRoute />} />
         <Route path="hosts/:id" element={<WithId page={HostRoute} />} />
+        <Route path="alerts" element={<AlertsRoute />} />
         <Route path="settings" element={<SettingsRoute />} />
         <Route path="password" element={<PasswordRoute />} />
         <Route path="*" element={<NotFoundRoute />} />

@@ -3,6 +3,7 @@ import { useColorScheme } from "@mantine/hooks";
 import { IconMoon, IconSun } from "@tabler/icons-react";
 import { Suspense, useEffect } from "react";
 import { NavLink, Outlet, useLocation } from "react-router";
+import { TroubleBanner } from "@/features/alerts/trouble-banner";
 import { UserMenu } from "@/features/auth/user-menu";
 import { useAbout } from "@/shared/api/overview";
 import { Brand } from "@/shared/ui/brand";
@@ -12,7 +13,14 @@ import { ErrorBoundary } from "./error-boundary";
 import { RefreshWarning } from "./refresh-warning";
 import classes from "./shell.module.css";
 
-const PAGES = { "/": "Landscape", "/findings": "Findings", "/hosts": "Hosts", "/settings": "Settings" };
+const PAGES = {
+  "/": "Landscape",
+  "/findings": "Findings",
+  "/hosts": "Hosts",
+  "/history": "History",
+  "/alerts": "Alerts",
+  "/settings": "Settings",
+};
 
 export function Shell() {
   const about = useAbout().data;
@@ -43,6 +51,7 @@ export function Shell() {
         </Group>
       </header>
       <RefreshWarning />
+      <TroubleBanner />
       <main id="content" className={classes.main} tabIndex={-1}>
         <ErrorBoundary key={pathname}>
           <Suspense fallback={<Loading />}>

@@ -1,0 +1,34 @@
+import { Button, Group, Paper } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "@/shared/api/client";
+import { useHasRole } from "@/shared/api/session";
+import { useAction } from "@/shared/api/use-action";
+import { ErrorNotice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+
+export function DemoFault() {
+  const fault = useQuery({
+    queryKey: ["demo-fault"],
+    queryFn: () => unwrap(api.GET("/api/v1/alerts/demo-fault")),
+  }).data;
+  const set = useAction((present: boolean) => unwrap(api.PUT("/api/v1/alerts/demo-fault", { body: { present } })));
+  if (!useHasRole("operator") || !fault) return null;
+  return (
+    <Paper withBorder p="sm">
+      <Group justify="space-between" gap="xs">
+        <div style={{ flex: "1 1 320px" }}>
+          <strong>See the whole loop</strong>
+          <Hint>
+            {fault.present
+              ? `In the stand-in for Azure, ${fault.disk}, now has a write cache. Read the mail below, then put it right.`
+              : `Turns on the write cache of ${fault.disk}, in the stand-in for Azure. The mail appears below in a few seconds.`}
+          </Hint>
+        </div>
+        <Button loading={set.isPending} onClick={() => set.mutate(!fault.present)}>
+          {fault.present ? "Put the cache setting right" : "Set a wrong cache setting"}
+        </Button>
+      </Group>
+      <ErrorNotice error={set.error} />
+    </Paper>
+  );
+}

@@ -1,0 +1,90 @@
+import { Checkbox, Group, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { api, unwrap } from "@/shared/api/client";
+import { ENVIRONMENTS, keysOf } from "@/shared/lib/labels";
+import { Choice } from "@/shared/ui/choice";
+import { DialogForm } from "@/shared/ui/dialog";
+import type { Recipient } from "./api";
+
+export const KINDS = { mail: "Mail", teams: "Teams webhook", json: "JSON webhook" };
+export const LEAST_SEVERITIES = { warning: "Warning and critical", critical: "Critical only" };
+
+export function RecipientForm({ recipient, close }: { recipient?: Recipient; close: () => void }) {
+  const [kind, setKind] = useState(recipient?.kind ?? "mail");
+  const [name, setName] = useInputState(recipient?.name ?? "");
+  const [url, setUrl] = useInputState("");
+  const [sids, setSids] = useInputState(recipient?.sids.join(", ") ?? "");
+  const [environments, setEnvironments] = useState<string[]>(recipient?.environments ?? []);
+  const [severity, setSeverity] = useState<keyof typeof LEAST_SEVERITIES>(
+    recipient?.least_severity === "critical" ? "critical" : "warning",
+  );
+  const [reminder, setReminder] = useInputState(recipient?.reminder ?? false);
+  const [digest, setDigest] = useInputState(recipient?.digest ?? false);
+  const isMail = kind === "mail";
+  const body = {
+    kind,
+    name,
+    url: (!isMail && url) || null,
+    sids: sids.split(/[\s,;]+/).filter(Boolean),
+    environments: keysOf(ENVIRONMENTS).filter((each) => environments.includes(each)),
+    least_severity: severity,
+    reminder,
+    digest,
+  };
+  const save = () =>
+    unwrap(
+      recipient
+        ? api.PUT("/api/v1/alerts/recipients/{recipient_id}", {
+            params: { path: { recipient_id: recipient.id } },
+            body,
+          })
+        : api.POST("/api/v1/alerts/recipients", { body }),
+    );
+  return (
+    <DialogForm submit="Save" close={close} run={save}>
+      <Choice label="Alert by" choices={KINDS} value={kind} onChange={setKind} disabled={!!recipient} />
+      <TextInput
+        label={isMail ? "Mail address" : "Name"}
+        type={isMail ? "email" : "text"}
+        maxLength={200}
+        required
+        data-autofocus
+        value={name}
+        onChange={setName}
+      />
+      {!isMail && (
+        <TextInput
+          label="URL"
+          description={recipient ? "Leave empty to keep the present one" : "It is a secret, and is never shown again"}
+          type="url"
+          autoComplete="off"
+          required={!recipient}
+          value={url}
+          onChange={setUrl}
+        />
+      )}
+      <TextInput
+        label="SIDs"
+        description="Separated by commas; empty for all. A system includes the one it names as its database"
+        value={sids}
+        onChange={setSids}
+      />
+      <Checkbox.Group
+        label="Environments"
+        description="None ticked means all"
+        value={environments}
+        onChange={setEnvironments}
+      >
+        <Group mt={6} gap="sm">
+          {keysOf(ENVIRONMENTS).map((each) => (
+            <Checkbox key={each} value={each} label={ENVIRONMENTS[each]} />
+          ))}
+        </Group>
+      </Checkbox.Group>
+      <Choice label="Severity" choices={LEAST_SEVERITIES} value={severity} onChange={setSeverity} />
+      <Checkbox label="Daily reminder while a critical fault stays open" checked={reminder} onChange={setReminder} />
+      <Checkbox label="Weekly digest" checked={digest} onChange={setDigest} />
+    </DialogForm>
+  );
+}
