@@ -8,8 +8,8 @@ def test_the_demo_s_button_shows_an_alert_and_its_all_clear(admin):
     follow(admin, "Alerts")
 
     click(admin, "Set a wrong cache setting")
-    admin.get_by_role("button", name="[Critical] CRP on crpdb01").click()
-    expect(admin.frame_locator("iframe").get_by_text("az vm update")).to_be_visible()
+    admin.get_by_role("button", name="[Critical] CRP on crpdb01: Host cache is ReadWrite under Oracle log").click()
+    expect(admin.frame_locator("iframe").get_by_text("az vm update").first).to_be_visible()
     click(admin, "Close")
 
     click(admin, "Put the cache setting right")

@@ -18,7 +18,7 @@ from diskscape.server.web import count
 
 _SILENT = "host-silent"
 _NEW_FOR = timedelta(minutes=10)
-_SHORTEST_LULL = timedelta(seconds=5)
+_LULL = timedelta(seconds=5)
 _LOOK_AGAIN = timedelta(seconds=1)
 # Agents report at different minutes, so one outage shows over a whole interval.
 _ONE_ROUND = REPORT_INTERVAL + timedelta(minutes=2)
@@ -102,7 +102,7 @@ def _more_is_coming(db: Session, wave: Wave, news: list[News], grouping: timedel
     if wave is ENROLMENT:
         arrivals = select(func.count(), func.max(Host.created_at)).where(Host.created_at > now - _NEW_FOR)
         arrived, latest = db.execute(arrivals).one()
-        if arrived > wave.most_mails and now < latest + max(2 * grouping, _SHORTEST_LULL):
+        if arrived > wave.most_mails and now < latest + grouping + _LULL:
             return True
     is_wide = wave in (POLICY, UPGRADE) or hosts > wave.most_mails
     return is_wide and count(db, select(OwedWork).where(OwedWork.kind == Work.JUDGE_HOST)) > 0

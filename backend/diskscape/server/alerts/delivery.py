@@ -19,6 +19,7 @@ from diskscape.server.runtime import Job, Runtime
 log = logging.getLogger(__name__)
 
 _FIRST_WAIT, _USUAL_WAIT, _LONG_WAIT = timedelta(seconds=5), timedelta(minutes=1), timedelta(minutes=10)
+_TURN = timedelta(seconds=10)
 _EAGER_ATTEMPTS = 30
 _LONGEST_ERROR = 500
 
@@ -33,7 +34,9 @@ def next_due(db: Session, channel: str, now: datetime) -> list[Delivery]:
 
 
 def deliver_messages(runtime: Runtime, job: Job) -> None:
-    while True:
+    """Works in turns, which the next tick continues, so that a worker can stop while a receiver keeps timing out."""
+    end_of_turn = runtime.now() + _TURN
+    while runtime.now() < end_of_turn:
         with runtime.reading() as db:
             if not (deliveries := next_due(db, job.key, runtime.now())):
                 return

@@ -51,6 +51,11 @@ class Entry(BaseModel):
         return "ok" if self.state == "resolved" else "unknown" if self.state == "withdrawn" else self.severity
 
     @property
+    def heading(self) -> str:
+        """A finding's summary speaks in the present."""
+        return f"No longer: {self.summary}" if self.state == "resolved" and self.finding_id else self.summary
+
+    @property
     def place(self) -> str:
         if self.host is None:
             return "Azure"

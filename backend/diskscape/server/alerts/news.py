@@ -15,10 +15,13 @@ from diskscape.server.alerts.letter import State
 from diskscape.server.alerts.places import Place, Places
 from diskscape.server.alerts.windows import Maintenance
 from diskscape.server.db.alerts import Alert, Hold
+from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding
 
+LOCK = "alerts"
 FLAPS, FLAPS_WITHIN, CALM_FOR = 3, timedelta(hours=6), timedelta(hours=1)
+_UNTIL_RELEASED = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,11 @@ class News:
     since: datetime
 
 
-def gather(db: Session, url: str, now: datetime) -> list[News]:
+def gather(db: Session, url: str, has_readers: bool, now: datetime) -> list[News]:
     """The pending alerts that are worth a word now. The others are settled or held."""
     pending = select(Alert, Finding, Host).join(Finding, Finding.id == Alert.finding_id)
-    pending = pending.join(Host, Host.id == Alert.host_id).where(Alert.look_at.is_not(None))
+    pending = pending.join(Host, Host.id == Alert.host_id)
+    pending = pending.where((Alert.look_at <= now) | Alert.held_by.in_(("grouping", "burst")))
     # A row that is locked belongs to a host being judged, and stays pending.
     if not (rows := db.execute(pending.order_by(Alert.finding_id).with_for_update(of=Alert, skip_locked=True)).all()):
         return []
@@ -43,12 +47,18 @@ def gather(db: Session, url: str, now: datetime) -> list[News]:
         if alert.ending is None:
             alert.view = finding.view
         state, window_end, since = _state(alert), maintenance.holds_until(place), alert.pending_since or now
-        if alert.ending and alert.told_severity is None and (window_end or alert.ending == "withdrawn"):
+        if (
+            alert.ending
+            and alert.told_severity is None
+            and (window_end or not has_readers or alert.ending == "withdrawn")
+        ):
             _settle(alert)
         elif _has_improved(alert) and _is_flapping(alert) and now < alert.changed_at + CALM_FOR:
             hold(alert, "flapping", alert.changed_at + CALM_FOR)
         elif state is None:
             _accept(alert, now)
+        elif not has_readers:
+            hold(alert, "no recipient", now + _UNTIL_RELEASED)
         elif window_end:
             hold(alert, "maintenance", window_end)
         else:
@@ -60,6 +70,14 @@ def gather(db: Session, url: str, now: datetime) -> list[News]:
 
 def hold(alert: Alert, reason: Hold, until: datetime) -> None:
     alert.held_by, alert.look_at = reason, until
+
+
+def release(db: Session, reason: Hold, now: datetime) -> None:
+    """Has the alerts that are held for this reason looked at again."""
+    lock(db, LOCK)
+    # A row that judging has locked is about to become due anyway.
+    for alert in db.scalars(select(Alert).where(Alert.held_by == reason).with_for_update(skip_locked=True)):
+        alert.look_at = now
 
 
 def mark_told(news: News, now: datetime) -> None:

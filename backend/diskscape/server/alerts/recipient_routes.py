@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from sqlalchemy import select, update
 
 from diskscape.server.accounts.auth import Admin, Viewer
-from diskscape.server.alerts import audience, outbox
+from diskscape.server.alerts import audience, news, outbox
 from diskscape.server.alerts.schemas import RecipientIn, RecipientOut
 from diskscape.server.db.alerts import Delivery, Recipient
 from diskscape.server.db.audit import audit
@@ -27,6 +27,7 @@ def add_recipient(body: RecipientIn, admin: Admin, server: Server) -> RecipientO
         raise Invalid("url: a webhook needs one")
     with server.transaction() as db:
         db.add(row := Recipient(**body.model_dump(exclude={"url"}), secret_url=body.url))
+        news.release(db, "no recipient", admin.now)
         db.flush()
         audit(db, admin, "recipient.add", row.name, after=_public(row))
     return RecipientOut.model_validate(row)

@@ -23,9 +23,9 @@ def write_alerts(runtime: Runtime, _: Job) -> None:
     """One transaction, so that an alert is either still pending or in the outbox."""
     settings = runtime.settings
     with runtime.transaction() as db:
-        lock(db, "alerts")
+        lock(db, news.LOCK)
         now, url, readers = runtime.now(), outbox.dashboard_url(db, settings), audience.everyone(db, settings)
-        for batch in due_batches(db, news.gather(db, url, now), settings.alert_grouping, now):
+        for batch in due_batches(db, news.gather(db, url, bool(readers), now), settings.alert_grouping, now):
             write = partial(wording.alert, url=url, headline=batch.headline)
             announce(db, settings, readers, [each.item for each in batch.news], write, now)
             for each in batch.news:
@@ -34,15 +34,17 @@ def write_alerts(runtime: Runtime, _: Job) -> None:
         routines.run(db, settings, readers, url, now)
 
 
-def owe_writing(db: Session, now: datetime) -> None:
-    owe(db, Work.WRITE_ALERTS, _ALL, now)
+def resume_after_start(db: Session, now: datetime) -> None:
+    """The settings may have been mended, or may name the first recipient."""
+    news.release(db, "no recipient", now)
+    outbox.hurry(db, now)
 
 
 def owe_due_alerts(db: Session, settings: Settings, now: datetime) -> None:
     is_pending = db.scalar(select(Alert.host_id).where(Alert.look_at <= now).limit(1)) is not None
     is_due = routines.due(db, settings, now) or is_pending or blindness.due(db, settings, now)
     if is_due and not is_owed(db, Work.WRITE_ALERTS, _ALL):
-        owe_writing(db, now)
+        owe(db, Work.WRITE_ALERTS, _ALL, now)
     for channel in get_args(Channel):
         if not is_owed(db, Work.DELIVER_MESSAGES, channel) and delivery.next_due(db, channel, now):
             owe(db, Work.DELIVER_MESSAGES, channel, now)

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.server.accounts.auth import Operator, Viewer
+from diskscape.server.alerts import news
 from diskscape.server.alerts.schemas import WindowIn, WindowOut
-from diskscape.server.alerts.tasks import owe_writing
 from diskscape.server.db.alerts import MaintenanceWindow
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.base import existing
@@ -64,7 +64,7 @@ def end_window(window_id: Id, operator: Operator, server: Server) -> None:
             db.delete(window)
         else:
             window.ends_at = operator.now
-        owe_writing(db, operator.now)
+        news.release(db, "maintenance", operator.now)
 
 
 def _covers(db: Session, window: MaintenanceWindow) -> str:

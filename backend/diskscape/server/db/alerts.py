@@ -11,7 +11,7 @@ from diskscape.server.db.base import Base, JsonObject, Key
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingSystem
 
 Ending = Literal["resolved", "withdrawn"]
-Hold = Literal["grouping", "burst", "flapping", "maintenance"]
+Hold = Literal["grouping", "burst", "flapping", "maintenance", "no recipient"]
 RecipientKind = Literal["mail", "json", "teams"]
 Channel = Literal["mail", "webhook"]
 DeliveryState = Literal["waiting", "sent", "refused", "dismissed"]

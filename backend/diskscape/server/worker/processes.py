@@ -8,7 +8,7 @@ from celery import Celery
 from celery.beat import Scheduler, Service
 from celery.worker import WorkController
 
-from diskscape.server.alerts import outbox
+from diskscape.server.alerts.tasks import resume_after_start
 from diskscape.server.azure.schedule import owe_all_sweeps
 from diskscape.server.db.owed import release_all
 from diskscape.server.errors import Invalid
@@ -60,7 +60,8 @@ def _catch_up(runtime: Runtime) -> None:
     with runtime.transaction() as db:
         owe_judging_after_upgrade(db, runtime.now())
         owe_all_sweeps(db, runtime.settings, runtime.now())
-        outbox.hurry(db, runtime.now())
+    with runtime.transaction() as db:
+        resume_after_start(db, runtime.now())
 
 
 @contextmanager

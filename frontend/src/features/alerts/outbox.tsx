@@ -25,6 +25,7 @@ const HOLDS = {
   burst: "for one summary, while more are coming",
   flapping: "until the fault stops coming and going",
   maintenance: "by a maintenance window",
+  "no recipient": "until there is a recipient",
 };
 
 export function Outbox({ alerting }: { alerting: Alerting }) {

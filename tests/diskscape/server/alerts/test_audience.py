@@ -43,18 +43,17 @@ def test_recipients_are_chosen_by_sid_environment_and_severity(site, inbox):
 
 
 def test_a_window_holds_mail_and_then_sends_what_is_still_open(site, inbox):
-    tell(site, faulty("prddb03"), ase(), ase("prddb02"), ase("qasdb01", "QAS"))
-    add_window(site, system_id=application_on(site, "PRD"), hours=0.2)
+    tell(site, faulty("olddb01", "OLD"), ase(), ase("tmpdb01", "TMP"), ase("qasdb01", "QAS"))
+    for system in (application_on(site, "PRD"), site.system("OLD")["id"], site.system("TMP")["id"]):
+        add_window(site, system_id=system)
 
-    tell(site, faulty(), faulty("prddb02"), ase("prddb03"), faulty("qasdb01", "QAS"))
-    tell(site, ase("prddb02"))
-    assert heard(inbox, "basis") == ["[Critical] PRD", "[Critical] QAS"]
+    tell(site, faulty(), faulty("tmpdb01", "TMP"), ase("olddb01", "OLD"), faulty("qasdb01", "QAS"))
+    tell(site, ase("tmpdb01", "TMP"))
+    assert heard(inbox, "basis") == ["[Critical] OLD", "[Critical] QAS"]
     assert [each["reason"] for each in site.get("/alerts")["held"]] == ["maintenance"]
-    site.wait(hours=0.2)
+    site.wait(hours=2)
 
-    [after] = inbox.mails[2:]
-    assert after.subject.startswith("[Critical] PRD on prddb01") and "prddb02" not in after.text
-    assert "RESOLVED" in after.text and "prddb03" in after.text
+    assert heard(inbox, "basis")[2:] == ["[Resolved, was critical] OLD", "[Critical] PRD"]
 
 
 def test_ending_a_window_releases_its_mail_and_is_audited(site, inbox):
@@ -63,12 +62,24 @@ def test_ending_a_window_releases_its_mail_and_is_audited(site, inbox):
     assert inbox.mails == []
 
     site.do("DELETE", f"/alerts/windows/{window}", role="operator")
+    site.wait(seconds=2)
 
     assert labels(inbox) == ["Critical"]
     assert [(row.action, row.target) for row in site.rows(AuditEntry) if row.action.startswith("window")] == [
         ("window.add", "Host prddb01"),
         ("window.end", "Host prddb01"),
     ]
+
+
+def test_the_first_recipient_hears_of_what_is_open_by_then(open_site, inbox):
+    site = open_site(smtp_url=inbox.url)
+    tell(site, faulty(), faulty("qasdb01", "QAS"))
+    tell(site, ase("qasdb01", "QAS"))
+
+    add_recipient(site, "duty@example.com")
+    site.wait(seconds=2)
+
+    assert heard(inbox, "duty") == ["[Critical] PRD"]
 
 
 def test_a_planned_window_holds_nothing_yet(site, inbox):
