@@ -7,7 +7,7 @@ COMPILE := uv pip compile --quiet --universal --generate-hashes --no-header --py
 
 export PYTHON ?= $(shell command -v python3.11 || echo python3)
 
-.PHONY: help demo run setup test lint lock tools
+.PHONY: help demo run setup test lint docs lock tools
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -36,6 +36,9 @@ lint: setup ## Lint and check types
 	$(NPM) run --silent lint
 	$(NPM) run --silent typecheck
 	$(NPM) run --silent api:check
+
+docs: setup ## Write docs/rules.md from the rule files
+	$(BIN)/diskscape rules --format markdown > docs/rules.md
 
 lock: ## Lock the Python dependencies again; needs uv
 	$(COMPILE) -o requirements.lock

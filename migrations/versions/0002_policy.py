@@ -1,4 +1,4 @@
-"""Versions of the policy, the cause of each finding event, and retired hosts."""
+"""Versions of the policy, the cause of each finding event, each host's plan and memory, and retired hosts."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -21,4 +21,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("version", name="pk_policy_versions"),
     )
     op.add_column("finding_events", sa.Column("cause", sa.Text(), nullable=True))
+    op.add_column("host_states", sa.Column("plan", sa.JSON(), nullable=True))
+    op.add_column("host_states", sa.Column("memory", sa.JSON(), nullable=True))
+    op.add_column("host_states", sa.Column("arm_since", TIME, nullable=True))
     op.add_column("hosts", sa.Column("retired_at", TIME, nullable=True))

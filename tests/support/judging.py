@@ -1,6 +1,7 @@
 """Short ways to judge a made-up or a captured host."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from diskscape.core.capture import Capture
@@ -16,7 +17,7 @@ LOG, DATA = "/sybase/PRD/saplog_1", "/sybase/PRD/sapdata_1"
 
 def ase(name="prddb01", sid="PRD", **options):
     """LUN 0 is /usr/sap, 1 the home, 2 to 4 data, 5 and 6 the log, 7 system and temp, and 8 backups."""
-    return layouts.ase(Machine(name, **options), sid)
+    return layouts.ase(Machine(name, **{"size": "Standard_E64ds_v5", **options}), sid)
 
 
 def hana(size="Standard_M64s", sid="HDB", **options):
@@ -36,8 +37,10 @@ def judged(host, without=(), files=None, errors=None, **options):
     return judge(Capture(captured, errors or {}), options.pop("now", START), **options)
 
 
-def checked(host, **options):
-    return check_view(judged(host, **options), "host")
+def checked(host, only=None, **options):
+    """With `only`, the findings of the rules whose ids start so."""
+    view = check_view(judged(host, **options), "host")
+    return replace(view, findings=[each for each in view.findings if each.rule.startswith(only or "")])
 
 
 def found(host, **options):

@@ -79,9 +79,16 @@ class Site:
     def findings(self, query=""):
         return self.get(f"/findings?{query}")["items"]
 
+    def confirm_vanished(self):
+        for finding in self.findings("rule=volume-vanished"):
+            self.do("POST", f"/findings/{finding['id']}/confirmation")
+
     def rows(self, table):
         with self.runtime.reading() as db:
             return db.scalars(select(table).order_by(*table.__table__.primary_key)).all()
 
     def events(self):
-        return [event.kind for event in self.rows(FindingEvent)]
+        """Those of the findings that are or were more than a note."""
+        events = self.rows(FindingEvent)
+        alarms = {event.finding_id for event in events if event.severity != "info"}
+        return [event.kind for event in events if event.finding_id in alarms]

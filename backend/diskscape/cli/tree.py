@@ -7,7 +7,8 @@ from rich.padding import Padding
 from rich.text import Text
 from rich.tree import Tree
 
-from diskscape.core.topology.model import Area
+from diskscape.core.rules.support.wording import name_size
+from diskscape.core.topology.model import DATA_AND_LOG, Area
 from diskscape.core.view import CheckView, DiskView, FindingView, VolumeView
 
 _STYLES = {
@@ -28,14 +29,19 @@ def print_check(view: CheckView) -> None:
         _print_finding(console, finding)
     if view.not_evaluated:
         console.print("\nNot evaluated", style="bold")
-        for rule, reason in dict.fromkeys((entry.rule, entry.reason) for entry in view.not_evaluated):
-            console.print(Padding(Text(f"{rule}: {reason}"), (0, 2), expand=False))
+        for reason in dict.fromkeys(entry.reason for entry in view.not_evaluated):
+            rules = dict.fromkeys(entry.rule for entry in view.not_evaluated if entry.reason == reason)
+            console.print(Padding(Text(f"{', '.join(rules)}: {reason}"), (0, 2), expand=False))
+    if view.rules_off:
+        console.print(f"\nTurned off by the policy: {', '.join(view.rules_off)}")
     if view.problems:
         console.print("\nFiles", style="bold")
         for name, problem in view.problems.items():
             console.print(Padding(Text(f"{name} {problem}"), (0, 2), expand=False))
     if not view.installations and view.volumes:
         console.print("\nNo database was recognised by its paths, so no volume was judged as data or log.")
+    if view.plan and len(view.plan.findings) > 1:
+        console.print("\nAdd --plan to get these fixes as one plan.")
     console.print(Text.assemble("\nStatus: ", _badge(view.status)))
 
 
@@ -56,6 +62,10 @@ def _tree(view: CheckView) -> Tree:
         for volume in groups[sids]:
             findings = [finding for finding in view.findings if finding.mount == volume.mount]
             node = branch.add(_volume(volume))
+            if volume.ceiling and volume.role in DATA_AND_LOG:
+                node.add(Text(f"ceiling: {volume.ceiling.summary}", "dim"))
+            for file in volume.device_files:
+                node.add(Text(f"{file.path}  {name_size(file.size_bytes) if file.size_bytes else ''}", "dim"))
             for disk in volume.disks:
                 node.add(_disk(disk, findings))
     mounted = {disk.key for volume in view.volumes for disk in volume.disks}
@@ -102,10 +112,13 @@ def _print_finding(console: Console, finding: FindingView) -> None:
         finding.summary,
         f"Expected: {finding.expected}",
         f"Observed: {finding.observed} (from {_SOURCES[finding.source]})",
-        f"Why: {finding.why}",
-        f"See: {finding.reference}",
-        *(f"{number}. {step}" for number, step in enumerate(finding.fix_steps, 1)),
     ]
+    if finding.severity == "info":
+        lines.append(f"More: diskscape rules {finding.rule}; the fix is in --format json")
+        console.print(Padding(Text("\n".join(lines)), (0, 2), expand=False))
+        return
+    lines += [f"Why: {finding.why}", f"See: {finding.reference}"]
+    lines += [f"{number}. {step}" for number, step in enumerate(finding.fix_steps, 1)]
     console.print(Padding(Text("\n".join(lines)), (0, 2), expand=False))
     for shell, commands in (("Azure CLI (bash)", finding.fix_az), ("PowerShell", finding.fix_powershell)):
         if commands:

@@ -7,21 +7,25 @@ from typing import Generic, TypeVar
 from diskscape.core.azure import AzureVm, vm_ids_for
 from diskscape.core.capture import Capture
 from diskscape.core.capture.text import normalise, printable
+from diskscape.core.parsers.autofs import parse_autofs
 from diskscape.core.parsers.azure_links import AzureLink, parse_azure_links
 from diskscape.core.parsers.azure_vm import parse_azure_vm, parse_imds
 from diskscape.core.parsers.common import Parsed, Unreadable
 from diskscape.core.parsers.df import Usage, parse_df
 from diskscape.core.parsers.fstab import parse_fstab
-from diskscape.core.parsers.identity import parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
+from diskscape.core.parsers.fstrim import parse_fstrim
+from diskscape.core.parsers.identity import Release, parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
 from diskscape.core.parsers.lsblk import BlockDevice, parse_lsblk
 from diskscape.core.parsers.lsscsi import ScsiDevice, parse_lsscsi
 from diskscape.core.parsers.lvs import LvRow, parse_lvs
 from diskscape.core.parsers.mdstat import MdArray, parse_mdstat
 from diskscape.core.parsers.mount import Mount, parse_mount
+from diskscape.core.parsers.nics import Interface, parse_nics
 from diskscape.core.parsers.pacemaker import parse_pacemaker
 from diskscape.core.parsers.sap_folders import SapFolder, parse_sap_folders
 from diskscape.core.parsers.sapservices import SapInstance, parse_sapservices
 from diskscape.core.parsers.sysfs import SysfsDisk, parse_sysfs
+from diskscape.core.parsers.systemd_mounts import parse_systemd_mounts
 
 T = TypeVar("T")
 
@@ -41,7 +45,7 @@ class Records(Generic[T]):
 class Evidence:
     hostname: str | None
     kernel: str | None
-    os_release: str | None
+    release: Release | None
     mounts: Records[Mount]
     fstab: Records[Mount]
     cluster_mounts: Records[Mount]
@@ -54,10 +58,21 @@ class Evidence:
     links: Records[AzureLink]
     folders: Records[SapFolder]
     instances: Records[SapInstance]
+    interfaces: Records[Interface]
+    systemd_mounts: Records[str]
+    autofs_folders: Records[str]
+    fstrim_jobs: Records[str]
     imds: AzureVm | None
     arm: AzureVm | None
     problems: Mapping[str, str]
     """What is wrong with each file that could not be collected or read in full."""
+
+    @property
+    def os_release(self) -> str | None:
+        return self.release.name if self.release else None
+
+    def missing(self, name: str) -> str:
+        return f"{name} {self.problems.get(name, 'is missing')}"
 
 
 @dataclass(frozen=True)
@@ -72,7 +87,7 @@ def read_evidence(capture: Capture) -> Evidence:
     return Evidence(
         hostname=files.value(parse_hostname, "hostname.txt"),
         kernel=files.value(parse_kernel, "uname.txt"),
-        os_release=files.value(parse_os_release, "os-release.txt"),
+        release=files.value(parse_os_release, "os-release.txt"),
         mounts=files.records(parse_mount, "mount.txt"),
         fstab=files.records(parse_fstab, "fstab.txt"),
         cluster_mounts=files.records(parse_pacemaker, "pacemaker-filesystems.json"),
@@ -85,6 +100,10 @@ def read_evidence(capture: Capture) -> Evidence:
         links=files.records(parse_azure_links, "azure-links.txt"),
         folders=files.records(parse_sap_folders, "sap-folders.json"),
         instances=files.records(parse_sapservices, "sapservices.txt"),
+        interfaces=files.records(parse_nics, "nics.json"),
+        systemd_mounts=files.records(parse_systemd_mounts, "systemd-mounts.txt"),
+        autofs_folders=files.records(parse_autofs, "autofs.txt"),
+        fstrim_jobs=files.records(parse_fstrim, "fstrim.txt"),
         imds=imds,
         arm=arm,
         problems=files.problems,
@@ -117,7 +136,8 @@ class _Reader:
     def __init__(self, capture: Capture) -> None:
         self.files = capture.files
         self.problems = {
-            printable(name): f"could not be collected: {printable(why)}" for name, why in capture.errors.items()
+            printable(name): f"{'is incomplete' if name in self.files else 'could not be collected'}: {printable(why)}"
+            for name, why in capture.errors.items()
         }
 
     def value(self, parse: Callable[[str], T], name: str) -> T | None:

@@ -9,16 +9,14 @@ from diskscape.core.azure import ArmReading, AzureVm
 from diskscape.core.capture import Capture
 from diskscape.core.disagreement import doubted_luns
 from diskscape.core.evidence import Evidence, read_evidence
+from diskscape.core.levels import Environment, Severity, worst
+from diskscape.core.past import Past
+from diskscape.core.policy.model import HostPolicy, Policy
+from diskscape.core.policy.patterns import corrections_by_pattern
 from diskscape.core.rules import catalogue
-from diskscape.core.rules.support.outcome import (
-    Basis,
-    Environment,
-    Outcome,
-    RuleInput,
-    Severity,
-    Subject,
-    not_evaluated,
-)
+from diskscape.core.rules.support.outcome import Basis, Outcome, Subject, not_applicable, not_evaluated
+from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.silence import silent_from
 from diskscape.core.topology.build import build_topology
 from diskscape.core.topology.model import AzureFacts, Correction, Topology
 
@@ -34,6 +32,7 @@ class Judgement:
     """By rule id."""
     contradicts_arm: bool
     """Whether ARM should be read again, because this report is newer and differs."""
+    host: RuleInput
 
     def __iter__(self) -> Iterator[tuple[str, Outcome]]:
         return ((rule, outcome) for rule, outcomes in self.outcomes.items() for outcome in outcomes)
@@ -42,6 +41,20 @@ class Judgement:
     def status(self) -> Status:
         severities = (outcome.fault.severity for _, outcome in self if outcome.fault)
         return status_of(severities, blind=any(outcome.blinds for _, outcome in self))
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """When time alone may change the verdict: ARM's facts go stale, or the host has been silent too long."""
+        host, past = self.host, self.host.past
+        moments = [host.arm.stale_at] if host.arm and host.now < host.arm.stale_at else []
+        if past and past.has_agent:
+            silent = silent_from(host, past)
+            moments.append(silent if host.now < silent else host.now + past.interval)
+        return min(moments, default=None)
+
+    def is_off(self, rule: str, sids: Iterable[str] = ()) -> bool:
+        """Whether the policy turns the rule off for all these SIDs, or with none for all those of the host."""
+        return not any(policy.is_on(rule) for policy in self.host.policies_of(sids))
 
     @property
     def has(self) -> frozenset[Basis]:
@@ -66,21 +79,57 @@ def judge(
     arm: ArmReading | None = None,
     corrections: Iterable[Correction] = (),
     environments: Mapping[str, Environment] | None = None,
+    policy: Policy | None = None,
+    landscape: str = "default",
+    hostname: str | None = None,
+    past: Past | None = None,
 ) -> Judgement:
     evidence, reported_at = read_evidence(capture), reported_at or now
     if arm is None and evidence.arm:
         arm = ArmReading(evidence.arm, reported_at, reported_at, stale_at=datetime.max.replace(tzinfo=UTC))
-    topology = build_topology(evidence, _deciding_facts(arm, evidence.imds, reported_at, now), corrections)
+    in_force = HostPolicy(policy or Policy(), landscape, environments or {})
+    azure = _deciding_facts(arm, evidence.imds, reported_at, now)
+    topology = _topology(evidence, azure, list(corrections), in_force, hostname)
     awaiting: frozenset[int | None] = frozenset()
     if arm and arm.observed_at < reported_at and now < arm.stale_at:
         guest_luns = (disk.lun for disk in topology.disks if disk.device and disk.lun is not None)
         awaiting = doubted_luns(arm.vm, evidence.imds, guest_luns)
-    host = RuleInput(topology, now, reported_at, arm, evidence.imds, awaiting, environments or {})
+    host = RuleInput(topology, evidence, now, reported_at, arm, awaiting, in_force, past)
     outcomes = {}
     for rule in catalogue().values():
         gap = topology.mounts_gap if rule.needs_mounts else None
-        outcomes[rule.id] = (*rule.check(host), *([not_evaluated(Subject.unseen(), gap)] if gap else []))
-    return Judgement(evidence, topology, outcomes, contradicts_arm=bool(awaiting))
+        found = (*rule.check(host), *([not_evaluated(Subject.unseen(), gap)] if gap else []))
+        outcomes[rule.id] = tuple(_under_policy(host, rule.id, outcome) for outcome in found)
+    return Judgement(evidence, topology, outcomes, contradicts_arm=bool(awaiting), host=host)
+
+
+def _topology(
+    evidence: Evidence,
+    azure: AzureFacts | None,
+    corrections: list[Correction],
+    policy: HostPolicy,
+    hostname: str | None,
+) -> Topology:
+    """An operator's correction of a mount goes before the policy's patterns."""
+    topology = build_topology(evidence, azure, corrections)
+    mounts = {volume.mount for volume in topology.volumes}
+    mounts |= {entry.mount for entry in (*evidence.fstab.rows, *evidence.cluster_mounts.rows)}
+    name = hostname or evidence.hostname or (azure and azure.vm.name) or ""
+    patterned = list(corrections_by_pattern(policy, name, sorted(mounts), topology.sids))
+    return build_topology(evidence, azure, patterned + corrections) if patterned else topology
+
+
+def _under_policy(host: RuleInput, rule: str, outcome: Outcome) -> Outcome:
+    """Where SIDs share a subject, the strictest of their policies holds. No policy makes missing evidence green."""
+    watching = [policy for policy in host.policies_of(outcome.sids) if policy.is_on(rule)]
+    if not watching:
+        off = not_applicable(outcome.subject, "the policy turns this rule off")
+        return not_evaluated(outcome.subject, outcome.reason, blinds=True) if outcome.blinds else off
+    if (fault := outcome.fault) is None:
+        return outcome
+    severity = worst(policy.severity(rule, fault.severity) for policy in watching)
+    areas = tuple(area for area in fault.areas if host.is_on(rule, [area]))
+    return replace(outcome, fault=replace(fault, severity=severity, areas=areas))
 
 
 def _deciding_facts(

@@ -1,13 +1,31 @@
 """A judgement as `diskscape check --format json` prints it and the API serves it. Keys here are a promise."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from diskscape.core.azure import Source
 from diskscape.core.judge import Judgement, Status
+from diskscape.core.limits.ceiling import ceiling
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.limits.tables import MB
+from diskscape.core.limits.view import CeilingView, VmLimitsView, ceiling_view, vm_limits_view
+from diskscape.core.plan import Plan, plan
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, Fault, Outcome, Severity
-from diskscape.core.topology.model import Database, Disk, DiskKind, Installation, Layer, Role, Volume
+from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.topology.model import (
+    AseFolder,
+    Database,
+    DeviceFile,
+    Disk,
+    DiskKind,
+    Installation,
+    Layer,
+    Role,
+    Volume,
+)
+
+_MOST_DEVICE_FILES = 100
 
 
 # The server stores these records as JSON, so every field added later needs a default.
@@ -27,6 +45,10 @@ class DiskView:
     tier: str | None
     iops: int | None
     mbps: int | None
+    limits_by_size: bool = False
+    """Whether tier, IOPS and MB/s follow from the size alone, which hides a raised performance tier."""
+    burst_iops: int | None = None
+    burst_mbps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +79,23 @@ class VolumeView:
     stripe_size: int | None
     segments: list[SegmentView]
     disks: list[DiskView]
+    ceiling: CeilingView | None = None
+    device_files: list[DeviceFile] = field(default_factory=list)
+    """Those of ASE that lie on it: the largest 100."""
+    device_file_count: int = 0
+
+
+@dataclass(frozen=True)
+class AseFolderView:
+    path: str
+    sid: str | None
+    role: Role
+    mount: str | None
+    """The mount point on which it lies."""
+    is_mount_point: bool
+    file_count: int | None
+    file_bytes: int | None
+    """Both are null if its files were not listed."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +107,7 @@ class VmView:
     location: str | None
     resource_group: str | None
     subscription_id: str | None
+    limits: VmLimitsView | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +119,9 @@ class TopologyView:
     installations: list[Installation]
     volumes: list[VolumeView]
     disks: list[DiskView]
+    ase_folders: list[AseFolderView] = field(default_factory=list, kw_only=True)
+    rules_off: list[str] = field(default_factory=list, kw_only=True)
+    """The rules that the policy turns off for one or more of the host's SIDs."""
 
 
 @dataclass(frozen=True)
@@ -122,13 +165,16 @@ class CheckView(TopologyView):
     findings: list[FindingView]
     not_evaluated: list[NotEvaluatedView]
     problems: dict[str, str]
+    plan: Plan | None = None
 
 
 def check_view(judgement: Judgement, default_name: str) -> CheckView:
     topology = topology_view(judgement)
     findings = [finding_view(rule, outcome, outcome.fault) for rule, outcome in judgement if outcome.fault]
+    name = judgement.evidence.hostname or (topology.vm and topology.vm.name) or default_name
     return CheckView(
-        host=judgement.evidence.hostname or (topology.vm and topology.vm.name) or default_name,
+        host=name,
+        plan=plan(judgement, name),
         status=judgement.status,
         findings=sorted(findings, key=lambda finding: -SEVERITY_RANK[finding.severity]),
         not_evaluated=not_evaluated_views(judgement),
@@ -140,9 +186,9 @@ def check_view(judgement: Judgement, default_name: str) -> CheckView:
 def topology_view(judgement: Judgement) -> TopologyView:
     topology, vm_view = judgement.topology, None
     if azure := topology.azure:
-        vm = azure.vm
+        vm, limits = azure.vm, vm_limits_view(judgement.host.limits)
         vm_view = VmView(
-            azure.source, azure.stale, vm.name, vm.size, vm.location, vm.resource_group, vm.subscription_id
+            azure.source, azure.stale, vm.name, vm.size, vm.location, vm.resource_group, vm.subscription_id, limits
         )
     return TopologyView(
         os_release=judgement.evidence.os_release,
@@ -150,8 +196,10 @@ def topology_view(judgement: Judgement) -> TopologyView:
         vm=vm_view,
         sids=list(topology.sids),
         installations=list(topology.installations),
-        volumes=[_volume(volume) for volume in topology.volumes],
+        volumes=[_volume(judgement.host, volume) for volume in topology.volumes],
         disks=[_disk(disk) for disk in topology.disks],
+        ase_folders=[_ase_folder(folder) for folder in topology.ase_folders],
+        rules_off=[rule for rule in catalogue() if not all(each.is_on(rule) for each in judgement.host.policies([]))],
     )
 
 
@@ -193,7 +241,20 @@ def not_evaluated_views(judgement: Judgement) -> list[NotEvaluatedView]:
     return sorted(views, key=lambda view: not view.blinds)
 
 
-def _volume(volume: Volume) -> VolumeView:
+def _ase_folder(folder: AseFolder) -> AseFolderView:
+    sizes = [file.size_bytes or 0 for file in folder.files]
+    # The agent lists no files of these.
+    counted = folder.listed and folder.area.role not in ("home", "backup")
+    count, size = (len(sizes), sum(sizes)) if counted else (None, None)
+    return AseFolderView(
+        folder.path, folder.area.sid, folder.area.role, folder.mount, folder.is_mount_point, count, size
+    )
+
+
+def _volume(host: RuleInput, volume: Volume) -> VolumeView:
+    top = ceiling(volume, host.limits)
+    files = [file for folder in host.topology.ase_folders for file in folder.files if file.mount == volume.mount]
+    largest = sorted(files, key=lambda file: -(file.size_bytes or 0))[:_MOST_DEVICE_FILES]
     first = volume.segments[0] if volume.segments else None
     roles: list[Role] = list(dict.fromkeys(area.role for area in volume.areas if area.role != "other"))
     return VolumeView(
@@ -217,11 +278,14 @@ def _volume(volume: Volume) -> VolumeView:
             for each in volume.segments
         ],
         disks=[_disk(disk) for disk in volume.disks],
+        ceiling=ceiling_view(top) if top else None,
+        device_files=sorted(largest, key=lambda file: file.path),
+        device_file_count=len(files),
     )
 
 
 def _disk(disk: Disk) -> DiskView:
-    facts = disk.azure
+    facts, limits = disk.azure, disk_limits(disk.azure)
     return DiskView(
         key=disk.key,
         device=disk.device,
@@ -234,7 +298,10 @@ def _disk(disk: Disk) -> DiskView:
         caching=disk.caching,
         write_accelerator=facts.write_accelerator if facts else None,
         storage_type=facts.storage_type if facts else None,
-        tier=facts.tier if facts else None,
-        iops=facts.iops if facts else None,
-        mbps=facts.mbps if facts else None,
+        tier=(facts and facts.tier) or limits.tier,
+        iops=limits.base.iops,
+        mbps=limits.base.bytes_per_s and limits.base.bytes_per_s // MB,
+        limits_by_size=limits.by_size,
+        burst_iops=limits.burst.iops,
+        burst_mbps=limits.burst.bytes_per_s and limits.burst.bytes_per_s // MB,
     )

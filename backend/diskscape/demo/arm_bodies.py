@@ -18,6 +18,7 @@ _SIZES = {
     "Standard_D8ds_v5": (16, 12800, 290, 0),
     "Standard_E16ds_v5": (32, 25600, 600, 0),
     "Standard_E32ds_v5": (32, 51200, 865, 0),
+    "Standard_E64ds_v5": (32, 80000, 1735, 0),
     "Standard_M32ts": (32, 20000, 500, 4),
     "Standard_M64s": (64, 40000, 1000, 8),
     "Standard_M128s": (64, 80000, 2000, 16),
@@ -79,7 +80,10 @@ def disks(machine: Machine) -> list[Json]:
 
 
 def nic(machine: Machine) -> Json:
-    properties = {"enableAcceleratedNetworking": True, "virtualMachine": {"id": machine.resource_id}}
+    properties = {
+        "enableAcceleratedNetworking": machine.accelerated_networking,
+        "virtualMachine": {"id": machine.resource_id},
+    }
     return {"id": _nic_id(machine), "properties": properties}
 
 

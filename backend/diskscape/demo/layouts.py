@@ -27,8 +27,8 @@ def ase(machine: Machine, sid: str, data_volumes: int = 1, stripes: int = 3) -> 
     log = machine.lv(f"vg_saplog/lv_saplog{sid}_1", machine.attach(2, 256), 32)
     machine.mount(f"{home}/saplog_1", log, f"{sid}_log_001.dat")
     small = machine.attach(1, 256)
-    for area in ("sybsystem", "sybsecurity", "saptemp"):
-        machine.mount(f"{home}/{area}", machine.lv(f"vg_asedata/lv_{area}{sid}", small, gib=64), f"{area}.dat")
+    for area, name in {"sybsystem": "asesyst", "sybsecurity": "asesec", "saptemp": "saptemp"}.items():
+        machine.mount(f"{home}/{area}", machine.lv(f"vg_asedata/lv_{name}{sid}", small, gib=64), f"{area}.dat")
     machine.mount(f"{home}/backups", machine.lv(f"vg_backups/lv_backups{sid}", machine.attach(1, 2048)))
     return machine
 

@@ -25,6 +25,7 @@ class Disk(Device):
     sku: str = "Premium_LRS"
     write_accelerator: bool = False
     max_shares: int = 1
+    io_errors: int = 3
 
 
 @dataclass(eq=False, kw_only=True)
@@ -50,6 +51,7 @@ class Machine:
     nvme: bool = False
     os_type: str = "Linux"
     power_state: str = "running"
+    accelerated_networking: bool = True
     boot: int = 0
     """Change it, and the disks get other device names."""
     disks: list[Disk] = field(default_factory=list)

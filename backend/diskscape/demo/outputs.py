@@ -46,6 +46,8 @@ def capture(machine: Machine) -> dict[str, str]:
         "azure-links.txt": host.links(),
         "imds.json": [json.dumps(arm_bodies.imds(machine), indent=2)],
         "sap-folders.json": [json.dumps({"folders": _folders(machine), "unreadable": []}, indent=2)],
+        "nics.json": [json.dumps({"interfaces": _interfaces(machine)}, indent=2)],
+        "fstrim.txt": ["fstrim.timer: inactive", "cron: none"],
         "sapservices.txt": [
             f"/usr/sap/{sid}/{name}/exe/sapstartsrv pf=/usr/sap/{sid}/SYS/profile/{sid}_{name}_{machine.name} -D"
             for sid, name in machine.instances
@@ -65,6 +67,11 @@ def _folders(machine: Machine) -> list[Json]:
         }
         for path, names in sorted(machine.folders.items())
     ]
+
+
+def _interfaces(machine: Machine) -> list[Json]:
+    drivers = ["hv_netvsc", *["mlx5_core"] * machine.accelerated_networking]
+    return [{"name": f"eth{n}", "mac": "00:0d:3a:00:00:01", "driver": driver} for n, driver in enumerate(drivers)]
 
 
 def _letters(number: int) -> str:
@@ -119,7 +126,8 @@ class _Printer:
                 namespace = 1 if disk.lun is None else disk.lun + 2
                 lines += [f"[N:0:0:{number}]  disk  {_NVME_MODEL}__{number}  {self.path(disk)}", f"  nsid={namespace}"]
             else:
-                lines += [f"[{self.address(disk)}]  disk  Msft  Virtual Disk  1.0  {self.path(disk)}", "  timeout=300"]
+                lines += [f"[{self.address(disk)}]  disk  Msft  Virtual Disk  1.0  {self.path(disk)}"]
+                lines += [f"  ioerr_cnt={disk.io_errors:#x}", "  queue_depth=2048", "  state=running", "  timeout=300"]
         return lines
 
     def lsblk(self, device: Device) -> Json:
@@ -128,6 +136,7 @@ class _Printer:
         row: Json = {"name": self.names[device], "type": device.type, "size": device.gib * GIB, "mountpoint": point}
         row["fstype"] = _SIGNATURES.get(children[0].type) if children else "xfs" if point else None
         if isinstance(device, Disk):
+            row["sched"] = "none"
             row |= {"model": _NVME_MODEL} if self.machine.nvme else {"hctl": self.address(device), "vendor": "Msft    "}
         return row | ({"children": [self.lsblk(child) for child in children]} if children else {})
 

@@ -6,7 +6,6 @@ import secrets
 import threading
 import time
 from contextlib import ExitStack, closing
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.error import HTTPError
@@ -80,12 +79,13 @@ class _Loader:
             machine = host.machine
             identity = {"hostname": machine.name, "dmi_uuid": machine.vm_id, "resource_id": machine.resource_id}
             self._call("POST", "/enrolments", enrolment, {**identity, "secret": self._secrets[machine.name]})
-            self._report(host)
+            if not host.silent_for:
+                self._report(host)
         self._report(landscape.ExampleHost(landscape.clone_of(self._hosts[0].machine)))
 
     def _report(self, host: landscape.ExampleHost) -> None:
         machine = host.machine
-        body = outputs.report(machine, self._runtime.now() - (host.silent_for or timedelta()))
+        body = outputs.report(machine, self._runtime.now())
         files = {name: text for name, text in body["files"].items() if name not in host.errors}
         try:
             self._call("POST", "/reports", self._secrets[machine.name], {**body, "files": files, "errors": host.errors})

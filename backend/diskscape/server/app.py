@@ -11,10 +11,13 @@ from diskscape.server.accounts.auth import Viewer
 from diskscape.server.alerts import routes as alerts
 from diskscape.server.azure import routes as azure
 from diskscape.server.db.base import JsonObject
+from diskscape.server.exports import routes as exports
 from diskscape.server.history import routes as history
 from diskscape.server.hosts import routes as hosts
+from diskscape.server.judging import routes as judging
 from diskscape.server.landscape import routes as landscape
 from diskscape.server.middleware import guard
+from diskscape.server.policy import document_routes as policy_document
 from diskscape.server.policy import routes as policy
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
@@ -36,7 +39,19 @@ def _routes() -> FastAPI:
     app = FastAPI(
         title="Diskscape", version=__version__, openapi_url=None, generate_unique_id_function=lambda route: route.name
     )
-    for feature in (accounts, hosts, reports, azure, policy, landscape, history, alerts):
+    for feature in (
+        accounts,
+        hosts,
+        reports,
+        azure,
+        policy,
+        policy_document,
+        judging,
+        landscape,
+        history,
+        alerts,
+        exports,
+    ):
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

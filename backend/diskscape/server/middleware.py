@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _TAKE_CAPTURES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview")
 _LARGEST_FORM = 64 << 10
+_LARGEST_POLICY = 1 << 20
 # A client that is still sending when the connection closes never sees the answer.
 _MOST_DRAINED = 8 * MAX_BYTES
 _MOST_FIELDS_NAMED = 5
@@ -42,6 +43,8 @@ class _Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         limit = MAX_BYTES if scope["path"] in _TAKE_CAPTURES else _LARGEST_FORM
+        if scope["path"].startswith(f"{API}/policy"):
+            limit = _LARGEST_POLICY
         received, more = 0, True
 
         async def count() -> Message:

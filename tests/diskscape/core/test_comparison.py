@@ -66,6 +66,6 @@ def test_a_volume_is_absent_only_if_all_mounts_are_known():
 
 
 def test_the_volumes_of_another_sid_are_left_out():
-    shared = layouts.ase(layouts.db2(Machine("prddb02"), "DB6"), "PRD")
+    shared = layouts.ase(layouts.db2(Machine("prddb02", ase().size), "DB6"), "PRD")
 
     assert facts("different", node(ase()), node(shared)) == {}

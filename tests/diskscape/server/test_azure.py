@@ -60,7 +60,7 @@ def test_disks_nics_and_limits_are_joined_whatever_their_case_even_when_dealloca
     disk = vm.facts["data_disks"][2]
     assert (disk["storage_type"], disk["size_gib"], disk["tier"], disk["shared"]) == ("Premium_LRS", 1024, "P30", True)
     assert (vm.power_state, vm.facts["nics"][0]["accelerated"]) == ("deallocated", True)
-    assert (vm.facts["limits"]["uncached_iops"], vm.facts["limits"]["cached_iops"]) == (51200, None)
+    assert (vm.facts["limits"]["uncached_iops"], vm.facts["limits"]["cached_iops"]) == (80000, None)
 
 
 def test_a_contradicting_report_has_that_vm_read_and_raises_one_alarm(swept, azure):

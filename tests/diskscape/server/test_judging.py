@@ -68,25 +68,32 @@ def test_a_finding_from_the_folder_listing_needs_a_listing_to_close(site):
 
 def test_a_volume_that_is_gone_resolves_its_finding_unless_fstab_still_wants_it(site):
     machine = ase()
-    machine.mount("/sybase/PRD/saplog_2", machine.attach(1, 64, "ReadWrite")[0])
+    machine.mount("/sybase/PRD/sybtemp", machine.attach(1, 64, "ReadWrite")[0])
     site.report(machine)
 
     site.report(ase(), files={"fstab.txt": outputs.capture(machine)["fstab.txt"]})
-    assert site.events() == ["opened"]
+    assert [each["rule"] for each in site.findings()] == ["fstab-not-mounted", "cache-setting"]
 
     site.report(ase())
-    assert site.events() == ["opened", "resolved"]
+    assert site.events() == ["opened", "opened", "resolved", "resolved"]
 
 
 def test_only_the_faulty_sid_of_a_host_is_blamed_and_the_os_disk_counts_for_all(site):
     machine = cached(layouts.db2(ase(), "DB1"), "ReadWrite", 6)
     site.report(machine)
-    assert (site.status("PRD"), site.status("DB1"), site.findings("sid=DB1")) == ("critical", "ok", [])
+    assert (site.status("PRD"), site.status("DB1"), site.findings("sid=DB1&severity=critical")) == (
+        "critical",
+        "ok",
+        [],
+    )
 
     machine.os_disk.caching = "None"
     site.report(machine)
 
-    assert (site.status("DB1"), [each["rule"] for each in site.findings("sid=DB1")]) == ("warning", ["os-disk-cache"])
+    assert (site.status("DB1"), [each["rule"] for each in site.findings("sid=DB1&severity=warning")]) == (
+        "warning",
+        ["os-disk-cache"],
+    )
 
 
 def test_a_system_is_as_bad_as_its_worst_host_and_as_old_as_its_oldest_report(site):
@@ -103,6 +110,7 @@ def test_a_system_is_as_bad_as_its_worst_host_and_as_old_as_its_oldest_report(si
 def test_a_system_whose_sid_is_gone_from_its_last_host_leaves_the_list(site):
     site.report(ase())
     site.report(ase(sid="NEW"))
+    site.confirm_vanished()
 
     assert [system["sid"] for system in site.get("/systems")["items"]] == ["NEW"]
 

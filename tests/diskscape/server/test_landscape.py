@@ -32,7 +32,7 @@ def test_systems_come_worst_first_paged_and_filtered(filled):
 
 
 def test_findings_and_hosts_are_filtered(filled):
-    assert listed(filled, "/findings", "host") == (["hdbdb01", "b-db"], 2)
+    assert listed(filled, "/findings?rule=cache-setting", "host") == (["hdbdb01", "b-db"], 2)
     assert listed(filled, "/findings?severity=warning&q=sapdata", "host") == (["b-db"], 1)
     assert listed(filled, "/hosts?q=hdb", "name") == (["hdbdb01"], 1)
     assert listed(filled, "/hosts?status=ok", "name") == (["a_db"], 1)
@@ -43,6 +43,9 @@ def test_the_overview_counts_the_whole(filled):
     overview = filled.get("/landscape")
 
     assert overview["systems"] == {"critical": 1, "warning": 1, "unknown": 1, "ok": 1}
-    assert [(rule["rule"], rule["critical"], rule["warning"]) for rule in overview["findings_by_rule"]] == [
-        ("cache-setting", 1, 1)
+    assert [
+        (rule["rule"], rule["critical"], rule["warning"], rule["info"]) for rule in overview["findings_by_rule"]
+    ] == [
+        ("cache-setting", 1, 1, 0),
+        ("vm-limit", 0, 0, 1),
     ]

@@ -79,6 +79,9 @@ def _disk(entry: Json) -> AzureDisk:
         size_gib=as_int(entry.get("disksizegb")),
         shared=as_flag(entry.get("isshareddisk")),
         ephemeral=_lower(child(entry, "diffdisksettings").get("option")) == "local",
+        # The metadata gives these for Ultra disks only.
+        iops=as_int(entry.get("opspersecondthrottle")) or None,
+        mbps=(as_int(entry.get("bytespersecondthrottle")) or 0) // 10**6 or None,
     )
 
 

@@ -1,8 +1,20 @@
 """The short files that say which machine this is: host name, kernel, release and DMI UUID."""
 
 import re
+from dataclasses import dataclass
 
 from diskscape.core.parsers.common import Unreadable, numbered_lines
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    id: str
+    version: tuple[int, ...]
+
+    @property
+    def is_sles(self) -> bool:
+        return self.id.startswith("sles") or self.name.startswith(("SLES", "SUSE Linux Enterprise"))
 
 
 def parse_hostname(text: str) -> str:
@@ -18,11 +30,12 @@ def parse_kernel(text: str) -> str:
     return found[0]
 
 
-def parse_os_release(text: str) -> str:
+def parse_os_release(text: str) -> Release:
     values = {key: value.strip("\"'") for key, value in re.findall(r"(?m)^ *(\w{1,40})=(.{0,200})", text)}
     if not (name := values.get("PRETTY_NAME") or f"{values.get('NAME', '')} {values.get('VERSION_ID', '')}".strip()):
         raise Unreadable("it names no operating system")
-    return name
+    version = tuple(map(int, re.findall(r"\d{1,4}", values.get("VERSION_ID", ""))[:2]))
+    return Release(name, values.get("ID", "").lower(), version)
 
 
 def parse_dmi_uuid(text: str) -> str:

@@ -1,5 +1,6 @@
 """sysfs.json: what the kernel says about each whole disk."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from diskscape.core.parsers.common import Parsed, as_int, as_text, child, finish, load_object, objects
@@ -16,6 +17,7 @@ class SysfsDisk:
     model: str | None
     namespace_id: int | None
     size_bytes: int | None
+    attributes: Mapping[str, str]
 
 
 def parse_sysfs(text: str) -> Parsed[SysfsDisk]:
@@ -34,6 +36,7 @@ def parse_sysfs(text: str) -> Parsed[SysfsDisk]:
                 model=as_text(attributes.get("device/model")),
                 namespace_id=as_int(attributes.get("nsid")),
                 size_bytes=(as_int(attributes.get("size")) or 0) * _SECTOR or None,
+                attributes={key: as_text(value) or "" for key, value in attributes.items()},
             )
         )
     return finish(disks, problems)

@@ -3,12 +3,19 @@
 import importlib
 import pkgutil
 from functools import cache
+from typing import get_args
 
-from diskscape.core.rules.support.outcome import Rule
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.rule import Group, Rule
 
 
 @cache
 def catalogue() -> dict[str, Rule]:
     names = (module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg)
     rules: list[Rule] = [importlib.import_module(f"{__name__}.{name}").RULE for name in names]
-    return {rule.id: rule for rule in rules}
+    return {rule.id: rule for rule in sorted(rules, key=lambda rule: (get_args(Group).index(rule.group), rule.id))}
+
+
+def rule_settings() -> dict[str, tuple[Setting, ...]]:
+    """What a policy file may speak of."""
+    return {rule.id: rule.settings for rule in catalogue().values()}

@@ -3,23 +3,14 @@
 from collections.abc import Iterator
 
 from diskscape.core.disagreement import Difference, differences
-from diskscape.core.rules.support.outcome import (
-    HOST,
-    Fault,
-    Fix,
-    Outcome,
-    Rule,
-    RuleInput,
-    failed,
-    not_evaluated,
-    passed,
-)
+from diskscape.core.rules.support.outcome import HOST, Fault, Fix, Outcome, failed, not_evaluated, passed
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_disks
 from diskscape.core.topology.model import Disk
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    arm, imds = host.arm, host.imds
+    arm, imds = host.arm, host.evidence.imds
     if arm is None:
         yield not_evaluated(HOST, "Azure Resource Manager has not been read for this VM")
     elif host.now >= arm.stale_at:
@@ -64,6 +55,10 @@ RULE = Rule(
     why="Diskscape judges by what Azure Resource Manager says. If the VM still sees something else after Azure was "
     "asked again, either a change did not take effect or the metadata of the VM is out of date.",
     reference="https://learn.microsoft.com/azure/virtual-machines/instance-metadata-service",
+    group="Azure",
+    fails_when="ARM and the VM's metadata still differ in LUNs, sizes or cache settings after ARM was read again.",
+    severities={"warning": ""},
+    cure="Repeat the change that failed, or refresh the VM's metadata.",
     check=check,
     needs_mounts=False,
 )

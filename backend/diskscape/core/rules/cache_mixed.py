@@ -3,17 +3,9 @@
 from collections.abc import Iterator
 
 from diskscape.core.rules.support.cache_advice import CacheAdvice
-from diskscape.core.rules.support.fixes import DiskChange, change_disks, move_files
-from diskscape.core.rules.support.outcome import (
-    Fault,
-    Outcome,
-    Rule,
-    RuleInput,
-    Subject,
-    failed,
-    not_applicable,
-    passed_unless,
-)
+from diskscape.core.rules.support.fixes import change_disks, move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import per_disk
 from diskscape.core.topology.model import Volume
 
@@ -39,10 +31,10 @@ def _fault(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Fault:
     if len(advised) == 1:
         odd = tuple(disk for disk in disks if disk.caching not in advised)
         expected = f"{advice.advised(disks[0])} on every disk"
-        fix = change_disks(host, [DiskChange(disk, advice.advised(disk)) for disk in odd])
+        fix = change_disks(host, [advice.change(disk) for disk in odd])
     else:
         odd, expected = disks, "one setting on every disk; none suits all of these disks and their roles"
-        fix = move_files(host, volume, (), "disks of one type and size that serve no other role")
+        fix = move_files(host, volume, volume.areas[:1])
     return Fault(
         severity="warning",
         summary="The disks of this volume have different host cache settings",
@@ -62,5 +54,9 @@ RULE = Rule(
     why="A volume spreads its I/O over all its disks. If only some are cached, its speed depends on where a block "
     "happens to lie, and it is held to both the cached and the uncached limit of the VM.",
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
+    group="Azure",
+    fails_when="The disks of one volume have different cache settings, each suitable by itself.",
+    severities={"warning": ""},
+    cure="Give every disk of the volume the same setting.",
     check=check,
 )

@@ -1,24 +1,24 @@
 """A disk's host cache setting is not one that its role allows."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from diskscape.core.azure import READ_WRITE
-from diskscape.core.rules.support.cache_advice import CacheAdvice, guidance, hana_logs, lacks_write_accelerator
-from diskscape.core.rules.support.fixes import DiskChange, change_disks
+from diskscape.core.azure import NONE, READ_WRITE
+from diskscape.core.levels import worst
+from diskscape.core.rules.support.cache_advice import CacheAdvice, Guidance, default_guidance, guidance
+from diskscape.core.rules.support.fixes import change_disks
 from diskscape.core.rules.support.outcome import (
-    SEVERITY_RANK,
     Fault,
     Outcome,
-    Rule,
-    RuleInput,
     Subject,
     failed,
     not_applicable,
     not_evaluated,
     passed_unless,
 )
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_areas, name_disks, per_disk
-from diskscape.core.topology.model import ASM, DATA_AND_LOG, Disk, Volume
+from diskscape.core.topology.model import ASM, DATA_AND_LOG, DATABASE_NAMES, ROLE_NAMES, Area, Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -92,19 +92,19 @@ def _judge(
     doubts = [doubt for disk in disks if (doubt := host.doubt(disk) or advice.doubt(disk))]
     if not wrong:
         return passed_unless(subject, doubts, blinds)
-    severities = (guidance(area).severity(disk.caching) for disk, areas in wrong.items() for area in areas)
+    severities = (guidance(host, area).severity(disk.caching) for disk, areas in wrong.items() for area in areas)
     areas = tuple(sorted({area for found in wrong.values() for area in found}, key=lambda area: area.order))
     observed = per_disk(wrong, lambda disk: disk.caching)
     settings = " and ".join(dict.fromkeys(disk.caching or "" for disk in wrong))
     use = "a disk of unknown role" if areas[0].role == "other" else name_areas(areas)
     fault = Fault(
-        severity=max(severities, key=SEVERITY_RANK.__getitem__),
+        severity=worst(severities),
         summary=f"Host cache is {settings} under {use} ({name_disks(wrong)})",
         expected=per_disk(
             wrong, lambda disk: " or ".join(dict.fromkeys([advice.advised(disk), *advice.suitable(disk)]))
         ),
         observed=observed,
-        fix=change_disks(host, [_change(host, advice, volume, disk) for disk in wrong]),
+        fix=change_disks(host, [advice.change(disk) for disk in wrong]),
         disks=tuple(wrong),
         source=host.source,
         areas=areas,
@@ -112,10 +112,18 @@ def _judge(
     return failed(subject, fault, doubts, blinds)
 
 
-def _change(host: RuleInput, advice: CacheAdvice, volume: Volume | None, disk: Disk) -> DiskChange:
-    """Agrees with the fix of write-accelerator-missing, so that the two can be run in either order."""
-    accelerate = volume and hana_logs(volume) and host.vm.is_m_family and lacks_write_accelerator(disk)
-    return DiskChange(disk, advice.advised(disk), write_accelerator=True if accelerate else None)
+def _table() -> Iterator[tuple[str, ...]]:
+    yield "Role", "Suitable", "ReadWrite is", "Another setting is"
+    uses: dict[Guidance, list[str]] = defaultdict(list)
+    for role, name in ROLE_NAMES.items():
+        databases: dict[Guidance, list[str]] = defaultdict(list)
+        for database, label in DATABASE_NAMES.items():
+            databases[default_guidance(Area(role, database))].append(label)
+        for advice, labels in databases.items():
+            uses[advice].append(name if len(databases) == 1 else f"{name} ({', '.join(labels)})")
+    for advice, names in uses.items():
+        other = advice.severity(NONE) if len(advice.allowed) == 1 else ""
+        yield ", ".join(names), " or ".join(advice.allowed), advice.read_write, other
 
 
 RULE = Rule(
@@ -126,6 +134,22 @@ RULE = Rule(
     "and of HANA's shared volume, and brings nothing to a log, which is seldom read. ReadWrite confirms a write while "
     "it is still only in the cache of the physical host, so a crash of that host can lose committed transactions.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    group="Azure",
+    fails_when="A data disk has a host cache setting that its role does not allow.",
+    severities={
+        "critical": "ReadWrite where data could be lost",
+        "warning": "see the table",
+        "info": "ReadWrite under programs",
+    },
+    cure="Stop the database, deallocate the VM and change the setting of each disk at fault.",
+    notes=(
+        "None always suits a disk that cannot be cached (Premium SSD v2, Ultra, shared, or 4,096 GiB and more), the "
+        "data disks of M v3 sizes, and a disk whose roles have no setting in common.",
+        "An unknown role is any other disk in use on a database host, such as ASM. Diskscape cannot tell which ASM "
+        "disks hold redo, so it does not notice ReadOnly on those.",
+        "The policy can change the suitable settings of each role.",
+    ),
+    table=tuple(_table()),
     check=check,
     # It reports an incomplete mount table itself, because that leaves the status unknown.
     needs_mounts=False,

@@ -3,17 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
-from diskscape.core.rules.support.outcome import (
-    Fault,
-    Fix,
-    Outcome,
-    Rule,
-    RuleInput,
-    Subject,
-    failed,
-    not_applicable,
-    passed_unless,
-)
+from diskscape.core.rules.support.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_areas, per_disk
 from diskscape.core.topology.model import Disk, Volume
 
@@ -67,5 +58,9 @@ RULE = Rule(
     why="Without the LUN, the cache setting of the disk is not known, and a guess could name the wrong disk in a "
     "fix. The status stays unknown until the chain is complete.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
+    group="Azure",
+    fails_when="A database volume cannot be traced to LUNs that Azure lists.",
+    severities={"info": "the status is then at best unknown"},
+    cure="Install Azure's udev rules, or add the missing output to the capture.",
     check=check,
 )

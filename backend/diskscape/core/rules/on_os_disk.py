@@ -6,8 +6,6 @@ from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.outcome import (
     Fault,
     Outcome,
-    Rule,
-    RuleInput,
     Subject,
     failed,
     not_applicable,
@@ -15,6 +13,7 @@ from diskscape.core.rules.support.outcome import (
     passed,
     passed_unless,
 )
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_areas
 from diskscape.core.topology.model import Area, Disk, Volume
 
@@ -47,7 +46,7 @@ def _fault(host: RuleInput, volume: Volume, areas: tuple[Area, ...], disks: tupl
         summary=f"{name_areas(areas)} files are on the OS disk",
         expected="Azure data disks of their own",
         observed="the OS disk",
-        fix=move_files(host, volume, areas, "new data disks (host cache None for a log)"),
+        fix=move_files(host, volume, areas),
         disks=disks,
         areas=areas,
     )
@@ -60,5 +59,9 @@ RULE = Rule(
     why="The OS disk has a write cache by default, which can lose committed transactions in a crash. The database "
     "also competes there with the operating system for I/O and for space.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    group="Layout",
+    fails_when="Data or log files lie on the OS disk. Empty folders, as on a passive cluster node, do not count.",
+    severities={"critical": ""},
+    cure="Move the files to data disks of their own.",
     check=check,
 )

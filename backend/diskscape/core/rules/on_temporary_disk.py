@@ -3,16 +3,8 @@
 from collections.abc import Iterator
 
 from diskscape.core.rules.support.fixes import move_files
-from diskscape.core.rules.support.outcome import (
-    Fault,
-    Outcome,
-    Rule,
-    RuleInput,
-    Subject,
-    failed,
-    not_applicable,
-    passed_unless,
-)
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_areas
 from diskscape.core.topology.model import Disk, Volume
 
@@ -35,7 +27,7 @@ def _fault(host: RuleInput, volume: Volume, disks: tuple[Disk, ...]) -> Fault:
         summary=f"{name_areas(areas)} is on the temporary disk",
         expected="an Azure data disk",
         observed="the temporary disk of the VM",
-        fix=move_files(host, volume, areas, "new data disks (host cache None for a log)"),
+        fix=move_files(host, volume, areas),
         disks=disks,
         areas=areas,
     )
@@ -48,5 +40,10 @@ RULE = Rule(
     why="The temporary disk belongs to the physical host. Azure empties it when the VM is deallocated, resized or "
     "moved, which it may do without notice. Even a temp area then has to be rebuilt before the database starts.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    group="Layout",
+    fails_when="A database area lies on the resource disk or on a local NVMe disk.",
+    severities={"critical": "", "warning": "for temp, or an unknown role"},
+    cure="Move the files to data disks before the VM is next stopped.",
+    notes=("Microsoft allows temporary databases there for some database products.",),
     check=check,
 )

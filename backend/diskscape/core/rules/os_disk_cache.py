@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from diskscape.core.azure import READ_WRITE
-from diskscape.core.rules.support.fixes import DiskChange, change_disks
+from diskscape.core.rules.support.fixes import change_disks
 from diskscape.core.rules.support.outcome import (
     HOST,
+    DiskChange,
     Fault,
     Outcome,
-    Rule,
-    RuleInput,
     failed,
     not_applicable,
     not_evaluated,
     passed_unless,
 )
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.topology.model import Disk
 
 
@@ -49,6 +49,10 @@ RULE = Rule(
     why="ReadWrite is Azure's default for the OS disk, and Microsoft's SAP layouts keep it. The disk is small and "
     "has low limits, so without the cache, logging and booting are slow.",
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v1",
+    group="Azure",
+    fails_when="The OS disk is not ReadWrite. An ephemeral OS disk is exempt.",
+    severities={"warning": ""},
+    cure="Set it to ReadWrite, which restarts the VM.",
     check=check,
     needs_mounts=False,
 )

@@ -2,19 +2,10 @@
 
 from collections.abc import Iterator
 
-from diskscape.core.azure import NONE
-from diskscape.core.rules.support.cache_advice import hana_logs, lacks_write_accelerator
-from diskscape.core.rules.support.fixes import DiskChange, change_disks, move_files
-from diskscape.core.rules.support.outcome import (
-    Fault,
-    Outcome,
-    Rule,
-    RuleInput,
-    Subject,
-    failed,
-    not_applicable,
-    passed_unless,
-)
+from diskscape.core.rules.support.cache_advice import CacheAdvice, hana_logs, lacks_write_accelerator
+from diskscape.core.rules.support.fixes import change_disks, move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.wording import name_disks
 from diskscape.core.topology.model import Area, Disk, Volume
 
@@ -41,17 +32,11 @@ def _type_doubt(disk: Disk) -> str | None:
 def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], lacking: tuple[Disk, ...]) -> Fault:
     if host.vm.is_m_family or not host.vm.size:
         expected = "Write Accelerator on every log disk"
-        most = host.vm.limits and host.vm.limits.max_write_accelerator_disks
-        limit = (
-            f"This VM size allows it on {most} disks."
-            if most
-            else "Only M-family sizes have it, each on so many disks."
-        )
-        changes = [DiskChange(disk, NONE, write_accelerator=True) for disk in lacking]
-        fix = change_disks(host, changes, first=[f"Check that there is room for Write Accelerator. {limit}"])
+        advice = CacheAdvice(host)
+        fix = change_disks(host, [advice.change(disk) for disk in lacking])
     else:
         expected = f"Premium SSD v2 or Ultra, since {host.vm.size} has no Write Accelerator"
-        fix = move_files(host, volume, logs, "Premium SSD v2 or Ultra disks with host cache None")
+        fix = move_files(host, volume, logs)
     return Fault(
         severity="critical" if host.is_production(logs) else "info",
         summary=f"HANA log on Premium SSD without Write Accelerator ({name_disks(lacking)})",
@@ -71,5 +56,13 @@ RULE = Rule(
     why="Every commit waits for the log, and HANA needs log writes under a millisecond. Premium SSD v1 reaches that "
     "only with Write Accelerator, so Microsoft does not support a production log without it.",
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v1",
+    group="Azure",
+    fails_when="A HANA log disk is Premium SSD v1 without Write Accelerator.",
+    severities={"critical": "in production", "info": "elsewhere"},
+    cure="On an M-family VM, turn it on. On any other, move the log to Premium SSD v2 or Ultra.",
+    notes=(
+        "Microsoft's storage planning guide calls such a log unsupported. Its Premium SSD guide notes that many "
+        "customers run non-production and small systems so.",
+    ),
     check=check,
 )

@@ -8,11 +8,24 @@ from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.lvs import LvRow
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.topology.areas import place_areas
+from diskscape.core.topology.ase import ase_folders
 from diskscape.core.topology.devices import Chain, Device, DeviceGraph, mapper_name
+from diskscape.core.topology.guest import guest_settings
 from diskscape.core.topology.installations import find_installations
 from diskscape.core.topology.listing import is_raw_device, listing_failure, listing_gap
 from diskscape.core.topology.luns import identify_disks
-from diskscape.core.topology.model import ASM, Area, AzureFacts, Correction, Disk, Layer, Segment, Topology, Volume
+from diskscape.core.topology.model import (
+    ASM,
+    Area,
+    AzureFacts,
+    Correction,
+    Disk,
+    GuestSettings,
+    Layer,
+    Segment,
+    Topology,
+    Volume,
+)
 from diskscape.core.topology.mounts import holder, is_nfs, read_mounts
 from diskscape.core.topology.paths import area_of
 
@@ -65,6 +78,7 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
         contents_gap=evidence.block_devices.gap or (None if shows_contents else "lsblk has no FSTYPE column"),
         listing_gap=unlisted,
         listing_failure=listing_failure(evidence),
+        ase_folders=ase_folders(evidence, volumes, set(mounts)),
     )
 
 
@@ -77,12 +91,20 @@ def _is_on_a_disk(mount: Mount, graph: DeviceGraph) -> bool:
 def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: AzureFacts | None) -> dict[str, Disk]:
     vm = azure.vm if azure else None
     by_lun = {disk.lun: disk for disk in (vm and vm.data_disks) or ()}
-    contents = _contents(graph)
+    contents, guest = _contents(graph), guest_settings(evidence)
     disks = {}
     for name, identity in identify_disks(graph, evidence, root_disks, vm).items():
         facts = vm.os_disk if vm and identity.kind == "os" else by_lun.get(identity.lun)
-        size = graph[name].size_bytes
-        disks[name] = Disk(f"/dev/{name}", identity.kind, identity.lun, identity.note, size, contents.get(name), facts)
+        disks[name] = Disk(
+            device=f"/dev/{name}",
+            kind=identity.kind,
+            lun=identity.lun,
+            note=identity.note,
+            size_bytes=graph[name].size_bytes,
+            content=contents.get(name),
+            azure=facts,
+            guest=guest.get(name, GuestSettings()),
+        )
     return disks
 
 
@@ -168,14 +190,20 @@ def _traced(volume: Volume, chain: Chain, graph: DeviceGraph, disks: dict[str, D
         vg=vg,
         lv=lv,
         layers=tuple(
-            Layer(device.layer, f"{vg}/{lv}" if device is lvm and vg else device.name)
+            Layer(device.layer, f"{vg}/{lv}" if device is lvm and vg else device.name, _md_level(device))
             for device in chain.layers
             # Pools, mirror legs and the origins of snapshots are LVM's own business.
             if device is lvm or not (vg and device.layer == "lvm" and device.name.startswith(mapper_name(vg, "")))
         ),
         segments=segments,
         disks=_disks_of(chain, disks),
+        uuid=top.uuid,
+        chain_gap=next((f"{_path(name)}: {why}" for name, why in chain.breaks.items()), None),
     )
+
+
+def _md_level(device: Device) -> str | None:
+    return ((device.array and device.array.level) or device.type) if device.layer == "md" else None
 
 
 def _lvm_names(device: Device) -> tuple[str | None, str | None]:
@@ -197,7 +225,7 @@ def _segment(row: LvRow | None, beneath: Chain, disks: dict[str, Disk]) -> Segme
         stripes, stripe_size = (data.stripes, data.stripe_size or None) if data else (None, None)
     md = next((device for device in beneath.layers if device.layer == "md"), None)
     if md and stripes in (1, None):
-        kind = (md.array and md.array.level) or md.type
+        kind = _md_level(md)
         stripes = None if kind is None else 1 if kind in ("raid1", "linear") else len(md.parents)
         stripe_size = md.array.chunk_bytes if md.array and stripes != 1 else None
     return Segment(kind, stripes, stripe_size, row.size_bytes if row else None, _disks_of(beneath, disks))

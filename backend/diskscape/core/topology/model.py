@@ -1,7 +1,8 @@
 """A host's layout, from Azure disk to SID."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from diskscape.core.azure import AzureDisk, AzureVm, Source
@@ -67,6 +68,19 @@ class Correction:
 
 
 @dataclass(frozen=True)
+class GuestSettings:
+    """What Linux says about a disk. None means that no file shows it."""
+
+    nvme: bool = False
+    scheduler: str | None = None
+    timeout_seconds: int | None = None
+    queue_depth: int | None = None
+    state: str | None = None
+    error_count: int | None = None
+    sector_size: int | None = None
+
+
+@dataclass(frozen=True)
 class Disk:
     device: str | None
     """None for a disk that Azure lists and the host does not show."""
@@ -80,6 +94,7 @@ class Disk:
     azure: AzureDisk | None = None
     raw_areas: tuple[Area, ...] = ()
     """The areas that use it as a raw device, with no file system."""
+    guest: GuestSettings = field(default_factory=GuestSettings)
 
     @property
     def key(self) -> str:
@@ -93,6 +108,18 @@ class Disk:
         return self.azure.caching if self.azure else None
 
     @property
+    def storage_type(self) -> str | None:
+        return self.azure.storage_type if self.azure else None
+
+    @property
+    def accelerated(self) -> bool:
+        return bool(self.azure and self.azure.write_accelerator)
+
+    @property
+    def size_gib(self) -> int | None:
+        return (self.azure and self.azure.size_gib) or (self.size_bytes or 0) >> 30 or None
+
+    @property
     def label(self) -> str:
         return f"LUN {self.lun}" if self.kind == "data" else self.device or "the OS disk"
 
@@ -101,6 +128,8 @@ class Disk:
 class Layer:
     kind: LayerKind
     name: str
+    level: str | None = None
+    """Of an md array, such as raid0."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +160,32 @@ class Volume:
     disks: tuple[Disk, ...] = ()
     areas: tuple[Area, ...] = ()
     """Strictest first."""
+    uuid: str | None = None
+    chain_gap: str | None = None
+    """Why devices beneath it may be missing."""
+
+    @property
+    def striping_gap(self) -> str | None:
+        """Why it is not known how the volume is spread over its disks."""
+        if self.chain_gap or len(self.disks) < 2 or (self.segments and all(each.stripes for each in self.segments)):
+            return self.chain_gap
+        return "no file shows its segments: lvs -a --segments -o +devices,stripe_size does, and /proc/mdstat for md"
+
+    @property
+    def redundancy(self) -> str | None:
+        """The kind of mirror or parity that any layer has."""
+        kinds = (*(segment.type for segment in self.segments), *(layer.level for layer in self.layers))
+        return next((kind for kind in kinds if kind and re.match(r"mirror|raid[1-9]", kind)), None)
+
+    @property
+    def stripe_sets(self) -> tuple[Segment, ...]:
+        return tuple(segment for segment in self.segments if (segment.stripes or 1) > 1)
+
+    def width(self, segment: Segment) -> int:
+        """Over how many disks the segment spreads its I/O. LVM may stripe over md arrays that stripe again."""
+        if (segment.stripes or 1) > 1 and any(layer.level == "raid0" for layer in self.layers):
+            return len(segment.disks)
+        return min(segment.stripes or 1, len(segment.disks))
 
     @property
     def sids(self) -> tuple[str, ...]:
@@ -164,6 +219,26 @@ class Installation:
 
 
 @dataclass(frozen=True)
+class DeviceFile:
+    path: str
+    size_bytes: int | None
+    mount: str | None
+    """None for a raw device."""
+
+
+@dataclass(frozen=True)
+class AseFolder:
+    path: str
+    area: Area
+    mount: str | None
+    """The mount point on which it lies."""
+    is_mount_point: bool
+    files: tuple[DeviceFile, ...] = ()
+    listed: bool = False
+    """Whether `files` is complete."""
+
+
+@dataclass(frozen=True)
 class AzureFacts:
     vm: AzureVm
     source: Source
@@ -191,3 +266,9 @@ class Topology:
     """Why a database folder may have gone unseen."""
     listing_failure: str | None
     """The same, if a listing was tried and may have missed data or log."""
+    ase_folders: tuple[AseFolder, ...] = ()
+
+    def areas_on(self, disks: Iterable[Disk]) -> tuple[Area, ...]:
+        wanted = set(disks)
+        mounted = (area for volume in self.volumes if wanted.intersection(volume.disks) for area in volume.areas)
+        return tuple(sorted({*mounted, *(area for disk in wanted for area in disk.raw_areas)}, key=lambda a: a.order))

@@ -28,6 +28,11 @@ class HostState(Base):
     vm_size: Mapped[str | None]
     azure_source: Mapped[Source | None] = mapped_column(Text)
     topology: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    plan: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    memory: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    """What rules need of earlier reports."""
+    arm_since: Mapped[datetime | None]
+    """Which of ARM's versions it was judged with."""
     not_evaluated: Mapped[list[JsonObject]] = mapped_column(default=list, deferred=True)
     problems: Mapped[JsonObject] = mapped_column(default=dict)
     error: Mapped[str | None]

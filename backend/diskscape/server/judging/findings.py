@@ -27,6 +27,7 @@ class Occasion:
     now: datetime
     cause: Cause
     policy_version: int
+    is_new_report: bool = False
 
     @property
     def policy_changed(self) -> bool:
@@ -39,11 +40,15 @@ def open_findings(db: Session, host_id: int) -> list[Finding]:
     )
 
 
+def by_identity(judgement: Judgement) -> dict[tuple[str, str], Outcome]:
+    return {(rule, outcome.subject.key): outcome for rule, outcome in judgement}
+
+
 def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasion) -> None:
-    outcomes = {(rule, outcome.subject.key): outcome for rule, outcome in judgement}
+    outcomes = by_identity(judgement)
     for finding in open_findings(db, host_id):
         outcome = outcomes.pop((finding.rule, finding.subject), None)
-        finding.held_reason = _held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
+        finding.held_reason = held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
         if finding.held_reason:
             continue
         if outcome and outcome.fault:
@@ -51,7 +56,8 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
         else:
             # A volume that has moved to another cluster node has taken its fault along.
             cured = outcome.result == "passed" if outcome else finding.mount not in judgement.topology.elsewhere
-            withdrawn = not cured or occasion.policy_changed or finding.rule not in judgement.outcomes
+            dropped = finding.rule not in judgement.outcomes or judgement.is_off(finding.rule, finding.view["sids"])
+            withdrawn = not cured or occasion.policy_changed or dropped
             _record(db, finding, "withdrawn" if withdrawn else "resolved", occasion)
             finding.closed_at = finding.changed_at
     for (rule, subject), outcome in outcomes.items():
@@ -62,8 +68,16 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
             _record(db, finding, "opened", occasion)
 
 
-def _held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | None, judgement: Judgement) -> str | None:
+def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:
+    for finding in open_findings(db, host_id):
+        _record(db, finding, "withdrawn", occasion)
+        finding.closed_at, finding.held_reason = finding.changed_at, None
+
+
+def held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | None, judgement: Judgement) -> str | None:
     """Why the finding must stay as it is, if this judgement cannot be trusted to close or soften it."""
+    if judgement.is_off(finding.rule, finding.view["sids"]):
+        return None
     if outcome and outcome.fault and SEVERITY_RANK[outcome.fault.severity] >= finding.severity_rank:
         return None
     if outcome and outcome.result in ("failed", "not-evaluated") and outcome.reason:

@@ -42,6 +42,16 @@ def assign(db: Session, host: Host, judgement: Judgement, findings: list[Finding
     return {member.system_id for member in (*earlier.values(), *current.values())}
 
 
+def leave(db: Session, host_id: int) -> set[int]:
+    """Takes a host out of all its systems, and returns them."""
+    system_ids = {member.system_id for member in memberships(db, host_id).values()}
+    of_host = select(Finding.id).where(Finding.host_id == host_id)
+    db.execute(delete(FindingSystem).where(FindingSystem.finding_id.in_(of_host)))
+    db.execute(delete(Membership).where(Membership.host_id == host_id))
+    summarise(db, system_ids)
+    return system_ids
+
+
 def _sid_doubt(judgement: Judgement) -> str | None:
     evidence = judgement.evidence
     spoilt = (f"{name} {evidence.problems[name]}" for name in _SID_FILES if name in evidence.problems)

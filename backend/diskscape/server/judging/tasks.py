@@ -1,6 +1,5 @@
 """Judges a host: its reports in order, one transaction each, under the host's lock."""
 
-import hashlib
 import logging
 from dataclasses import asdict
 from datetime import datetime, timedelta
@@ -10,20 +9,21 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from diskscape import __version__
-from diskscape.core.capture import Capture
 from diskscape.core.capture.fingerprint import fingerprint
-from diskscape.core.judge import STATUS_RANK, Judgement, judge, status_of
+from diskscape.core.judge import STATUS_RANK, Judgement, status_of
+from diskscape.core.plan import plan
+from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
 from diskscape.core.view import not_evaluated_views, topology_view
 from diskscape.server.azure import facts
+from diskscape.server.db.audit import Actor, audit
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Cause, HostState, Membership
 from diskscape.server.db.owed import owe_judging
-from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, System
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import findings, history, systems
-from diskscape.server.policy import corrections
+from diskscape.server.judging.basis import MEMORY, Instructions, judge_report, memory_of
 from diskscape.server.reports import store
 from diskscape.server.runtime import Job, Runtime
 
@@ -61,9 +61,11 @@ def owe_judging_after_upgrade(db: Session, now: datetime) -> None:
 
 
 def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
-    now, state = runtime.now(), db.get(HostState, host.id)
+    now, state, told = runtime.now(), db.get(HostState, host.id), Instructions.load(db, host)
     shown = db.get_one(Report, state.report_id) if state else None
-    arrived = store.next_unjudged(db, host.id)
+    own_cause = _cause_of_its_own(db, state, told) if state else None
+    # A change of policy is judged on the old report, so that what it closes is told apart from what a new one cures.
+    arrived = None if state and own_cause and not state.error else store.next_unjudged(db, host.id)
     is_new = arrived is not None and (shown is None or arrived.collected_at >= shown.collected_at)
     report = arrived if is_new else shown
     if report is None:
@@ -76,9 +78,20 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
         capture = store.capture_of(arrived)
         arrived.judged_at, arrived.fingerprint = now, fingerprint(capture)
         arrived.keep = shown is None or arrived.fingerprint != shown.fingerprint
+    if host.retired_at and is_new and report.collected_at > host.retired_at:
+        audit(db, Actor("a new report", now), "host.restore", host.name, after={"id": host.id})
+        host.retired_at = None
     try:
         with db.begin_nested():
-            _judge(db, runtime, host, state, report, capture if is_new else store.capture_of(report), is_new)
+            if host.retired_at:
+                _retire(db, state, told, now)
+            else:
+                judgement = judge_report(
+                    db, runtime, host, report, capture if is_new else store.capture_of(report), told
+                )
+                _record(
+                    db, runtime, host, report, judgement, told, _occasion(judgement, state, told, own_cause, is_new)
+                )
     except OperationalError:
         raise
     except Exception as error:
@@ -90,46 +103,72 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
         store.thin(db, shown if is_new else arrived, now)
 
 
-def _judge(
-    db: Session, runtime: Runtime, host: Host, state: HostState, report: Report, capture: Capture, is_new: bool
+def _cause_of_its_own(db: Session, state: HostState, told: Instructions) -> Cause | None:
+    """A reason to judge again that lies with Diskscape or its users, not with the host."""
+    if state.policy_digest not in (None, told.digest(db, state.host_id)):
+        return "policy"
+    if any(volume.confirmed_gone for volume in memory_of(state).volumes.values()):
+        return "operator"
+    return "upgrade" if state.judged_by != judged_by() else None
+
+
+def _occasion(
+    judgement: Judgement, state: HostState, told: Instructions, own_cause: Cause | None, is_new: bool
+) -> findings.Occasion:
+    host = judgement.host
+    at, cause = host.now, own_cause or "time"
+    if own_cause is None and host.arm and host.arm.since > max(host.reported_at, state.arm_since or host.reported_at):
+        at, cause = host.arm.since, "sweep"
+    elif is_new and own_cause != "policy":
+        at, cause = host.reported_at, "report"
+    return findings.Occasion(
+        at, host.now, cause if state.policy_digest else "first report", told.policy_version, is_new
+    )
+
+
+def _record(
+    db: Session,
+    runtime: Runtime,
+    host: Host,
+    report: Report,
+    judgement: Judgement,
+    told: Instructions,
+    occasion: findings.Occasion,
 ) -> None:
-    now = runtime.now()
-    arm = facts.reading(db, host.resource_id, runtime.settings)
-    corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
-    outside_production = select(System.sid, System.environment).where(
-        System.landscape == host.landscape, System.environment != "production"
-    )
-    environments = dict(db.execute(outside_production).all())
-    judgement = judge(
-        capture, now, reported_at=report.collected_at, arm=arm, corrections=corrected, environments=environments
-    )
-
-    digest = hashlib.sha256(repr(corrected).encode()).hexdigest()
-    policy_changed = state.policy_digest not in (None, digest)
-    azure_is_newer = arm is not None and arm.since > report.collected_at
-    if policy_changed or not (is_new or azure_is_newer):
-        at, cause = now, "correction" if policy_changed else "judged again"
-    else:
-        at, cause = (arm.since, "sweep") if arm and azure_is_newer else (report.collected_at, "report")
-    why: Cause = "policy" if policy_changed else "sweep" if cause == "sweep" else "time"
-    if cause == "report" or state.policy_digest is None:
-        why = "report" if state.policy_digest else "first report"
-    findings.reconcile(db, host.id, judgement, findings.Occasion(at, now, why, BUILT_IN_POLICY_VERSION))
-
+    state, now, arm = db.get_one(HostState, host.id), occasion.now, judgement.host.arm
+    findings.reconcile(db, host.id, judgement, occasion)
     topology = asdict(topology_view(judgement))
-    changed = history.record_snapshot(db, report, judgement, topology, at, cause)
-    if is_new:
+    changed = history.record_snapshot(db, report, judgement, topology, occasion.at, _SNAPSHOT_CAUSES[occasion.cause])
+    if occasion.is_new_report:
         history.record_space(db, report, judgement, now)
-    state.topology, state.policy_digest = topology, digest
-    state.awaits_arm = arm is None or judgement.contradicts_arm
-    state.rejudge_at = arm.stale_at if arm and now < arm.stale_at else None
-    system_ids = _record_status(db, host, state, judgement, policy_changed)
+    earlier, memory, fixes = memory_of(state), remember(judgement), plan(judgement, host.name)
+    state.topology, state.plan = topology, asdict(fixes) if fixes else None
+    state.memory = MEMORY.dump_python(memory, mode="json")
+    state.awaits_arm, state.arm_since = arm is None or judgement.contradicts_arm, arm.since if arm else None
+    state.rejudge_at = judgement.expires_at
+    system_ids = _record_status(db, host, state, judgement, occasion.policy_changed)
+    state.policy_digest = told.digest(db, host.id)
 
-    if is_new and state.awaits_arm:
+    if occasion.is_new_report and state.awaits_arm:
         facts.owe_reading(db, host.resource_id, runtime.settings, now)
-    if changed:
-        peers = select(Membership.host_id).where(Membership.system_id.in_(system_ids), Membership.host_id != host.id)
-        owe_judging(db, db.scalars(peers).all(), now)
+    if changed or memory.replicas != earlier.replicas:
+        _owe_peers(db, host.id, system_ids, now)
+
+
+_SNAPSHOT_CAUSES: dict[Cause, str] = {
+    "first report": "report",
+    "report": "report",
+    "sweep": "sweep",
+    "policy": "correction",
+    "upgrade": "judged again",
+    "time": "judged again",
+    "operator": "judged again",
+}
+
+
+def _owe_peers(db: Session, host_id: int, system_ids: set[int], now: datetime) -> None:
+    peers = select(Membership.host_id).where(Membership.system_id.in_(system_ids), Membership.host_id != host_id)
+    owe_judging(db, db.scalars(peers).all(), now)
 
 
 def _record_status(db: Session, host: Host, state: HostState, judgement: Judgement, policy_changed: bool) -> set[int]:
@@ -142,6 +181,15 @@ def _record_status(db: Session, host: Host, state: HostState, judgement: Judgeme
     system_ids = systems.assign(db, host, judgement, still_open, policy_changed)
     systems.summarise(db, system_ids)
     return system_ids
+
+
+def _retire(db: Session, state: HostState, told: Instructions, now: datetime) -> None:
+    """Its last topology stays to be looked at, and counts for nothing."""
+    findings.withdraw_all(db, state.host_id, findings.Occasion(now, now, "operator", told.policy_version))
+    _owe_peers(db, state.host_id, systems.leave(db, state.host_id), now)
+    state.status, state.status_rank, state.error = "unknown", STATUS_RANK["unknown"], None
+    state.not_evaluated, state.plan, state.rejudge_at, state.awaits_arm = [], None, None, False
+    state.memory, state.policy_digest = None, told.digest(db, state.host_id)
 
 
 def _mark_failed(db: Session, host: Host, state: HostState, reason: str, now: datetime) -> None:

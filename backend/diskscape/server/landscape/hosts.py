@@ -113,6 +113,7 @@ def details(db: Session, query: HostQuery, now: datetime, systems: list[System] 
             {
                 **dict(host),
                 "topology": state.topology if (state := states.get(host.id)) else None,
+                "plan": state.plan if state else None,
                 "findings": [finding for finding in found if finding.host_id == host.id],
                 "not_evaluated": [
                     entry

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from diskscape.core.azure import Source
 from diskscape.core.judge import Status
+from diskscape.core.plan import Plan
 from diskscape.core.rules.support.outcome import Environment
 from diskscape.core.topology.model import Database
 from diskscape.core.view import FindingView, NotEvaluatedView, TopologyView
@@ -120,6 +121,7 @@ class HostDetailOut(HostOut):
     topology: TopologyView | None
     findings: list[FindingOut]
     not_evaluated: list[NotEvaluatedView]
+    plan: Plan | None = Field(description="Every fix for the VM, whichever SID it serves, with one downtime")
     corrections: list[CorrectionOut]
     judging_owed: bool = Field(description="Whether a change is still to be judged")
 

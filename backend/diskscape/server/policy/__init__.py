@@ -1,1 +1,1 @@
-"""What people tell Diskscape: corrections to a host's SIDs and roles, and the settings of a system."""
+"""What people tell Diskscape: the policy, corrections to a host's SIDs and roles, and the settings of a system."""

@@ -34,7 +34,7 @@ def with_another_disk():
     ("host", "lun"), [(cached(ase(), "ReadWrite", 6), 6), (resized(), 8), (with_another_disk(), 9)]
 )
 def test_a_difference_that_arm_confirms_warns_and_arm_decides(host, lun):
-    assert found(host, arm=arm(ase())) == [(RULE, "warning", None, [lun])]
+    assert found(host, only=("azure", "cache"), arm=arm(ase())) == [(RULE, "warning", None, [lun])]
 
 
 def test_until_arm_is_read_again_the_disputed_disk_is_not_green():

@@ -4,7 +4,7 @@ RULE = "cache-mixed"
 
 
 def test_the_fix_changes_the_minority():
-    [finding] = checked(cached(hana(), "ReadOnly", 1, 2, 3)).findings
+    [finding] = checked(cached(hana(), "ReadOnly", 1, 2, 3), only="cache").findings
 
     assert (finding.rule, finding.severity, finding.mount, finding.luns) == (RULE, "warning", "/hana/data", [4])
     assert '[lun=4].caching="ReadOnly"' in finding.fix_az
@@ -18,7 +18,7 @@ def test_where_no_setting_suits_all_disks_it_prints_no_command():
     machine = ase()
     machine.mounts[DATA].extend(machine.attach(1, 4096))
 
-    [finding] = checked(machine).findings
+    [finding] = checked(machine, only="cache").findings
 
     assert (finding.rule, finding.fix_az) == (RULE, None)
 

@@ -35,7 +35,7 @@ def test_the_severity_of_each_setting_by_role(mount, none, read_only, read_write
         machine = ase()
         machine.mount(mount, machine.attach(1, 128, setting)[0])
 
-        assert found(machine) == ([(RULE, severity, mount, [9])] if severity else []), setting
+        assert found(machine, only="cache") == ([(RULE, severity, mount, [9])] if severity else []), setting
 
 
 def test_only_the_disks_at_fault_are_named():
@@ -67,14 +67,14 @@ def test_none_is_the_one_advice_for_a_disk_with_data_and_log(setting, mounts):
     for area in ("sapdata_2", "saplog_2"):
         machine.mount(f"/sybase/PRD/{area}", machine.lv(f"vg/{area}", disk))
 
-    findings = checked(machine).findings
+    findings = checked(machine, only="cache").findings
 
     assert [each.mount.rpartition("/")[2] for each in findings] == mounts
     assert all('[lun=9].caching="None"' in each.fix_az for each in findings)
 
 
 def test_the_advice_follows_the_rest_of_the_stripe_set():
-    [finding] = checked(cached(cached(hana(), "ReadOnly", 1, 2, 3), "ReadWrite", 4)).findings
+    [finding] = checked(cached(cached(hana(), "ReadOnly", 1, 2, 3), "ReadWrite", 4), only="cache").findings
 
     assert '[lun=4].caching="ReadOnly"' in finding.fix_az
 
@@ -93,7 +93,7 @@ def test_an_asm_disk_is_judged_by_its_lun_and_an_unused_one_is_not():
     devices = json.loads(files["lsblk.json"])
     next(row for row in devices["blockdevices"] if row["hctl"] == "1:0:0:1")["fstype"] = "oracleasm"
 
-    assert found(files, files={"lsblk.json": json.dumps(devices)}) == [(RULE, "warning", None, [1])]
+    assert found(files, only="cache", files={"lsblk.json": json.dumps(devices)}) == [(RULE, "warning", None, [1])]
 
 
 def test_it_does_not_apply_on_nfs_nor_to_unknown_volumes_without_a_database():
@@ -146,4 +146,4 @@ def test_the_disk_of_a_log_that_failed_to_mount_gets_no_advice_for_an_unknown_ro
 
     view = checked(machine, files={"fstab.txt": fstab})
 
-    assert (view.status, view.findings) == ("unknown", [])
+    assert [each.rule for each in view.findings] == ["fstab-not-mounted"]

@@ -13,7 +13,7 @@ def az_calls(commands, fail_on="nothing"):
 
 
 def fix_for(machine, **options):
-    [finding] = checked(machine, **options).findings
+    [finding] = checked(machine, only="cache", **options).findings
     return finding
 
 
@@ -64,6 +64,6 @@ def test_two_fixes_for_one_disk_do_not_undo_each_other():
     machine = cached(hana(), "ReadWrite", 5)
     machine.lun(5).write_accelerator = False
 
-    first, second = checked(machine).findings
+    first, second = checked(machine, only=("cache", "write")).findings
 
     assert first.fix_powershell == second.fix_powershell

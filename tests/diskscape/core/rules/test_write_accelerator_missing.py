@@ -10,12 +10,15 @@ def lacking(size="Standard_M64s"):
 
 
 def test_it_is_critical_in_production_and_a_note_elsewhere():
-    assert found(lacking()) == [(RULE, "critical", "/hana/log", [6])]
-    assert found(lacking(), environments={"HDB": "qa"}) == [(RULE, "info", "/hana/log", [6])]
+    assert found(lacking(), only="write") == [(RULE, "critical", "/hana/log", [6])]
+    assert found(lacking(), only="write", environments={"HDB": "qa"}) == [(RULE, "info", "/hana/log", [6])]
 
 
 def test_the_fix_is_a_setting_on_the_m_family_and_another_disk_type_elsewhere():
-    [on_m], [on_e] = checked(lacking()).findings, checked(lacking("Standard_E64ds_v5")).findings
+    [on_m], [on_e] = (
+        checked(lacking(), only="write").findings,
+        checked(lacking("Standard_E64ds_v5"), only="write").findings,
+    )
 
     assert "[lun=6].writeAcceleratorEnabled=true" in on_m.fix_az
     assert (on_e.fix_az, "Premium SSD v2" in on_e.fix) == (None, True)

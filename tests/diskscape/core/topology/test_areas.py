@@ -70,7 +70,7 @@ def test_a_linked_log_folder_is_judged_where_it_really_lies():
 
     linked = listing(("/sybase/PRD/saplog_2", "/extra/log", True))
 
-    assert found(machine, files=linked) == [("cache-setting", "critical", "/extra", [9])]
+    assert found(machine, only="cache", files=linked) == [("cache-setting", "critical", "/extra", [9])]
 
 
 def test_a_database_whose_log_is_not_found_is_unknown():
@@ -94,10 +94,12 @@ def test_a_log_folder_that_could_not_be_listed_is_unknown():
     ],
     ids=["on no disk", "not mounted"],
 )
-def test_a_second_log_that_cannot_be_judged_is_unknown(extra):
+def test_a_second_log_that_cannot_be_judged_is_never_ok(extra):
     files = outputs.capture(ase())
 
-    assert checked({name: text + extra.get(name, "") for name, text in files.items()}).status == "unknown"
+    view = checked({name: text + extra.get(name, "") for name, text in files.items()})
+
+    assert view.status != "ok" and any(entry.blinds for entry in view.not_evaluated)
 
 
 def test_a_passive_cluster_node_is_ok():
@@ -128,7 +130,7 @@ def test_corrections_name_unusual_mounts():
     corrections = [Correction("/u01", "PRD", "data", "ase"), Correction("/u02", "PRD", "log", "ase")]
 
     assert found(machine) == []
-    assert found(machine, corrections=corrections) == [("cache-setting", "critical", "/u02", [1])]
+    assert found(machine, only="cache", corrections=corrections) == [("cache-setting", "critical", "/u02", [1])]
 
 
 def test_a_corrected_role_does_not_hide_log_files_of_another_folder():

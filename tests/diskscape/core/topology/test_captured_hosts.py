@@ -49,7 +49,7 @@ def test_a_capture_maps_to_its_true_layout(folder):
 def test_a_healthy_host_raises_no_alarm(name):
     view = checked(read_capture(FIXTURES / "hosts" / name).files)
 
-    assert (view.status, view.findings, view.problems) == ("ok", [], {})
+    assert (view.status, view.plan, view.problems) == ("ok", None, {})
 
 
 @pytest.mark.parametrize("name", ["ase-good", "ase-bad", "hana-good", "two-sids"])

@@ -1,1 +1,1 @@
-"""What rules share: their input and outcomes, cache advice, and printed fixes."""
+"""What rules share: their input and outcomes, advice on which they must agree, and printed fixes."""

@@ -1,10 +1,12 @@
 """Which host cache settings suit each role, and the one setting to advise for each disk."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diskscape.core.azure import NEVER_CACHED, NONE, PREMIUM_V1, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB
-from diskscape.core.rules.support.outcome import RuleInput, Severity
+from diskscape.core.levels import Severity
+from diskscape.core.rules.support.outcome import DiskChange
+from diskscape.core.rules.support.rule import RuleInput
 from diskscape.core.topology.model import Area, Disk, Role, Volume
 
 UNKNOWN_ROLE = Area("other")
@@ -37,7 +39,7 @@ _BY_ROLE: dict[Role, Guidance] = {
 _READ_CACHED_DATA = Guidance((READ_ONLY,), "critical")
 
 
-def guidance(area: Area) -> Guidance:
+def default_guidance(area: Area) -> Guidance:
     if area.role == "data" and area.database in ("ase", "db2", "maxdb"):
         return _READ_CACHED_DATA
     return _BY_ROLE[area.role]
@@ -47,7 +49,7 @@ def cannot_be_cached(disk: Disk) -> bool | None:
     """None if the disk's type or size is not known."""
     if disk.azure is None:
         return None
-    size_gib = disk.azure.size_gib or (disk.size_bytes or 0) >> 30
+    size_gib = disk.size_gib or 0
     if disk.azure.shared or disk.azure.storage_type in NEVER_CACHED or size_gib >= SMALLEST_UNCACHEABLE_GIB:
         return True
     return False if size_gib and disk.azure.storage_type else None
@@ -62,20 +64,30 @@ def lacks_write_accelerator(disk: Disk) -> bool:
     return bool(facts and facts.storage_type in PREMIUM_V1 and not facts.write_accelerator and not facts.shared)
 
 
+def guidance(host: RuleInput, area: Area) -> Guidance:
+    """An area with no SID must suit the policy of every SID on the host."""
+    default = default_guidance(area)
+    first, *others = (policy.for_area("cache", area) or default.allowed for policy in host.policies([area]))
+    return replace(default, allowed=tuple(each for each in first if all(each in other for other in others)) or (NONE,))
+
+
 class CacheAdvice:
     """Looks at the whole host, so that no two findings advise different settings for one disk."""
 
     def __init__(self, host: RuleInput) -> None:
-        self._on_m_v3 = host.vm.is_m_v3
+        self._host, self._on_m_v3 = host, host.vm.is_m_v3
         self._is_database_host = bool(host.topology.installations)
         self._areas: dict[int | None, set[Area]] = defaultdict(set)
         self._stripe_sets: dict[int | None, set[tuple[Disk, ...]]] = defaultdict(set)
+        self._accelerate: dict[Disk, bool] = {}
         for disk in host.topology.disks:
             self._areas[disk.lun].update(disk.raw_areas)
         for volume in host.topology.volumes:
             for disk in volume.data_disks:
                 self._areas[disk.lun].update(area for area in volume.areas if area.role != "other")
                 self._stripe_sets[disk.lun].add(volume.data_disks)
+        for volume in host.topology.volumes:
+            self._accelerate |= self._accelerator_changes(volume)
 
     def areas_judged(self, volume: Volume | None, disk: Disk) -> tuple[Area, ...]:
         """An unknown role is judged only on a disk that has no known one: one cause raises one alarm."""
@@ -89,7 +101,8 @@ class CacheAdvice:
         if cannot_be_cached(disk):
             return (NONE,)
         rules = [
-            guidance(area) for area in sorted(self._areas[disk.lun] or {UNKNOWN_ROLE}, key=lambda area: area.order)
+            guidance(self._host, area)
+            for area in sorted(self._areas[disk.lun] or {UNKNOWN_ROLE}, key=lambda area: area.order)
         ]
         common = tuple(setting for setting in rules[0].allowed if all(setting in rule.allowed for rule in rules))
         return tuple(dict.fromkeys((NONE, *common))) if self._on_m_v3 or not common else common
@@ -100,7 +113,9 @@ class CacheAdvice:
             return ()
         if disk.caching == NONE and cannot_be_cached(disk) is None:
             return ()
-        return tuple(area for area in self.areas_judged(volume, disk) if disk.caching not in guidance(area).allowed)
+        return tuple(
+            area for area in self.areas_judged(volume, disk) if disk.caching not in guidance(self._host, area).allowed
+        )
 
     def doubt(self, disk: Disk) -> str | None:
         if disk.azure and disk.caching is None:
@@ -115,3 +130,26 @@ class CacheAdvice:
         in_use = Counter(other.caching for other in neighbours)
         suits = Counter(setting for other in neighbours for setting in self.suitable(other))
         return max(self.suitable(disk), key=lambda setting: (suits[setting], in_use[setting]))
+
+    def holds_log(self, disk: Disk) -> bool:
+        return any(area.role == "log" for area in self._areas[disk.lun])
+
+    def change(self, disk: Disk) -> DiskChange:
+        """Every fix for a disk sets it to this, so that fixes can be run in any order."""
+        accelerate = self._accelerate.get(disk)
+        caching = self.advised(disk)
+        # Azure refuses ReadWrite while Write Accelerator is on.
+        refused = caching == READ_WRITE and (disk.accelerated if accelerate is None else accelerate)
+        return DiskChange(disk, NONE if refused else caching, accelerate)
+
+    def _accelerator_changes(self, volume: Volume) -> dict[Disk, bool]:
+        host, disks, logs = self._host, volume.data_disks, volume.areas_with("log")
+        on = [disk for disk in disks if disk.accelerated]
+        partly = 0 < len(on) < len(disks)
+        tidy = host.is_on("write-accelerator-misused", volume.areas)
+        if logs:
+            needed = hana_logs(volume) and host.is_on("write-accelerator-missing", logs)
+            wanted = (needed or (partly and tidy)) and (host.vm.is_m_family or not host.vm.size)
+            return {disk: True for disk in disks if wanted and lacks_write_accelerator(disk)}
+        misused = tidy and (partly or volume.areas_with("data"))
+        return {disk: False for disk in on if misused and not self.holds_log(disk)}

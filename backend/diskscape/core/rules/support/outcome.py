@@ -1,20 +1,18 @@
-"""The interface of a rule: one frozen input, and one outcome per subject."""
+"""What a rule answers: one outcome per subject, and for a fault its fix."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Literal
 
-from diskscape.core.azure import ArmReading, AzureVm, Source
-from diskscape.core.topology.model import Area, Disk, Topology, Volume, sids_of
+from diskscape.core.azure import Source
+from diskscape.core.levels import SEVERITY_RANK as SEVERITY_RANK
+from diskscape.core.levels import Environment as Environment
+from diskscape.core.levels import Severity as Severity
+from diskscape.core.topology.model import Area, Disk, Volume, sids_of
 
-Severity = Literal["info", "warning", "critical"]
 Result = Literal["passed", "failed", "not-applicable", "not-evaluated"]
-Environment = Literal["production", "qa", "development", "sandbox"]
 Basis = Literal["arm", "folders"]
 """Evidence that a host can lack without the verdict becoming not evaluated."""
-
-SEVERITY_RANK: dict[Severity, int] = {"info": 0, "warning": 1, "critical": 2}
 
 
 @dataclass(frozen=True)
@@ -48,12 +46,39 @@ HOST = Subject("host")
 
 
 @dataclass(frozen=True)
+class DiskChange:
+    disk: Disk
+    caching: str
+    write_accelerator: bool | None = None
+    """None leaves it as it is."""
+
+    @property
+    def accelerated_after(self) -> bool:
+        return self.disk.accelerated if self.write_accelerator is None else self.write_accelerator
+
+
+@dataclass(frozen=True)
+class Downtime:
+    """The parts of a fix that needs the database stopped, kept apart so that several fixes can share one stop."""
+
+    before: tuple[str, ...] = ()
+    while_stopped: tuple[str, ...] = ()
+    disks: tuple[DiskChange, ...] = ()
+    to_premium: tuple[Disk, ...] = ()
+    """Standard disks to convert."""
+    nics: tuple[str, ...] = ()
+    """The resource ids of those to accelerate."""
+    afterwards: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Fix:
     steps: tuple[str, ...]
     az: str | None = None
     powershell: str | None = None
     caching: Mapping[str, str] = field(default_factory=dict)
     """The setting that the commands give each disk, by the disk's key."""
+    downtime: Downtime | None = None
 
     @property
     def text(self) -> str:
@@ -128,52 +153,3 @@ def not_evaluated(subject: Subject, reason: str, blinds: bool = False) -> Outcom
 def passed_unless(subject: Subject, doubts: Iterable[str | None], blinds: bool = False) -> Outcome:
     reason = next(filter(None, doubts), None)
     return not_evaluated(subject, reason, blinds) if reason else passed(subject)
-
-
-@dataclass(frozen=True)
-class RuleInput:
-    topology: Topology
-    now: datetime
-    reported_at: datetime
-    arm: ArmReading | None = None
-    imds: AzureVm | None = None
-    awaiting_arm: frozenset[int | None] = frozenset()
-    """LUNs (None for the OS disk) on which this report contradicts an older reading of ARM."""
-    environments: Mapping[str, Environment] = field(default_factory=dict)
-
-    @property
-    def vm(self) -> AzureVm:
-        return self.topology.azure.vm if self.topology.azure else AzureVm()
-
-    @property
-    def source(self) -> Source | None:
-        return self.topology.azure.source if self.topology.azure else None
-
-    def is_production(self, areas: Iterable[Area]) -> bool:
-        return any(self.environments.get(area.sid or "", "production") == "production" for area in areas)
-
-    def doubt(self, disk: Disk) -> str | None:
-        """Why Azure's facts about a disk are not good enough for a pass."""
-        if disk.kind == "unmapped":
-            return f"{disk.device} is not tied to a LUN: {disk.note}"
-        if disk.kind not in ("data", "os"):
-            return None
-        if disk.lun in self.awaiting_arm:
-            return f"the VM's latest report contradicts older facts about {disk.label}; Azure is being asked again"
-        if disk.azure is None:
-            return self.topology.azure_gap or f"Azure lists no disk for {disk.label}"
-        if self.topology.azure and self.topology.azure.stale:
-            return "the facts from Azure Resource Manager are old, and the VM's metadata cannot stand in"
-        return None
-
-
-@dataclass(frozen=True)
-class Rule:
-    id: str
-    version: int
-    """Raise it when the verdict on the same evidence changes."""
-    title: str
-    why: str
-    reference: str
-    check: Callable[[RuleInput], Iterable[Outcome]]
-    needs_mounts: bool = True

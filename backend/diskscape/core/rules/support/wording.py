@@ -5,6 +5,16 @@ from collections.abc import Callable, Iterable
 
 from diskscape.core.topology.model import Area, Disk
 
+_TYPE_NAMES = {
+    "Standard_LRS": "Standard HDD",
+    "StandardSSD_LRS": "Standard SSD",
+    "StandardSSD_ZRS": "zone-redundant Standard SSD",
+    "Premium_LRS": "Premium SSD",
+    "Premium_ZRS": "zone-redundant Premium SSD",
+    "PremiumV2_LRS": "Premium SSD v2",
+    "UltraSSD_LRS": "Ultra",
+}
+
 
 def name_disks(disks: Iterable[Disk]) -> str:
     disks = list(disks)
@@ -25,3 +35,12 @@ def per_disk(disks: Iterable[Disk], describe: Callable[[Disk], str | None]) -> s
     if len(groups) == 1:
         return next(iter(groups))
     return "; ".join(f"{text} on {name_disks(members)}" for text, members in groups.items())
+
+
+def name_size(size_bytes: float) -> str:
+    gib = size_bytes / (1 << 30)
+    return f"{gib:,.0f} GiB" if gib >= 10 else f"{gib:.1f} GiB"
+
+
+def name_type(storage_type: str | None) -> str:
+    return _TYPE_NAMES.get(storage_type or "", storage_type or "an unknown type")

@@ -1,0 +1,141 @@
+"""The most that a volume can sustain while nothing else on the VM does I/O, and which limit sets that."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from diskscape.core.azure import NEVER_CACHED, READ_ONLY, READ_WRITE
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.limits.tables import MB, Rate
+from diskscape.core.limits.vm import Allowance, VmLimits
+from diskscape.core.topology.model import Disk, Volume
+
+Scope = Literal["disk", "vm-uncached", "vm-cached", "write-accelerator"]
+Metric = Literal["iops", "throughput"]
+
+SCOPE_NAMES: dict[Scope, str] = {
+    "disk": "its disks",
+    "vm-uncached": "the VM's uncached limit",
+    "vm-cached": "the VM's cached limit",
+    "write-accelerator": "the VM's Write Accelerator limit",
+}
+
+
+@dataclass(frozen=True)
+class Limit:
+    scope: Scope
+    base: int | None
+    burst: int | None = None
+    least: int = 0
+    """What it allows for certain, where `base` is not known."""
+    unknown: str | None = None
+    """Why `base` is not known."""
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Every limit on one metric. The lowest decides."""
+
+    metric: Metric
+    limits: tuple[Limit, ...]
+    """That of the disks first."""
+
+    @property
+    def at_most(self) -> int | None:
+        return min((limit.base for limit in self.limits if limit.base), default=None)
+
+    @property
+    def at_least(self) -> int:
+        return min(limit.base or limit.least for limit in self.limits)
+
+    @property
+    def in_burst(self) -> int | None:
+        return min((max(limit.base, limit.burst or 0) for limit in self.limits if limit.base), default=None)
+
+    @property
+    def binding(self) -> tuple[Scope, ...]:
+        return tuple(limit.scope for limit in self.limits if limit.base and limit.base == self.at_most)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the true ceiling may be under `at_most`."""
+        return None if self.at_least == self.at_most else next(filter(None, (each.unknown for each in self.limits)))
+
+    def format(self, value: int | None) -> str:
+        return format_rate(self.metric, value)
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    iops: Bound
+    throughput: Bound
+    cache_hits: Rate | None
+    """What reads reach that the host cache answers. None for a volume that is not cached."""
+    by_size: bool
+
+    @property
+    def bounds(self) -> tuple[Bound, Bound]:
+        return self.iops, self.throughput
+
+
+def format_rate(metric: Metric, value: int | None) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:,} IOPS" if metric == "iops" else f"{value / MB:,.0f} MB/s"
+
+
+def figure(rate: Rate, metric: Metric) -> int | None:
+    return rate.iops if metric == "iops" else rate.bytes_per_s
+
+
+def ceiling(volume: Volume, vm: VmLimits) -> Ceiling | None:
+    """None for a volume that is not on managed disks. A cached volume's ceiling is that of writes and cache misses."""
+    if not volume.disks or any(disk.kind in ("resource", "other") for disk in volume.disks):
+        return None
+    iops, throughput = (
+        Bound(metric, (_of_disks(volume, metric), *_of_vm(volume.disks, vm, metric))) for metric in get_args(Metric)
+    )
+    cached = any(disk.caching in (READ_ONLY, READ_WRITE) for disk in volume.disks)
+    by_size = any(disk_limits(disk.azure).by_size for disk in volume.disks)
+    return Ceiling(iops, throughput, vm.cached.base if cached else None, by_size)
+
+
+def _of_disks(volume: Volume, metric: Metric) -> Limit:
+    """A stripe set runs at the pace of its slowest disk, and a file may lie wholly in the slowest segment."""
+    limits = {disk: disk_limits(disk.azure) for disk in volume.disks}
+    base = {disk: figure(each.base, metric) or 0 for disk, each in limits.items()}
+    unknown = volume.striping_gap or next((_why_unknown(disk) for disk in base if not base[disk]), None)
+    if volume.redundancy not in (None, "raid1", "mirror"):
+        unknown = f"what {volume.redundancy} gives depends on the share of writes"
+    concatenated = volume.striping_gap or volume.redundancy or not volume.segments
+    spreads = [(1, volume.disks)] if concatenated else [(volume.width(each), each.disks) for each in volume.segments]
+
+    def slowest(rates: Mapping[Disk, int]) -> int:
+        return min(width * min(rates.get(disk, 0) for disk in disks) for width, disks in spreads)
+
+    if unknown:
+        least = slowest({disk: base[disk] or figure(each.least, metric) or 0 for disk, each in limits.items()})
+        return Limit("disk", None, least=least, unknown=unknown)
+    burst = slowest({disk: max(base[disk], figure(each.burst, metric) or 0) for disk, each in limits.items()})
+    return Limit("disk", slowest(base), burst if burst > slowest(base) else None)
+
+
+def _why_unknown(disk: Disk) -> str:
+    if disk.azure and disk.azure.storage_type in NEVER_CACHED:
+        return "only Azure Resource Manager tells what a Premium SSD v2 or Ultra disk is set to give"
+    return "the type or size of one of its disks is not known"
+
+
+def _of_vm(disks: Sequence[Disk], vm: VmLimits, metric: Metric) -> Iterator[Limit]:
+    def limit(scope: Scope, allowance: Allowance, name: str) -> Limit:
+        base = figure(allowance.base, metric)
+        return Limit(scope, base, figure(allowance.burst, metric), unknown=None if base else vm.unknown(name))
+
+    on_v2 = all(disk.azure and disk.azure.storage_type in NEVER_CACHED for disk in disks)
+    yield limit("vm-uncached", vm.premium_v2 if on_v2 else vm.uncached, "the uncached limit")
+    if any(disk.caching in (READ_ONLY, READ_WRITE) for disk in disks):
+        yield limit("vm-cached", vm.cached, "the cached limit")
+    elif any(disk.caching is None for disk in disks):
+        yield Limit("vm-cached", None, unknown="whether its disks are cached is not known")
+    if metric == "iops" and vm.write_accelerator_iops and all(disk.accelerated for disk in disks):
+        yield Limit("write-accelerator", vm.write_accelerator_iops)

@@ -1,0 +1,99 @@
+"""What a VM's size allows all its disks together."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from diskscape.core.azure import AzureVm, SizeLimits
+from diskscape.core.limits.tables import MB, Rate, Row, rate_in, vm_sizes
+
+Origin = Literal["arm", "policy", "table"]
+# The columns of vm-sizes.csv that an administrator can give for a size.
+SIZE_FIGURES = (
+    "memory_gib",
+    "max_data_disks",
+    "uncached_iops",
+    "uncached_mbps",
+    "burst_uncached_iops",
+    "burst_uncached_mbps",
+    "cached_iops",
+    "cached_mbps",
+    "burst_cached_iops",
+    "burst_cached_mbps",
+    "pv2_ultra_iops",
+    "pv2_ultra_mbps",
+    "max_wa_disks",
+    "wa_iops",
+)
+AddedSizes = Mapping[str, Mapping[str, float]]
+"""By the size's name in lower case, then by figure."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    base: Rate = field(default_factory=Rate)
+    burst: Rate = field(default_factory=Rate)
+
+
+@dataclass(frozen=True)
+class VmLimits:
+    size: str | None = None
+    origins: tuple[Origin, ...] = ()
+    """Empty for a size of which nothing is known."""
+    uncached: Allowance = field(default_factory=Allowance)
+    cached: Allowance = field(default_factory=Allowance)
+    premium_v2: Allowance = field(default_factory=Allowance)
+    """The uncached limit for Premium SSD v2 and Ultra."""
+    write_accelerator_iops: int | None = None
+    max_write_accelerator_disks: int | None = None
+    max_data_disks: int | None = None
+    memory_gib: float | None = None
+
+    def unknown(self, what: str) -> str:
+        if self.size is None:
+            return "the VM's size is not known"
+        return f"{what} of {self.size} is not known; an administrator can add it to the policy"
+
+
+def vm_limits(vm: AzureVm, nvme: bool = False, added: AddedSizes | None = None) -> VmLimits:
+    """Each figure comes from ARM, else from the policy, else from the table."""
+    # A size with fewer cores, such as E8-4s_v3, has the disk limits of its parent.
+    name = (vm.size or "").lower()
+    parent, added = re.sub(r"(?<=\d)-\d+", "", name), added or {}
+    sources: dict[Origin, Mapping[str, object]] = {
+        "table": _published(name, nvme) or _published(parent, nvme),
+        "policy": added.get(name) or added.get(parent) or {},
+        "arm": _stated(vm.limits or SizeLimits()),
+    }
+    row = {key: str(value) for source in sources.values() for key, value in source.items() if value not in (None, "")}
+    uncached = Allowance(rate_in(row, "uncached_"), rate_in(row, "burst_uncached_"))
+    return VmLimits(
+        size=vm.size,
+        origins=tuple(origin for origin in reversed(sources) if any(sources[origin].values())),
+        uncached=uncached,
+        cached=Allowance(rate_in(row, "cached_"), rate_in(row, "burst_cached_")),
+        premium_v2=Allowance(rate_in(row, "pv2_ultra_").otherwise(uncached.base), rate_in(row, "pv2_ultra_burst_")),
+        write_accelerator_iops=rate_in(row, "wa_").iops,
+        max_write_accelerator_disks=int(row["max_wa_disks"]) if "max_wa_disks" in row else None,
+        max_data_disks=int(row["max_data_disks"]) if "max_data_disks" in row else None,
+        memory_gib=float(row["memory_gib"]) if "memory_gib" in row else None,
+    )
+
+
+def _published(name: str, nvme: bool) -> Row:
+    rows = vm_sizes().get(name, [{}])
+    return next((row for row in rows if row.get("controller") == ("NVMe" if nvme else "SCSI")), rows[0])
+
+
+def _stated(limits: SizeLimits) -> dict[str, float | None]:
+    cached = min(filter(None, [limits.cached_read_bytes_per_s, limits.cached_write_bytes_per_s]), default=None)
+    return {
+        "uncached_iops": limits.uncached_iops or None,
+        "uncached_mbps": limits.uncached_bytes_per_s / MB if limits.uncached_bytes_per_s else None,
+        "cached_iops": limits.cached_iops or None,
+        "cached_mbps": cached and cached / MB,
+        "max_data_disks": limits.max_data_disks,
+        "max_wa_disks": limits.max_write_accelerator_disks,
+        "memory_gib": limits.memory_gib,
+    }

@@ -1,0 +1,55 @@
+"""A NIC lacks accelerated networking, and the guest shows no accelerated interface for it."""
+
+from collections.abc import Iterator
+
+from diskscape.core.azure import Nic
+from diskscape.core.rules.support.fixes import in_downtime
+from diskscape.core.rules.support.outcome import HOST, Downtime, Fault, Outcome, failed, not_evaluated, passed
+from diskscape.core.rules.support.rule import Rule, RuleInput
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    nics, guest = host.vm.nics, host.evidence.interfaces
+    active = {interface.mac for interface in guest.rows if interface.is_accelerated}
+    synthetic = {interface.mac for interface in guest.rows if interface.driver == "hv_netvsc"}
+    # Sizes that require it use it whatever the NIC's flag says, so the guest has the last word.
+    lacking = [nic for nic in nics if nic.accelerated is False and (nic.mac not in active if nic.mac else not active)]
+    current = host.topology.azure and not host.topology.azure.stale
+    if (active and active >= synthetic) or (current and nics and all(nic.accelerated for nic in nics)):
+        yield passed(HOST)
+    elif lacking and guest.complete:
+        yield failed(HOST, _fault(host, lacking))
+    elif lacking:
+        yield not_evaluated(HOST, f"a NIC's flag is off, but some sizes accelerate it all the same, and {guest.gap}")
+    else:
+        yield not_evaluated(HOST, "Azure Resource Manager has not shown the VM's network interfaces recently")
+
+
+def _fault(host: RuleInput, lacking: list[Nic]) -> Fault:
+    names = ", ".join(nic.resource_id.rpartition("/")[2] for nic in lacking)
+    before = ("If the VM is in an availability set, every VM of that set must be deallocated for this change.",)
+    return Fault(
+        severity="warning",
+        summary=f"Accelerated networking is off for {names}",
+        expected="on for every network interface",
+        observed=f"off for {names}",
+        fix=in_downtime(host, Downtime(before=before, nics=tuple(nic.resource_id for nic in lacking))),
+        source="arm",
+    )
+
+
+RULE = Rule(
+    id="accelerated-networking",
+    version=1,
+    title="Accelerated networking is off",
+    group="Azure",
+    fails_when="A NIC lacks it, and the guest shows no accelerated interface for that NIC.",
+    severities={"warning": ""},
+    why="Without it, every packet between SAP and its database, to a replica or to NFS goes through the virtual "
+    "switch of the physical host, which adds latency. Managed disks do not use the VM's network.",
+    cure="Deallocate the VM and turn it on for each NIC.",
+    notes=("Microsoft advises it for every SAP VM, and requires it for Oracle.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/deployment-checklist",
+    check=check,
+    needs_mounts=False,
+)

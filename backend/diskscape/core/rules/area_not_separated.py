@@ -1,0 +1,82 @@
+"""An ASE area that is known to exist has no file system of its own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Fault,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.topology.model import AseFolder, Role, Topology, Volume
+
+_ROLES: tuple[Role, ...] = ("system", "temp", "hadr-queue", "backup")
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    topology = host.topology
+    sids = {each.sid for each in topology.installations if each.database == "ase" and not each.passive}
+    if not sids:
+        yield not_applicable(HOST, "no ASE database runs here")
+        return
+    for volume in topology.volumes:
+        subject = Subject.of(volume)
+        folders = [folder for folder in topology.ase_folders if folder.mount == volume.mount]
+        crowded = volume.mount == "/" or len(folders) > 1
+        lodgers = [
+            folder
+            for folder in folders
+            if crowded and folder.area.role in _ROLES and folder.area.sid in sids and _lacks_a_mount(topology, folder)
+        ]
+        if any(disk.kind == "resource" for disk in volume.disks):
+            yield not_applicable(subject, "it is on the temporary disk, which on-temporary-disk reports")
+        elif lodgers:
+            yield failed(subject, _fault(host, volume, lodgers))
+        elif not topology.listing_gap:
+            yield passed(subject)
+    if topology.listing_gap:
+        yield not_evaluated(Subject.unseen(), f"which folders exist is not known: {topology.listing_gap}")
+
+
+def _lacks_a_mount(topology: Topology, folder: AseFolder) -> bool:
+    return not (folder.is_mount_point or folder.path in topology.unmounted or folder.path in topology.elsewhere)
+
+
+def _fault(host: RuleInput, volume: Volume, lodgers: list[AseFolder]) -> Fault:
+    areas = tuple(replace(folder.area, folder=folder.path) for folder in lodgers)
+    names = ", ".join(dict.fromkeys(folder.path.rpartition("/")[2] for folder in lodgers))
+    return Fault(
+        severity="warning",
+        summary=f"No separate file system for {names}",
+        expected="a file system for each area",
+        observed=f"{', '.join(folder.path for folder in lodgers)} on {volume.mount}",
+        fix=move_files(host, volume, areas),
+        areas=areas,
+    )
+
+
+RULE = Rule(
+    id="area-not-separated",
+    version=1,
+    title="ASE area without its own file system",
+    group="Layout",
+    fails_when="The folder sybsystem, sybsecurity, saptemp, sybtemp, sapdiag, repdata or backups exists and has no "
+    "file system of its own. It is reported on the volume where the folder lies.",
+    severities={"warning": ""},
+    why="An area that grows, such as a dump or the HADR queue, can fill the file system that it shares. If that "
+    "holds the system databases or the server's own logs, ASE stops.",
+    cure="Give each area a logical volume. The small ones can share a disk.",
+    notes=(
+        "It needs the agent's folder listing.",
+        "Microsoft asks only that data and log be apart, and lets sybsecurity and saptools share their disks.",
+    ),
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-sapase",
+    check=check,
+)

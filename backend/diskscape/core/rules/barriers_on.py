@@ -1,0 +1,56 @@
+"""Barriers could be turned off, because no write cache lies beneath."""
+
+from dataclasses import replace
+
+from diskscape.core.azure import READ_WRITE
+from diskscape.core.rules.support.fixes import remount
+from diskscape.core.rules.support.mounting import barrier_option, barriers_off, release_gap
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.model import Volume
+
+_XFS_NOTE = (
+    " On XFS, remove it again before an OS upgrade: SLES 15 SP2, RHEL 8 and later releases refuse to mount with it."
+)
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    areas, support = data_and_log(volume), barrier_option(host, volume.fs_type)
+    if not areas or support in ("ignored", "refused"):
+        return not_applicable(subject, "it holds no data or log for which barriers can be turned off")
+    if any(disk.caching == READ_WRITE for disk in volume.disks):
+        return not_applicable(subject, "it has a write cache, so barriers must stay on")
+    if barriers_off(volume.options):
+        return passed(subject)
+    doubts = [*map(host.doubt, volume.disks), None if support else release_gap(host)]
+    if any(doubts) or not volume.options or not all(disk.caching for disk in volume.disks):
+        return passed_unless(subject, [*doubts, "its mount options or its cache settings are not known"])
+    option, note = ("nobarrier", _XFS_NOTE) if volume.fs_type == "xfs" else ("barrier=0", "")
+    fix = remount(host, volume, f"add {option}")
+    fault = Fault(
+        severity="info",
+        summary=f"Barriers could be turned off for {name_areas(areas)}",
+        expected=f"{option}, which is allowed without a write cache",
+        observed="barriers on",
+        fix=replace(fix, steps=(f"This is optional, and safe only while no disk is ReadWrite.{note}", *fix.steps)),
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="barriers-on",
+    version=1,
+    title="Barriers could be turned off",
+    group="File systems and Linux",
+    fails_when="Data or log has barriers on, its cache is None or ReadOnly, and the kernel honours the option.",
+    severities={"info": ""},
+    why="Without a write cache, a write is durable once it is confirmed, so a barrier only costs time.",
+    cure="If a benchmark shows a gain, add nobarrier (XFS) or barrier=0 (ext4)." + _XFS_NOTE,
+    notes=("Microsoft permits this and does not require it.",),
+    reference="https://learn.microsoft.com/azure/virtual-machines/premium-storage-performance",
+    check=per_volume(judge),
+)

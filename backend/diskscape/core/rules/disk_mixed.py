@@ -1,0 +1,100 @@
+"""The disks of one stripe set differ in type, size or performance."""
+
+from collections import Counter
+
+from diskscape.core.limits.ceiling import format_rate
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.rules.support.fixes import in_downtime, move_files
+from diskscape.core.rules.support.outcome import (
+    Downtime,
+    Fault,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.storage_types import unsupported_areas
+from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.rules.support.wording import name_disks, name_type, per_disk
+from diskscape.core.topology.model import Disk, Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    if not volume.areas or (not volume.stripe_sets and not volume.striping_gap):
+        return not_applicable(subject, "it is no striped SAP volume")
+    doubts = [volume.striping_gap]
+    for stripes in volume.stripe_sets:
+        if len(stripes.disks) > volume.width(stripes) and not volume.redundancy:
+            doubts.append("lvs does not show which devices belong to which segment")
+            continue
+        doubts += [host.type_doubt(disk) or _performance_doubt(disk) for disk in stripes.disks]
+        # A disk of an unsupported type is reported as that.
+        disks = [
+            disk
+            for disk in stripes.disks
+            if not any(host.is_on("disk-type", [area]) for area in unsupported_areas(host, volume, disk))
+        ]
+        if any(len(set(values) - {None}) > 1 for values in zip(*map(_traits, disks), strict=True)):
+            return failed(subject, _fault(host, volume, disks))
+    return passed_unless(subject, doubts)
+
+
+def _traits(disk: Disk) -> tuple[object, ...]:
+    rate = disk_limits(disk.azure).base
+    return disk.storage_type, disk.size_gib, rate.iops, rate.bytes_per_s
+
+
+def _performance_doubt(disk: Disk) -> str | None:
+    return "the size or the performance of one of its disks is not known" if None in _traits(disk) else None
+
+
+def _describe(disk: Disk) -> str:
+    rate = disk_limits(disk.azure).base
+    parts = (
+        disk.storage_type and name_type(disk.storage_type),
+        disk.size_gib and f"{disk.size_gib} GiB",
+        rate.iops and format_rate("iops", rate.iops),
+        rate.bytes_per_s and format_rate("throughput", rate.bytes_per_s),
+    )
+    return ", ".join(str(part) for part in parts if part)
+
+
+def _fault(host: RuleInput, volume: Volume, disks: list[Disk]) -> Fault:
+    [(usual, count)] = Counter(map(_describe, disks)).most_common(1)
+    odd = tuple(disk for disk in disks if _describe(disk) != usual or count * 2 <= len(disks))
+    if len({disk.storage_type for disk in disks}) > 1:
+        fix = move_files(host, volume, volume.areas[:1])
+    else:
+        raise_them = (
+            f"In Azure, raise the size and the performance of {name_disks(disks)} to those of the largest and fastest "
+            "of them. A disk cannot shrink, and some changes need the VM deallocated."
+        )
+        fix = in_downtime(host, Downtime(while_stopped=(raise_them,)))
+    return Fault(
+        severity="warning",
+        summary=f"The disks of one stripe set differ ({name_disks(odd)})",
+        expected="one type, size and performance on every disk",
+        observed=per_disk(disks, _describe),
+        fix=fix,
+        disks=odd,
+        source=host.source,
+        areas=volume.areas,
+    )
+
+
+RULE = Rule(
+    id="disk-mixed",
+    version=1,
+    title="Unequal disks in one stripe set",
+    group="Azure",
+    fails_when="The disks of one stripe set differ in type, size or performance.",
+    severities={"warning": ""},
+    why="A stripe set gives each disk an equal share of the I/O, so it runs at the pace of the slowest and uses no "
+    "more of each than the smallest holds. What the others cost beyond that is wasted.",
+    cure="Raise the smaller or slower disks to match, or move the files to equal disks.",
+    notes=("A raised performance tier, and the settings of Premium SSD v2, show only through Azure Resource Manager.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/planning-guide-storage",
+    check=per_volume(judge),
+)

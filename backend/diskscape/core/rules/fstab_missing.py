@@ -1,0 +1,104 @@
+"""A database volume is mounted, but would not return after a reboot."""
+
+import re
+from collections.abc import Iterator
+
+from diskscape.core.parsers.mount import Mount
+from diskscape.core.rules.support.mounting import CHECK_FSTAB, fstab_entries
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.devices import mapper_name
+from diskscape.core.topology.model import Volume
+from diskscape.core.topology.mounts import holder
+
+_OTHER_MOUNTERS = ("pacemaker-filesystems.json", "systemd-mounts.txt", "autofs.txt")
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    evidence, entries = host.evidence, fstab_entries(host)
+    managed = {*(entry.mount for entry in evidence.cluster_mounts.rows), *evidence.systemd_mounts.rows}
+    doubt = evidence.fstab.gap or next((evidence.missing(n) for n in _OTHER_MOUNTERS if n in evidence.problems), None)
+    for volume in host.topology.volumes:
+        subject = Subject.of(volume)
+        if not volume.database_areas or volume.mount == "/":
+            yield not_applicable(subject, "it is no database volume")
+        elif volume.mount in managed or volume.automounted or holder(volume.mount, evidence.autofs_folders.rows):
+            yield not_applicable(subject, "a cluster, systemd or autofs mounts it")
+        elif not (flaw := _flaw(volume, entries.get(volume.mount))):
+            yield passed(subject)
+        elif doubt:
+            yield not_evaluated(subject, doubt)
+        else:
+            yield failed(subject, _fault(volume, flaw))
+
+
+def _flaw(volume: Volume, entry: Mount | None) -> str | None:
+    if entry is None:
+        return "no line in /etc/fstab"
+    if "noauto" in entry.options and "x-systemd.automount" not in entry.options:
+        return "its line in /etc/fstab has noauto"
+    uuid = re.fullmatch(r'(?:UUID=|/dev/disk/by-uuid/)"?([\w-]+)"?', entry.source)
+    if uuid and volume.uuid and uuid[1].lower() != volume.uuid.lower():
+        return f"its line in /etc/fstab names another file system, {entry.source}"
+    names_lvm = re.fullmatch(r"/dev/(?:mapper/[^/]+-[^/]+|(?!mapper/|md/)[^/]+/[^/]+)", entry.source)
+    if names_lvm and volume.vg and volume.layers[0].kind == "lvm" and entry.source not in _lvm_paths(volume):
+        return f"its line in /etc/fstab names another volume, {entry.source}"
+    return None
+
+
+def _lvm_paths(volume: Volume) -> tuple[str, str]:
+    return f"/dev/{volume.vg}/{volume.lv}", f"/dev/mapper/{mapper_name(volume.vg or '', volume.lv or '')}"
+
+
+def _fault(volume: Volume, flaw: str) -> Fault:
+    steps = (
+        "If a cluster mounts it, change nothing: only the agent's reports show a cluster's file systems.",
+        f"Otherwise make this the line of the mount point in /etc/fstab: {_line(volume)}",
+        CHECK_FSTAB,
+    )
+    return Fault(
+        severity="warning",
+        summary=f"{name_areas(volume.database_areas)} would not be mounted after a reboot",
+        expected="a line in /etc/fstab that mounts this volume",
+        observed=flaw,
+        fix=Fix(steps),
+        areas=volume.database_areas,
+    )
+
+
+def _line(volume: Volume) -> str:
+    source, options = f"UUID={volume.uuid or 'ITS_UUID'}", "defaults,nofail"
+    if volume.nfs:
+        kept = (option for option in volume.options if not option.partition("=")[0].endswith(("addr", "port")))
+        source, options = volume.source, ",".join([*kept, "_netdev"])
+    elif volume.vg and volume.layers[0].kind == "lvm":
+        source = _lvm_paths(volume)[0]
+    fields = (source, volume.mount, volume.fs_type or "auto", options, "0", "0")
+    return " ".join(each.replace(" ", r"\040") for each in fields)
+
+
+RULE = Rule(
+    id="fstab-missing",
+    version=1,
+    title="Not mounted after a reboot",
+    group="File systems and Linux",
+    fails_when="A database volume is mounted, and fstab has no line that would mount it again. Mounts of a cluster, "
+    "of a systemd unit and of autofs are exempt.",
+    severities={"warning": ""},
+    why="After the next reboot the mount point is an empty folder. The database then fails to start, or writes new "
+    "files to the volume beneath.",
+    cure="Add the line to fstab.",
+    notes=("A line with noauto, or one that names another UUID or logical volume, does not count.",),
+    reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
+    check=check,
+)

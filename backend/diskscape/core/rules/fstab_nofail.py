@@ -1,0 +1,51 @@
+"""The fstab line of a data disk lacks nofail."""
+
+from diskscape.core.parsers.mount import Mount
+from diskscape.core.rules.support.mounting import CHECK_FSTAB, edit_fstab, per_fstab_entry
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    passed,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import is_misplaced
+from diskscape.core.topology.model import Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Outcome:
+    if {"nofail", "noauto"} & set(entry.options):
+        return passed(subject)
+    if not volume.disks or is_misplaced(volume) or "bind" in entry.options or volume.mount in ("/", "/usr", "/var"):
+        return not_applicable(subject, "it is not on a data disk, or Linux cannot boot without it")
+    if not volume.data_disks:
+        return passed_unless(subject, map(host.doubt, volume.disks))
+    fault = Fault(
+        severity="info",
+        summary="Its line in fstab lacks nofail",
+        expected="nofail",
+        observed=",".join(entry.options),
+        fix=Fix((edit_fstab(entry.mount, "add nofail to the options"), CHECK_FSTAB)),
+        areas=volume.areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="fstab-nofail",
+    version=1,
+    title="No nofail in fstab",
+    group="File systems and Linux",
+    fails_when="The fstab line of a volume on data disks lacks nofail.",
+    severities={"info": ""},
+    why="Without it, one missing or damaged disk stops the boot before SSH starts, and the VM can be mended only "
+    "through its serial console.",
+    cure="Add nofail.",
+    notes=("This is general advice for Azure, not a rule for SAP.",),
+    reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
+    check=per_fstab_entry(judge),
+)

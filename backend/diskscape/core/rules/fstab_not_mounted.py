@@ -1,0 +1,55 @@
+"""A database volume is in fstab, without noauto, and is not mounted."""
+
+import shlex
+
+from diskscape.core.parsers.mount import Mount
+from diskscape.core.rules.support.mounting import per_fstab_entry
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.model import Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Outcome:
+    topology, areas = host.topology, volume.database_areas
+    if volume.source:
+        return passed(subject) if areas else not_applicable(subject, "it is no database volume")
+    if topology.mounts_gap:
+        return not_evaluated(subject, topology.mounts_gap)
+    if not areas or volume.mount in topology.elsewhere or "x-systemd.automount" in entry.options:
+        return not_applicable(subject, "it is no database volume that fstab mounts at boot")
+    mount = shlex.quote(volume.mount)
+    steps = (
+        f"Look for files in {mount}. If the database has written any there, stop it and keep them: a mount hides them.",
+        f"Mount it: sudo mount {mount}",
+        "If that fails, read the kernel's log with dmesg, and check that its disks are attached in Azure.",
+        "If the volume was removed on purpose, remove its line from /etc/fstab.",
+    )
+    summary = f"{name_areas(areas)} is in fstab and is not mounted"
+    return failed(
+        subject, Fault("critical", summary, f"{entry.source} mounted", "not mounted", Fix(steps), areas=areas)
+    )
+
+
+RULE = Rule(
+    id="fstab-not-mounted",
+    version=1,
+    title="Volume is not mounted",
+    group="File systems and Linux",
+    fails_when="A database volume is in fstab, without noauto, and is not mounted.",
+    severities={"critical": ""},
+    why="With nofail, a VM boots as usual when a volume is missing. The database then lacks its files, or writes to "
+    "the volume beneath the mount point, which may have a write cache and little room.",
+    cure="Find out why the mount failed, and mount it.",
+    reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
+    check=per_fstab_entry(judge),
+)

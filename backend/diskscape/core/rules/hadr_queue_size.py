@@ -1,0 +1,69 @@
+"""A node's repdata volume is no larger than its ASE log device files."""
+
+import shlex
+
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import per_volume, size_of
+from diskscape.core.rules.support.wording import name_size
+from diskscape.core.topology.model import Volume
+
+LOG_RATIO = Setting(
+    "hadr-queue-size", "log_ratio", 1, "The queue must be larger than the log devices times this", most=100
+)
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    if not (areas := volume.areas_with("hadr-queue")):
+        return not_applicable(subject, "it holds no HADR queue")
+    sids = {area.sid for area in areas}
+    folders = [each for each in host.topology.ase_folders if each.area.role == "log" and each.area.sid in sids]
+    sizes = [file.size_bytes for folder in folders for file in folder.files]
+    queue, log = size_of(host, volume), sum(filter(None, sizes))
+    if not log or not queue:
+        return not_evaluated(subject, "the sizes of its log device files, or of the volume, are not known")
+    least = log * host.setting(LOG_RATIO, areas)
+    if queue > least:
+        partial = None in sizes or not all(folder.listed for folder in folders)
+        return passed_unless(subject, ["some log device files could not be listed" if partial else None])
+    steps = (
+        f"Extend {shlex.quote(volume.mount)} to more than {name_size(least)}, on every node of the system.",
+        "Add a partition to the stable queue of Replication Server, so that it uses the new space.",
+    )
+    fault = Fault(
+        severity="warning",
+        summary="The HADR queue volume is too small for the transaction log",
+        expected=f"more than {name_size(least)}, for log devices of {name_size(log)}",
+        observed=name_size(queue),
+        fix=Fix(steps),
+        disks=volume.data_disks,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="hadr-queue-size",
+    version=1,
+    title="HADR queue too small",
+    group="Layout",
+    fails_when="A node's repdata volume is no larger than its ASE log device files together.",
+    severities={"warning": ""},
+    why="While another node is down, transactions wait in the queue. Once that is full they pile up in the log of "
+    "the primary, and when the log is full the database stops.",
+    cure="Extend the volume, and the queue on it.",
+    notes=("It needs the agent's folder listing. The figure comes from practice, not from Microsoft.",),
+    reference="https://www.it-implementor.co.uk",
+    settings=(LOG_RATIO,),
+    check=per_volume(judge),
+)

@@ -1,0 +1,120 @@
+"""A HANA volume is smaller, or has fewer IOPS, than Microsoft's starting values."""
+
+import math
+import shlex
+
+from diskscape.core.azure import NEVER_CACHED
+from diskscape.core.limits.ceiling import format_rate
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import is_misplaced, per_volume, size_of
+from diskscape.core.rules.support.wording import name_areas, name_size
+from diskscape.core.topology.model import Area, Role, Volume
+
+RATIOS: dict[Role, Setting] = {
+    "data": Setting("hana-sizing", "data_ratio", 1.2, "Size of data, as a multiple of the VM's memory", most=10),
+    "log": Setting("hana-sizing", "log_ratio", 0.5, "Size of the log, likewise", most=10),
+    "shared": Setting("hana-sizing", "shared_ratio", 1, "Size of shared, likewise", most=10),
+}
+ENOUGH_GIB: dict[Role, Setting] = {
+    "log": Setting("hana-sizing", "log_enough_gib", 500, "A log of this size suits any VM"),
+    "shared": Setting("hana-sizing", "shared_enough_gib", 1024, "A shared volume of this size suits any VM"),
+}
+IOPS_PERCENT = Setting("hana-sizing", "iops_percent", 100, "The share of the table's IOPS that is needed", most=1000)
+# The memory in TiB from which a row holds, and its IOPS for data and for the log.
+_IOPS = ((0, 3000, 3000), (1, 5000, 4000), (2, 12000, 4000), (4, 20000, 5000), (8, 25000, 5000))
+# LVM and the file system keep a little of each disk.
+_USABLE = 0.98
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    areas = _hana_areas(volume)
+    if not areas or is_misplaced(volume):
+        return not_applicable(subject, "it holds no HANA data, log or shared area")
+    # Several SIDs or partitions divide the VM's memory among them, so volumes of one role count together.
+    roles = {area.role for area in areas}
+    group = [each for each in host.topology.volumes if roles & {area.role for area in _hana_areas(each)}]
+    if group[0] is not volume:
+        return not_applicable(subject, f"it is counted with {group[0].mount}")
+    memory, sizes = host.limits.memory_gib, [size_of(host, each) for each in group]
+    if memory is None or not all(sizes):
+        return not_evaluated(subject, "its size is not known" if memory else host.limits.unknown("the memory"))
+    size, least = sum(filter(None, sizes)), sum(_least_gib(host, role, areas, memory) for role in roles) * (1 << 30)
+    short = {name_size(least): name_size(size)} if size < least * _USABLE else {}
+    iops, least_iops = _provisioned_iops(group), _least_iops(host, roles, areas, memory)
+    if iops and iops < least_iops:
+        short[format_rate("iops", least_iops)] = format_rate("iops", iops)
+    if not short:
+        unknown = least_iops and iops is None
+        return passed_unless(subject, ["the IOPS of its disks are not known" if unknown else None])
+    expected = " and ".join(short)
+    fault = Fault(
+        severity="info",
+        summary=f"{name_areas(areas)} is under Microsoft's starting values",
+        expected=f"{expected}, for {memory:,.0f} GiB of memory",
+        observed=" and ".join(short.values()),
+        fix=Fix((f"If SAP's sizing of this system calls for it, raise {shlex.quote(volume.mount)} to {expected}.",)),
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+def _hana_areas(volume: Volume) -> tuple[Area, ...]:
+    return tuple(area for area in volume.areas_with(*RATIOS) if area.database == "hana")
+
+
+def _least_gib(host: RuleInput, role: Role, areas: tuple[Area, ...], memory: float) -> float:
+    enough = host.setting(ENOUGH_GIB[role], areas) if role in ENOUGH_GIB else math.inf
+    return min(memory * host.setting(RATIOS[role], areas), enough)
+
+
+def _least_iops(host: RuleInput, roles: set[Role], areas: tuple[Area, ...], memory: float) -> int:
+    _, data, log = max(row for row in _IOPS if memory >= row[0] * 1024)
+    return round((data * ("data" in roles) + log * ("log" in roles)) * host.setting(IOPS_PERCENT, areas) / 100)
+
+
+def _provisioned_iops(volumes: list[Volume]) -> int | None:
+    """0 where the starting values do not apply, since they are for Premium SSD v2 and Ultra."""
+    disks = {disk for volume in volumes for disk in volume.disks}
+    if not disks or any(disk.storage_type not in (None, *NEVER_CACHED) for disk in disks):
+        return 0
+    rates = [disk_limits(disk.azure).base.iops for disk in disks]
+    return sum(filter(None, rates)) if all(rates) else None
+
+
+RULE = Rule(
+    id="hana-sizing",
+    version=1,
+    title="HANA volume under its starting values",
+    group="Performance, capacity and freshness",
+    fails_when="HANA data, log or shared is smaller than the VM's memory calls for, or on Premium SSD v2 or Ultra "
+    "has fewer IOPS than the table.",
+    severities={"info": ""},
+    why="HANA keeps on disk all that it holds in memory, and needs room beyond that for savepoints and for log "
+    "that has not been backed up yet.",
+    cure="Extend the volume, or raise its IOPS.",
+    notes=(
+        "These are starting values, and several of Microsoft's own Premium SSD layouts are smaller.",
+        "For some sizes above 8 TiB, Microsoft gives higher IOPS than the last row. A scale-out system needs a "
+        "larger shared volume.",
+    ),
+    table=(
+        ("Memory from", "Data IOPS", "Log IOPS"),
+        *((f"{tib} TiB", f"{data:,}", f"{log:,}") for tib, data, log in _IOPS),
+    ),
+    reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v2",
+    settings=(*RATIOS.values(), *ENOUGH_GIB.values(), IOPS_PERCENT),
+    check=per_volume(judge),
+)

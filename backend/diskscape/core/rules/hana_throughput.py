@@ -1,0 +1,82 @@
+"""A HANA volume cannot reach the throughput that SAP requires."""
+
+from diskscape.core.limits.ceiling import SCOPE_NAMES, ceiling
+from diskscape.core.limits.tables import MB
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.fixes import in_downtime, resize_step
+from diskscape.core.rules.support.outcome import (
+    Downtime,
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas, name_disks
+from diskscape.core.topology.model import Role, Volume
+
+LEAST_MBPS: dict[Role, Setting] = {
+    "data": Setting("hana-throughput", "data_mbps", 400, "Least throughput of the data volume"),
+    "log": Setting("hana-throughput", "log_mbps", 250, "Least throughput of the log volume"),
+}
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    areas = data_and_log(volume, "hana")
+    if not areas or (top := ceiling(volume, host.limits)) is None:
+        return not_applicable(subject, "it holds no HANA data or log on data disks")
+    bound = top.throughput
+    least = round(max(host.setting(LEAST_MBPS[area.role], [area]) for area in areas) * MB)
+    doubts = [*map(host.doubt, volume.disks)]
+    if bound.at_least >= least:
+        return passed_unless(subject, doubts)
+    if bound.at_most is None or bound.at_most >= least:
+        return passed_unless(subject, [*doubts, bound.doubt])
+    bursts = (bound.in_burst or 0) >= least
+    short = [limit.scope for limit in bound.limits if limit.base and limit.base < least]
+    guessed = top.by_size and "disk" in short
+    steps = (
+        "These figures follow from the disks' sizes. Check their performance tier in Azure first." if guessed else "",
+        f"Raise the performance of {name_disks(volume.disks)} until the volume gives {bound.format(least)}: a higher "
+        "performance tier for Premium SSD, or more MB/s for Premium SSD v2 and Ultra."
+        if "disk" in short
+        else "",
+    )
+    fix = Fix(tuple(filter(None, steps)))
+    if of_vm := " and ".join(SCOPE_NAMES[scope] for scope in short if scope != "disk"):
+        fix = in_downtime(host, Downtime(fix.steps, while_stopped=(resize_step(host, of_vm, bound.format(least)),)))
+    cause = " and ".join(SCOPE_NAMES[scope] for scope in bound.binding)
+    fault = Fault(
+        severity="info" if bursts else "warning",
+        summary=f"{name_areas(areas)} {'reaches' if bursts else 'cannot reach'} {bound.format(least)}"
+        + " only by bursting" * bursts,
+        expected=f"{bound.format(least)} or more",
+        observed=f"{bound.format(bound.at_most)}, set by {cause}"
+        + f"; {bound.format(bound.in_burst)} in burst" * bursts,
+        fix=fix,
+        disks=volume.data_disks,
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault, [bound.doubt if bursts else None])
+
+
+RULE = Rule(
+    id="hana-throughput",
+    version=1,
+    title="HANA volume too slow",
+    group="Performance, capacity and freshness",
+    fails_when="The ceiling of a HANA volume is under 400 MB/s for data, or 250 MB/s for the log.",
+    severities={"warning": "", "info": "if bursting reaches the figure"},
+    why="These are the least that SAP certifies HANA for. Below them, starting the database, savepoints and large "
+    "commits take longer than HANA is built to expect.",
+    cure="Raise the disks' performance or the VM's size, whichever sets the ceiling.",
+    notes=("Microsoft's own Premium SSD layouts for small VMs reach the figures only by bursting.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
+    settings=tuple(LEAST_MBPS.values()),
+    check=per_volume(judge),
+)

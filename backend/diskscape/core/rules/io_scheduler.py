@@ -1,0 +1,69 @@
+"""On SLES, a database disk uses an I/O scheduler other than none or noop."""
+
+from collections.abc import Iterator
+
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Fault,
+    Fix,
+    Outcome,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import database_disks
+from diskscape.core.rules.support.wording import name_disks, per_disk
+from diskscape.core.topology.model import Disk
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    release, disks = host.evidence.release, database_disks(host.topology)
+    wrong = tuple(disk for disk in disks if disk.guest.scheduler not in (None, "none", "noop"))
+    if release and not release.is_sles:
+        yield not_applicable(HOST, "Microsoft names a scheduler only for SLES")
+    elif not host.topology.installations:
+        yield not_applicable(HOST, "it has no database")
+    elif not wrong:
+        unknown = not all(disk.guest.scheduler for disk in disks)
+        gaps = (volume.chain_gap for volume in host.topology.volumes if volume.database_areas)
+        reason = "no file shows the scheduler of each disk: lsblk -o +SCHED does" if unknown else None
+        yield passed_unless(HOST, [reason, host.topology.mounts_gap, *gaps])
+    elif release is None:
+        yield not_evaluated(HOST, f"whether this is SLES is not known: {host.evidence.missing('os-release.txt')}")
+    else:
+        yield failed(HOST, _fault(host, wrong))
+
+
+def _fault(host: RuleInput, wrong: tuple[Disk, ...]) -> Fault:
+    steps = (
+        "Apply the saptune solution for this database, which sets the scheduler at once and at every boot: "
+        "sudo saptune solution list, then sudo saptune solution apply NAME",
+        "Without saptune, write none (noop on SLES 12) to /sys/block/DEVICE/queue/scheduler for "
+        f"{name_disks(wrong)}, and make it last with a udev rule.",
+    )
+    return Fault(
+        severity="warning",
+        summary=f"Database disks use an I/O scheduler ({name_disks(wrong)})",
+        expected="none or noop",
+        observed=per_disk(wrong, lambda disk: disk.guest.scheduler),
+        fix=Fix(steps),
+        disks=wrong,
+        areas=host.topology.areas_on(wrong),
+    )
+
+
+RULE = Rule(
+    id="io-scheduler",
+    version=1,
+    title="Wrong I/O scheduler",
+    group="File systems and Linux",
+    fails_when="On SLES, a database disk uses neither none nor noop. One finding names all such disks of a host.",
+    severities={"warning": ""},
+    why="Azure orders the I/O itself. A scheduler in the guest only holds requests back, which adds latency.",
+    cure="Apply the saptune solution for the database.",
+    notes=("On RHEL the tuned profile for SAP decides, and Microsoft names no value.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
+    check=check,
+)

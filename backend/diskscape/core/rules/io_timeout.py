@@ -1,0 +1,87 @@
+"""A managed disk's I/O time-out is too short to outlast Azure's maintenance."""
+
+from collections.abc import Iterator, Mapping
+
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Fault,
+    Fix,
+    Outcome,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import database_disks
+from diskscape.core.rules.support.wording import name_disks, per_disk
+from diskscape.core.topology.model import Disk
+
+SCSI = Setting("io-timeout", "scsi_seconds", 300, "Shortest time-out of a SCSI disk", most=86400)
+NVME = Setting("io-timeout", "nvme_seconds", 240, "Shortest time-out of an NVMe disk", most=86400)
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    # An unmapped disk may be the temporary one, whose time-out does not matter.
+    serving = database_disks(host.topology)
+    disks = [disk for disk in host.topology.disks if disk.device and (disk.kind in ("os", "data") or disk in serving)]
+    least = {disk: host.setting(NVME if disk.guest.nvme else SCSI, host.topology.areas_on([disk])) for disk in disks}
+    known = {disk: seconds for disk in disks if (seconds := disk.guest.timeout_seconds) is not None}
+    if short := {disk: least[disk] for disk, seconds in known.items() if seconds < least[disk]}:
+        yield failed(HOST, _fault(host, short))
+    elif not disks and host.topology.disks and all(disk.kind == "other" for disk in host.topology.disks):
+        yield not_applicable(HOST, "it has no Azure disk")
+    elif not disks or len(known) < len(disks):
+        yield not_evaluated(HOST, "no file shows the time-out of each disk: the agent's do, and lsscsi -lll for SCSI")
+    else:
+        yield passed_unless(
+            HOST, (host.doubt(disk) for disk in host.topology.disks if _may_be_short(host, disk, disks))
+        )
+
+
+def _may_be_short(host: RuleInput, disk: Disk, judged: list[Disk]) -> bool:
+    least = host.setting(NVME if disk.guest.nvme else SCSI)
+    return disk.kind == "unmapped" and disk not in judged and (disk.guest.timeout_seconds or 0) < least
+
+
+def _fault(host: RuleInput, short: Mapping[Disk, float]) -> Fault:
+    scsi, nvme = (max((s for d, s in short.items() if d.guest.nvme is kind), default=0) for kind in (False, True))
+    steps = (
+        f"Set OS.RootDeviceScsiTimeout={scsi:.0f} in /etc/waagent.conf, which the Azure agent applies to every SCSI "
+        "disk, and restart that agent. Look in /etc/udev/rules.d for a rule that sets another value."
+        if scsi
+        else "",
+        f"Write {nvme * 1000:.0f} to /sys/block/DEVICE/queue/io_timeout for each NVMe disk. To make it last, add "
+        f"nvme_core.io_timeout={nvme:.0f} to the kernel's command line."
+        if nvme
+        else "",
+    )
+    return Fault(
+        severity="warning",
+        summary=f"The I/O time-out is too short ({name_disks(short)})",
+        expected=per_disk(short, lambda disk: f"{short[disk]:g} s or more"),
+        observed=per_disk(short, lambda disk: f"{disk.guest.timeout_seconds} s"),
+        fix=Fix(tuple(filter(None, steps))),
+        disks=tuple(short),
+        areas=() if any(disk.kind == "os" for disk in short) else host.topology.areas_on(short),
+    )
+
+
+RULE = Rule(
+    id="io-timeout",
+    version=1,
+    title="I/O time-out too short",
+    group="File systems and Linux",
+    fails_when="The time-out of a managed disk is under 300 s (SCSI) or 240 s (NVMe). One finding names all such "
+    "disks of a host.",
+    severities={"warning": ""},
+    why="Azure can hold I/O while it recovers or maintains its storage. If Linux gives up first, the I/O fails, and "
+    "the file system or the database goes down.",
+    cure="Set the time-out through the Azure agent (SCSI) or the kernel's command line (NVMe).",
+    notes=("These are Azure's defaults for every Linux VM, not figures from SAP.",),
+    reference="https://learn.microsoft.com/azure/virtual-machines/enable-nvme-interface",
+    settings=(SCSI, NVME),
+    check=check,
+    needs_mounts=False,
+)

@@ -1,0 +1,51 @@
+"""Data or log sits straight on a disk or a partition."""
+
+from diskscape.core.azure import NEVER_CACHED
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, not_evaluated, passed
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas, name_disks
+from diskscape.core.topology.model import Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    if not (areas := data_and_log(volume)):
+        return not_applicable(subject, "it holds no data or log on data disks")
+    if any(layer.kind in ("lvm", "md") for layer in volume.layers):
+        return passed(subject)
+    if volume.chain_gap:
+        return not_evaluated(subject, volume.chain_gap)
+    if all(disk.storage_type in NEVER_CACHED for disk in volume.disks):
+        return not_applicable(subject, "Premium SSD v2 and Ultra grow and gain speed without striping")
+    if any(disk.storage_type is None for disk in volume.disks):
+        return not_evaluated(
+            subject, "it has no volume manager, and its disk's type, which may need none, is not known"
+        )
+    partitioned = any(layer.kind == "partition" for layer in volume.layers)
+    fault = Fault(
+        severity="warning",
+        summary=f"{name_areas(areas)} has no volume manager",
+        expected="an LVM volume or an md array",
+        observed=f"a file system straight on {'a partition of ' * partitioned}{name_disks(volume.disks)}",
+        fix=move_files(host, volume, areas),
+        disks=volume.disks,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="no-volume-manager",
+    version=1,
+    title="No volume manager",
+    group="Layout",
+    fails_when="Data or log sits straight on a disk or a partition. Premium SSD v2, Ultra and ASM are exempt.",
+    severities={"warning": ""},
+    why="Without LVM or md, a file system cannot be striped or moved to other disks while it is in use. It is held "
+    "to the size and the speed of its one disk.",
+    cure="Move the files to an LVM volume.",
+    notes=("Microsoft requires LVM or md only where a volume is striped.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    check=per_volume(judge),
+)

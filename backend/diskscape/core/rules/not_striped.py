@@ -1,0 +1,45 @@
+"""Data or log spans several disks with no striping at any layer."""
+
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, not_evaluated, passed
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.stripes import advised_stripe_kib
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas, name_disks
+from diskscape.core.topology.model import Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    if not (areas := data_and_log(volume)):
+        return not_applicable(subject, "it holds no data or log on data disks")
+    if volume.stripe_sets or any(layer.level == "raid0" for layer in volume.layers):
+        return passed(subject)
+    if volume.striping_gap:
+        return not_evaluated(subject, volume.striping_gap)
+    if len(volume.disks) < 2 or volume.redundancy:
+        return not_applicable(subject, "it has one disk, or is a mirror")
+    fault = Fault(
+        severity="warning",
+        summary=f"{name_areas(areas)} spans {len(volume.disks)} disks without striping",
+        expected=f"striped over its disks, with stripes of {advised_stripe_kib(host, areas[0]):g} KiB",
+        observed=f"linear over {name_disks(volume.disks)}",
+        fix=move_files(host, volume, areas),
+        disks=volume.disks,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="not-striped",
+    version=1,
+    title="Several disks, not striped",
+    group="Layout",
+    fails_when="Data or log spans several disks with no striping at any layer.",
+    severities={"warning": ""},
+    why="A linear volume fills one disk before it uses the next. A busy file then has the speed of one disk, while "
+    "the others stand idle.",
+    cure="Move the files to a striped volume.",
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
+    check=per_volume(judge),
+)

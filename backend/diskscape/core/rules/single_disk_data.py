@@ -1,0 +1,54 @@
+"""An ASE or HANA data volume has one Premium SSD v1 disk."""
+
+from diskscape.core.azure import PREMIUM_V1
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas, name_disks
+from diskscape.core.topology.model import Volume
+
+LEAST_DISKS = Setting("single-disk-data", "least_disks", 2, "Fewest disks under a data volume", least=1, most=64)
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    areas = tuple(area for area in data_and_log(volume, "ase", "hana") if area.role == "data")
+    if not areas:
+        return not_applicable(subject, "it holds no ASE or HANA data on data disks")
+    least = host.setting(LEAST_DISKS, areas)
+    if volume.chain_gap or len(volume.disks) >= least:
+        return passed_unless(subject, [volume.chain_gap])
+    if any(disk.storage_type is None for disk in volume.disks):
+        return passed_unless(subject, [*map(host.type_doubt, volume.disks), "the type of its disk is not known"])
+    if not all(disk.storage_type in PREMIUM_V1 for disk in volume.disks):
+        return not_applicable(subject, "it is not on Premium SSD v1")
+    count = "one disk" if len(volume.disks) == 1 else f"{len(volume.disks)} disks"
+    fault = Fault(
+        severity="warning" if host.is_production(areas) else "info",
+        summary=f"{name_areas(areas)} has only {count}",
+        expected=f"{least:g} or more striped disks, or Premium SSD v2",
+        observed=f"{count} of Premium SSD ({name_disks(volume.disks)})",
+        fix=move_files(host, volume, areas),
+        disks=volume.disks,
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+RULE = Rule(
+    id="single-disk-data",
+    version=1,
+    title="Data on a single disk",
+    group="Layout",
+    fails_when="An ASE or HANA data volume has one Premium SSD v1 disk.",
+    severities={"warning": "in production", "info": "elsewhere"},
+    why="A Premium SSD's speed is fixed by its tier. Several smaller disks in a stripe set give more throughput "
+    "than one disk of the same total size, and each has its own queue in Linux.",
+    cure="Move the files to a stripe set, or to Premium SSD v2.",
+    notes=("Microsoft's example layouts have two to four data disks, but it does not forbid one.",),
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-sapase",
+    settings=(LEAST_DISKS,),
+    check=per_volume(judge),
+)

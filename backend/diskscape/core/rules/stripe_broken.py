@@ -1,0 +1,80 @@
+"""A striped volume was grown by a segment with fewer stripes or another stripe size."""
+
+import re
+import shlex
+
+from diskscape.core.rules.support.fixes import move_files
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.wording import name_areas, name_disks
+from diskscape.core.topology.model import Segment, Volume
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    if not (areas := data_and_log(volume)):
+        return not_applicable(subject, "it holds no data or log on data disks")
+    if not volume.stripe_sets:
+        gap = volume.striping_gap
+        return not_evaluated(subject, gap) if gap else not_applicable(subject, "it is not striped")
+    first = volume.stripe_sets[0]
+    later = volume.segments[volume.segments.index(first) + 1 :]
+    if not (odd := [segment for segment in later if _breaks(first, segment)]):
+        unsized = later and not all(segment.stripe_size for segment in (first, *later))
+        return passed_unless(subject, [volume.striping_gap, "lvs shows no stripe sizes" if unsized else None])
+    disks = tuple(dict.fromkeys(disk for segment in odd for disk in segment.disks))
+    advice = (
+        f"From now on, grow by a new volume with a whole stripe set{_next_volume(host, volume)}, never by single disks."
+    )
+    fault = Fault(
+        severity="warning",
+        summary=f"{name_areas(areas)} was grown without its striping ({name_disks(disks)})",
+        expected=f"{_shape(first)} throughout",
+        observed=", then ".join(_shape(segment) for segment in (first, *odd)),
+        fix=move_files(host, volume, areas, first=[advice]),
+        disks=disks,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+def _breaks(first: Segment, later: Segment) -> bool:
+    resized = first.stripe_size and later.stripe_size and first.stripe_size != later.stripe_size
+    return bool(resized or (later.stripes and later.stripes < (first.stripes or 0)))
+
+
+def _shape(segment: Segment) -> str:
+    size = f" of {segment.stripe_size / 1024:g} KiB" if segment.stripe_size else ""
+    return "linear" if segment.stripes == 1 else f"{segment.stripes} stripes{size}"
+
+
+def _next_volume(host: RuleInput, volume: Volume) -> str:
+    if not (numbered := re.fullmatch(r"(.*/sap(?:data|log)_?)\d{1,4}", volume.mount)):
+        return ""
+    mounts = (*(each.mount for each in host.topology.volumes), *host.topology.unmounted)
+    numbers = (mount.removeprefix(numbered[1]) for mount in mounts)
+    last = max(int(number) for number in numbers if re.fullmatch(r"\d{1,4}", number))
+    return f", mounted on {shlex.quote(f'{numbered[1]}{last + 1}')}"
+
+
+RULE = Rule(
+    id="stripe-broken",
+    version=1,
+    title="Striping broken by growth",
+    group="Layout",
+    fails_when="A striped data or log volume was grown by a segment with fewer stripes or another stripe size.",
+    severities={"warning": ""},
+    why="The newest data, which is usually the busiest, lands in the added segment. There it has the speed of fewer "
+    "disks, although the volume still looks striped.",
+    cure="Grow by a new sapdata_n+1 with a whole stripe set. To cure the present volume, move its files.",
+    reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-sapase",
+    check=per_volume(judge),
+)

@@ -1,0 +1,101 @@
+"""A rule, with its page, and the one frozen input that it judges."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from diskscape.core.azure import ArmReading, AzureVm, Source
+from diskscape.core.evidence import Evidence
+from diskscape.core.levels import Severity
+from diskscape.core.limits.vm import VmLimits, vm_limits
+from diskscape.core.past import Past
+from diskscape.core.policy.model import HostPolicy, Setting, SystemPolicy
+from diskscape.core.rules.support.outcome import Outcome
+from diskscape.core.topology.model import Area, Disk, Topology, sids_of
+
+Group = Literal["Azure", "Layout", "File systems and Linux", "Performance, capacity and freshness"]
+
+
+@dataclass(frozen=True)
+class RuleInput:
+    topology: Topology
+    evidence: Evidence
+    now: datetime
+    reported_at: datetime
+    arm: ArmReading | None = None
+    awaiting_arm: frozenset[int | None] = frozenset()
+    """LUNs (None for the OS disk) on which this report contradicts an older reading of ARM."""
+    policy: HostPolicy = field(default_factory=HostPolicy)
+    past: Past | None = None
+
+    @property
+    def vm(self) -> AzureVm:
+        return self.topology.azure.vm if self.topology.azure else AzureVm()
+
+    @property
+    def source(self) -> Source | None:
+        return self.topology.azure.source if self.topology.azure else None
+
+    @cached_property
+    def limits(self) -> VmLimits:
+        nvme = any(disk.guest.nvme for disk in self.topology.disks if disk.kind in ("os", "data"))
+        return vm_limits(self.vm, nvme, self.policy.policy.vm_sizes)
+
+    def policies_of(self, sids: Iterable[str]) -> list[SystemPolicy]:
+        """What belongs to no SID answers to every SID of the host."""
+        return [self.policy.of(sid) for sid in tuple(sids) or self.topology.sids or [None]]
+
+    def policies(self, areas: Iterable[Area]) -> list[SystemPolicy]:
+        return self.policies_of(sids_of(areas))
+
+    def is_on(self, rule: str, areas: Iterable[Area] = ()) -> bool:
+        return any(policy.is_on(rule) for policy in self.policies(areas))
+
+    def setting(self, setting: Setting, areas: Iterable[Area] = ()) -> float:
+        values = [policy.setting(setting) for policy in self.policies(areas)]
+        return max(values) if setting.stricter == "higher" else min(values)
+
+    def is_production(self, areas: Iterable[Area]) -> bool:
+        return any(self.policy.environment(area.sid) == "production" for area in areas)
+
+    def doubt(self, disk: Disk) -> str | None:
+        """Why Azure's facts about a disk are not good enough for a pass."""
+        if disk.kind == "unmapped":
+            return f"{disk.device} is not tied to a LUN: {disk.note}"
+        if disk.kind not in ("data", "os"):
+            return None
+        if disk.lun in self.awaiting_arm:
+            return f"the VM's latest report contradicts older facts about {disk.label}; Azure is being asked again"
+        if disk.azure is None:
+            return self.topology.azure_gap or f"Azure lists no disk for {disk.label}"
+        if self.topology.azure and self.topology.azure.stale:
+            return "the facts from Azure Resource Manager are old, and the VM's metadata cannot stand in"
+        return None
+
+    def type_doubt(self, disk: Disk) -> str | None:
+        untyped = disk.kind == "data" and not disk.storage_type
+        return self.doubt(disk) or (f"Azure gives no storage type for {disk.label}" if untyped else None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    id: str
+    version: int
+    """Raise it when the verdict on the same evidence changes."""
+    title: str
+    group: Group
+    fails_when: str
+    severities: Mapping[Severity, str]
+    """Each that it can give, worst first, with when it does."""
+    why: str
+    cure: str
+    """In general. A finding's fix has the host's own names."""
+    notes: tuple[str, ...] = ()
+    table: tuple[tuple[str, ...], ...] = ()
+    """Its first row holds the headings."""
+    reference: str
+    settings: tuple[Setting, ...] = ()
+    check: Callable[[RuleInput], Iterable[Outcome]]
+    needs_mounts: bool = True

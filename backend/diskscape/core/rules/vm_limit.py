@@ -1,0 +1,141 @@
+"""The VM's limits hold a data or log volume well under what its disks give, or all its disks together exceed them."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from diskscape.core.azure import NEVER_CACHED, NONE, READ_ONLY, READ_WRITE
+from diskscape.core.limits.ceiling import SCOPE_NAMES, Bound, Limit, Metric, ceiling, figure, format_rate
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.cache_advice import CacheAdvice
+from diskscape.core.rules.support.fixes import in_downtime, resize_step
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Downtime,
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import data_and_log
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.model import Volume
+
+LEAST_PERCENT = Setting(
+    "vm-limit", "least_percent", 75, "The share of its disks' performance that a volume must be able to use", most=100
+)
+_VM_PERCENT = Setting(
+    "vm-limit", "total_percent", 100, "How much of the VM's limit all disks together may offer", "lower", least=100
+)
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    advice = CacheAdvice(host)
+    outcomes = [_judge_volume(host, advice, volume) for volume in host.topology.volumes]
+    yield from outcomes
+    if any(outcome.fault for outcome in outcomes):
+        yield not_applicable(HOST, "one volume alone exceeds the VM's limits, which is reported")
+    elif not host.topology.installations:
+        yield not_applicable(HOST, "it has no database")
+    else:
+        yield _judge_total(host)
+
+
+def _is_wrongly_cached(advice: CacheAdvice, volume: Volume) -> bool:
+    """Then the cached limit is no second fault, and goes with the first."""
+    cached = [disk for disk in volume.data_disks if disk.caching != NONE]
+    return all(advice.offended(volume, disk) and advice.advised(disk) == NONE for disk in cached)
+
+
+def _judge_volume(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Outcome:
+    subject, areas, top = Subject.of(volume), data_and_log(volume), ceiling(volume, host.limits)
+    if not areas or top is None:
+        return not_applicable(subject, "it holds no data or log on data disks")
+    share = host.setting(LEAST_PERCENT, areas) / 100
+    left_out = ("disk", "vm-cached") if _is_wrongly_cached(advice, volume) else ("disk",)
+    held: dict[Bound, tuple[int, Limit]] = {}
+    for bound in top.bounds:
+        of_disks = bound.limits[0].base or bound.limits[0].least
+        of_vm = (limit for limit in bound.limits if limit.scope not in left_out)
+        if low := [limit for limit in of_vm if limit.base and limit.base < share * of_disks]:
+            held[bound] = of_disks, min(low, key=lambda limit: limit.base or 0)
+    if not held:
+        unknown = (limit.unknown for bound in top.bounds for limit in bound.limits)
+        return passed_unless(subject, [*map(host.doubt, volume.disks), *unknown])
+    scopes = " and ".join(dict.fromkeys(SCOPE_NAMES[limit.scope] for _, limit in held.values()))
+    reached = " and ".join(bound.format(limit.base) for bound, (_, limit) in held.items())
+    offered = " and ".join(bound.format(rate) for bound, (rate, _) in held.items())
+    needed = " and ".join(bound.format(round(rate * share)) for bound, (rate, _) in held.items())
+    weigh = f"Decide whether {name_areas(areas)} needs more than {reached}. If not, cheaper disks would do as well."
+    fault = Fault(
+        severity="warning",
+        summary=f"{name_areas(areas)} is held to {reached} by {scopes}",
+        expected=f"at least {needed}, which is {share:.0%} of the {offered} that its disks give",
+        observed=f"{reached} on {host.vm.size}",
+        fix=in_downtime(host, Downtime(before=(weigh,), while_stopped=(resize_step(host, scopes, needed),))),
+        disks=volume.data_disks,
+        source=host.source,
+        areas=areas,
+    )
+    return failed(subject, fault)
+
+
+def _judge_total(host: RuleInput) -> Outcome:
+    disks = [disk for disk in host.topology.disks if disk.kind in ("os", "data")]
+    on_v2 = [disk for disk in disks if disk.storage_type in NEVER_CACHED]
+    limits = host.limits
+    # How the two uncached limits combine is not published, so each is held against its own disks.
+    apart = limits.premium_v2.base != limits.uncached.base
+    groups = {
+        "uncached limit": (limits.uncached, [disk for disk in disks if not apart or disk not in on_v2]),
+        "limit for Premium SSD v2 and Ultra": (limits.premium_v2, on_v2 if apart else []),
+        "cached limit": (limits.cached, [disk for disk in disks if disk.caching in (READ_ONLY, READ_WRITE)]),
+    }
+    doubts, allowed = [host.topology.azure_gap, *map(host.doubt, disks)], host.setting(_VM_PERCENT) / 100
+    for name, (allowance, members) in groups.items():
+        for metric in get_args(Metric) if members else ():
+            rates = [disk_limits(disk.azure) for disk in members]
+            most = figure(allowance.base, metric)
+            total = sum(figure(each.base.otherwise(each.least), metric) or 0 for each in rates)
+            if most and total > most * allowed:
+                return failed(HOST, _total_fault(host, name, format_rate(metric, total), format_rate(metric, most)))
+            doubts.append(None if most else limits.unknown(f"the {name}"))
+            doubts += [
+                "the limits of one of the disks are not known" for each in rates if not figure(each.base, metric)
+            ]
+    return passed_unless(HOST, doubts)
+
+
+def _total_fault(host: RuleInput, name: str, total: str, most: str) -> Fault:
+    return Fault(
+        severity="info",
+        summary=f"All disks together exceed the VM's {name}",
+        expected=f"at most {most}, the {name} of {host.vm.size}",
+        observed=f"{total} from the disks",
+        fix=Fix(
+            ("Keep backups and other bulk work away from busy hours, or resize the VM if the database waits then.",)
+        ),
+        source=host.source,
+    )
+
+
+RULE = Rule(
+    id="vm-limit",
+    version=1,
+    title="The VM limits its disks",
+    group="Azure",
+    fails_when="A limit of the VM holds a data or log volume under 75% of what its disks give, or all disks of a "
+    "database host together exceed such a limit.",
+    severities={"warning": "for one volume", "info": "for all disks together"},
+    why="Each VM size has limits of its own, shared by all its disks, and Azure throttles at the first limit that is "
+    "reached. A cached disk counts against the cached limit too, which on some sizes is the lower one.",
+    cure="Resize the VM. More disks do not help.",
+    notes=("Limits are compared without bursting, which lasts about half an hour.",),
+    reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
+    settings=(LEAST_PERCENT, _VM_PERCENT),
+    check=check,
+)

@@ -1,0 +1,59 @@
+"""Write Accelerator is on for a data volume that holds no log, or for only some of a volume's disks."""
+
+from collections.abc import Iterator
+
+from diskscape.core.rules.support.cache_advice import CacheAdvice, hana_logs
+from diskscape.core.rules.support.fixes import change_disks, move_files
+from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.wording import name_areas, name_disks, per_disk
+from diskscape.core.topology.model import Disk, Volume
+
+
+def check(host: RuleInput) -> Iterator[Outcome]:
+    advice = CacheAdvice(host)
+    for volume in host.topology.volumes:
+        subject, disks = Subject.of(volume), volume.data_disks
+        on = [disk for disk in disks if disk.accelerated]
+        if volume.nfs or not volume.areas:
+            yield not_applicable(subject, "it is no SAP volume on disks")
+        elif not on or (len(on) == len(disks) and volume.areas[0].role != "data"):
+            yield passed_unless(subject, (host.doubt(disk) for disk in volume.disks if disk.kind != "os"))
+        elif (logs := hana_logs(volume)) and host.is_on("write-accelerator-missing", logs):
+            yield not_applicable(subject, "write-accelerator-missing or disk-mixed reports the disks that lack it")
+        elif volume.areas_with("log"):
+            yield failed(subject, _fault(host, advice, volume, [disk for disk in disks if disk not in on]))
+        elif odd := [disk for disk in on if not advice.holds_log(disk)]:
+            yield failed(subject, _fault(host, advice, volume, odd))
+        else:
+            yield not_applicable(subject, "its accelerated disks also hold a log")
+
+
+def _fault(host: RuleInput, advice: CacheAdvice, volume: Volume, odd: list[Disk]) -> Fault:
+    changes = [change for disk in odd if (change := advice.change(disk)).write_accelerator is not None]
+    is_log = bool(volume.areas_with("log"))
+    return Fault(
+        severity="warning",
+        summary=f"Write Accelerator is {'off' if is_log else 'on'} for {name_disks(odd)} of {name_areas(volume.areas)}",
+        expected="Write Accelerator on all disks of the volume, or on none" if is_log else "Write Accelerator off",
+        observed=per_disk(volume.data_disks, lambda disk: "on" if disk.accelerated else "off"),
+        fix=change_disks(host, changes) if len(changes) == len(odd) else move_files(host, volume, volume.areas[:1]),
+        disks=tuple(odd),
+        source=host.source,
+        areas=volume.areas,
+    )
+
+
+RULE = Rule(
+    id="write-accelerator-misused",
+    version=1,
+    title="Write Accelerator in the wrong place",
+    group="Azure",
+    fails_when="It is on for a data volume that holds no log, or for only some of a volume's disks.",
+    severities={"warning": ""},
+    why="Write Accelerator is made for the small writes of a log. All accelerated disks of a VM share one low IOPS "
+    "limit, so data takes that away from the log, and a volume that has it on only some disks waits for the others.",
+    cure="Turn it on for every disk of a log volume, and off for the others.",
+    reference="https://learn.microsoft.com/azure/virtual-machines/how-to-enable-write-accelerator",
+    check=check,
+)

@@ -1,0 +1,1 @@
+"""Findings and the disk inventory as spreadsheets."""

@@ -1,0 +1,81 @@
+"""Routes that need judging itself: the preview of a policy, and confirming that a volume is gone."""
+
+from dataclasses import replace
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlalchemy import select
+
+from diskscape.server.accounts.auth import Admin, Operator
+from diskscape.server.db.audit import audit
+from diskscape.server.db.base import JsonObject, existing
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import Finding, HostState
+from diskscape.server.db.owed import owe_judging
+from diskscape.server.errors import Conflict, Invalid
+from diskscape.server.judging.basis import MEMORY, memory_of
+from diskscape.server.judging.preview import FindingChange, changes_under
+from diskscape.server.policy.document_routes import PolicyIn
+from diskscape.server.web import LARGEST_ID, Id, Out, Server, count
+
+router = APIRouter(tags=["policy"])
+
+_HOSTS_AT_ONCE = 100
+
+
+class PreviewIn(PolicyIn):
+    after: int = Field(0, ge=0, le=LARGEST_ID, description="`next` of the answer before")
+
+
+class PreviewOut(Out):
+    text: str = Field(description="The file that would be saved")
+    document: JsonObject
+    changes: list[FindingChange]
+    failed_hosts: list[str] = Field(description="Hosts whose judging fails, for which nothing can be said")
+    hosts_done: int
+    hosts_total: int
+    next: int | None = Field(description="Null once every host has been looked at")
+
+
+@router.post("/policy/preview")
+def preview_policy(body: PreviewIn, _: Admin, server: Server) -> PreviewOut:
+    """The findings that would open, close or change severity, for 100 hosts at a time. Nothing is stored."""
+    draft = body.draft()
+    judged = select(Host).join(HostState).where(Host.retired_at.is_(None)).order_by(Host.id)
+    with server.reading() as db:
+        hosts = db.scalars(judged.where(Host.id > body.after).limit(_HOSTS_AT_ONCE)).all()
+        last = hosts[-1].id if hosts else body.after
+        failed = [host for host in hosts if db.get_one(HostState, host.id).error]
+        changes = [
+            change for host in hosts if host not in failed for change in changes_under(db, server, host, draft.policy)
+        ]
+        done, total = count(db, judged.where(Host.id <= last)), count(db, judged)
+        return PreviewOut(
+            text=draft.text,
+            document=draft.document,
+            changes=changes,
+            failed_hosts=[host.name for host in failed],
+            hosts_done=done,
+            hosts_total=total,
+            next=last if done < total else None,
+        )
+
+
+@router.post("/findings/{finding_id}/confirmation", status_code=204)
+def confirm_vanished(finding_id: Id, operator: Operator, server: Server) -> None:
+    """Confirms that the volume of a `volume-vanished` finding was removed on purpose, which withdraws the finding."""
+    with server.transaction() as db:
+        finding = existing(db, Finding, finding_id, "finding")
+        if finding.rule != "volume-vanished":
+            raise Invalid("Only a finding of volume-vanished can be confirmed.")
+        lock(db, f"host:{finding.host_id}")
+        db.refresh(finding)
+        state, mount = db.get_one(HostState, finding.host_id), finding.mount or ""
+        memory = memory_of(state)
+        if finding.closed_at or mount not in memory.volumes:
+            raise Conflict("This finding is closed already.")
+        volumes = {**memory.volumes, mount: replace(memory.volumes[mount], confirmed_gone=True)}
+        state.memory = MEMORY.dump_python(replace(memory, volumes=volumes), mode="json")
+        audit(db, operator, "volume.confirm-gone", f"host {finding.host_id}", after={"mount": mount})
+        owe_judging(db, [finding.host_id], operator.now)
