@@ -188,12 +188,14 @@ def test_a_finding_gets_an_owner_and_comments(site):
 
 
 def test_a_retired_host_is_hidden_and_keeps_its_history(site, host):
+    system = site.system("PRD")["id"]
     site.do("POST", f"/hosts/{host}/retire", {"reason": "Moved to new hardware"}, role="operator")
     overview, shown = site.get("/landscape"), site.get(f"/hosts/{host}")
 
     assert (site.get("/hosts")["total"], site.get("/hosts?retired=true&q=prd")["total"]) == (0, 1)
     assert (overview["hosts"], overview["retired_hosts"], sum(overview["unassigned_hosts"].values())) == (0, 1, 0)
     assert shown["retired_at"] and shown["status"] == "unknown"
+    assert [len(get(site, "/history/topology", system_id=system, at=day(n))) for n in (3, 5)] == [1, 0]
     assert site.call("POST", f"/hosts/{host}/retire").status_code == 409
 
     site.wait(seconds=1)

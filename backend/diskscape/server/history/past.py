@@ -17,7 +17,17 @@ from diskscape.server.landscape import findings
 from diskscape.server.landscape.schemas import FindingOut
 
 
-def host_at(db: Session, scope: Scope, host: Host, at: datetime) -> PastHostOut:
+def hosts_at(db: Session, scope: Scope, at: datetime) -> list[PastHostOut]:
+    """Worst first, then those with a database."""
+
+    def order(host: PastHostOut) -> tuple[int, bool]:
+        worst = max((SEVERITY_RANK[finding.severity] for finding in host.findings), default=0)
+        return -worst, not (host.topology and host.topology.installations)
+
+    return sorted((_host_at(db, scope, host, at) for host in scope.hosts(db, at, at)), key=order)
+
+
+def _host_at(db: Session, scope: Scope, host: Host, at: datetime) -> PastHostOut:
     snapshot = next(iter(_snapshots(db, host, at, at)), None)
     latest = {key: event for key, event in _latest_events(db, scope, host, at, at).items() if _is_open(event)}
     then = [
@@ -48,14 +58,14 @@ def difference(db: Session, scope: Scope, host: Host, since: datetime, until: da
         {(event.finding.rule, event.finding.subject): event for event in each.values() if _is_open(event)}
         for each in (_latest_events(db, scope, host, since, since), latest)
     )
-    closed = (latest.get(event.finding_id, event) for identity, event in before.items() if identity not in after)
+    closed = (latest.get(event.finding_id) for identity, event in before.items() if identity not in after)
     return DifferenceOut(
         host_id=host.id,
         host=host.name,
         compared_from=max(since, snapshots[0].at) if snapshots else None,
         changes=[change for change in found if scope.concerns(change.sids)],
         opened=[events.shape(event) for identity, event in after.items() if identity not in before],
-        closed=[events.shape(event) for event in closed],
+        closed=[events.shape(event) for event in closed if event],
         regraded=[
             events.shape(event)
             for identity, event in after.items()

@@ -69,8 +69,7 @@ def get_past_topology(
 ) -> list[PastHostOut]:
     """A host, or the hosts that a system had, as they were at that time."""
     with server.reading() as db:
-        scope = scope_of(db, host_id, system_id)
-        return [past.host_at(db, scope, host, at) for host in scope.hosts(db, at, at)]
+        return past.hosts_at(db, scope_of(db, host_id, system_id), at)
 
 
 @router.get("/history/difference")

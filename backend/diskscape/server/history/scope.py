@@ -51,10 +51,11 @@ class Scope:
         """Those that were in it at some point between the two times."""
         if self.host_ids is None:
             raise Invalid("Give host_id or system_id.")
-        ids = self.host_ids
+        hosts = select(Host).where(Host.id.in_(self.host_ids))
         if self.stays is not None:
             ids = [it.host_id for it in self.stays if it.since <= until and (not it.left_at or it.left_at > since)]
-        return db.scalars(select(Host).where(Host.id.in_(ids)).order_by(Host.name, Host.id)).all()
+            hosts = hosts.where(Host.id.in_(ids), Host.retired_at.is_(None) | (Host.retired_at > since))
+        return db.scalars(hosts.order_by(Host.name, Host.id)).all()
 
     def concerns(self, sids: Sequence[str]) -> bool:
         return self.stays is None or not sids or any(stay.sid in sids for stay in self.stays)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, literal, select, union_all
 from sqlalchemy.orm import Session, defer
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, defer
 from diskscape.core.changes import Change, sids_concerned
 from diskscape.server.db.history import HostEvent, Stay
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding, FindingEvent, Snapshot
+from diskscape.server.db.judging import Finding, FindingEvent, News, Snapshot
 from diskscape.server.history import events
 from diskscape.server.history.past_systems import PastSystems
 from diskscape.server.history.schemas import EntryOut
@@ -52,17 +52,25 @@ def _newest_first(source: _Source) -> tuple[ColumnElement[datetime], ColumnEleme
 
 
 def _sources(scope: Scope, filters: Filters) -> Iterator[_Source]:
+    # For a few hosts the conditions are worded to fit no index but the host's: SQLite would pick the wrong one.
+    few_hosts = scope.host_ids is not None or bool(filters.search)
     if filters.only != "changes":
         found = _source(FindingEvent, _EVENT, Finding.host_id, filters)
-        if scope.host_ids is not None or filters.search:
-            found = found.join(Finding).where(
-                scope.covers(Finding.host_id, FindingEvent.at, FindingEvent.detail["sids"])
-            )
-        yield found if filters.info else found.where(FindingEvent.severity.in_(["warning", "critical"]))
+        if few_hosts:
+            covered = scope.covers(Finding.host_id, FindingEvent.at, FindingEvent.detail["sids"])
+            found = found.join(Finding).where(covered)
+        if filters.info:
+            yield found
+        elif few_hosts:
+            yield found.where(FindingEvent.severity != "info")
+        else:
+            yield from (found.where(FindingEvent.severity == severity) for severity in ("warning", "critical"))
     if filters.only != "findings":
         changed = _source(Snapshot, _SNAPSHOT, Snapshot.host_id, filters)
-        changed = changed.where(scope.covers(Snapshot.host_id, Snapshot.at, Snapshot.sids))
-        yield from (changed.where(Snapshot.news == news) for news in ("first", "changed"))
+        if few_hosts:
+            yield changed.where(Snapshot.news != "", scope.covers(Snapshot.host_id, Snapshot.at, Snapshot.sids))
+        else:
+            yield from (changed.where(Snapshot.news == news) for news in get_args(News))
         retired = _source(HostEvent, _RETIREMENT, HostEvent.host_id, filters)
         yield retired.where(scope.covers(HostEvent.host_id, HostEvent.at))
 
