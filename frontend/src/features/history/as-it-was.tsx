@@ -33,6 +33,8 @@ export function AsItWas({ scope, sids, diagram }: Props) {
   const [since = at, until] = other ? inOrder([at, other]) : [];
   const began = inOrder(query.data?.map((host) => host.since) ?? []).at(-1);
   const [ended] = inOrder(query.data?.map((host) => host.until) ?? []);
+  // From a time with no record, the way on is to the present.
+  const later = ended ?? (query.data && !began ? new Date().toISOString() : null);
 
   return (
     <>
@@ -41,7 +43,7 @@ export function AsItWas({ scope, sids, diagram }: Props) {
         <Button variant="default" disabled={!began} onClick={() => began && url.set({ at: justBefore(began) })}>
           Earlier state
         </Button>
-        <Button variant="default" disabled={!ended} onClick={() => url.set({ at: ended ?? null })}>
+        <Button variant="default" disabled={!later} onClick={() => url.set({ at: later })}>
           Later state
         </Button>
         <TimeField
@@ -58,8 +60,8 @@ export function AsItWas({ scope, sids, diagram }: Props) {
       </Group>
       {(other || Date.parse(at) < Date.now()) && <Difference scope={scope} since={since} until={until} />}
       <Notice tone="stale" title="This is the past.">
-        It is what was on record at <Time at={at} />, with the findings open then. A volume without a mark may not have
-        been judged, and device names may have changed at a reboot.
+        It shows the record and the findings of <Time at={at} />. An unmarked volume may not have been judged, and
+        device names may have differed.
       </Notice>
       <Loaded query={query}>
         {(hosts) =>

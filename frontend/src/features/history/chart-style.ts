@@ -22,16 +22,24 @@ export const TOOLTIP = {
 /** An axis over `time`, in the reader's zone. */
 export function timeAxis(from: number, to: number) {
   const days = (to - from) / DAY_MS;
-  const format = days < TICKS ? CLOCK : days < 300 ? DAY : MONTH;
-  const ticks = Array.from({ length: TICKS + 1 }, (_, index) => Math.round(from + ((to - from) * index) / TICKS));
+  const format = days < 3 ? CLOCK : days < 300 ? DAY : MONTH;
   return {
     ...AXIS,
     dataKey: "time",
     type: "number" as const,
     domain: [from, to],
-    ticks: [...new Map(ticks.map((time) => [format.format(time), time])).values()],
+    ticks: days < 3 ? [...new Set([from, (from + to) / 2, to])] : midnights(from, to, Math.ceil(days / TICKS)),
     tickFormatter: (time: number) => format.format(time),
     interval: "preserveStartEnd" as const,
     height: 22,
   };
+}
+
+function midnights(from: number, to: number, everyDays: number) {
+  const date = new Date(from);
+  const times = [];
+  for (date.setHours(24, 0, 0, 0); date.getTime() <= to; date.setDate(date.getDate() + everyDays)) {
+    times.push(date.getTime());
+  }
+  return times;
 }

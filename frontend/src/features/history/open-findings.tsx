@@ -23,11 +23,16 @@ export function OpenFindings({ scope }: { scope: Scope }) {
               <Title order={2} fz={13}>
                 Open findings
               </Title>
-              {severities.map((severity) => (
-                <ToneBadge key={severity} tone={severity}>
-                  {counts.at(-1)?.[severity]} {severity} now
-                </ToneBadge>
-              ))}
+              {severities.map((severity) => {
+                const now = counts.at(-1)?.[severity];
+                return (
+                  !!now && (
+                    <ToneBadge key={severity} tone={severity}>
+                      {SEVERITIES[severity]}: {now} now
+                    </ToneBadge>
+                  )
+                );
+              })}
               <Group ml="auto">
                 <SpanChoice />
               </Group>

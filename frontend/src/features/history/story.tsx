@@ -64,7 +64,10 @@ export function OtherLives({ story: { other_lives, lives } }: { story: Story }) 
   if (other_lives.length === 0) return null;
   const cut = lives - 1 > other_lives.length && `The latest ${other_lives.length} are listed.`;
   return (
-    <Section title="The same fault at other times" about={joined([`It has opened ${lives} times.`, cut], " ")}>
+    <Section
+      title="The same fault at other times"
+      about={joined([`It has opened ${lives === 2 ? "twice" : `${lives} times`}.`, cut], " ")}
+    >
       <Paper withBorder p="sm">
         <ul className={classes.lines}>
           {other_lives.map((life) => (
