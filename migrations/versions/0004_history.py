@@ -104,7 +104,7 @@ def _describe(db: sa.Connection, snapshots: list[Any]) -> None:
 
 def _stays(db: sa.Connection, host_id: int, judged_at: datetime, snapshots: list[Any]) -> list[dict[str, Any]]:
     since: dict[str, datetime] = {}
-    left: dict[str, datetime] = {}
+    left: dict[str, datetime | None] = {}
     for snapshot, later in zip(snapshots, [*snapshots[1:], None], strict=False):
         for sid in snapshot.topology["sids"]:
             since.setdefault(sid, snapshot.at)
@@ -112,5 +112,5 @@ def _stays(db: sa.Connection, host_id: int, judged_at: datetime, snapshots: list
     of_host = sa.select(SYSTEMS.c.sid).join(MEMBERSHIPS, MEMBERSHIPS.c.system_id == SYSTEMS.c.id)
     for sid in db.scalars(of_host.where(MEMBERSHIPS.c.host_id == host_id)):
         since.setdefault(sid, snapshots[-1].at if snapshots else judged_at)
-        left.pop(sid, None)
+        left[sid] = None if snapshots and sid in snapshots[-1].topology["sids"] else judged_at
     return [{"host_id": host_id, "sid": sid, "since": at, "left_at": left.get(sid)} for sid, at in since.items()]

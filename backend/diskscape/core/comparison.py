@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from diskscape.core import phrases
-from diskscape.core.topology.model import ROLE_NAMES, Role
+from diskscape.core.topology.model import DATA_AND_LOG, ROLE_NAMES, Role
 from diskscape.core.view import DiskView, TopologyView, VolumeView
 
 Verdict = Literal["same", "different", "unknown"]
@@ -135,9 +135,23 @@ def _of_disks(describe: Callable[[DiskView], str | None], counted: bool = False)
             return None
         if len(set(texts)) == 1 and not counted:
             return texts[0]
-        return ", ".join(f"{count} \N{MULTIPLICATION SIGN} {text}" for text, count in sorted(Counter(texts).items()))
+        return _counted(texts)
 
     return read
+
+
+def _counted(texts: Iterable[str]) -> str:
+    return ", ".join(f"{count} \N{MULTIPLICATION SIGN} {text}" for text, count in sorted(Counter(texts).items()))
+
+
+def _device_files(volume: VolumeView) -> str | None:
+    """In MiB, since the devices of replicated ASE nodes must match more closely than to the GiB."""
+    if volume.database != "ase" or volume.role not in DATA_AND_LOG:
+        return _NOT_APPLICABLE
+    sizes = [file.size_bytes for file in volume.device_files if file.size_bytes is not None]
+    if not sizes or len(sizes) < volume.device_file_count:
+        return None
+    return _counted(f"{size >> 20:,} MiB" for size in sizes)
 
 
 def _disk_size(disk: DiskView) -> str | None:
@@ -153,6 +167,7 @@ _HOST_FACTS: dict[str, Callable[[TopologyView], str | None]] = {
 }
 _VOLUME_FACTS: dict[str, Callable[[VolumeView], str | None]] = {
     "Size": lambda it: phrases.size(it.size_bytes) if it.size_bytes else _NOT_APPLICABLE if it.nfs else None,
+    "ASE device files": _device_files,
     "File system": lambda it: it.fs_type,
     "Layout": _layout,
     "Disks": _of_disks(_disk_size, counted=True),

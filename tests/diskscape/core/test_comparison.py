@@ -28,6 +28,15 @@ def test_one_node_of_three_differs():
     assert facts("different", *nodes) == {(LOG, "Host cache"): ["None", "None", "ReadOnly"]}
 
 
+def test_ase_device_files_are_compared():
+    grown = ase("prddb02")
+    grown.folders[DATA].append("PRD_data_002.dat")
+    unlisted = node(ase(), without=["sap-folders.json"])
+
+    assert list(facts("different", node(ase()), node(grown))) == [(DATA, "ASE device files")]
+    assert (DATA, "ASE device files") in facts("unknown", node(ase()), unlisted)
+
+
 def test_volumes_are_matched_across_sids():
     test = cached(ase("qasdb01", "QAS"), "None", 2, 3, 4)
 

@@ -84,7 +84,7 @@ def test_a_system_is_told_only_what_is_its_own(site):
     site.report(shared())
     site.report(cached(shared(), "ReadWrite", 6))
     site.report(cached(shared(size="Standard_E16ds_v5"), "ReadWrite", 6))
-    resized = "VM resized: Standard_E32ds_v5 → Standard_E16ds_v5"
+    resized = f"VM resized: {ase().size} → Standard_E16ds_v5"
 
     assert told(site, system_id=site.system("DB6")["id"]) == ["first", resized]
     assert told(site, system_id=site.system("PRD")["id"]) == ["first", "opened", BROKEN, resized]
@@ -93,6 +93,8 @@ def test_a_system_is_told_only_what_is_its_own(site):
 def test_a_system_keeps_the_history_of_a_host_that_left_it(site, host):
     system = site.system("PRD")["id"]
     report_on(site, 6, ase(sid="QAS"))
+    for finding in site.findings("rule=volume-vanished"):
+        site.do("POST", f"/findings/{finding['id']}/confirmation")
     report_on(site, 8, ase(sid="QAS", size="Standard_E16ds_v5"))
     lines = told(site, system_id=system)
 
