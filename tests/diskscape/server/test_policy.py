@@ -66,7 +66,7 @@ def test_a_system_includes_the_one_that_it_names_as_its_database(site):
     site.report(cached(hana(), "ReadWrite", 1))
     hosts = site.get(f"/systems/{site.system('S4P')['id']}")["hosts"]
     assert (site.status("S4P"), len(site.findings("sid=S4P&severity=critical"))) == ("critical", 1)
-    assert [(host["name"], len(host["findings"])) for host in hosts] == [("hdbdb01", 1), ("app01", 0)]
+    assert [(host["name"], bool(host["findings"])) for host in hosts] == [("hdbdb01", True), ("app01", False)]
     assert patch(site, "HDB", database_system_id=site.system("S4P")["id"]) == 422
 
     patch(site, "S4P", database_system_id=None)

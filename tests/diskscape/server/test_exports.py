@@ -1,0 +1,86 @@
+import csv
+import io
+
+import pytest
+from openpyxl import load_workbook
+
+from diskscape.demo import layouts
+from tests.support.judging import LOG, ase, cached, hana
+
+HOSTILE = '=HYPERLINK("http://example.invalid");=1+1'
+
+
+def rows(site, path):
+    answer = site.call("GET", f"/exports/{path}", role="viewer")
+    assert answer.status_code == 200 and "attachment" in answer.headers["Content-Disposition"]
+    if ".csv" in path:
+        return list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
+    headings, *cells = load_workbook(io.BytesIO(answer.content)).active.iter_rows()
+    assert all(cell.data_type != "f" and not cell.hyperlink for row in cells for cell in row)
+    return [
+        {h.value: "" if c.value is None else str(c.value) for h, c in zip(headings, row, strict=True)} for row in cells
+    ]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_findings_follow_the_filters(site, kind):
+    assert rows(site, f"findings.{kind}") == []
+    site.report(cached(ase(), "ReadWrite", 5, 6))
+    site.report(cached(ase("qasdb01", "QAS"), "ReadOnly", 6))
+
+    [row] = rows(site, f"findings.{kind}?severity=critical")
+
+    assert [row[key] for key in ("SID", "Host", "Mount", "LUNs", "Observed")] == [
+        "PRD",
+        "prddb01",
+        LOG,
+        "5 6",
+        "ReadWrite",
+    ]
+    assert row["Opened (UTC)"] == "2026-03-02 08:00:01"
+    assert [each["Host"] for each in rows(site, f"findings.{kind}?sid=QAS")] == ["qasdb01"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_the_inventory_has_a_row_for_each_disk_of_each_volume(site, kind):
+    machine = layouts.db2(ase(), "DB1")
+    machine.attach(1, 32)
+    host = site.report(machine)
+    site.report(hana())
+
+    of_system = rows(site, f"system-disks.{kind}?sid=PRD")
+    of_host = rows(site, f"host-disks.{kind}?host_id={host}")
+
+    [log, _] = [row for row in of_system if row["Mount"] == LOG]
+    keys = ("Role", "Volume", "LUN", "Tier", "Size (GiB)", "Cache setting", "Disk IOPS", "Volume MB/s")
+    assert [log[key] for key in keys] == [
+        "ASE log",
+        "vg_saplog/lv_saplogPRD_1",
+        "5",
+        "P15",
+        "256",
+        "None",
+        "1100",
+        "250",
+    ]
+    assert ({row["SID"] for row in of_system}, {row["SID"] for row in of_host}) == ({"PRD", ""}, {"PRD", "DB1", ""})
+    assert [row["LUN"] for row in of_host if not row["Mount"]] == ["", str(machine.disks[-1].lun)]
+    assert {row["Host"] for row in rows(site, f"system-disks.{kind}?database=hana")} == {"hdbdb01"}
+    assert {row["Host"] for row in rows(site, f"host-disks.{kind}?q=hdb")} == {"hdbdb01"}
+
+
+def test_a_ceiling_that_is_not_known_has_no_figure(site):
+    site.report(ase(size="Standard_X9"))
+
+    [row, *_] = [row for row in rows(site, "host-disks.csv") if row["Mount"] == LOG]
+
+    assert (row["Volume IOPS"], row["Volume ceiling"][:13]) == ("", "limit unknown")
+
+
+@pytest.mark.parametrize("name", [HOSTILE, "<r><t>x</t></r>"])
+def test_host_text_stays_text(site, name):
+    site.report(cached(ase(), "ReadWrite", 6), hostname=name)
+
+    for export in ("findings", "host-disks"):
+        assert rows(site, f"{export}.xlsx")[0]["Host"].strip() == name
+        assert not any(part.startswith("=") for part in rows(site, f"{export}.csv")[0]["Host"].split(";"))

@@ -1,0 +1,121 @@
+import pytest
+
+from diskscape.server.db.audit import AuditEntry
+from diskscape.server.db.judging import FindingEvent
+from diskscape.server.judging import routes
+from tests.support.judging import DATA, LOG, ase, cached
+
+OFF = "format = 1\n# Agreed for the sandbox.\n[landscape.rules.cache-setting]\nenabled = false\n"
+STRICTER = {"format": 1, "systems": {"QAS": {"rules": {"io-timeout": {"scsi_seconds": 600}}}}}
+
+
+def changes(answer):
+    return [(each["host"], each["rule"], each["before"], each["after"]) for each in answer["changes"]]
+
+
+def test_the_preview_says_what_saving_then_does_and_stores_nothing(site):
+    site.report(cached(ase(), "ReadWrite", 6))
+    site.report(ase("qasdb01", "QAS"))
+    document = STRICTER | {"landscape": {"rules": {"cache-setting": {"severity": "warning"}}}}
+
+    preview = site.do("POST", "/policy/preview", {"document": document})
+
+    assert changes(preview) == [
+        ("prddb01", "cache-setting", "critical", "warning"),
+        ("qasdb01", "io-timeout", None, "warning"),
+    ]
+    assert (site.get("/policy")["version"], site.events()) == (0, ["opened"])
+
+    site.do("PUT", "/policy", {"text": preview["text"]})
+
+    assert [(each["host"], each["rule"]) for each in site.findings("severity=warning")] == [
+        c[:2] for c in changes(preview)
+    ]
+    assert changes(site.do("POST", "/policy/preview", {"document": document})) == []
+
+
+def test_the_preview_goes_through_the_hosts_in_pages(site, monkeypatch):
+    monkeypatch.setattr(routes, "_HOSTS_AT_ONCE", 2)
+    for number in range(3):
+        site.report(cached(ase(f"db{number}", f"PR{number}"), "ReadWrite", 6))
+
+    first = site.do("POST", "/policy/preview", {"text": OFF})
+    last = site.do("POST", "/policy/preview", {"text": OFF, "after": first["next"]})
+
+    assert [(page["hosts_done"], len(page["changes"])) for page in (first, last)] == [(2, 2), (3, 1)]
+    assert last["next"] is None
+
+
+def test_a_finding_that_the_policy_closes_is_withdrawn_even_while_it_cannot_be_evaluated(site):
+    machine = cached(ase(), "ReadWrite", 6)
+    site.report(machine)
+    site.report(machine, without=["imds.json"])
+
+    site.do("PUT", "/policy", {"text": OFF})
+
+    assert (site.events(), site.status("PRD")) == (["opened", "withdrawn"], "unknown")
+    assert [(each.cause, each.policy_version) for each in site.rows(FindingEvent)] == [
+        ("first report", 0),
+        ("policy", 1),
+    ]
+
+
+def test_a_cure_that_arrives_along_with_a_new_policy_is_still_resolved(site):
+    site.report(cached(ase(), "ReadWrite", 6))
+
+    site.call("POST", "/reports", site.body(ase()))
+    site.do("PUT", "/policy", {"document": STRICTER})
+
+    assert site.events() == ["opened", "resolved"]
+
+
+def test_a_new_environment_withdraws_what_only_production_forbids(site):
+    machine = ase()
+    machine.lun(5).sku = machine.lun(6).sku = "StandardSSD_LRS"
+    site.report(machine)
+
+    site.do("PATCH", f"/systems/{site.system('PRD')['id']}", {"environment": "sandbox"})
+
+    assert site.events() == ["opened", "withdrawn"]
+
+
+def test_saving_is_versioned_and_audited_and_the_export_is_the_import(site):
+    site.do("PUT", "/policy", {"text": OFF, "comment": "first", "based_on": 0})
+    exported = site.call("GET", "/policy.toml", role="viewer").text
+    assert (exported, site.do("PUT", "/policy", {"text": exported})["version"]) == (OFF, 1)
+
+    site.do("PUT", "/policy", {"document": STRICTER, "based_on": 1})
+
+    assert [(each["version"], each["comment"]) for each in site.get("/policy/versions")["items"]] == [
+        (2, ""),
+        (1, "first"),
+    ]
+    assert site.get("/policy")["document"] == STRICTER
+    assert [each.before["text"] for each in site.rows(AuditEntry) if each.action == "policy.save"][-1] == OFF
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"text": OFF + "severty = 1"}, 422, "line 5"),
+        ({"text": "format = 1\n# \x00"}, 422, "line 2"),
+        ({"document": {"format": 1, "landscape": {"cache": {"log": None}}}}, 422, "landscape.cache.log"),
+        ({}, 422, "either"),
+        ({"text": OFF, "based_on": 7}, 409, "version 0"),
+    ],
+)
+def test_a_bad_or_outdated_policy_is_refused_whole(site, body, status, cause):
+    answer = site.call("PUT", "/policy", body)
+
+    assert (answer.status_code, site.get("/policy")["version"]) == (status, 0)
+    assert cause in answer.json()["detail"]
+
+
+def test_a_size_is_offered_until_it_is_added(site):
+    site.report(ase(size="Standard_X9"))
+    assert site.get("/policy/choices")["unknown_sizes"] == ["Standard_X9"]
+
+    site.do("PUT", "/policy", {"document": {"format": 1, "vm_sizes": {"Standard_X9": {"uncached_mbps": 100}}}})
+
+    assert site.get("/policy/choices")["unknown_sizes"] == []
+    assert {each["mount"] for each in site.findings("rule=vm-limit")} == {DATA, LOG}
