@@ -16,8 +16,8 @@ from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
 from diskscape.core.view import not_evaluated_views, topology_view
 from diskscape.server.azure import facts
-from diskscape.server.db.audit import Actor, audit
 from diskscape.server.db.engine import lock
+from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Cause, HostState, Membership
 from diskscape.server.db.owed import owe_judging
@@ -79,7 +79,7 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
         arrived.judged_at, arrived.fingerprint = now, fingerprint(capture)
         arrived.keep = shown is None or arrived.fingerprint != shown.fingerprint
     if host.retired_at and is_new and report.collected_at > host.retired_at:
-        audit(db, Actor("a new report", now), "host.restore", host.name, after={"id": host.id})
+        db.add(HostEvent(host_id=host.id, kind="restored", at=now))
         host.retired_at = None
     try:
         with db.begin_nested():
