@@ -2,13 +2,16 @@
 
 import argparse
 import os
-from typing import Callable, Optional, Sequence
+from typing import Callable, Optional, Sequence, TypeVar
 
 from diskscape_agent import __version__, urls
+from diskscape_agent.bench import plan, profiles, sizes
 from diskscape_agent.client import checked_token
 from diskscape_agent.config import DEFAULT_CONFIG_DIR, DEFAULT_STATE_DIR
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import DEFAULT_TIMEOUT
+
+T = TypeVar("T")
 
 _EXIT_CODES = "exit status: 0 done, 1 failed, 2 bad usage, 3 the enrolment waits for an administrator"
 
@@ -38,17 +41,55 @@ def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
     _add_server_options(push, "an operator's API token, to push without enrolment", "DISKSCAPE_TOKEN")
     push.add_argument("--capture", metavar="PATH", type=_path, help="send what 'collect' wrote earlier instead")
 
-    for each in (collect, enrol, push):
+    bench = command("bench", "measure a volume with fio, on a scratch file, and send the result")
+    _add_bench_options(bench)
+    _add_server_options(bench, "an operator's API token, to send without enrolment", "DISKSCAPE_TOKEN")
+
+    for each in (collect, enrol, push, bench):
         _add_collection_options(each)
 
     options = parser.parse_args(argv)
     if options.command is None:
-        parser.error("name a command: collect, enrol or push")
+        parser.error("name a command: collect, enrol, push or bench")
     if options.command == "enrol" and not (options.server and options.token):
         enrol.error('--server and --token are needed; the dashboard\'s "Add host" page gives the whole line')
-    if options.command == "push" and options.server and not options.token:
-        push.error("--server needs --token or DISKSCAPE_TOKEN; the host's own credential goes only to its own server")
+    if options.command == "bench" and options.server and options.output:
+        bench.error("--output sends nothing, so it takes no --server; send the capture later with 'push --capture'")
+    if options.command in ("push", "bench") and options.server and not options.token:
+        commands.choices[options.command].error(
+            "--server needs --token or DISKSCAPE_TOKEN; the host's own credential goes only to its own server"
+        )
     return options
+
+
+def _add_bench_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("mount", metavar="MOUNT", type=_path, help="the volume's mount point")
+    add(
+        "--profile",
+        metavar="NAME",
+        choices=profiles.NAMES,
+        default=profiles.GO_LIVE,
+        help="one of %(choices)s (default %(default)s, which picks by the mount's role)",
+    )
+    add(
+        "--size",
+        type=_checked(sizes.parse),
+        default=plan.DEFAULT_SIZE,
+        help=f"of the scratch file, such as 512M or 30G (default {plan.DEFAULT_SIZE // sizes.GIB}G)",
+    )
+    add(
+        "--runtime",
+        metavar="SECONDS",
+        type=_runtime,
+        default=plan.DEFAULT_RUNTIME,
+        help="of each run (default %(default)s)",
+    )
+    add("--warm", action="store_true", help="read the scratch file once first, to fill Azure's host cache")
+    add("--force", action="store_true", help="run even though a database may be using the volume or its disks")
+    add("--yes", action="store_true", help="do not ask before writing")
+    add("--output", metavar="PATH", type=_path, help="write the result as a capture, and send nothing")
+    add("--dry-run", action="store_true", help="print the job files, and write nothing")
 
 
 def _add_server_options(parser: argparse.ArgumentParser, token: str, variable: str) -> None:
@@ -79,8 +120,8 @@ def _add_collection_options(parser: argparse.ArgumentParser) -> None:
     add("--root", metavar="DIR", type=_folder, default="/", help="take DIR for the file system's root, for tests")
 
 
-def _checked(check: Callable[[str], str]) -> Callable[[str], str]:
-    def convert(text: str) -> str:
+def _checked(check: Callable[[str], T]) -> Callable[[str], T]:
+    def convert(text: str) -> T:
         try:
             return check(text)
         except AgentError as error:
@@ -99,6 +140,12 @@ def _folder(text: str) -> str:
     if not os.path.isdir(text):
         raise argparse.ArgumentTypeError(f"{text} is not a folder")
     return text
+
+
+def _runtime(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= plan.LONGEST_RUNTIME):
+        raise argparse.ArgumentTypeError(f"give a whole number of seconds from 1 to {plan.LONGEST_RUNTIME}")
+    return int(text)
 
 
 def _seconds(text: str) -> float:

@@ -1,11 +1,14 @@
 """The commands."""
 
 import os
+import shlex
 import sys
 from argparse import Namespace
-from typing import Optional, Sequence
+from typing import Optional, Sequence, Tuple
 
 from diskscape_agent import arguments, capture_files, config, spool
+from diskscape_agent.bench import command, figures, profiles, result, signals, volume
+from diskscape_agent.bench.plan import Plan
 from diskscape_agent.client import Client, read_ca_file
 from diskscape_agent.collect import Capture, collect
 from diskscape_agent.console import say, warn
@@ -24,13 +27,15 @@ INTERRUPTED = 130
 def main(argv: Optional[Sequence[str]] = None) -> None:
     options = arguments.parse(argv)
     try:
-        status = {"collect": _collect, "enrol": _enrol, "push": _push}[options.command](options)
+        status = {"collect": _collect, "enrol": _enrol, "push": _push, "bench": _bench}[options.command](options)
     except (AgentError, OSError) as error:
         needs_root = isinstance(error, PermissionError) and os.geteuid() != 0
         warn(describe(error) + (" (run it with sudo)" if needs_root else ""))
         status = FAILED
     except KeyboardInterrupt:
         status = INTERRUPTED
+    except signals.Stopped as stop:
+        status = stop.exit_status
     sys.exit(status)  # A zipapp discards what main returns.
 
 
@@ -62,16 +67,7 @@ def _enrol(options: Namespace) -> int:
 
 def _push(options: Namespace) -> int:
     state_dir = _state_dir(options)
-    if options.server:
-        saved = config.Config(options.server, options.token, None, None, None, None)
-    else:
-        saved = _enrolment(options)
-    ca_pem = read_ca_file(options.ca_file) if options.ca_file else saved.ca_pem
-    client = Client(saved.server, ca_pem, options.proxy or saved.proxy)
-    if options.token:
-        sender = Sender(client, options.token, operator_spool(state_dir, client.server))
-    else:
-        sender = Sender(client, saved.secret, host_spool(state_dir))
+    saved, sender = _destination(options, state_dir)
     host = Host(options.root, options.imds_url or saved.imds_url, options.timeout)
     with spool.locked(state_dir):
         capture = capture_files.read(options.capture) if options.capture else _collect_aloud(host)
@@ -83,12 +79,52 @@ def _push(options: Namespace) -> int:
     return DONE
 
 
+def _bench(options: Namespace) -> int:
+    state_dir = _state_dir(options)
+    # Whatever would keep the result from being stored is refused before the load, not after it.
+    saved, sender = (None, None) if options.output or options.dry_run else _destination(options, state_dir)
+    if options.output:
+        capture_files.check_writable(options.output)
+    host = Host(options.root, options.imds_url or (saved.imds_url if saved else None), options.timeout)
+    with signals.raising(), volume.opened(host, options.mount) as target:
+        point = target.mount.point
+        plan = Plan(profiles.chosen(options.profile, point), options.size, options.runtime, options.warm, options.force)
+        if options.dry_run:
+            command.dry_run(host, target, plan)
+            return DONE
+        runs = command.measure(host, target, plan, state_dir, ask=not options.yes)
+    say(f"\n{figures.table(runs)}\n")
+    capture = _collect_aloud(host)  # Now, so that the scratch file does not count as used space.
+    for name, text in result.files(point, plan, runs).items():
+        capture.add_file(name, text)
+    if sender:
+        with spool.locked(state_dir, wait=True):
+            sender.push(capture)
+    else:
+        capture_files.write(capture, options.output)
+        say(f"Wrote the result to {options.output}. To send it: push --capture {shlex.quote(options.output)}")
+    return DONE if len(runs) == len(plan.profiles) and not any(run.exit_status for run in runs) else FAILED
+
+
+def _destination(options: Namespace, state_dir: str) -> Tuple[config.Config, Sender]:
+    if options.server:
+        saved = config.Config(options.server, options.token, None, None, None, None)
+    else:
+        saved = _enrolment(options)
+    ca_pem = read_ca_file(options.ca_file) if options.ca_file else saved.ca_pem
+    client = Client(saved.server, ca_pem, options.proxy or saved.proxy)
+    if options.token:
+        return saved, Sender(client, options.token, operator_spool(state_dir, client.server))
+    return saved, Sender(client, saved.secret, host_spool(state_dir))
+
+
 def _enrolment(options: Namespace) -> config.Config:
     saved = config.load(_config_dir(options))
     if saved is None:
         raise AgentError(
             f"this host is not enrolled ({_config_dir(options)} has no {config.ACTIVE}); "
             "run 'enrol', or give --server and an operator's --token"
+            + (", or keep the result with --output" if options.command == "bench" else "")
         )
     return saved
 
@@ -108,6 +144,7 @@ def _state_dir(options: Namespace) -> str:
     host = Host(options.root)
     if options.state_dir:
         return str(options.state_dir)
-    if options.command == "push" and options.token and os.geteuid() != 0 and not host.root:
-        return os.path.expanduser("~/.local/state/diskscape-agent")  # An operator's workstation.
+    needs_no_enrolment = options.command != "enrol" and (options.token or getattr(options, "output", None))
+    if needs_no_enrolment and os.geteuid() != 0 and not host.root:
+        return os.path.expanduser("~/.local/state/diskscape-agent")  # An operator's own account.
     return host.path(config.DEFAULT_STATE_DIR)

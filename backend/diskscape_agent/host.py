@@ -118,17 +118,20 @@ class Host:
     def has_systemd(self) -> bool:
         return os.path.isdir(self.path("/run/systemd/system"))
 
-    def run(self, command: str, *arguments: str) -> Output:
-        """Run a command to its end. Call this inside `isolated`, which supplies the time-out."""
+    def program(self, command: str) -> str:
         # cron and some sudo set-ups leave the sbin folders out of PATH.
         folders = [folder for folder in os.get_exec_path() if folder] + [self.path(folder) for folder in _SBIN]
         program = shutil.which(command, path=os.pathsep.join(folders))
         if program is None:
             raise MissingCommand(f"{command} is not installed")
+        return os.path.abspath(program)
+
+    def run(self, command: str, *arguments: str) -> Output:
+        """Run a command to its end. Call this inside `isolated`, which supplies the time-out."""
         environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
         environment.update(LC_ALL="C", LVM_SUPPRESS_FD_WARNINGS="1")
         done = subprocess.run(
-            [program, *arguments],
+            [self.program(command), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

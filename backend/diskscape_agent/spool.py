@@ -12,6 +12,7 @@ import zlib
 from typing import Iterator, List, NamedTuple, Optional
 
 from diskscape_agent import atomic
+from diskscape_agent.console import say
 from diskscape_agent.errors import AgentError
 from diskscape_agent.report import Report
 
@@ -91,14 +92,17 @@ def load(path: str) -> Optional[Report]:
 
 
 @contextlib.contextmanager
-def locked(state_dir: str) -> Iterator[None]:
+def locked(state_dir: str, name: str = "lock", user: str = "another run", wait: bool = False) -> Iterator[None]:
     os.makedirs(state_dir, 0o700, exist_ok=True)
-    with open(os.open(os.path.join(state_dir, "lock"), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+    with open(os.open(os.path.join(state_dir, name), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
         try:
             # Not flock: a child stuck on a dead mount would inherit that, and lock out every later run.
             fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:
-            if error.errno in (errno.EACCES, errno.EAGAIN):
-                raise AgentError(f"another run is using {state_dir}; try again when it has finished") from None
-            raise
+            if error.errno not in (errno.EACCES, errno.EAGAIN):
+                raise
+            if not wait:
+                raise AgentError(f"{user} is using {state_dir}; try again when it has finished") from None
+            say(f"Waiting for {user} to finish with {state_dir}.")
+            fcntl.lockf(file, fcntl.LOCK_EX)
         yield

@@ -11,6 +11,7 @@ import time
 from collections import deque
 from typing import Dict, List, NamedTuple, Optional, Union
 
+from diskscape_agent.bench import named_scratch
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host, printable
 from diskscape_agent.isolation import isolated
@@ -107,6 +108,10 @@ class _Walk:
         return has_files
 
 
+def _is_ignored(name: str) -> bool:
+    return name in _IGNORED or named_scratch.NAME.fullmatch(name) is not None
+
+
 def _look_at(host: Host, path: str) -> Union[Listing, File, None]:
     found = _identify(host, path, path)
     if not isinstance(found, str):
@@ -140,7 +145,7 @@ def _list_branch(host: Host, path: str, real_path: str) -> Listing:
     children: List[str] = []
     try:
         for entry in os.scandir(host.path(real_path)):
-            if entry.name in _IGNORED:
+            if _is_ignored(entry.name):
                 continue
             # Told from the folder's own record: a stat would touch the subfolder, which may be a hung mount.
             if entry.is_symlink() or entry.is_dir(follow_symlinks=False):
@@ -164,7 +169,7 @@ def _search(host: Host, path: str, real_path: str, wanted: int) -> Listing:
         folder, real_folder = waiting.popleft()
         try:
             for entry in os.scandir(host.path(real_folder)):
-                if entry.name in _IGNORED:
+                if _is_ignored(entry.name):
                     continue
                 try:
                     found = _identify(host, f"{folder}/{entry.name}", f"{real_folder}/{entry.name}")
