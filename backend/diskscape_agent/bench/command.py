@@ -3,7 +3,7 @@
 from typing import List
 
 from diskscape_agent import spool
-from diskscape_agent.bench import consent, jobs, named_scratch, objections, runner, scratch, space, tools
+from diskscape_agent.bench import consent, jobs, objections, runner, scratch_folder, space, tools
 from diskscape_agent.bench.plan import Plan
 from diskscape_agent.bench.result import Run
 from diskscape_agent.bench.volume import Volume
@@ -15,7 +15,7 @@ from diskscape_agent.host import Host
 def measure(host: Host, volume: Volume, plan: Plan, state_dir: str, ask: bool) -> List[Run]:
     # Not the spool's lock, so the timer goes on reporting. One for all volumes, since they share the VM's limits.
     with spool.locked(state_dir, "bench.lock", user="another benchmark"):
-        named_scratch.remove_leftovers(host, state_dir)
+        scratch_folder.remove_leftovers(host, state_dir)
         program = _find_tool(host, plan)
         consent.announce(volume, plan, _check(host, volume, plan))
         if ask:
@@ -25,7 +25,7 @@ def measure(host: Host, volume: Volume, plan: Plan, state_dir: str, ask: bool) -
 
 
 def dry_run(host: Host, volume: Volume, plan: Plan) -> None:
-    say("\n\n".join(jobs.build(profile, plan, scratch.DESCRIPTOR).text.rstrip() for profile in plan.profiles))
+    say("\n\n".join(jobs.build(profile, plan, scratch_folder.ENTRY).text.rstrip() for profile in plan.profiles))
     for check in (lambda: _find_tool(host, plan), lambda: _check(host, volume, plan)):
         try:
             check()

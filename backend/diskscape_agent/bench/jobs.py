@@ -12,9 +12,7 @@ class Job(NamedTuple):
     text: str  # For people, and for the result.
 
 
-def build(profile: Profile, plan: Plan, descriptor: int) -> Job:
-    # Through the open descriptor, no rename or link can point the tool at another file.
-    path = f"/proc/self/fd/{descriptor}"
+def build(profile: Profile, plan: Plan, path: str) -> Job:
     if profile.tool == "dd":
         arguments = _dd_arguments(profile, plan, path)
         return Job(arguments, "", " ".join(["dd", *arguments]))
@@ -27,7 +25,7 @@ def _job_file(profile: Profile, plan: Plan, path: str) -> str:
     share = plan.size // profile.jobs
     lines = [
         f"[{profile.name}]",
-        "; The agent's scratch file, already open. Never name a device or a database file here.",
+        "; A scratch file. Never name a device or a database file here.",
         f"filename={path}",
         f"size={share}",
         f"rw={profile.pattern}",

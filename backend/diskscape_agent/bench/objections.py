@@ -4,6 +4,7 @@ import os
 from typing import List, Optional, Set
 
 from diskscape_agent.bench import disks, open_files
+from diskscape_agent.bench.scratch import Scratch
 from diskscape_agent.bench.volume import Volume
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
@@ -27,20 +28,21 @@ def before_starting(host: Host, volume: Volume) -> List[str]:
     return found + _in_use(host, volume, set(), None)
 
 
-def while_running(host: Host, volume: Volume, scratch_descriptor: int, tool_pid: Optional[int]) -> List[str]:
+def while_running(host: Host, volume: Volume, scratch: Scratch, tool_pid: Optional[int]) -> List[str]:
     """Mappings are left out: reading them is slow on a large host, and a database that starts opens its files."""
-    return _in_use(host, volume, {tool_pid} if tool_pid else set(), scratch_descriptor)
+    return _in_use(host, volume, {tool_pid} if tool_pid else set(), scratch)
 
 
-def _in_use(host: Host, volume: Volume, tool_pids: Set[int], scratch_descriptor: Optional[int]) -> List[str]:
+def _in_use(host: Host, volume: Volume, tool_pids: Set[int], scratch: Optional[Scratch]) -> List[str]:
     def scan() -> open_files.Scan:
         devices = {os.fstat(volume.descriptor).st_dev} | disks.sharing_disks(host, volume.mount.device)
         # A child stuck on a dead mount must not keep the volume busy or the scratch file alive.
         os.close(volume.descriptor)
-        if scratch_descriptor is not None:
-            os.close(scratch_descriptor)
+        if scratch is not None:
+            os.close(scratch.descriptor)
+            os.close(scratch.folder)
         own_pids = {os.getpid(), os.getppid(), *tool_pids}
-        return open_files.scan(host, devices, own_pids, mapped_too=scratch_descriptor is None)
+        return open_files.scan(host, devices, own_pids, mapped_too=scratch is None)
 
     try:
         users, unseen = isolated(scan, host.timeout)

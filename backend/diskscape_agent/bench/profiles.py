@@ -34,8 +34,8 @@ GO_LIVE = "go-live"
 _SETS = {"mixed": ["mixed-75", "mixed-25", "mixed-0", "mixed-100"], "dd": ["dd-write", "dd-read"]}
 NAMES = (GO_LIVE, *PROFILES, *_SETS)
 
-_LOG = re.compile(r"/(hana/log(/|$)|(sybase|sapdb)/\w+/saplog|oracle/\w+/(orig|mirr)log|db2/\w+/log_dir)")
-_DATA = re.compile(r"/(hana/data(/|$)|(sybase|sapdb|oracle|db2)/\w+/sapdata)")
+_LOG = re.compile(r"/(hana/log|(sybase|sapdb)/\w+/saplog|oracle/\w+/(orig|mirr)log\w*|db2/\w+/log_dir)[\d_-]*(/|$)")
+_DATA = re.compile(r"/(hana/data|(sybase|sapdb|oracle|db2)/\w+/sapdata)[\d_-]*(/|$)")
 
 
 def chosen(name: str, mount: str) -> List[Profile]:

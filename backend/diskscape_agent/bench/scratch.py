@@ -1,42 +1,42 @@
-"""The scratch file: the only thing on the volume that is ever read or written.
+"""The scratch file: the only file on the volume that is ever read or written.
 
-It has no name, so nothing can take its place, and the kernel frees it however the agent ends.
+It loses its name before it gets a byte, so nothing can take its place, and the kernel frees it however the agent ends.
 """
 
 import contextlib
-import errno
 import fcntl
 import mmap
 import os
-from typing import Callable, Iterator
+from typing import Callable, Iterator, NamedTuple
 
-from diskscape_agent.bench import named_scratch
+from diskscape_agent.bench import scratch_folder
+from diskscape_agent.bench.scratch_folder import ENTRY
 from diskscape_agent.bench.sizes import MIB
 from diskscape_agent.bench.volume import Volume
 from diskscape_agent.errors import AgentError, describe
 
-# Far above any that fio opens, so that a printed job file, run by hand, finds no file at all.
-DESCRIPTOR = 100
 CHUNK = 4 * MIB
 
-_NO_UNNAMED_FILES = (errno.EOPNOTSUPP, errno.EISDIR)
+
+class Scratch(NamedTuple):
+    descriptor: int
+    folder: int
+    path: str  # For a process that inherits the descriptor and works in the folder.
 
 
 @contextlib.contextmanager
-def created(volume: Volume, state_dir: str) -> Iterator[int]:
+def created(volume: Volume, state_dir: str) -> Iterator[Scratch]:
     point = volume.mount.point
     with contextlib.ExitStack() as cleanup:
         try:
-            first = _create(volume, state_dir, cleanup)
+            folder = cleanup.enter_context(scratch_folder.created(volume, state_dir))
+            descriptor = os.open(ENTRY, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
+            cleanup.callback(os.close, descriptor)
+            os.unlink(ENTRY, dir_fd=folder)
         except OSError as error:
             squashed = isinstance(error, PermissionError) and os.geteuid() == 0
             advice = " (NFS may map root to nobody; run it as the volume's owner)" if squashed else ""
-            raise AgentError(f"cannot make a scratch file on {point}: {describe(error)}{advice}") from None
-        try:
-            descriptor = fcntl.fcntl(first, fcntl.F_DUPFD_CLOEXEC, DESCRIPTOR)
-        finally:
-            os.close(first)
-        cleanup.callback(os.close, descriptor)
+            raise AgentError(f"cannot make a scratch file for {point}: {describe(error)}{advice}") from None
         try:
             fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_DIRECT)
         except OSError:
@@ -44,7 +44,7 @@ def created(volume: Volume, state_dir: str) -> Iterator[int]:
                 f"{point} does not allow direct I/O. Without it a test would measure memory, "
                 "and push the database's pages out of it"
             ) from None
-        yield descriptor
+        yield Scratch(descriptor, folder, _path_for_tools(descriptor, folder))
 
 
 def fill(descriptor: int, size: int, before_chunk: Callable[[int], None]) -> None:
@@ -60,13 +60,14 @@ def read_through(descriptor: int, size: int, before_chunk: Callable[[int], None]
         _pass_over(descriptor, size, before_chunk, buffer, lambda chunk: os.readv(descriptor, [chunk]))
 
 
-def _create(volume: Volume, state_dir: str, cleanup: contextlib.ExitStack) -> int:
-    try:
-        return os.open(".", os.O_TMPFILE | os.O_EXCL | os.O_RDWR, 0o600, dir_fd=volume.descriptor)
-    except OSError as error:
-        if error.errno not in _NO_UNNAMED_FILES:
-            raise
-    return cleanup.enter_context(named_scratch.created(volume, state_dir))
+def _path_for_tools(descriptor: int, folder: int) -> str:
+    """fio counts each disk's I/O only if the name that it is given lies on the volume, hence the link."""
+    by_descriptor = f"/proc/self/fd/{descriptor}"
+    status = os.fstat(folder)
+    if status.st_uid != os.geteuid() or status.st_mode & 0o022:  # Someone else could point the link elsewhere.
+        return by_descriptor
+    os.symlink(by_descriptor, ENTRY, dir_fd=folder)
+    return ENTRY
 
 
 def _pass_over(

@@ -10,6 +10,7 @@ import time
 from typing import IO, Callable, NamedTuple
 
 from diskscape_agent.bench.jobs import Job
+from diskscape_agent.bench.scratch import Scratch
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import MAX_FILE_BYTES, Host, MissingCommand, decode
 from diskscape_agent.isolation import isolated
@@ -43,7 +44,7 @@ def find(host: Host, tool: str) -> str:
     return program
 
 
-def run(program: str, job: Job, scratch_descriptor: int, seconds: float, tick: Callable[[int], None]) -> Ending:
+def run(program: str, job: Job, scratch: Scratch, seconds: float, tick: Callable[[int], None]) -> Ending:
     """`tick` is given the tool's process id a few times a second, and ends the tool by raising."""
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         stdin.write(job.stdin.encode("ascii"))
@@ -54,11 +55,10 @@ def run(program: str, job: Job, scratch_descriptor: int, seconds: float, tick: C
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
-                cwd="/",
                 env={"PATH": os.pathsep.join(os.get_exec_path()), "LC_ALL": "C"},
-                pass_fds=[scratch_descriptor],
+                pass_fds=[scratch.descriptor],
                 start_new_session=True,  # The terminal's signals go to the agent, which ends the tool in good order.
-                preexec_fn=_tie_to_agent(),
+                preexec_fn=_preparation(scratch.folder),
             )
         except subprocess.SubprocessError:
             raise AgentError(f"{program} was not started, as it could not be made to end with the agent") from None
@@ -72,7 +72,7 @@ def run(program: str, job: Job, scratch_descriptor: int, seconds: float, tick: C
         return Ending(128 - status if status < 0 else status, _text(stdout), _text(stderr), out_of_time)
 
 
-def _tie_to_agent() -> Callable[[], None]:
+def _preparation(folder: int) -> Callable[[], None]:
     try:
         import ctypes  # Here, so that a Python built without it can still collect.
     except ImportError:
@@ -82,6 +82,7 @@ def _tie_to_agent() -> Callable[[], None]:
     def in_child() -> None:
         if prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL)) != 0 or os.getppid() != agent:
             raise OSError
+        os.fchdir(folder)  # By descriptor: the volume's owner can rename the folder.
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell has its background jobs ignore it.
         with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "wb", buffering=0) as file:
             file.write(b"1000")  # If memory runs out, the kernel ends the tool and not the database.

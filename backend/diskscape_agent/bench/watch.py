@@ -4,6 +4,7 @@ import time
 from typing import Optional
 
 from diskscape_agent.bench import objections, space
+from diskscape_agent.bench.scratch import Scratch
 from diskscape_agent.bench.volume import Volume
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
@@ -12,10 +13,10 @@ SECONDS_BETWEEN_SCANS = 5.0
 
 
 class Watch:
-    def __init__(self, host: Host, volume: Volume, scratch_descriptor: int, forced: bool) -> None:
+    def __init__(self, host: Host, volume: Volume, scratch: Scratch, forced: bool) -> None:
         self._host = host
         self._volume = volume
-        self._scratch_descriptor = scratch_descriptor
+        self._scratch = scratch
         self._forced = forced
         self._scanned_at = time.monotonic()
 
@@ -23,7 +24,7 @@ class Watch:
         space.check_reserve(self._volume, about_to_write)
         if self._forced or time.monotonic() - self._scanned_at < SECONDS_BETWEEN_SCANS:
             return
-        found = objections.while_running(self._host, self._volume, self._scratch_descriptor, tool_pid)
+        found = objections.while_running(self._host, self._volume, self._scratch, tool_pid)
         self._scanned_at = time.monotonic()
         if found:
             raise AgentError(f"{self._volume.mount.point} may have come into use: {'; '.join(found)}")
