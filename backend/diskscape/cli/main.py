@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from diskscape import __version__
-from diskscape.cli import accounts, check, parse, rules, services
+from diskscape.cli import accounts, check, explain, parse, rules, services
 
 app = typer.Typer(
     help="Disk health of an SAP landscape on Azure.",
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(check.check)
 app.command()(parse.parse)
+app.command()(explain.explain)
 app.command()(rules.rules)
 for command in (services.serve, services.demo, services.worker, services.beat, services.migrate):
     app.command()(command)

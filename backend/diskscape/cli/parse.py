@@ -14,7 +14,9 @@ from diskscape.core.capture.files import read_bytes
 from diskscape.core.capture.text import decode, normalise
 from diskscape.core.capture.transcript import output_in
 from diskscape.core.parsers.common import Json, Parsed, Unreadable
+from diskscape.core.parsers.dd import parse_dd
 from diskscape.core.parsers.df import parse_df
+from diskscape.core.parsers.fio import parse_fio
 from diskscape.core.parsers.fstab import parse_fstab
 from diskscape.core.parsers.lsblk import parse_lsblk
 from diskscape.core.parsers.lsscsi import parse_lsscsi
@@ -36,6 +38,8 @@ class Kind:
     key: str
     """Under which the records are printed."""
     arrange: Callable[[list[Json]], list[Json]] = list
+    reads_commands: bool = False
+    """Whether the parser needs the command lines too."""
 
 
 KINDS: Mapping[str, Kind] = {
@@ -45,6 +49,8 @@ KINDS: Mapping[str, Kind] = {
     "mount": Kind(parse_mount, "mounts"),
     "fstab": Kind(parse_fstab, "mounts"),
     "df": Kind(parse_df, "mounts"),
+    "fio": Kind(parse_fio, "runs", reads_commands=True),
+    "dd": Kind(parse_dd, "runs", reads_commands=True),
 }
 
 
@@ -60,7 +66,7 @@ def parse(
         raise typer.BadParameter(f"it must be one of {', '.join(KINDS)}", param_hint="KIND")
     try:
         output = output_in(decode(read_bytes(file)), kind)
-        parsed = KINDS[kind].parse(normalise(output.text))
+        parsed = KINDS[kind].parse(output.text if KINDS[kind].reads_commands else normalise(output.text))
     except UnusableCapture as error:
         sys.exit(f"diskscape: {error}")
     except Unreadable as error:

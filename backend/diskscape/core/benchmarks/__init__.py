@@ -1,0 +1,1 @@
+"""What bound a benchmark, what spoilt it, and what would change it."""
