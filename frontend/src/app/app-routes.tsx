@@ -13,6 +13,10 @@ const HistoryRoute = lazy(() => import("./routes/history"));
 const CompareRoute = lazy(() => import("./routes/compare"));
 const HostsRoute = lazy(() => import("./routes/hosts"));
 const AddHostRoute = lazy(() => import("./routes/add-host"));
+const ImportHostRoute = lazy(() => import("./routes/import-host"));
+const RulesRoute = lazy(() => import("./routes/rules"));
+const RuleRoute = lazy(() => import("./routes/rule"));
+const PolicyRoute = lazy(() => import("./routes/policy"));
 const HostRoute = lazy(() => import("./routes/host"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
@@ -30,8 +34,12 @@ export function AppRoutes() {
         <Route path="compare" element={<CompareRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
         <Route path="hosts/add" element={<AddHostRoute />} />
+        <Route path="hosts/import" element={<ImportHostRoute />} />
         <Route path="hosts/:id" element={<WithId page={HostRoute} />} />
         <Route path="alerts" element={<AlertsRoute />} />
+        <Route path="rules" element={<RulesRoute />} />
+        <Route path="rules/:id" element={<RuleRoute />} />
+        <Route path="policy" element={<PolicyRoute />} />
         <Route path="settings" element={<SettingsRoute />} />
         <Route path="password" element={<PasswordRoute />} />
         <Route path="*" element={<NotFoundRoute />} />

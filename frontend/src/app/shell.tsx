@@ -19,6 +19,8 @@ const PAGES = {
   "/hosts": "Hosts",
   "/history": "History",
   "/alerts": "Alerts",
+  "/rules": "Rules",
+  "/policy": "Policy",
   "/settings": "Settings",
 };
 

@@ -6,8 +6,10 @@ import type { Finding } from "@/shared/api/types";
 import { withStop } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
+import { RuleLink } from "@/shared/ui/rule-link";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { Age, Time } from "@/shared/ui/time";
+import { ConfirmGone } from "./confirm-gone";
 import classes from "./finding.module.css";
 import { Fix } from "./fix";
 
@@ -47,7 +49,7 @@ export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: 
           <Hint>{place}</Hint>
           {!onOwnPage && (
             <Hint>
-              <Link to={`/findings/${finding.id}`}>Story and comments</Link>
+              <Link to={`/findings/${finding.id}`}>Story and comments</Link> · <RuleLink rule={finding.rule} />
               {finding.owner && ` · owner: ${finding.owner.name}`}
             </Hint>
           )}
@@ -66,6 +68,7 @@ export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: 
           <Hint>
             From {SOURCES[finding.source ?? "host"]} · host reported <Age at={finding.reported_at} />
           </Hint>
+          {finding.rule === "volume-vanished" && <ConfirmGone finding={finding} />}
           {finding.held_reason && (
             <Notice tone="unknown" title="Kept open from earlier evidence:">
               {withStop(finding.held_reason)}
@@ -87,7 +90,12 @@ export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: 
               )}
             </div>
             <Hint>
-              Rule <code>{finding.rule}</code>, open since <Time at={finding.opened_at} />
+              {onOwnPage && (
+                <>
+                  <RuleLink rule={finding.rule} /> ·{" "}
+                </>
+              )}
+              Open since <Time at={finding.opened_at} />
             </Hint>
           </Stack>
         </div>

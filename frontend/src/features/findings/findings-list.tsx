@@ -1,9 +1,9 @@
 import { Group, VisuallyHidden } from "@mantine/core";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { api, unwrap } from "@/shared/api/client";
 import { useLandscape } from "@/shared/api/overview";
-import type { Finding } from "@/shared/api/types";
+import type { Finding, Severity } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 import { SEVERITIES } from "@/shared/lib/labels";
 import { formatSelection, selectionOf } from "@/shared/lib/selection";
@@ -13,8 +13,11 @@ import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/fil
 import { SystemLinks } from "@/shared/ui/links";
 import { PagedList } from "@/shared/ui/paged-list";
 import { FindingCard } from "./finding-card";
+import { isNote, Notes } from "./notes";
 
-export function FindingsList() {
+type Filters = { q?: string; severity?: Severity; rule?: string };
+
+export function FindingsList({ actions }: { actions: (filters: Filters) => ReactNode }) {
   const url = useUrlState();
   const landscape = useLandscape().data;
   const filters = { q: url.get("q"), severity: url.oneOf("severity", SEVERITIES), rule: url.get("rule") };
@@ -26,6 +29,11 @@ export function FindingsList() {
     ...(filters.rule ? [[filters.rule, filters.rule]] : []),
     ...(landscape?.findings_by_rule ?? []).map(({ rule, title }) => [rule, title]),
   ]);
+  const caveat = (
+    <>
+      That covers only what could be judged. <Link to="/findings?tab=not-evaluated">See what was not evaluated</Link>
+    </>
+  );
   const empty = isFiltered(filters) ? (
     <NoMatch what="open finding" filters={filters} />
   ) : landscape?.hosts === 0 ? (
@@ -33,9 +41,7 @@ export function FindingsList() {
       Findings appear once a host reports. <Link to="/">See the first steps</Link>
     </EmptyState>
   ) : (
-    <EmptyState title="No finding is open">
-      That covers only what could be judged. <Link to="/findings?tab=not-evaluated">See what was not evaluated</Link>
-    </EmptyState>
+    <EmptyState title="No finding is open">{caveat}</EmptyState>
   );
 
   return (
@@ -45,13 +51,28 @@ export function FindingsList() {
         <SearchFilter label="Search SID, host or mount" />
         <ChoiceFilter param="severity" label="Severity" choices={SEVERITIES} />
         <ChoiceFilter param="rule" label="Rule" choices={rules} />
+        {!!list.query.data?.total && actions(filters)}
       </Group>
       <PagedList list={list} empty={empty}>
-        {(findings) => findings.map((finding) => <ListedFinding key={finding.id} finding={finding} />)}
+        {(findings) => {
+          if (isFiltered(filters) || list.page > 1) return findings.map(listed);
+          const faults = findings.filter((finding) => !isNote(finding));
+          const notes = findings.filter(isNote);
+          return (
+            <>
+              {faults.length === 0 && <EmptyState title="No critical or warning finding is open">{caveat}</EmptyState>}
+              {faults.map(listed)}
+              {/* The worst come first, so the pages after a note hold only notes. */}
+              <Notes count={notes.length && (list.query.data?.total ?? 0) - faults.length}>{notes.map(listed)}</Notes>
+            </>
+          );
+        }}
       </PagedList>
     </>
   );
 }
+
+const listed = (finding: Finding) => <ListedFinding key={finding.id} finding={finding} />;
 
 function ListedFinding({ finding }: { finding: Finding }) {
   const [open, setOpen] = useState(false);

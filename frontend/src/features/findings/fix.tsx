@@ -1,15 +1,9 @@
-import { Group, SegmentedControl, Stack } from "@mantine/core";
-import { useLocalStorage } from "@mantine/hooks";
+import { Group, Stack } from "@mantine/core";
 import type { Finding } from "@/shared/api/types";
-import { CodeBlock } from "@/shared/ui/code-block";
 import { CopyButton } from "@/shared/ui/copy-button";
+import { ShellCommands } from "@/shared/ui/shell-commands";
 
 export function Fix({ finding }: { finding: Finding }) {
-  const [preferred, setPreferred] = useLocalStorage({ key: "diskscape-shell", defaultValue: "Azure CLI" });
-  const shells = Object.entries({ "Azure CLI": finding.fix_az, PowerShell: finding.fix_powershell }).flatMap(
-    ([name, commands]) => (commands ? [{ name, commands }] : []),
-  );
-  const shell = shells.find(({ name }) => name === preferred) ?? shells[0];
   return (
     <Stack gap={6}>
       <Group justify="space-between">
@@ -21,21 +15,7 @@ export function Fix({ finding }: { finding: Finding }) {
           <li key={step}>{step}</li>
         ))}
       </ol>
-      {shell && (
-        <>
-          <Group justify="space-between" gap="xs">
-            <SegmentedControl
-              size="xs"
-              aria-label="Shell"
-              data={shells.map(({ name }) => name)}
-              value={shell.name}
-              onChange={setPreferred}
-            />
-            <CopyButton key={shell.name} text={shell.commands} label="Copy commands" />
-          </Group>
-          <CodeBlock>{shell.commands}</CodeBlock>
-        </>
-      )}
+      <ShellCommands az={finding.fix_az} powershell={finding.fix_powershell} />
     </Stack>
   );
 }

@@ -7,46 +7,63 @@ import { plural, withStop } from "@/shared/lib/format";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { NoMatch, SearchFilter } from "@/shared/ui/filters";
+import { Fold } from "@/shared/ui/fold";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
+import { RuleLink } from "@/shared/ui/rule-link";
+import { byReason, type Reason, type Unjudged } from "./reasons";
 
-const keyOf = (entry: NotEvaluated) => `${entry.rule} ${entry.sids} ${entry.reason}`;
+// Past this many, the volumes of a rule that does not affect the status are only counted.
+const SUBJECTS_NAMED = 2;
 
-function Entries({ entries }: { entries: NotEvaluated[] }) {
-  return (
-    <Stack component="ul" gap={2} my={2} pl="md">
-      {entries.map((entry) => {
-        const subject = entry.mounts.join(", ") || entry.sids.join(", ");
-        return (
-          <li key={keyOf(entry)}>
-            <code>{entry.rule}</code>
-            {subject && ` on ${subject}`}: {withStop(entry.reason)}
-          </li>
-        );
-      })}
+type Props = { entries: NotEvaluated[]; only?: "blinding" | "quiet"; open?: boolean; inNewTab?: boolean };
+
+/** One host's rules that lacked evidence, by reason. The reasons that keep it from being OK stand out. */
+export function NotEvaluatedRules({ entries, only, open, inNewTab }: Props) {
+  const reasons = byReason(entries);
+  const blinding = only === "quiet" ? [] : reasons.filter((each) => each.blinding.length > 0);
+  const quiet = only === "blinding" ? [] : reasons.filter((each) => each.blinding.length === 0);
+  const quietRules = new Set(quiet.flatMap((each) => each.quiet.map(({ rule }) => rule)));
+
+  const links = (rules: Unjudged[], most: number) =>
+    rules.map(({ rule, subjects }, index) => (
+      <span key={rule} title={subjects.join(", ")}>
+        {index > 0 && "; "}
+        <RuleLink rule={rule} inNewTab={inNewTab} />
+        {subjects.length > 0 &&
+          ` on ${subjects.length > most ? plural(subjects.length, "volume") : subjects.join(", ")}`}
+      </span>
+    ));
+
+  const list = (shown: Reason[]) => (
+    <Stack component="ul" gap={4} my={2} pl="md">
+      {shown.map((each) => (
+        <li key={each.reason}>
+          {withStop(each.reason)}
+          {each.blinding.length > 0 && <div>{links(each.blinding, Number.POSITIVE_INFINITY)}</div>}
+          {each.quiet.length > 0 && (
+            <Hint>
+              {each.blinding.length > 0 && "Also: "}
+              {links(each.quiet, SUBJECTS_NAMED)}
+            </Hint>
+          )}
+        </li>
+      ))}
     </Stack>
   );
-}
 
-/** One host's rules that lacked evidence. Those that keep it from being OK stand out. */
-export function NotEvaluatedRules({ entries, open }: { entries: NotEvaluated[]; open?: boolean }) {
-  const blinding = entries.filter((entry) => entry.blinds);
-  const quiet = entries.filter((entry) => !entry.blinds);
   return (
     <>
       {blinding.length > 0 && (
         <Notice tone="unknown" title="Not evaluated, so the status cannot be OK:">
-          <Entries entries={blinding} />
+          {list(blinding)}
         </Notice>
       )}
       {quiet.length > 0 && (
-        <Hint>
-          <details open={open}>
-            <summary>{plural(quiet.length, "check")} not evaluated, with no effect on the status</summary>
-            <Entries entries={quiet} />
-          </details>
-        </Hint>
+        <Fold summary={`${plural(quietRules.size, "rule")} not evaluated, with no effect on the status`} open={open}>
+          <Hint>{list(quiet)}</Hint>
+        </Fold>
       )}
     </>
   );

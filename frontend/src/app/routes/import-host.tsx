@@ -1,0 +1,24 @@
+import { CheckVerdict } from "@/features/findings/check-verdict";
+import { useCommands } from "@/features/import/api";
+import { ImportHost } from "@/features/import/import-host";
+import { useHasRole } from "@/shared/api/session";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { Loaded } from "@/shared/ui/loaded";
+import { Hint, Page } from "@/shared/ui/page";
+
+export default function ImportHostRoute() {
+  const commands = useCommands();
+  return (
+    <Page title="Import a host" beside={<Hint>Judge a VM once, from command output, with no agent.</Hint>}>
+      {useHasRole("operator") ? (
+        <Loaded query={commands}>
+          {(loaded) => <ImportHost commands={loaded} verdict={(check) => <CheckVerdict check={check} />} />}
+        </Loaded>
+      ) : (
+        <EmptyState title="This needs an operator">
+          Ask one to do it, or an administrator to change your role.
+        </EmptyState>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,36 @@
+import { Group, Title } from "@mantine/core";
+import type { Schemas } from "@/shared/api/types";
+import { joined, plural } from "@/shared/lib/format";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { NotEvaluatedRules } from "./not-evaluated";
+import { isNote, Notes } from "./notes";
+
+/** A judgement that is not stored, so its findings have no pages. */
+export function CheckVerdict({ check }: { check: Schemas["CheckView"] }) {
+  const notes = check.findings.filter(isNote);
+  return (
+    <>
+      <Group gap="xs" mt="xs">
+        <Title order={3}>Verdict</Title>
+        <ToneBadge tone={check.status} />
+        <Hint>
+          {joined([check.sids.join(", ") || "No SID found", plural(check.volumes.length, "volume"), check.vm?.size])}
+        </Hint>
+      </Group>
+      <Hint>
+        By the capture alone, as production. Once it is imported, your policy and the facts from Azure apply too.
+      </Hint>
+      {check.findings.filter((finding) => !isNote(finding)).map(line)}
+      <Notes count={notes.length}>{notes.map(line)}</Notes>
+      <NotEvaluatedRules entries={check.not_evaluated} inNewTab />
+    </>
+  );
+}
+
+const line = ({ rule, severity, summary, mount, luns, expected, observed }: Schemas["FindingView"]) => (
+  <div key={`${rule} ${mount} ${luns} ${summary}`} data-rule={rule} style={{ overflowWrap: "anywhere" }}>
+    <ToneBadge tone={severity} /> <strong>{summary}</strong>
+    <Hint>{joined([mount, `expected: ${expected}`, `observed: ${observed}`])}</Hint>
+  </div>
+);

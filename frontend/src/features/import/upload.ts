@@ -1,0 +1,36 @@
+import type { Schemas } from "@/shared/api/types";
+import { formatBytes } from "@/shared/lib/format";
+
+export type Upload = { text: string; files: File[]; hostname: string; landscape: string };
+export type Limits = Pick<Schemas["CommandsOut"], "max_bytes" | "max_files">;
+
+// Room for the keys and the names around each part of the request.
+const BYTES_PER_PART = 1024;
+
+/** Why the server would refuse it for its size. The limit is on the request, where base64 adds a third to a file. */
+export function sizeRefusal({ text, files }: Pick<Upload, "text" | "files">, limits: Limits) {
+  if (files.length > limits.max_files)
+    return `A capture may hold ${limits.max_files} files, and this has ${files.length}.`;
+  const pasted = new Blob([JSON.stringify(text)]).size + BYTES_PER_PART;
+  const bytes = files.reduce((sum, file) => sum + Math.ceil(file.size / 3) * 4 + BYTES_PER_PART, pasted);
+  if (bytes <= limits.max_bytes) return null;
+  const most = `${formatBytes(limits.max_bytes)} of text, or ${formatBytes(limits.max_bytes * 0.75)} of files`;
+  return `This is too large to send: the limit is ${most}. Leave out all but the commands' output.`;
+}
+
+export async function bodyOf({ text, files, hostname, landscape }: Upload) {
+  return {
+    text,
+    files: await Promise.all(files.map(async (file) => ({ name: file.name, content_base64: await base64Of(file) }))),
+    hostname: hostname.trim() || null,
+    landscape: landscape.trim() || null,
+  };
+}
+
+const base64Of = (file: File) =>
+  new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(";base64,")[1] ?? "");
+    reader.onerror = () => reject(new Error(`${file.name} could not be read. If it is a folder, add the files in it.`));
+    reader.readAsDataURL(file);
+  });

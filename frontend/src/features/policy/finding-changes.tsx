@@ -1,0 +1,75 @@
+import { Anchor, Group } from "@mantine/core";
+import { useState } from "react";
+import type { Schemas, Severity } from "@/shared/api/types";
+import { joined, plural } from "@/shared/lib/format";
+import { keysOf, SEVERITIES } from "@/shared/lib/labels";
+import { DataTable } from "@/shared/ui/data-table";
+import { Hint, Section } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+
+type Change = Schemas["FindingChange"];
+
+const FIRST_SHOWN = 10;
+const MORE_SHOWN = 200;
+
+const rank = ({ before, after }: Change) =>
+  keysOf(SEVERITIES).findIndex((severity) => severity === before || severity === after);
+
+export function FindingChanges({ changes }: { changes: Change[] }) {
+  const worstFirst = changes.toSorted((a, b) => rank(a) - rank(b));
+  return (
+    <>
+      <ChangeList what="would open" changes={worstFirst.filter((change) => !change.before)} />
+      <ChangeList
+        what="would close"
+        about="Only the policy changes: the disks stay as they are."
+        changes={worstFirst.filter((change) => !change.after)}
+      />
+      <ChangeList what="would change severity" changes={worstFirst.filter(({ before, after }) => before && after)} />
+    </>
+  );
+}
+
+function ChangeList({ what, about, changes }: { what: string; about?: string; changes: Change[] }) {
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  if (changes.length === 0) return null;
+  const count = (severity: Severity) => changes.filter(({ before, after }) => (after ?? before) === severity).length;
+  const counts = keysOf(SEVERITIES).map((severity) => count(severity) > 0 && `${count(severity)} ${severity}`);
+  return (
+    <Section title={`${plural(changes.length, "finding")} ${what}`} about={joined([joined(counts, ", "), about], ". ")}>
+      <DataTable
+        label={`Findings that ${what}`}
+        minWidth={600}
+        rows={changes.slice(0, shown).map((change, id) => ({ id, ...change }))}
+        columns={{
+          Severity: ({ before, after }) => (
+            <Group gap={4} wrap="nowrap">
+              {before && <ToneBadge tone={before} />}
+              {before && after && "to"}
+              {after && <ToneBadge tone={after} />}
+            </Group>
+          ),
+          Finding: ({ summary, rule }) => (
+            <>
+              {summary}
+              <Hint>
+                <code>{rule}</code>
+              </Hint>
+            </>
+          ),
+          Where: ({ sids, host, mount }) => (
+            <>
+              {joined([sids.join(", "), host])}
+              <Hint>{mount}</Hint>
+            </>
+          ),
+        }}
+      />
+      {changes.length > shown && (
+        <Anchor component="button" type="button" mr="auto" onClick={() => setShown(shown + MORE_SHOWN)}>
+          Show more ({changes.length - shown} left)
+        </Anchor>
+      )}
+    </Section>
+  );
+}

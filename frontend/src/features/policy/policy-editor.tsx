@@ -1,0 +1,143 @@
+import { Button, Group, Stack, Tabs } from "@mantine/core";
+import { type ReactNode, useState } from "react";
+import { Link } from "react-router";
+import { useHasRole } from "@/shared/api/session";
+import { plural } from "@/shared/lib/format";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { Loading } from "@/shared/ui/loaded";
+import { Notice } from "@/shared/ui/notice";
+import { Hint, Page } from "@/shared/ui/page";
+import { Time } from "@/shared/ui/time";
+import { type Policy, useReading } from "./api";
+import { withValue } from "./document";
+import { editedAsText, editedByForm, hasComments } from "./draft";
+import { DraftBar } from "./draft-bar";
+import { FileEditor } from "./file-editor";
+import { FORMS, Forms } from "./forms";
+import { ImportFileButton } from "./import-file";
+import { useDraft } from "./use-draft";
+import { Versions } from "./versions";
+import { WriteCacheWarning } from "./write-cache-warning";
+
+const TABS = { ...FORMS, file: "File", versions: "Versions" };
+
+export function PolicyEditor({ policy }: { policy: Policy }) {
+  const url = useUrlState();
+  const readOnly = !useHasRole("admin");
+  const [draft, setDraft] = useDraft();
+  const [hasSaved, setHasSaved] = useState(false);
+  const tab = url.oneOf("tab", TABS) ?? "rules";
+  const own = draft?.content ?? policy;
+  const lacksForm = tab !== "versions" && (tab === "file" ? own.text : own.document) === undefined;
+  const reading = useReading(lacksForm && draft ? draft.content : null);
+  const text = own.text ?? reading.data?.text;
+  const document = own.document ?? reading.data?.document;
+
+  function load(file: string) {
+    setDraft(editedAsText(null, policy, file));
+    url.set({ tab: "file" });
+  }
+
+  function onSaved() {
+    setDraft(null);
+    setHasSaved(true);
+    window.scrollTo(0, 0);
+  }
+
+  function panel(): ReactNode {
+    if (tab === "versions")
+      return <Versions inForce={policy.version} hasDraft={!!draft} load={readOnly ? null : load} />;
+    if (tab === "file" && text !== undefined) {
+      const onChange = (next: string) => setDraft(editedAsText(draft, policy, next));
+      return <FileEditor text={text} isDraft={!!draft} readOnly={readOnly} onChange={onChange} />;
+    }
+    if (tab !== "file" && document) {
+      return (
+        <>
+          {!readOnly && (draft?.dropsComments || hasComments(own.text ?? "")) && (
+            <Notice tone="info" title="The file has comments.">
+              Editing by form rewrites it, which drops them. To keep them, edit it under File instead.
+            </Notice>
+          )}
+          <Forms
+            name={tab}
+            document={document}
+            readOnly={readOnly}
+            set={(path, value) => setDraft(editedByForm(draft, policy, withValue(document, path, value)))}
+          />
+        </>
+      );
+    }
+    if (!reading.error) return <Loading />;
+    return (
+      <Notice
+        tone="critical"
+        role="alert"
+        title={tab === "file" ? "Mend the draft in its form first." : "Mend the draft under File first."}
+      >
+        {reading.error.message}
+      </Notice>
+    );
+  }
+
+  return (
+    <Page
+      title="Policy"
+      beside={<InForce policy={policy} readOnly={readOnly} />}
+      actions={
+        <Group gap="xs">
+          <Button component="a" href="/api/v1/policy.toml" download variant="default" size="compact-sm">
+            Export version {policy.version}
+          </Button>
+          {!readOnly && <ImportFileButton hasDraft={!!draft} load={load} />}
+        </Group>
+      }
+    >
+      {hasSaved && !draft && <Saved policy={policy} />}
+      <WriteCacheWarning document={document ?? policy.document} />
+      {/* Not UrlTabs, which would drop the scope. */}
+      <Tabs value={tab} onChange={(next) => url.set({ tab: next, page: null })}>
+        <Tabs.List>
+          {Object.entries(TABS).map(([name, label]) => (
+            <Tabs.Tab key={name} value={name}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <Tabs.Panel value={tab} pt="sm">
+          <Stack gap="sm">{panel()}</Stack>
+        </Tabs.Panel>
+      </Tabs>
+      {draft && <DraftBar draft={draft} policy={policy} setDraft={setDraft} onSaved={onSaved} />}
+    </Page>
+  );
+}
+
+function InForce({ policy, readOnly }: { policy: Policy; readOnly: boolean }) {
+  return (
+    <Hint>
+      {policy.made_at ? (
+        <>
+          Version {policy.version} is in force, saved by {policy.made_by}, <Time at={policy.made_at} />.
+        </>
+      ) : (
+        "The rules' own defaults are in force."
+      )}
+      {readOnly && " Only administrators can change it."}
+    </Hint>
+  );
+}
+
+function Saved({ policy }: { policy: Policy }) {
+  return (
+    <Notice tone="info" role="status" title={`Version ${policy.version} is saved.`}>
+      {policy.hosts_to_judge > 0 ? (
+        `Hosts are being judged again: ${plural(policy.hosts_to_judge, "host")} to go. Until then, pages show the earlier findings.`
+      ) : (
+        <>
+          Every host has been judged again. <Link to="/findings">See the findings</Link>
+        </>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,18 @@
+import { Button } from "@mantine/core";
+import { IconDownload } from "@tabler/icons-react";
+
+/** Saves text that the page already holds as a file. */
+export function DownloadButton({ text, fileName, label }: { text: string; fileName: string; label: string }) {
+  function download() {
+    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: fileName }).click();
+    // Some browsers read the address only after the click has returned.
+    setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  }
+
+  return (
+    <Button size="compact-xs" variant="default" leftSection={<IconDownload size={14} />} onClick={download}>
+      {label}
+    </Button>
+  );
+}
