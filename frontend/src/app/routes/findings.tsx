@@ -1,3 +1,4 @@
+import { ExportButtons } from "@/features/exports/export-buttons";
 import { FindingsList } from "@/features/findings/findings-list";
 import { NotEvaluatedList } from "@/features/findings/not-evaluated";
 import { Page } from "@/shared/ui/page";
@@ -8,7 +9,10 @@ export default function FindingsRoute() {
     <Page title="Findings">
       <UrlTabs
         tabs={{
-          open: { label: "Open", content: <FindingsList /> },
+          open: {
+            label: "Open",
+            content: <FindingsList actions={(filters) => <ExportButtons list="findings" filters={filters} />} />,
+          },
           "not-evaluated": { label: "Not evaluated", content: <NotEvaluatedList /> },
         }}
       />

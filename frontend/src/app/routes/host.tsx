@@ -1,6 +1,8 @@
 import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
+import { ExportButtons } from "@/features/exports/export-buttons";
+import { RulesOffBadge } from "@/features/findings/rules-off";
 import { UsedSpace } from "@/features/history/used-space";
 import { useHost } from "@/features/hosts/api";
 import { Evidence } from "@/features/hosts/evidence";
@@ -10,12 +12,14 @@ import { useUrlState } from "@/shared/lib/use-url-state";
 import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
+import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 import { historyTabs } from "./history";
 
 export default function HostRoute({ id }: { id: number }) {
-  const showsDisks = [undefined, "past"].includes(useUrlState().get("tab"));
+  const tab = useUrlState().get("tab");
+  const showsDisks = !tab || tab === "past";
   return (
     <Loaded query={useHost(id)}>
       {(host) => {
@@ -30,6 +34,8 @@ export default function HostRoute({ id }: { id: number }) {
                 ) : (
                   <StatusBadge status={host.status} stale={host.stale} />
                 )}
+                <OffBadge host={host} />
+                <RulesOffBadge hosts={[host]} />
                 <Hint>
                   {host.systems.length ? (
                     <>
@@ -45,6 +51,7 @@ export default function HostRoute({ id }: { id: number }) {
             actions={
               <Group gap="xs">
                 {host.systems.length === 0 && host.reported_at && !host.retired_at && <GiveSidButton host={host} />}
+                {!tab && host.topology && <ExportButtons list="host-disks" filters={{ host_id: id }} />}
                 {showsDisks && <ViewToggle />}
                 <RetirementButton host={host} />
               </Group>

@@ -1,4 +1,5 @@
 import { AzureNotice } from "@/features/azure/azure-notice";
+import { ExportButtons } from "@/features/exports/export-buttons";
 import { FirstSteps } from "@/features/landscape/first-steps";
 import { HostsNotice } from "@/features/landscape/hosts-notice";
 import { Overview } from "@/features/landscape/overview";
@@ -23,7 +24,10 @@ export function LandscapeRoute() {
               {systems > 0 && <Overview landscape={landscape} />}
               <HostsNotice landscape={landscape} />
               <AzureNotice />
-              <SystemsTable landscapes={landscape.landscapes} />
+              <SystemsTable
+                landscapes={landscape.landscapes}
+                actions={(filters) => <ExportButtons list="system-disks" filters={filters} />}
+              />
             </>
           )
         }

@@ -2,6 +2,8 @@ import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
 import { SideBySide } from "@/features/compare/side-by-side";
 import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
+import { ExportButtons } from "@/features/exports/export-buttons";
+import { RulesOffBadge } from "@/features/findings/rules-off";
 import { useFormerSystem } from "@/features/history/api";
 import { UsedSpace } from "@/features/history/used-space";
 import { useSystem } from "@/features/systems/api";
@@ -32,7 +34,8 @@ export default function SystemRoute({ id }: { id: number }) {
 }
 
 function CurrentSystem({ system }: { system: SystemDetail }) {
-  const showsDisks = [undefined, "past"].includes(useUrlState().get("tab"));
+  const tab = useUrlState().get("tab");
+  const showsDisks = !tab || tab === "past";
   const otherId = useSystemParam("other");
   const sids = [system, system.database_system].flatMap((each) => each?.sid ?? []);
   const disks = (
@@ -50,9 +53,15 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
   return (
     <Page
       title={system.sid}
-      beside={<SystemSummary system={system} />}
+      beside={
+        <>
+          <SystemSummary system={system} />
+          <RulesOffBadge hosts={system.hosts} />
+        </>
+      }
       actions={
         <Group gap="xs">
+          {!tab && <ExportButtons list="system-disks" filters={{ system_id: system.id }} />}
           {showsDisks && <ViewToggle />}
           <EditSystemButton system={system} />
         </Group>

@@ -2,6 +2,9 @@ import { Button, Group, Paper, Stack, Title } from "@mantine/core";
 import { useEffect, useRef } from "react";
 import { CorrectMountButton } from "@/features/corrections/correction-buttons";
 import { FindingCard } from "@/features/findings/finding-card";
+import { isNote, Notes } from "@/features/findings/notes";
+import { CeilingDetails } from "@/features/topology/ceiling-details";
+import { DeviceFiles } from "@/features/topology/device-files";
 import { SelectionFacts, selectionTitle, volumeOf } from "@/features/topology/selection-facts";
 import type { Select, Selected } from "@/features/topology/use-selection";
 import type { Finding, HostDetail } from "@/shared/api/types";
@@ -25,6 +28,9 @@ export function Inspector({ hosts, selected, select }: Props) {
   const findings = hosts
     .flatMap((host) => host.findings)
     .toSorted((a, b) => isRaised(b) - isRaised(a) || rank(a) - rank(b));
+  const faults = findings.filter((finding) => !isNote(finding)).length;
+  const unfolded = findings.filter((finding) => !isNote(finding) || isRaised(finding));
+  const folded = findings.filter((finding) => !unfolded.includes(finding));
   const selection = selected && formatSelection(selected);
 
   useEffect(() => {
@@ -32,10 +38,25 @@ export function Inspector({ hosts, selected, select }: Props) {
     if (first) root.current?.scrollTo({ top: first.offsetTop - 44 });
   }, [selection]);
 
+  const card = (finding: Finding) => {
+    // A note shows its fix only when it is itself selected.
+    const open = !!isLit(finding) && !(node && isNote(finding));
+    return (
+      <FindingCard
+        key={finding.id}
+        finding={finding}
+        place={joined([finding.host, finding.mount])}
+        lit={isLit(finding)}
+        open={open}
+        onToggle={() => select(open ? null : selectionOf(finding))}
+      />
+    );
+  };
+
   return (
     <aside ref={root} className={classes.inspector} aria-label="Selection and findings">
       <Group justify="space-between" wrap="nowrap" mih={24}>
-        <Title order={2}>{node ? selectionTitle(node) : `Findings (${findings.length})`}</Title>
+        <Title order={2}>{node ? selectionTitle(node) : faults ? `Findings (${faults})` : "Findings"}</Title>
         {selected && (
           <Button variant="default" size="compact-xs" flex="none" onClick={() => select(null)}>
             Clear selection
@@ -43,38 +64,34 @@ export function Inspector({ hosts, selected, select }: Props) {
         )}
       </Group>
       {node && <NodeDetails node={node} />}
-      {findings.length === 0 && (
+      {faults === 0 && (
         <Hint>
-          No finding is open.
-          {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology) &&
-            " That covers only what could be judged."}
+          {findings.length ? "No critical or warning finding is open." : "No finding is open."}
+          {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology || host.topology.rules_off?.length) &&
+            " That covers only what was judged."}
         </Hint>
       )}
       {node?.chain.findings.size === 0 && findings.length > 0 && (
         <Hint>None of the findings below is on this chain.</Hint>
       )}
-      {findings.map((finding) => (
-        <FindingCard
-          key={finding.id}
-          finding={finding}
-          place={joined([finding.host, finding.mount])}
-          lit={isLit(finding)}
-          open={!!isLit(finding)}
-          onToggle={() => select(isLit(finding) ? null : selectionOf(finding))}
-        />
-      ))}
+      {unfolded.map(card)}
+      <Notes count={folded.length} open={folded.some(isLit)}>
+        {folded.map(card)}
+      </Notes>
       {!selected && <Hint>Select a disk, a volume, a mount or a finding to light up its chain.</Hint>}
     </aside>
   );
 }
 
 function NodeDetails({ node }: { node: Selected }) {
-  const volume = node.kind === "mount" && volumeOf(node);
+  const volume = (node.kind === "mount" || node.kind === "volume") && volumeOf(node);
   return (
     <Paper component="section" aria-label="Selection" withBorder p="xs">
       <Stack gap="xs">
         <SelectionFacts selected={node} />
-        {volume && <CorrectMountButton host={node.host} volume={volume} />}
+        {volume && <CeilingDetails host={node.host} volume={volume} />}
+        {volume && <DeviceFiles volume={volume} />}
+        {volume && node.kind === "mount" && <CorrectMountButton host={node.host} volume={volume} />}
       </Stack>
     </Paper>
   );

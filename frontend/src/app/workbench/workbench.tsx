@@ -4,7 +4,9 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { CorrectionList } from "@/features/corrections/correction-list";
 import { NotEvaluatedRules } from "@/features/findings/not-evaluated";
+import { RulesOffNotice } from "@/features/findings/rules-off";
 import { HostSummary, HostWarnings } from "@/features/hosts/host-summary";
+import { PlanButton } from "@/features/plan/plan-button";
 import { HostTopology } from "@/features/topology/host-topology";
 import { useSelection } from "@/features/topology/use-selection";
 import type { HostDetail } from "@/shared/api/types";
@@ -47,15 +49,17 @@ function HostPanel({ host, named, children }: { host: HostDetail; named: boolean
         )}
         <HostSummary host={host} />
         {errors > 0 && <Link to={`/hosts/${host.id}?tab=evidence`}>{plural(errors, "collection error")}</Link>}
+        <PlanButton host={host} />
       </Group>
       <Stack gap={6} className={classes.hostNotes}>
         <HostWarnings host={host} />
-        <NotEvaluatedRules entries={host.not_evaluated.filter((entry) => entry.blinds)} />
+        <NotEvaluatedRules entries={host.not_evaluated} only="blinding" />
+        <RulesOffNotice host={host} />
       </Stack>
       {children}
       <Stack gap={6} className={classes.hostNotes}>
         <CorrectionList corrections={host.corrections} />
-        <NotEvaluatedRules entries={host.not_evaluated.filter((entry) => !entry.blinds)} />
+        <NotEvaluatedRules entries={host.not_evaluated} only="quiet" />
       </Stack>
     </Paper>
   );

@@ -4,7 +4,9 @@ import { refreshInterval } from "@/shared/api/refresh";
 import type { Schemas, Status } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 
-export const useHosts = (filters: { q?: string; status?: Status; unassigned: boolean; retired: boolean }) =>
+export type HostFilters = { q?: string; status?: Status; unassigned: boolean; retired: boolean };
+
+export const useHosts = (filters: HostFilters) =>
   usePaged(["hosts", filters], (range) =>
     unwrap(api.GET("/api/v1/hosts", { params: { query: { ...filters, ...range } } })),
   );

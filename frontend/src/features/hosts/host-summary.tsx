@@ -2,6 +2,7 @@ import type { Host, HostDetail } from "@/shared/api/types";
 import { joined, withStop } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
+import { isOff } from "@/shared/ui/power-state";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { Age, EvidenceAge, Time } from "@/shared/ui/time";
 
@@ -15,11 +16,10 @@ export function AzureSource({ host }: { host: Host }) {
 }
 
 export function HostSummary({ host }: { host: HostDetail }) {
-  const isOff = host.power_state && host.power_state !== "running";
   return (
     <>
       <Hint>
-        {joined([host.vm_size, isOff && host.power_state, "reported "])}
+        {joined([host.vm_size, isOff(host) && `off (${host.power_state})`, "reported "])}
         <EvidenceAge at={host.reported_at} stale={host.stale} /> · cache settings: <AzureSource host={host} />
       </Hint>
       <span role="status">{host.judging_owed && <ToneBadge tone="info">Judging a change…</ToneBadge>}</span>
@@ -36,7 +36,13 @@ export function HostWarnings({ host }: { host: HostDetail }) {
           {withStop(host.error)} The server's log has the details.
         </Notice>
       )}
-      {(host.stale || !host.reported_at) && (
+      {isOff(host) && (
+        <Notice tone={host.stale ? "stale" : "unknown"} title="This VM is off.">
+          Azure showed it as {host.power_state} <Age at={host.arm_observed_at} />. The layout is that of its last
+          report, <Time at={host.reported_at} />.
+        </Notice>
+      )}
+      {!isOff(host) && (host.stale || !host.reported_at) && (
         <Notice tone="stale" title={host.reported_at ? "This evidence is old." : "This host has never reported."}>
           {host.reported_at && (
             <>

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useLandscape } from "@/shared/api/overview";
 import type { Host } from "@/shared/api/types";
-import { joined, plural } from "@/shared/lib/format";
+import { plural } from "@/shared/lib/format";
 import { STATUSES } from "@/shared/lib/labels";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { DataTable } from "@/shared/ui/data-table";
@@ -12,14 +12,20 @@ import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/fil
 import { SystemLinks } from "@/shared/ui/links";
 import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
+import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 import { EvidenceAge, Time } from "@/shared/ui/time";
-import { useHosts } from "./api";
+import { type HostFilters, useHosts } from "./api";
 import { AzureSource } from "./host-summary";
 
-type Props = { unassigned?: boolean; retired?: boolean; giveSid: (host: Host) => ReactNode };
+type Props = {
+  unassigned?: boolean;
+  retired?: boolean;
+  giveSid: (host: Host) => ReactNode;
+  actions: (filters: HostFilters) => ReactNode;
+};
 
-export function HostsTable({ unassigned = false, retired = false, giveSid }: Props) {
+export function HostsTable({ unassigned = false, retired = false, giveSid, actions }: Props) {
   const url = useUrlState();
   const filters = { q: url.get("q"), status: url.oneOf("status", STATUSES) };
   const list = useHosts({ ...filters, unassigned, retired });
@@ -31,7 +37,9 @@ export function HostsTable({ unassigned = false, retired = false, giveSid }: Pro
   ) : unassigned ? (
     <EmptyState title="No host lacks a SID" />
   ) : (
-    <EmptyState title="No host yet">An administrator gets the two lines to paste on a VM under “Add host”.</EmptyState>
+    <EmptyState title="No host yet">
+      An administrator gets the two lines to paste on a VM under “Add host”. An operator can import one with no agent.
+    </EmptyState>
   );
 
   return (
@@ -42,6 +50,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid }: Pro
       <Group gap="xs">
         <SearchFilter label="Search host or SID" />
         {!retired && <ChoiceFilter param="status" label="Status" choices={STATUSES} />}
+        {!!list.query.data?.total && actions({ ...filters, unassigned, retired })}
       </Group>
       <PagedList list={list} empty={empty}>
         {(hosts) => (
@@ -57,7 +66,11 @@ export function HostsTable({ unassigned = false, retired = false, giveSid }: Pro
               ),
               Status: !retired && ((host) => <StatusBadge status={host.status} stale={host.stale} />),
               Retired: retired && ((host) => <Time at={host.retired_at} />),
-              "Last report": (host) => <EvidenceAge at={host.reported_at} stale={host.stale} />,
+              "Last report": (host) => (
+                <>
+                  <EvidenceAge at={host.reported_at} stale={host.stale} /> <OffBadge host={host} />
+                </>
+              ),
               SID:
                 !retired &&
                 ((host) =>
@@ -67,7 +80,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid }: Pro
                     <Group gap="xs">None {host.reported_at && giveSid(host)}</Group>
                   )),
               Landscape: landscapes.length > 1 && ((host) => host.landscape),
-              VM: (host) => joined([host.vm_size, host.power_state !== "running" && host.power_state]),
+              VM: (host) => host.vm_size,
               "Cache settings": !retired && ((host) => <AzureSource host={host} />),
               Collection: !retired && collection,
             }}

@@ -1,5 +1,6 @@
 import { Group } from "@mantine/core";
 import type { Schemas } from "@/shared/api/types";
+import { plural } from "@/shared/lib/format";
 import { keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
@@ -8,12 +9,18 @@ export function FindingCounts({ counts }: { counts: Schemas["SeverityCounts"] })
   const present = keysOf(SEVERITIES).filter((severity) => counts[severity] > 0);
   if (present.length === 0) return <Hint>None</Hint>;
   return (
-    <Group gap={4} wrap="nowrap">
-      {present.map((severity) => (
-        <ToneBadge key={severity} tone={severity}>
-          {counts[severity]} {severity}
-        </ToneBadge>
-      ))}
+    <Group gap={6} wrap="nowrap">
+      {present.map((severity) =>
+        severity === "info" ? (
+          <Hint key={severity}>
+            <span style={{ whiteSpace: "nowrap" }}>{plural(counts.info, "note")}</span>
+          </Hint>
+        ) : (
+          <ToneBadge key={severity} tone={severity}>
+            {counts[severity]} {severity}
+          </ToneBadge>
+        ),
+      )}
     </Group>
   );
 }

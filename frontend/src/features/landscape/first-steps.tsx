@@ -6,6 +6,7 @@ import { Hint } from "@/shared/ui/page";
 
 export function FirstSteps() {
   const isAdmin = useHasRole("admin");
+  const isOperator = useHasRole("operator");
   const hasAzure = useAbout().data?.azure_configured;
   return (
     <Paper withBorder p="lg" maw={760}>
@@ -15,6 +16,11 @@ export function FirstSteps() {
           <List.Item>
             {isAdmin ? <Link to="/hosts/add">Add your first host</Link> : "Ask an administrator to add a host"}
             <Hint>Paste two lines on a database VM. Its SIDs appear here with its first report.</Hint>
+            {isOperator && (
+              <Hint>
+                Or, with no agent, <Link to="/hosts/import">import a host</Link> from the output of a few commands.
+              </Hint>
+            )}
           </List.Item>
           <List.Item>
             <Link to="/settings">{hasAzure ? "See that Azure is being read" : "Connect Azure"}</Link>

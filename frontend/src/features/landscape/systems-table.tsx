@@ -1,7 +1,8 @@
 import { Box, Group, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api, unwrap } from "@/shared/api/client";
-import type { System } from "@/shared/api/types";
+import type { Database, Environment, Status, System } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 import { joined } from "@/shared/lib/format";
 import { DATABASES, ENVIRONMENTS, STATUSES, selfLabelled } from "@/shared/lib/labels";
@@ -17,7 +18,10 @@ import { FindingCounts } from "./finding-counts";
 
 const HOSTS_NAMED = 3;
 
-export function SystemsTable({ landscapes }: { landscapes: string[] }) {
+type Filters = { q?: string; status?: Status; environment?: Environment; database?: Database; landscape?: string };
+type Props = { landscapes: string[]; actions: (filters: Filters) => ReactNode };
+
+export function SystemsTable({ landscapes, actions }: Props) {
   const url = useUrlState();
   const filters = {
     q: url.get("q"),
@@ -47,6 +51,7 @@ export function SystemsTable({ landscapes }: { landscapes: string[] }) {
         {landscapes.length > 1 && (
           <ChoiceFilter param="landscape" label="Landscape" choices={selfLabelled(landscapes)} />
         )}
+        {!!list.query.data?.total && actions(filters)}
       </Group>
       <PagedList list={list} empty={empty}>
         {(systems) => (

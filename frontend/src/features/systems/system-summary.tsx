@@ -1,18 +1,23 @@
 import { useHasRole } from "@/shared/api/session";
 import type { SystemDetail } from "@/shared/api/types";
-import { joined, withStop } from "@/shared/lib/format";
+import { joined, plural, withStop } from "@/shared/lib/format";
 import { DATABASES, ENVIRONMENTS } from "@/shared/lib/labels";
 import { SystemLinks } from "@/shared/ui/links";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
+import { isOff } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 
 export function SystemSummary({ system }: { system: SystemDetail }) {
   const databases = system.databases.map((database) => DATABASES[database]).join(", ");
+  const off = system.hosts.filter(isOff).length;
   return (
     <>
       <StatusBadge status={system.status} stale={system.stale} />
       {system.stale && <ToneBadge tone="stale" />}
+      {off > 0 && (
+        <ToneBadge tone="unknown">{off === system.hosts.length ? "Off" : `${plural(off, "host")} off`}</ToneBadge>
+      )}
       <Hint>
         {joined([
           system.description,

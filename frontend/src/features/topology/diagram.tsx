@@ -183,7 +183,7 @@ function Headings() {
       <span style={{ gridColumn: 3 }}>Volume group</span>
       <span style={{ gridColumn: 5 }}>Volume, stripes</span>
       <div className={classes.pair} style={{ gridColumn: 7 }}>
-        <span>Mount</span>
+        <span>Mount, ceiling (bound by)</span>
         <span style={{ gridColumn: 3 }}>Role and SID</span>
       </div>
     </div>

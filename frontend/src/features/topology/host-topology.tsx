@@ -1,8 +1,11 @@
-import { Box, SegmentedControl } from "@mantine/core";
+import { Box, SegmentedControl, Stack } from "@mantine/core";
 import { useMemo } from "react";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { Hint } from "@/shared/ui/page";
+import { AseLayouts } from "./ase-layout";
+import { BY_SIZE } from "./ceiling-wording";
 import { Diagram, type ViewProps } from "./diagram";
+import classes from "./diagram.module.css";
 import { belongsElsewhere, buildGraph } from "./graph";
 import { TopologyTable } from "./topology-table";
 
@@ -17,6 +20,7 @@ export function HostTopology({ host, sids, selected, select }: Omit<ViewProps, "
       </Box>
     );
   }
+  const volumes = host.topology?.volumes ?? [];
   return (
     <>
       <View
@@ -26,11 +30,13 @@ export function HostTopology({ host, sids, selected, select }: Omit<ViewProps, "
         selected={selected?.host.id === host.id ? selected : null}
         select={select}
       />
-      {host.topology?.volumes.some((volume) => belongsElsewhere(volume, sids)) && (
-        <Box px="sm" pb="xs">
+      <Stack gap={6} px="sm" className={classes.footnotes}>
+        {volumes.some((volume) => volume.ceiling?.by_size) && <Hint>* {BY_SIZE}</Hint>}
+        {volumes.some((volume) => belongsElsewhere(volume, sids)) && (
           <Hint>Faults of other SIDs' volumes are not marked here. The host's own page shows them all.</Hint>
-        </Box>
-      )}
+        )}
+        <AseLayouts host={host} sids={sids} select={select} />
+      </Stack>
     </>
   );
 }

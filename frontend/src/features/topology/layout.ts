@@ -20,9 +20,11 @@ export type Layout = {
 };
 
 export const NODE_HEIGHT = 38;
+// A volume and its mount have a third line, for the ceiling and the device files.
+const VOLUME_HEIGHT = 53;
 const GAP = 4;
 const BAND_GAP = 14;
-const PITCH = NODE_HEIGHT + GAP;
+const PITCH = VOLUME_HEIGHT + GAP;
 // A volume over many disks stays near the first of them, so that both fit on one screen.
 const FURTHEST_DROP = 2 * PITCH;
 
@@ -36,7 +38,12 @@ export function layOut(graph: Graph, heightOf: (source: Source) => number): Layo
     const { sources, junctions } = placeBand(band, top, heightOf);
     const devices = junctions.flatMap((junction) => junction.devices);
     const mounts = devices.flatMap((device) =>
-      device.item.mounts.map((item, index) => ({ item, device, top: device.top + index * PITCH, height: NODE_HEIGHT })),
+      device.item.mounts.map((item, index) => ({
+        item,
+        device,
+        top: device.top + index * PITCH,
+        height: VOLUME_HEIGHT,
+      })),
     );
     layout.sources.push(...sources);
     layout.junctions.push(...junctions);
@@ -102,9 +109,9 @@ function placeBand(band: Graph, top: number, heightOf: (source: Source) => numbe
     const rows = members.reduce((sum, device) => sum + device.mounts.length, 0);
     const spare = own.length ? bottom(own) - start - (rows * PITCH - GAP) : 0;
     nextDevice = Math.max(nextDevice, start + Math.min(Math.max(spare / 2, 0), FURTHEST_DROP));
-    const y = nextDevice + NODE_HEIGHT / 2;
+    const y = nextDevice + VOLUME_HEIGHT / 2;
     const devices = members.map((item) => {
-      const placed = { item, top: nextDevice, height: NODE_HEIGHT };
+      const placed = { item, top: nextDevice, height: VOLUME_HEIGHT };
       nextDevice += item.mounts.length * PITCH;
       return placed;
     });

@@ -19,6 +19,8 @@ export function marksOf(disk: Disk | null, findings: Finding[]): Mark[] {
   if (!disk) return [];
   const marks = findings
     .filter((finding) => finding.disk_keys.includes(disk.key))
+    // Of the notes, only those about the disk's own setting or identity are worth a mark.
+    .filter(({ severity, rule }) => severity !== "info" || CACHE_RULES.includes(rule) || rule === "disk-unmapped")
     .map((finding): Mark => {
       const { severity, rule } = finding;
       // A held finding tells of earlier evidence, so the setting that is shown may not be the wrong one.

@@ -1,6 +1,7 @@
 import type { Disk, Severity, Volume } from "@/shared/api/types";
-import { formatBytes, joined } from "@/shared/lib/format";
+import { formatBytes, joined, plural } from "@/shared/lib/format";
 import { ToneIcon } from "@/shared/ui/status-badge";
+import { shortCeiling } from "./ceiling-wording";
 import classes from "./diagram.module.css";
 import type { Device } from "./graph";
 import { type Mark, worstOf } from "./marks";
@@ -101,13 +102,18 @@ export function MountNode({ volume, severity, unjudged, foreign, corrected }: Mo
         <Name>{volume.mount}</Name>{" "}
         <span className={classes.line}>
           <Detail>{joined([volume.fs_type, formatBytes(volume.size_bytes)])}</Detail>{" "}
-          {tone && (
+          {tone && tone !== "info" && (
             <span className={classes.mark} data-tone={tone}>
               <ToneIcon tone={tone} size={13} />
               {tone === "unknown" ? "not judged" : tone}
             </span>
           )}
-        </span>
+        </span>{" "}
+        {volume.ceiling && (
+          <span className={classes.detail} title={`Ceiling: ${volume.ceiling.summary}`}>
+            {shortCeiling(volume.ceiling)}
+          </span>
+        )}
       </span>
       {(role || volume.sid) && (
         <>
@@ -119,7 +125,8 @@ export function MountNode({ volume, severity, unjudged, foreign, corrected }: Mo
                 volume.sids.join(", ") || (volume.database && "no SID"),
                 foreign ? "other SID" : corrected && "corrected",
               ])}
-            </Detail>
+            </Detail>{" "}
+            {!!volume.device_file_count && <Detail>{plural(volume.device_file_count, "device file")}</Detail>}
           </span>
         </>
       )}

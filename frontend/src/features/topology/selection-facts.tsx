@@ -1,6 +1,7 @@
 import type { Disk, Volume } from "@/shared/api/types";
 import { formatBytes, joined } from "@/shared/lib/format";
 import { Facts } from "@/shared/ui/facts";
+import { formatIops } from "./ceiling-wording";
 import type { Selected } from "./use-selection";
 import { diskCache, diskName, diskSlot, layerStack, roleLabel, sourceTitle, storageType, striping } from "./wording";
 
@@ -35,11 +36,15 @@ export function SelectionFacts({ selected }: { selected: Selected }) {
 
 const slots = (disks: Disk[]) => disks.map(diskSlot).join(", ").replaceAll(", LUN ", ", ");
 
+const rates = (iops?: number | null, mbps?: number | null) =>
+  joined([!!iops && `${formatIops(iops)} IOPS`, !!mbps && `${mbps} MB/s`]);
+
 const diskItems = (disk: Disk) => ({
   "Azure disk": diskName(disk),
   Type: joined([storageType(disk), disk.tier, formatBytes(disk.size_bytes)]),
   "Host cache": joined([diskCache(disk), disk.write_accelerator && "Write Accelerator on"]),
-  Limits: joined([!!disk.iops && `${disk.iops} IOPS`, !!disk.mbps && `${disk.mbps} MB/s`]),
+  Limits: joined([rates(disk.iops, disk.mbps), disk.limits_by_size && "by its size only"]),
+  Burst: rates(disk.burst_iops, disk.burst_mbps),
   Tracing: disk.note,
 });
 

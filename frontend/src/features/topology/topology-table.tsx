@@ -1,10 +1,13 @@
 import { Anchor, Stack, Table } from "@mantine/core";
+import { useEffect, useRef } from "react";
 import type { Disk, Volume } from "@/shared/api/types";
-import { formatBytes, joined } from "@/shared/lib/format";
+import { formatBytes, joined, plural } from "@/shared/lib/format";
 import type { Selection } from "@/shared/lib/selection";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
+import { binding, type Ceiling, doubtOf, figures } from "./ceiling-wording";
 import type { ViewProps } from "./diagram";
+import classes from "./diagram.module.css";
 import { belongsElsewhere, type Source } from "./graph";
 import { marksOf } from "./marks";
 import {
@@ -18,7 +21,7 @@ import {
   volumeName,
 } from "./wording";
 
-const HEADINGS = ["Mount", "Role and SID", "Volume", "LUN and device", "Azure disk", "Host cache"];
+const HEADINGS = ["Mount", "Role and SID", "Volume", "Ceiling", "LUN and device", "Azure disk", "Host cache"];
 
 /** The diagram's facts, with a row for each disk of each mount. */
 export function TopologyTable({ host, graph, sids, selected, select }: ViewProps) {
@@ -28,12 +31,25 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
   );
   const unmounted = graph.sources.filter((source) => !mounted.some(({ sources }) => sources.includes(source)));
   const unjudged = host.not_evaluated.flatMap((entry) => (entry.blinds ? entry.mounts : []));
+  const root = useRef<HTMLTableElement>(null);
+  const selectedId = selected && `${selected.kind}:${selected.key}`;
+
+  // A selection made by a link or in the list of findings may lie off the screen, or beneath a phone's sheet.
+  useEffect(() => {
+    if (!selectedId) return;
+    const target =
+      root.current?.querySelector("[aria-pressed=true]") ??
+      root.current?.querySelector("[data-lit=true] [data-kind=source]");
+    target?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [selectedId]);
 
   const selector = (kind: Selection["kind"], key: string, text: string) => (
     <Anchor
       component="button"
       inherit
       ta="left"
+      className={classes.selector}
+      data-kind={kind}
       aria-pressed={selected?.kind === kind && selected.key === key}
       onClick={() => select({ hostId: host.id, kind, key })}
     >
@@ -41,10 +57,9 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
     </Anchor>
   );
 
-  const fill = (source: Source, volume?: Volume) =>
-    selected?.chain.sources.has(source.key) && (!volume || selected.chain.mounts.has(volume.mount))
-      ? "var(--accent-fill)"
-      : undefined;
+  const lighting = (source: Source, volume?: Volume) =>
+    selected?.chain.sources.has(source.key) &&
+    (!volume || selected.chain.mounts.has(volume.mount)) && { bg: "var(--accent-fill)", "data-lit": true };
 
   const sourceCells = (source: Source) => (
     <>
@@ -74,21 +89,24 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
       <Table.Td rowSpan={rowSpan}>
         {roleLabel(volume) || "–"}
         <Hint>{joined([volume.sids.join(", "), belongsElsewhere(volume, sids) && "other SID"])}</Hint>
+        {!!volume.device_file_count && <Hint>{plural(volume.device_file_count, "device file")}</Hint>}
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>
         {joined([volume.vg, volumeName(volume)], "/")}
         <Hint>{volumeFacts(volume)}</Hint>
       </Table.Td>
+      <Table.Td rowSpan={rowSpan}>{volume.ceiling ? <CeilingCell ceiling={volume.ceiling} /> : "–"}</Table.Td>
     </>
   );
 
   return (
-    <Table.ScrollContainer minWidth={860} type="native">
+    <Table.ScrollContainer minWidth={940} type="native">
       <Table
+        ref={root}
         aria-label={`Volumes and disks of ${host.name}`}
         fz={13}
         verticalSpacing={4}
-        horizontalSpacing="sm"
+        horizontalSpacing="xs"
         styles={{ td: { verticalAlign: "top" } }}
       >
         <Table.Thead>
@@ -103,15 +121,15 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         <Table.Tbody>
           {mounted.flatMap(({ volume, sources }) =>
             sources.map((source, index) => (
-              <Table.Tr key={`${volume.mount} ${source.key}`} bg={fill(source, volume)}>
+              <Table.Tr key={`${volume.mount} ${source.key}`} {...lighting(source, volume)}>
                 {index === 0 && volumeCells(volume, sources.length)}
                 {sourceCells(source)}
               </Table.Tr>
             )),
           )}
           {unmounted.map((source) => (
-            <Table.Tr key={source.key} bg={fill(source)}>
-              <Table.Td colSpan={3}>
+            <Table.Tr key={source.key} {...lighting(source)}>
+              <Table.Td colSpan={4}>
                 <Hint>{source.disk && unmountedNote(source.disk)}</Hint>
               </Table.Td>
               {sourceCells(source)}
@@ -120,6 +138,16 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         </Table.Tbody>
       </Table>
     </Table.ScrollContainer>
+  );
+}
+
+function CeilingCell({ ceiling }: { ceiling: Ceiling }) {
+  const known = figures(ceiling);
+  return (
+    <div title={ceiling.summary}>
+      {doubtOf(ceiling) ? "limit unknown" : known}
+      <Hint>{doubtOf(ceiling) ? known && `at most ${known}` : `bound by ${binding(ceiling)}`}</Hint>
+    </div>
   );
 }
 

@@ -1,0 +1,31 @@
+import { Button, Group } from "@mantine/core";
+import { IconDownload } from "@tabler/icons-react";
+import type { paths } from "@/shared/api/schema";
+
+type List = "findings" | "system-disks" | "host-disks";
+type Filters<Of extends List> = NonNullable<paths[`/api/v1/exports/${Of}.{format}`]["get"]["parameters"]["query"]>;
+
+/** Links, so that the browser streams the file to disk. They cover every page of the filtered list. */
+export function ExportButtons<Of extends List>({ list, filters }: { list: Of; filters: Filters<Of> }) {
+  const query = new URLSearchParams(
+    Object.entries(filters).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+  );
+  const what = list === "findings" ? "Findings" : "Disks";
+  return (
+    <Group gap={6} ml="auto" wrap="nowrap">
+      {["csv", "xlsx"].map((format) => (
+        <Button
+          key={format}
+          component="a"
+          href={`/api/v1/exports/${list}.${format}?${query}`}
+          download
+          variant="default"
+          size="compact-sm"
+          leftSection={<IconDownload size={14} />}
+        >
+          {what} {format.toUpperCase()}
+        </Button>
+      ))}
+    </Group>
+  );
+}

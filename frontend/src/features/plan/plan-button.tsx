@@ -1,0 +1,84 @@
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import type { HostDetail, Schemas } from "@/shared/api/types";
+import { joined, plural } from "@/shared/lib/format";
+import { CopyButton } from "@/shared/ui/copy-button";
+import { DownloadButton } from "@/shared/ui/download-button";
+import { Notice } from "@/shared/ui/notice";
+import { Hint, Section } from "@/shared/ui/page";
+import { ShellCommands } from "@/shared/ui/shell-commands";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { Time } from "@/shared/ui/time";
+
+/** Every fix of one VM, whichever of its SIDs the page is about. */
+export function PlanButton({ host }: { host: HostDetail }) {
+  const [opened, { open, close }] = useDisclosure();
+  if (!host.plan || host.retired_at) return null;
+  return (
+    <>
+      <Button variant="light" size="compact-xs" ml="auto" onClick={open}>
+        {host.plan.needs_downtime ? "Plan for one downtime" : "Plan, with no downtime"}
+      </Button>
+      <Modal
+        opened={opened}
+        onClose={close}
+        title={`Plan for ${host.name}`}
+        size={860}
+        closeButtonProps={{ "aria-label": "Close" }}
+      >
+        <PlanText host={host} plan={host.plan} />
+      </Modal>
+    </>
+  );
+}
+
+function PlanText({ host, plan }: { host: HostDetail; plan: Schemas["Plan"] }) {
+  const fileStem = `plan-${host.name.replace(/[^\w.-]/g, "_")}`;
+  const isPlanned = (finding: { rule: string; mount: string | null }) =>
+    plan.findings.some(({ rule, mount }) => rule === finding.rule && mount === finding.mount);
+  const held = host.findings.filter((finding) => finding.held_reason && !isPlanned(finding)).length;
+  const leftOut = joined(
+    [
+      plan.left_out > 0 && plural(plan.left_out, "note"),
+      held > 0 && `${plural(held, "finding")} kept open from earlier evidence`,
+    ],
+    " and ",
+  );
+  return (
+    <Stack style={{ overflowWrap: "anywhere" }}>
+      <Group justify="space-between" gap="xs">
+        <Hint>
+          From the report of <Time at={host.reported_at} />. Diskscape runs none of it.
+        </Hint>
+        <Group gap={6}>
+          <CopyButton text={plan.text} label="Copy the plan" />
+          <DownloadButton text={plan.text} fileName={`${fileStem}.txt`} label="Download the plan" />
+        </Group>
+      </Group>
+      {(host.stale || host.error || host.topology?.vm?.stale) && (
+        <Notice tone="stale" title="It rests on old evidence.">
+          Check that each disk is still where the plan says before you run anything.
+        </Notice>
+      )}
+      <Section title="What it addresses" about={leftOut && `It leaves out ${leftOut}.`}>
+        {plan.findings.map(({ rule, severity, mount, summary }) => (
+          <div key={`${rule} ${mount} ${summary}`}>
+            <ToneBadge tone={severity} /> {joined([summary, mount])}
+          </div>
+        ))}
+      </Section>
+      <Section title="Steps">
+        <Stack component="ol" gap={4} my={0} pl="lg">
+          {plan.steps.map((step) => (
+            <li key={step}>{step}</li>
+          ))}
+        </Stack>
+      </Section>
+      {(plan.az || plan.powershell) && (
+        <Section title="Commands">
+          <ShellCommands az={plan.az} powershell={plan.powershell} fileStem={fileStem} />
+        </Section>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,96 @@
+import { Stack, Table, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { useHasRole } from "@/shared/api/session";
+import type { HostDetail, Schemas, Volume } from "@/shared/api/types";
+import { withStop } from "@/shared/lib/format";
+import { keysOf } from "@/shared/lib/labels";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { BY_SIZE, doubtOf, formatIops, formatMbps, lacksSize, SCOPES } from "./ceiling-wording";
+
+type Bound = Schemas["BoundView"];
+type Format = (value: number) => string;
+
+/** Every limit on a volume. The lowest is its ceiling. */
+export function CeilingDetails({ host, volume: { ceiling } }: { host: HostDetail; volume: Volume }) {
+  const isAdmin = useHasRole("admin");
+  if (!ceiling) return null;
+  const { iops, throughput } = ceiling;
+  const doubt = doubtOf(ceiling);
+  const size = host.topology?.vm?.size;
+  const scopes = keysOf(SCOPES).filter((scope) =>
+    [...iops.limits, ...throughput.limits].some((limit) => limit.scope === scope),
+  );
+
+  const row = (name: string, cell: (bound: Bound, format: Format) => ReactNode) => (
+    <Table.Tr key={name}>
+      <Table.Th scope="row" fw={400} c="dimmed">
+        {name}
+      </Table.Th>
+      <Table.Td ta="right">{cell(iops, formatIops)}</Table.Td>
+      <Table.Td ta="right">{cell(throughput, formatMbps)}</Table.Td>
+    </Table.Tr>
+  );
+
+  return (
+    <Stack gap={4}>
+      <Title order={3}>Ceiling</Title>
+      {doubt ? (
+        <Notice tone="unknown" title="Limit unknown:">
+          {withStop(doubt)}{" "}
+          {isAdmin && size && lacksSize(ceiling) && (
+            <Link to={`/policy?${new URLSearchParams({ tab: "sizes", size })}`}>Add {size}</Link>
+          )}
+        </Notice>
+      ) : (
+        <Hint>{withStop(ceiling.summary)}</Hint>
+      )}
+      <Table
+        aria-label="Limits"
+        fz={13}
+        verticalSpacing={2}
+        horizontalSpacing={4}
+        styles={{ td: { verticalAlign: "top" } }}
+      >
+        <Table.Thead>
+          <Table.Tr>
+            <Table.Th scope="col">Limit</Table.Th>
+            <Table.Th scope="col" ta="right">
+              IOPS
+            </Table.Th>
+            <Table.Th scope="col" ta="right">
+              MB/s
+            </Table.Th>
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {scopes.map((scope) => row(SCOPES[scope], (bound, format) => limitCell(bound, scope, format)))}
+          {!!(iops.burst || throughput.burst) &&
+            row("Ceiling in a burst", (bound, format) => figureCell(bound.burst, format))}
+          {!!(iops.cache_hits || throughput.cache_hits) &&
+            row("Reads from the cache", (bound, format) => figureCell(bound.cache_hits, format))}
+        </Table.Tbody>
+      </Table>
+      <Hint>
+        {(iops.value || throughput.value) &&
+          "The lowest known limit is bold. It holds while nothing else on the VM does I/O. "}
+        {ceiling.by_size && BY_SIZE}
+      </Hint>
+    </Stack>
+  );
+}
+
+const figureCell = (value: number | null, format: Format) => (value ? format(value) : "–");
+
+function limitCell(bound: Bound, scope: keyof typeof SCOPES, format: Format) {
+  const limit = bound.limits.find((each) => each.scope === scope);
+  if (!limit) return "–";
+  if (!limit.value) return "unknown";
+  return (
+    <>
+      {bound.bound_by.includes(scope) ? <strong>{format(limit.value)}</strong> : format(limit.value)}
+      {!!limit.burst && limit.burst > limit.value && <Hint>burst {format(limit.burst)}</Hint>}
+    </>
+  );
+}
