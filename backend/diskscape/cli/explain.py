@@ -66,7 +66,7 @@ def explain(
         caching=caching,
         vm_size=vm_size,
         stripe_size=_size(stripe_size, "--stripe-size") if stripe_size else None,
-        nvme=nvme or any(device.name.startswith("nvme") for device in measured.devices),
+        nvme=nvme or measured.is_on_nvme,
         write_accelerator=write_accelerator,
         bursting=bursting,
         disk_iops=disk_iops,
@@ -84,7 +84,7 @@ def explain(
         print("diskscape: these disks cannot be cached, so the setting None is assumed", file=sys.stderr)
     explained = explanation.explain(measured, layout)
     if output is Format.json:
-        print(json.dumps({**asdict(explained), "run": asdict(measured)}, indent=2))
+        print(json.dumps({**asdict(explained), "run": asdict(measured)}, indent=2, default=str))
     else:
         _print(explained)
 

@@ -73,6 +73,6 @@ def parse(
         sys.exit(f"diskscape: {file} is unreadable as {kind} output: {error}")
     problems = [*filter(None, [output.doubt]), *parsed.problems]
     records = KINDS[kind].arrange([asdict(record) for record in parsed.records])
-    print(json.dumps({KINDS[kind].key: records, "problems": problems, "notes": parsed.notes}, indent=2))
+    print(json.dumps({KINDS[kind].key: records, "problems": problems, "notes": parsed.notes}, indent=2, default=str))
     for remark in (*problems, *parsed.notes):
         print(f"diskscape: {file}: {remark}", file=sys.stderr)

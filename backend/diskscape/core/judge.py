@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from diskscape.core.azure import ArmReading, AzureVm
+from diskscape.core.benchmarks.currency import Benchmark
 from diskscape.core.capture import Capture
 from diskscape.core.disagreement import doubted_luns
 from diskscape.core.evidence import Evidence, read_evidence
@@ -83,24 +84,45 @@ def judge(
     landscape: str = "default",
     hostname: str | None = None,
     past: Past | None = None,
+    runs: Iterable[Benchmark] = (),
 ) -> Judgement:
+    seen = rule_input(
+        capture,
+        now,
+        reported_at,
+        arm,
+        corrections,
+        HostPolicy(policy or Policy(), landscape, environments or {}),
+        hostname,
+    )
+    host, outcomes = replace(seen, past=past, stored_runs=tuple(runs)), {}
+    for rule in catalogue().values():
+        gap = host.topology.mounts_gap if rule.needs_mounts else None
+        found = (*rule.check(host), *([not_evaluated(Subject.unseen(), gap)] if gap else []))
+        outcomes[rule.id] = tuple(_under_policy(host, rule.id, outcome) for outcome in found)
+    return Judgement(host.evidence, host.topology, outcomes, contradicts_arm=bool(host.awaiting_arm), host=host)
+
+
+def rule_input(
+    capture: Capture,
+    now: datetime,
+    reported_at: datetime | None,
+    arm: ArmReading | None,
+    corrections: Iterable[Correction],
+    in_force: HostPolicy,
+    hostname: str | None,
+) -> RuleInput:
+    """What is known of a host from one report, before any rule has run."""
     evidence, reported_at = read_evidence(capture), reported_at or now
     if arm is None and evidence.arm:
         arm = ArmReading(evidence.arm, reported_at, reported_at, stale_at=datetime.max.replace(tzinfo=UTC))
-    in_force = HostPolicy(policy or Policy(), landscape, environments or {})
     azure = _deciding_facts(arm, evidence.imds, reported_at, now)
     topology = _topology(evidence, azure, list(corrections), in_force, hostname)
     awaiting: frozenset[int | None] = frozenset()
     if arm and arm.observed_at < reported_at and now < arm.stale_at:
         guest_luns = (disk.lun for disk in topology.disks if disk.device and disk.lun is not None)
         awaiting = doubted_luns(arm.vm, evidence.imds, guest_luns)
-    host = RuleInput(topology, evidence, now, reported_at, arm, awaiting, in_force, past)
-    outcomes = {}
-    for rule in catalogue().values():
-        gap = topology.mounts_gap if rule.needs_mounts else None
-        found = (*rule.check(host), *([not_evaluated(Subject.unseen(), gap)] if gap else []))
-        outcomes[rule.id] = tuple(_under_policy(host, rule.id, outcome) for outcome in found)
-    return Judgement(evidence, topology, outcomes, contradicts_arm=bool(awaiting), host=host)
+    return RuleInput(topology, evidence, now, reported_at, arm, awaiting, in_force)
 
 
 def _topology(

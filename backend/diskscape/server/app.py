@@ -10,6 +10,7 @@ from diskscape.server.accounts import routes as accounts
 from diskscape.server.accounts.auth import Viewer
 from diskscape.server.alerts import routes as alerts
 from diskscape.server.azure import routes as azure
+from diskscape.server.benchmarks import routes as benchmarks
 from diskscape.server.db.base import JsonObject
 from diskscape.server.exports import routes as exports
 from diskscape.server.history import routes as history
@@ -46,6 +47,7 @@ def _routes() -> FastAPI:
         azure,
         policy,
         policy_document,
+        benchmarks,
         judging,
         landscape,
         history,

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 _TAKE_CAPTURES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview")
 _LARGEST_FORM = 64 << 10
 _LARGEST_POLICY = 1 << 20
+_LARGEST_BENCHMARK = 2 << 20
 # A client that is still sending when the connection closes never sees the answer.
 _MOST_DRAINED = 8 * MAX_BYTES
 _MOST_FIELDS_NAMED = 5
@@ -45,6 +46,8 @@ class _Guard:
         limit = MAX_BYTES if scope["path"] in _TAKE_CAPTURES else _LARGEST_FORM
         if scope["path"].startswith(f"{API}/policy"):
             limit = _LARGEST_POLICY
+        elif scope["path"].startswith(f"{API}/benchmarks"):
+            limit = _LARGEST_BENCHMARK
         received, more = 0, True
 
         async def count() -> Message:

@@ -7,6 +7,8 @@ OPERATOR = {"post_report", "check_now", "dismiss_vm", "save_correction", "remove
 OPERATOR |= {"preview_import", "import_host", "retire_host", "restore_host"}
 OPERATOR |= {"assign_finding", "add_comment", "confirm_vanished"}
 OPERATOR |= {"send_test_message", "retry_messages", "dismiss_messages", "add_window", "end_window", "set_demo_fault"}
+OPERATOR |= {"add_benchmark", "remove_benchmark"}
+STORES_NOTHING = {"explain_benchmark"}
 ADMIN = {"save_policy", "preview_policy", "add_recipient", "update_recipient", "remove_recipient"}
 ADMIN_PATHS = ("/users", "/tokens", "/enrolment-tokens", "/host-claims/")
 NO_ROLE = {"sign_in", "sign_out", "enrol", "change_password"}
@@ -31,7 +33,8 @@ def test_every_route_needs_its_role(site):
             continue
         is_for_admins = name in ADMIN or path.startswith(ADMIN_PATHS)
         needed = "admin" if is_for_admins else "operator" if name in OPERATOR else "viewer"
-        assert method == "GET" or needed != "viewer", f"{name} changes something and has no role here"
+        only_reads = method == "GET" or name in STORES_NOTHING
+        assert only_reads or needed != "viewer", f"{name} changes something and has no role here"
         for role in ROLES:
             status = site.call(method, path, {}, role=role).status_code
             assert (status == 403) == (ROLES.index(role) < ROLES.index(needed)) and status < 500, (name, role, status)

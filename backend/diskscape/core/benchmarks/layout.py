@@ -71,7 +71,7 @@ class Layout:
     def disks_label(self) -> str:
         if not self.volume.disks:
             return "NFS" if self.volume.nfs else "unknown disks"
-        kinds = groupby(sorted(_kind(disk) for disk in self.volume.disks))
+        kinds = groupby(sorted(kind_of(disk) for disk in self.volume.disks))
         return " + ".join(f"{len(list(alike))} x {kind}" for kind, alike in kinds)
 
     @property
@@ -90,7 +90,7 @@ class Layout:
         return replace(self, volume=replace(self.volume, disks=changed(self.volume.disks), segments=segments))
 
 
-def _kind(disk: Disk) -> str:
+def kind_of(disk: Disk) -> str:
     return disk_limits(disk.azure).tier or phrases.storage_type(disk.storage_type or "disk")
 
 

@@ -7,13 +7,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from diskscape.core.capture import Capture, UnusableCapture
-from diskscape.core.capture.outputs import AGENT_FILES, KIND_OF_FILE, TYPED_KINDS, Output, names_of
+from diskscape.core.capture.outputs import (
+    AGENT_FILES,
+    BENCHMARK_FOLDER,
+    KIND_OF_FILE,
+    TYPED_KINDS,
+    Output,
+    is_of_benchmark,
+    names_of,
+)
 from diskscape.core.capture.repeats import best_of, worth
 from diskscape.core.capture.text import plain
 from diskscape.core.capture.transcript import output_in, outputs_in
 
 ERRORS_FILE = "errors.json"
-_BENCHMARKS = "fio"
 _FROM_AZURE = ("imds", "azure-vm")
 _OTHER_NAMES = {"mounts": "mount", "mtab": "mount", "product-uuid": "dmi-uuid"}
 _ROOT_MOUNT = re.compile(r"(?m)\son\s+/\s+type\s|^ *\S+\s+/\s")
@@ -22,7 +29,7 @@ _ROOT_MOUNT = re.compile(r"(?m)\son\s+/\s+type\s|^ *\S+\s+/\s")
 def assemble(files: Mapping[str, str], pasted: str = "") -> Capture:
     """`files` are by their path. A paste is taken to be newer than any of them."""
     files = _of_one_folder({path: text for path, text in files.items() if not _is_litter(path)})
-    kept = {name: text for name, text in files.items() if name in AGENT_FILES or name.startswith(f"{_BENCHMARKS}/")}
+    kept = {name: text for name, text in files.items() if name in AGENT_FILES or is_of_benchmark(name)}
     errors = _errors(files.get(ERRORS_FILE, "{}"))
     named = {name: output_in(text, KIND_OF_FILE[name]) for name, text in files.items() if name in KIND_OF_FILE}
     loose = [
@@ -59,7 +66,7 @@ def _of_one_folder(files: Mapping[str, str]) -> dict[str, str]:
     folders: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for path, text in files.items():
         parts = tuple(part for part in path.replace("\\", "/").split("/") if part not in ("", "."))
-        cut = -2 if parts[-2:-1] == (_BENCHMARKS,) else -1
+        cut = -2 if parts[-2:-1] == (BENCHMARK_FOLDER,) else -1
         folders[parts[:cut]]["/".join(parts[cut:])] = text
     if len(folders) > 1:
         folders = {folder: inside for folder, inside in folders.items() if _holds_outputs(inside)}

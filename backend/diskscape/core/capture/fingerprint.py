@@ -1,10 +1,11 @@
-"""Tells whether two captures differ in more than counters, used space, uptime and timestamps."""
+"""Tells whether two captures differ in more than counters, used space, uptime, timestamps and benchmarks."""
 
 import hashlib
 import json
 import re
 
 from diskscape.core.capture import Capture
+from diskscape.core.capture.outputs import is_of_benchmark
 
 _VOLATILE = {
     "uptime.txt": r"(?s).+",
@@ -17,7 +18,7 @@ _FIXED_FILES_BELOW = "/sybase/"
 
 
 def fingerprint(capture: Capture) -> str:
-    masked = {name: _masked(name, text) for name, text in capture.files.items()}
+    masked = {name: _masked(name, text) for name, text in capture.files.items() if not is_of_benchmark(name)}
     return hashlib.sha256(json.dumps([masked, sorted(capture.errors)], sort_keys=True).encode()).hexdigest()
 
 

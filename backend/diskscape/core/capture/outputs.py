@@ -12,6 +12,11 @@ AGENT_FILES = (
     *("sysfs.json", "sap-folders.json", "nics.json", "pacemaker-filesystems.json"),
     *("systemd-mounts.txt", "autofs.txt", "fstrim.txt", "agent.json"),
 )
+BENCHMARK_INDEX, BENCHMARK_FOLDER = "bench.json", "fio"
+
+
+def is_of_benchmark(name: str) -> bool:
+    return name == BENCHMARK_INDEX or name.startswith(f"{BENCHMARK_FOLDER}/")
 
 
 def names_of(kind: str) -> tuple[str, ...]:

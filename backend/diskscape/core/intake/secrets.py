@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from diskscape.core.capture import Capture
-from diskscape.core.capture.outputs import AGENT_FILES, KIND_OF_FILE
-from diskscape.core.capture.text import normalise, printable
+from diskscape.core.capture.outputs import AGENT_FILES, BENCHMARK_INDEX, KIND_OF_FILE
+from diskscape.core.capture.text import normalise, plain, printable
 from diskscape.core.intake.credentials import without_comment, without_credentials
 from diskscape.core.intake.inventory import PARSERS
+from diskscape.core.parsers.bench import parse_bench
 from diskscape.core.parsers.common import LONGEST_LINE, Parsed, Unreadable, looks_like_json
 
 _SKIPPED = "(removed: not understood)"
@@ -55,7 +56,20 @@ def without_secrets(capture: Capture) -> Capture:
                 files[name] = _cut_down(name, normalise(text))
             except Unreadable as error:
                 errors.setdefault(name, re.sub(r"(not understood|no JSON object): .*", r"\1", str(error)))
+    try:
+        files |= _benchmark(capture)
+    except Unreadable as error:
+        errors[BENCHMARK_INDEX] = str(error).partition(": ")[0]
     return Capture(files, errors)
+
+
+def _benchmark(capture: Capture) -> dict[str, str]:
+    """The agent's index, and only the outputs that it lists."""
+    if BENCHMARK_INDEX not in capture.files:
+        return {}
+    index = normalise(capture.files[BENCHMARK_INDEX])
+    listed = {run.file: plain(capture.files[run.file]) for run in parse_bench(index).runs if run.file in capture.files}
+    return {BENCHMARK_INDEX: json.dumps(_document(index)) + "\n", **listed}
 
 
 def _cut_down(name: str, text: str) -> str:

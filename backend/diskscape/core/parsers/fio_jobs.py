@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TypeVar
 
 from diskscape.core.parsers.common import as_bytes, as_int
@@ -35,6 +36,7 @@ class Job:
     """By read, write and sync."""
     depths: dict[int, float] = field(default_factory=dict)
     error: str | None = None
+    printed_at: datetime | None = None
 
     def option(self, *names: str) -> str | None:
         return next((self.options[name] for name in names if name in self.options), None)
@@ -119,11 +121,15 @@ def _run(jobs: Sequence[Job], version: str | None, devices: tuple[DeviceCounts, 
         devices=devices,
         error=next((job.error for job in jobs if job.error), None),
         partial=partial,
+        printed_at=jobs[0].printed_at,
     )
 
 
 def _syncs_each_write(job: Job) -> bool:
-    return job.is_set("sync") or "1" in (job.option("fsync"), job.option("fdatasync"))
+    side, writes = job.sides.get("sync"), job.sides.get("write")
+    # The text does not list the options, but syncs that fill the time between the writes show it.
+    is_evident = bool(side and writes and (side.mean_us or 0) * writes.iops > 0.5e6)
+    return job.is_set("sync") or "1" in (job.option("fsync"), job.option("fdatasync")) or is_evident
 
 
 def _shared(values: Iterable[T | None]) -> T | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import UTC, datetime
 
 from diskscape.core.parsers.common import Json, Unreadable, as_int, as_text, child, objects
 from diskscape.core.parsers.fio_jobs import Job, Side, percentile_name, runs_of
@@ -10,13 +11,16 @@ from diskscape.core.parsers.fio_run import DeviceCounts, Run
 # fio lists only the options that were given.
 _DEFAULTS = {"ioengine": "psync", "iodepth": "1"}
 _LARGEST = 1e18
+_TIMESTAMPS = range(10**9, 10**10)
 
 
 def runs_in_json(document: Json, partial: str | None) -> list[Run]:
     entries = objects(document, "client_stats" if "client_stats" in document else "jobs")
     entries = [entry for entry in entries if entry.get("jobname") != "All clients"]
     jobs = [_job(entry, child(document, "global options")) for entry in entries]
+    stamp = as_int(document.get("timestamp")) or 0
     for job in jobs:
+        job.printed_at = datetime.fromtimestamp(stamp, UTC) if stamp in _TIMESTAMPS else None
         # Without group_reporting each clone has an entry of its own.
         if sum((other.name, other.group) == (job.name, job.group) for other in jobs) == 1:
             job.count = as_int(job.option("numjobs")) or 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 Tool = Literal["fio", "dd", "typed"]
@@ -68,6 +69,8 @@ class Run:
     error: str | None = None
     partial: str | None = None
     """Why the figures may not be those of one whole run."""
+    printed_at: datetime | None = None
+    """With no zone if it is from fio's text."""
 
     @property
     def iops(self) -> float:
@@ -82,6 +85,23 @@ class Run:
         return self.block_size or (self.bytes_per_s / self.iops if self.iops else 0)
 
     @property
+    def is_on_nvme(self) -> bool:
+        return any(device.name.startswith("nvme") for device in self.devices)
+
+    @property
+    def mean_latency_us(self) -> float | None:
+        sides = ((self.read_iops, self.read_latency), (self.write_iops, self.write_latency))
+        if not self.iops or not all(latency for iops, latency in sides if iops):
+            return None
+        return sum(iops * latency.mean_us for iops, latency in sides if latency) / self.iops
+
+    @property
+    def commit_us(self) -> float:
+        """How long a write takes to be safe. Not every fio times its syncs, but the rate of writes shows them."""
+        written = self.write_latency.mean_us if self.write_latency else 0
+        return max(written, 1e6 / self.write_iops) if self.synced and self.write_iops else written
+
+    @property
     def is_one_at_a_time(self) -> bool:
         """Whether each job waits for every I/O, whatever depth it asked for."""
         buffered_aio = self.ioengine == "libaio" and self.direct is False
@@ -92,7 +112,6 @@ class Run:
         """Of all jobs together: IOPS times the mean latency, else the depth that fio counted."""
         if self.is_one_at_a_time:
             return self.jobs
-        sides = ((self.read_iops, self.read_latency), (self.write_iops, self.write_latency))
-        if self.iops and all(latency for iops, latency in sides if iops):
-            return sum(iops * latency.mean_us / 1e6 for iops, latency in sides if latency)
+        if self.mean_latency_us:
+            return self.iops * self.mean_latency_us / 1e6
         return self.achieved_depth and self.achieved_depth * self.jobs

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from diskscape.core.capture.text import printable
 from diskscape.core.parsers.common import as_bytes
@@ -23,6 +24,7 @@ _COMMAND = re.compile(r"(?:^|[\s/#$>])fio +(?=[-\u2013\u2014]|\S+\.(?:fio|ini|jo
 _OPTION = re.compile(r"(?:^|\s)(?:--?|[\u2013\u2014]-?)(\w+)(?:[= ](?![-\u2013\u2014])(\S+))?")
 _FAILURE = re.compile(r"fio: (?:.*\berr=[1-9]|io_u error|.*(?:not loadable|failed to load engine|failed parsing))")
 _US_PER = {"n": 0.001, "u": 1.0, "m": 1000.0}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 INTERRUPTED = "it was interrupted"
 
 
@@ -127,7 +129,18 @@ def _header(found: re.Match[str]) -> Job:
 def _result(found: re.Match[str]) -> Job:
     code, cause = int(found[4]), re.search(r"error=([^)]{1,200})", found[5])
     error = None if not code else f"{printable(cause[1])} (error {code})" if cause else f"error {code}"
-    return Job(printable(found[1]), int(found[2]), int(found[3]) or 1, error=error)
+    return Job(printable(found[1]), int(found[2]), int(found[3]) or 1, error=error, printed_at=_time(found[5]))
+
+
+def _time(text: str) -> datetime | None:
+    """fio prints it in English whatever the locale, and without its zone."""
+    found = re.search(rf"({'|'.join(_MONTHS)}) ([0-9]{{1,2}}) ([0-9:]{{8}}) (2[0-9]{{3}})$", text)
+    if found is None:
+        return None
+    try:
+        return datetime.fromisoformat(f"{found[4]}-{_MONTHS.index(found[1]) + 1:02}-{found[2]:0>2}T{found[3]}")
+    except ValueError:
+        return None
 
 
 def _read_frame(call: Invocation, line: str) -> bool:

@@ -1,6 +1,31 @@
 """Every table, for Alembic."""
 
-from diskscape.server.db import accounts, alerts, audit, azure, history, hosts, judging, owed, policy, reports
+from diskscape.server.db import (
+    accounts,
+    alerts,
+    audit,
+    azure,
+    benchmarks,
+    history,
+    hosts,
+    judging,
+    owed,
+    policy,
+    reports,
+)
 from diskscape.server.db.base import Base
 
-__all__ = ["Base", "accounts", "alerts", "audit", "azure", "history", "hosts", "judging", "owed", "policy", "reports"]
+__all__ = [
+    "Base",
+    "accounts",
+    "alerts",
+    "audit",
+    "azure",
+    "benchmarks",
+    "history",
+    "hosts",
+    "judging",
+    "owed",
+    "policy",
+    "reports",
+]

@@ -7,13 +7,15 @@ from functools import cached_property
 from typing import Literal
 
 from diskscape.core.azure import ArmReading, AzureVm, Source
+from diskscape.core.benchmarks.currency import Benchmark
+from diskscape.core.benchmarks.layout import Layout
 from diskscape.core.evidence import Evidence
 from diskscape.core.levels import Severity
 from diskscape.core.limits.vm import VmLimits, vm_limits
 from diskscape.core.past import Past
 from diskscape.core.policy.model import HostPolicy, Setting, SystemPolicy
 from diskscape.core.rules.support.outcome import Outcome
-from diskscape.core.topology.model import Area, Disk, Topology, sids_of
+from diskscape.core.topology.model import Area, Disk, Topology, Volume, sids_of
 
 Group = Literal["Azure", "Layout", "File systems and Linux", "Performance, capacity and freshness"]
 
@@ -29,6 +31,7 @@ class RuleInput:
     """LUNs (None for the OS disk) on which this report contradicts an older reading of ARM."""
     policy: HostPolicy = field(default_factory=HostPolicy)
     past: Past | None = None
+    stored_runs: tuple[Benchmark, ...] = ()
 
     @property
     def vm(self) -> AzureVm:
@@ -38,10 +41,29 @@ class RuleInput:
     def source(self) -> Source | None:
         return self.topology.azure.source if self.topology.azure else None
 
+    @property
+    def azure_as_of(self) -> datetime:
+        return self.arm.observed_at if self.arm and self.source == "arm" else self.reported_at
+
+    @cached_property
+    def nvme(self) -> bool:
+        return any(disk.guest.nvme for disk in self.topology.disks if disk.kind in ("os", "data"))
+
     @cached_property
     def limits(self) -> VmLimits:
-        nvme = any(disk.guest.nvme for disk in self.topology.disks if disk.kind in ("os", "data"))
-        return vm_limits(self.vm, nvme, self.policy.policy.vm_sizes)
+        return vm_limits(self.vm, self.nvme, self.policy.policy.vm_sizes)
+
+    @cached_property
+    def benchmarks(self) -> Mapping[str, tuple[Benchmark, ...]]:
+        """By mount point, each held against its volume as it is now."""
+        layouts = {volume.mount: self.layout_of(volume) for volume in self.topology.volumes if self.stored_runs}
+        return {
+            mount: tuple(each.in_view_of(layout, self.azure_as_of) for each in self.stored_runs if each.mount == mount)
+            for mount, layout in layouts.items()
+        }
+
+    def layout_of(self, volume: Volume) -> Layout:
+        return Layout(volume, self.limits, self.nvme, self.source)
 
     def policies_of(self, sids: Iterable[str]) -> list[SystemPolicy]:
         """What belongs to no SID answers to every SID of the host."""

@@ -1,0 +1,98 @@
+"""A benchmark stayed well under the volume's ceiling, and no limit explains it."""
+
+import shlex
+
+from diskscape.core.benchmarks.currency import Benchmark
+from diskscape.core.benchmarks.gauges import reach
+from diskscape.core.benchmarks.standing import latest_valid, why_none_is_valid
+from diskscape.core.benchmarks.wording import both, workload
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.topology.model import Volume
+
+LEAST_PERCENT = Setting("benchmark-short", "least_percent", 75, "Least share of the ceiling to reach", most=90)
+# What a healthy disk may take for one I/O, in seconds.
+_SLOW_ANSWER, _SLOW_ANSWER_PROVISIONED = 0.004, 0.001
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    runs = [each for each in host.benchmarks.get(volume.mount, ()) if not each.is_valid or _could_reach_ceiling(each)]
+    if volume.nfs or not runs:
+        return not_applicable(subject, "no benchmark has tried to reach its ceiling")
+    if not (latest := latest_valid(runs)):
+        return not_evaluated(subject, why_none_is_valid(runs))
+    least = host.setting(LEAST_PERCENT, volume.areas) / 100
+    doubts: list[str | None] = [*map(host.doubt, volume.disks)]
+    for each in sorted(latest, key=_share):
+        if each.assessment.verdict == "at-limit" or _share(each) >= least:
+            continue
+        top = reach(each.layout, each.run.io_size, bool(each.run.write_iops))
+        if top is None or top.doubt:
+            doubts.append(f"its benchmark may sit at a limit that is not known: {top.doubt if top else 'none is'}")
+            continue
+        fault = Fault(
+            severity="warning",
+            summary=f"A benchmark reached only {_share(each):.0%} of the volume's ceiling",
+            expected=f"{least:.0%} or more of {both(top.iops, top.bytes_per_s)}",
+            observed=f"{both(each.run.iops, each.run.bytes_per_s)} ({workload(each.run)}), at no limit",
+            fix=_fix(volume),
+            disks=volume.data_disks,
+        )
+        return failed(subject, fault)
+    return passed_unless(subject, doubts)
+
+
+def _share(each: Benchmark) -> float:
+    return each.assessment.nearest.ratio if each.assessment.nearest else 0
+
+
+def _could_reach_ceiling(each: Benchmark) -> bool:
+    """A test with few I/Os in flight stays under the ceiling of a healthy volume too."""
+    if each.assessment.verdict != "below-limits":
+        return each.assessment.verdict != "latency-bound"
+    top = reach(each.layout, each.run.io_size, bool(each.run.write_iops))
+    answer = _SLOW_ANSWER_PROVISIONED if each.layout.is_provisioned else _SLOW_ANSWER
+    return top is None or (each.run.in_flight or 0) >= top.iops * answer
+
+
+def _fix(volume: Volume) -> Fix:
+    return Fix(
+        (
+            "Look for other I/O at the time of the run, such as a backup: all disks of the VM share its limits.",
+            "In Azure Monitor, look at the IOPS and Bandwidth Consumed Percentage of the data disks and of the VM "
+            "for that time. 100% means that a limit was reached after all.",
+            f"Run it again while the VM is idle: sudo diskscape-agent bench {shlex.quote(volume.mount)}",
+            "If it is still short, open a support case with Microsoft, and attach the run's evidence page.",
+        )
+    )
+
+
+RULE = Rule(
+    id="benchmark-short",
+    version=1,
+    title="Benchmark under the ceiling",
+    group="Performance, capacity and freshness",
+    fails_when="A run of the latest valid benchmark reaches under 75% of the volume's ceiling, and sits at no limit.",
+    severities={"warning": ""},
+    why="The volume gives less than its disks and its VM are paid to give, and no limit of Azure explains that.",
+    cure="Rule out other load and run it again. If it stays short, open a support case with the run's evidence page.",
+    notes=(
+        "An outdated, failed or spoilt run counts neither way, nor does one with too few I/Os in flight to reach the "
+        "ceiling. A volume that was never benchmarked is not judged.",
+    ),
+    reference="https://learn.microsoft.com/azure/virtual-machines/disks-benchmarks",
+    settings=(LEAST_PERCENT,),
+    check=per_volume(judge),
+    needs_mounts=False,
+)

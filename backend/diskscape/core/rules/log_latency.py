@@ -1,0 +1,90 @@
+"""A write to the log takes too long."""
+
+import shlex
+
+from diskscape.core.benchmarks.caveats import is_log_write
+from diskscape.core.benchmarks.standing import latest_valid, why_none_is_valid
+from diskscape.core.benchmarks.wording import duration, workload
+from diskscape.core.policy.model import Setting
+from diskscape.core.rules.support.outcome import (
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed_unless,
+)
+from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.topology.model import Area, Volume
+
+HANA_MS = Setting("log-latency", "hana_ms", 1, "Longest mean write to a HANA log", "lower", least=0.1, most=1000)
+OTHER_MS = Setting("log-latency", "other_ms", 0, "The same for other databases; 0 sets none", "lower", most=1000)
+
+
+def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
+    allowed = {area: limit for area in volume.areas_with("log") if (limit := _allowed_us(host, area))}
+    if not allowed:
+        return not_applicable(subject, "it holds no log for which a latency is set")
+    runs = [each for each in host.benchmarks.get(volume.mount, ()) if is_log_write(each.run)]
+    if not runs:
+        return not_applicable(subject, "no benchmark has measured single writes to it")
+    if not (latest := latest_valid(runs)):
+        return not_evaluated(subject, why_none_is_valid(runs))
+    slowest = max(latest, key=lambda each: each.run.commit_us)
+    harmed = tuple(area for area, limit in allowed.items() if slowest.run.commit_us > limit)
+    if not harmed:
+        unsure = any(disk.caching is None for each in latest for disk in each.layout.volume.disks)
+        doubt = "a write cache may have answered its benchmark: the cache setting was not known" if unsure else None
+        return passed_unless(subject, [doubt, *map(host.doubt, volume.disks)])
+    fault = Fault(
+        severity="warning",
+        summary=f"A write to the {name_areas(harmed)} takes {duration(slowest.run.commit_us)}",
+        expected=f"{min(allowed.values()) / 1000:g} ms or less on average",
+        observed=f"{duration(slowest.run.commit_us)} ({workload(slowest.run)})",
+        fix=_fix(host, volume),
+        disks=volume.data_disks,
+        areas=harmed,
+    )
+    return failed(subject, fault)
+
+
+def _allowed_us(host: RuleInput, area: Area) -> float:
+    setting = HANA_MS if area.database == "hana" else OTHER_MS
+    return 1000 * min(filter(None, (policy.setting(setting) for policy in host.policies([area]))), default=0)
+
+
+def _fix(host: RuleInput, volume: Volume) -> Fix:
+    cure = "Move the log to Premium SSD v2 or Ultra disks, which answer in under a millisecond."
+    if volume.nfs:
+        cure = "Place the NFS volume in the VM's availability zone, with no firewall or gateway between them."
+    elif host.layout_of(volume).is_provisioned or all(disk.accelerated for disk in volume.disks):
+        cure = "These disks should answer in under a millisecond. Rule out other load, then open a support case."
+    elif host.vm.is_m_family:
+        cure = "Turn on Write Accelerator for every disk of the log, or move it to Premium SSD v2 or Ultra disks."
+    again = f"Measure it again: sudo diskscape-agent bench {shlex.quote(volume.mount)} --profile log-latency"
+    return Fix((cure, again))
+
+
+RULE = Rule(
+    id="log-latency",
+    version=1,
+    title="Slow log writes",
+    group="Performance, capacity and freshness",
+    fails_when="The latest valid benchmark of single log writes averages over 1 ms for HANA, or over the policy's "
+    "figure for another database.",
+    severities={"warning": ""},
+    why="Every commit waits for its write to the log, so this time is added to each transaction that changes data.",
+    cure="Use Write Accelerator, Premium SSD v2 or Ultra for the log.",
+    notes=(
+        "A run counts if it only wrote, one I/O of at most 16 KiB at a time. An outdated, failed or spoilt run counts "
+        "neither way. A volume that was never benchmarked is not judged.",
+    ),
+    reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
+    settings=(HANA_MS, OTHER_MS),
+    check=per_volume(judge),
+    needs_mounts=False,
+)

@@ -1,0 +1,1 @@
+"""Stored benchmark runs, their explanations, and the planner."""

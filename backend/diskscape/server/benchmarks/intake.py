@@ -1,0 +1,183 @@
+"""Takes runs out of reports and uploads, and stores each once."""
+
+import hashlib
+import logging
+import uuid
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import select
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from diskscape.core.benchmarks.currency import facts_of
+from diskscape.core.benchmarks.reading import read_runs
+from diskscape.core.capture import Capture
+from diskscape.core.capture.outputs import BENCHMARK_INDEX
+from diskscape.core.capture.text import normalise, plain
+from diskscape.core.intake.credentials import without_credentials
+from diskscape.core.parsers.bench import Bench, BenchEntry, parse_bench
+from diskscape.core.parsers.common import LONGEST_LINE, Unreadable
+from diskscape.core.parsers.fio_run import Run
+from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.topology.model import Volume
+from diskscape.server.benchmarks import moments
+from diskscape.server.benchmarks.runs import LAYOUT, RUN, as_benchmark
+from diskscape.server.db.audit import Actor, audit, fields
+from diskscape.server.db.base import JsonObject, existing
+from diskscape.server.db.benchmarks import BenchmarkRun
+from diskscape.server.db.engine import lock
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.owed import owe_judging
+from diskscape.server.db.reports import Report
+from diskscape.server.errors import Conflict, Invalid
+from diskscape.server.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+MOST_RUNS = 50
+_UNKNOWN_ZONE = timedelta(hours=14)
+
+
+def take_from_report(db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture) -> bool:
+    """Call it before the report is placed among the others. Returns False if it holds runs that were not taken."""
+    if BENCHMARK_INDEX not in capture.files:
+        return True
+    try:
+        with db.begin_nested():
+            _take(db, runtime, host, report, capture, parse_bench(normalise(capture.files[BENCHMARK_INDEX])))
+    except Unreadable as error:
+        log.warning("%s of report %s is unreadable: %s", BENCHMARK_INDEX, report.uuid, error)
+    except OperationalError:
+        raise
+    except Exception:
+        # A bug here must not keep the host from being judged.
+        log.exception("the benchmark of report %s could not be stored", report.uuid)
+    else:
+        return True
+    return False
+
+
+def _take(db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, bench: Bench) -> None:
+    read = [(entry, list(_runs_of(entry, capture))) for entry in bench.runs]
+    ends = (
+        entry.started_at + timedelta(seconds=min(runs[-1].seconds or 0, 86_400))
+        for entry, runs in read
+        if entry.started_at
+    )
+    ended_at = max(ends, default=report.collected_at)
+    if report.agent_version is None:
+        # An import is dated when it is made. That would put an old layout on top of newer ones.
+        report.collected_at = min(report.collected_at, ended_at)
+    seen = moments.host_in(db, runtime, host, report, capture, report.collected_at)
+    volume = next((each for each in seen.topology.volumes if each.mount == bench.mount), Volume(bench.mount, "", None))
+    for entry, runs in read:
+        for number, run in enumerate(runs):
+            output = plain(capture.files.get(entry.file, ""))
+            row = _row(host, seen, volume, run, (entry.started_at or output, entry.file, number), runtime.now())
+            # The host's clock may be wrong, but it still tells how long before the report a run began.
+            row.ran_at = report.collected_at - (ended_at - (entry.started_at or ended_at))
+            row.batch, row.origin, row.output, row.job = report.uuid, "report", output, entry.job
+            row.profile, row.warm, row.forced, row.size_bytes = (
+                entry.profile,
+                entry.warm,
+                bench.forced,
+                bench.size_bytes,
+            )
+            if not _twin(db, row):
+                db.add(row)
+
+
+def _runs_of(entry: BenchEntry, capture: Capture) -> Iterator[Run]:
+    """A run that left no figures is still a run, and a failed one."""
+    status = f"it ended with status {entry.exit_status}" if entry.exit_status else None
+    try:
+        runs = read_runs(capture.files.get(entry.file, "")).records[:MOST_RUNS]
+    except Unreadable as error:
+        runs = (Run("fio", error=status or f"its output is unreadable: {error}"),)
+    return (replace(run, error=run.error or status) for run in runs)
+
+
+def runs_in(text: str) -> tuple[Run, ...]:
+    try:
+        runs = read_runs(text).records
+    except Unreadable as error:
+        raise Invalid(f"The output cannot be read: {error}.") from None
+    if len(runs) > MOST_RUNS:
+        raise Invalid(f"The output holds {len(runs)} runs. Give at most {MOST_RUNS} at a time.")
+    return runs
+
+
+def upload(
+    db: Session, runtime: Runtime, actor: Actor, host: Host, mount: str, text: str, job: str, ran_at: datetime | None
+) -> list[BenchmarkRun]:
+    if ran_at and ran_at > actor.now + timedelta(minutes=5):
+        raise Invalid("ran_at: it lies in the future.")
+    runs, output, batch = runs_in(f"{job}\n{text}" if job else text), _without_credentials(text), str(uuid.uuid4())
+    lock(db, f"host:{host.id}")
+    times = [min(ran_at or _printed_time(run, actor.now), actor.now) for run in runs]
+    hosts = {at: moments.host_at(db, runtime, host, at) for at in {*times, actor.now}}
+    today, rows = hosts[actor.now], []
+    present = today.layout_of(moments.volume_of(today, host, mount))
+    for number, (run, at) in enumerate(zip(runs, times, strict=True)):
+        if not any(volume.mount == mount for volume in hosts[at].topology.volumes):
+            raise Invalid(f"The run is of {at:%Y-%m-%d %H:%M} UTC, when {host.name} had no volume at {mount}.")
+        volume = moments.volume_of(hosts[at], host, mount)
+        row = _row(host, hosts[at], volume, run, (" ".join(output.split()), number), actor.now)
+        row.ran_at, row.batch, row.origin, row.added_by, row.forced = at, batch, "upload", actor.name, False
+        row.output, row.job = output, _without_credentials(job) or None
+        if twin := _twin(db, row):
+            raise Conflict(f"This output is stored for that volume already, as run {twin}.")
+        # Judging would find that too, but only a moment later.
+        row.outdated = as_benchmark(row).in_view_of(present, today.azure_as_of).outdated
+        rows.append(row)
+    db.add_all(rows)
+    db.flush()
+    audit(db, actor, "benchmark.add", host.name, after={"mount": mount, "ids": [row.id for row in rows]})
+    owe_judging(db, [host.id], actor.now)
+    return rows
+
+
+def remove(db: Session, actor: Actor, run_id: int) -> None:
+    host = db.get_one(Host, existing(db, BenchmarkRun, run_id, "run").host_id)
+    lock(db, f"host:{host.id}")
+    db.expire_all()
+    row = existing(db, BenchmarkRun, run_id, "run")
+    before: JsonObject = {**fields(row, "id", "mount", "origin", "added_by", "run"), "ran_at": row.ran_at.isoformat()}
+    audit(db, actor, "benchmark.remove", host.name, before=before)
+    db.delete(row)
+    owe_judging(db, [host.id], actor.now)
+
+
+def _printed_time(run: Run, now: datetime) -> datetime:
+    """fio's text gives a time without its zone, which tells only that a run is not of today."""
+    if run.printed_at is None:
+        return now
+    if run.printed_at.tzinfo:
+        return run.printed_at
+    at = run.printed_at.replace(tzinfo=UTC)
+    return at if at < now - _UNKNOWN_ZONE else now
+
+
+def _without_credentials(text: str) -> str:
+    """A paste may hold more of the terminal than the benchmark."""
+    return "\n".join(without_credentials(line[-LONGEST_LINE:]) for line in plain(text).strip("\n").split("\n"))
+
+
+def _row(host: Host, seen: RuleInput, volume: Volume, run: Run, identity: object, now: datetime) -> BenchmarkRun:
+    layout = seen.layout_of(volume)
+    return BenchmarkRun(
+        host_id=host.id,
+        mount=volume.mount,
+        key=hashlib.sha256(repr((volume.mount, identity)).encode()).hexdigest(),
+        stored_at=now,
+        run=RUN.dump_python(run, mode="json"),
+        layout=LAYOUT.dump_python(layout, mode="json"),
+        vm={**fields(seen.vm, "name", "location", "resource_id"), **fields(seen.evidence, "kernel", "os_release")},
+        facts=dict(facts_of(layout)),
+    )
+
+
+def _twin(db: Session, row: BenchmarkRun) -> int | None:
+    return db.scalar(select(BenchmarkRun.id).filter_by(host_id=row.host_id, key=row.key))

@@ -1,0 +1,154 @@
+"""Commands that add a planned volume. People paste them, so they only create, and stop where anything exists."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from itertools import count
+
+from diskscape.core.azure import NEVER_CACHED, AzureVm
+from diskscape.core.benchmarks.layout import MOST_DISKS, Layout
+from diskscape.core.topology.model import Volume
+from diskscape.server.benchmarks.planner import Start
+
+_AZURE_NAME = r"\w[\w.()-]{0,89}"
+_LVM_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}"
+_PLAIN_PATH = r"(?:/[A-Za-z0-9_][A-Za-z0-9_.-]*)+"
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,4})")
+
+
+@dataclass(frozen=True)
+class NewVolume:
+    mount: str
+    az: str
+    host: str
+    """To run as root on the VM."""
+    notes: list[str]
+
+
+def new_volume(layout: Layout, start: Start | None) -> NewVolume | None:
+    """None if the volume's own mount point gives no safe name for the next one."""
+    if start and not re.fullmatch(_PLAIN_PATH, start.volume.mount):
+        return None
+    mount = _next_free(start.volume.mount, _mount_points(start)) if start else "/sybase/SID/sapdata_1"
+    free = _free_luns(start)[: len(layout.volume.disks)]
+    is_known = len(free) == len(layout.volume.disks)
+    luns = list(map(str, free)) if is_known else [f"FREE_LUN_{n}" for n, _ in enumerate(layout.volume.disks, 1)]
+    in_cluster = bool(
+        start and any(each.mount == start.volume.mount for each in start.host.evidence.cluster_mounts.rows)
+    )
+    az = _az(start.host.vm if start else AzureVm(), layout, mount, luns)
+    notes = {
+        "Replace the words in capitals. As they stand, the commands fail before they change anything.": not is_known
+        or bool(re.search(r" (?:SUBSCRIPTION|RESOURCE_GROUP|VM_NAME) ", az)),
+        "A cluster mounts the present volume, so the new one is left out of /etc/fstab. Add it there.": in_cluster,
+        "These disks need a region and zone that offer them, and have 4 KiB sectors.": layout.is_provisioned,
+    }
+    host = _on_host(layout, start, mount, luns, in_cluster)
+    return NewVolume(mount, az, host, [note for note, applies in notes.items() if applies])
+
+
+def _name(name: str | None, pattern: str, otherwise: str) -> str:
+    """Hosts supply these names. One that Azure or LVM would not allow is replaced rather than quoted."""
+    return name if name and re.fullmatch(pattern, name) else otherwise
+
+
+def _next_free(name: str, taken: set[str]) -> str:
+    """After sapdata_1 comes sapdata_2, after sapdata1 sapdata2, and after data data_2."""
+    found = _NUMBERED.fullmatch(name)
+    stem = found[1] if found else f"{name}_"
+    numbers = [int(each[2]) for other in {name, *taken} if (each := _NUMBERED.fullmatch(other)) and each[1] == stem]
+    return f"{stem}{max(numbers, default=1) + 1}"
+
+
+def _mount_points(start: Start) -> set[str]:
+    evidence, topology = start.host.evidence, start.host.topology
+    listed = {each.mount for each in (*evidence.fstab.rows, *evidence.cluster_mounts.rows)}
+    listed |= {each.mount for each in topology.volumes}
+    return listed | {area.folder for each in topology.volumes for area in each.areas if area.folder}
+
+
+def _free_luns(start: Start | None) -> list[int]:
+    """Those after the last one in use come first. None at all, unless Azure has listed the VM's disks."""
+    if start is None or start.host.topology.azure_gap or not start.host.vm.data_disks:
+        return []
+    host = start.host
+    used = {disk.lun for disk in host.topology.disks if disk.lun is not None}
+    used |= {lun for vm in (host.vm, host.evidence.imds, host.arm and host.arm.vm) if vm for lun in vm.disks_by_lun}
+    return sorted(set(range(MOST_DISKS)) - used, key=lambda lun: (lun < max(used, default=0), lun))
+
+
+def _az(vm: AzureVm, layout: Layout, mount: str, luns: list[str]) -> str:
+    subscription, group, name = (
+        _name(value, _AZURE_NAME, placeholder)
+        for value, placeholder in (
+            (vm.subscription_id, "SUBSCRIPTION"),
+            (vm.resource_group, "RESOURCE_GROUP"),
+            (vm.name, "VM_NAME"),
+        )
+    )
+    scope = f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)}"
+    stem = re.sub(r"[^A-Za-z0-9_-]", "-", f"{name[:40]}-{mount.rpartition('/')[2][:24]}")
+    taken = {(disk.name or "").lower() for disk in vm.data_disks or ()}
+    names = (f"{stem}-{number}" for number in count(1) if f"{stem}-{number}".lower() not in taken)
+    commands = []
+    for lun, disk, disk_name in zip(
+        luns, (each.azure for each in layout.volume.disks if each.azure), names, strict=False
+    ):
+        commands.append(
+            f"az vm disk attach {scope} --vm-name {shlex.quote(name)} \\\n"
+            f"  --new --name {disk_name} --sku {disk.storage_type} --size-gb {disk.size_gib} --lun {lun} "
+            f"--caching {disk.caching}" + " --enable-write-accelerator" * disk.write_accelerator
+        )
+        if disk.storage_type in NEVER_CACHED:
+            limits = f"--disk-iops-read-write {disk.iops} --disk-mbps-read-write {disk.mbps}"
+            commands.append(f"az disk update {scope} \\\n  -n {disk_name} {limits}")
+    return " &&\n".join(commands)
+
+
+def _link_prefix(layout: Layout, start: Start | None) -> str:
+    paths = [link.path for link in start.host.evidence.links.rows] if start else []
+    by_lun = layout.nvme or any(path.startswith("data/by-lun/") for path in paths)
+    return "/dev/disk/azure/data/by-lun/" if by_lun else "/dev/disk/azure/scsi1/lun"
+
+
+def _lvm_names(layout: Layout, start: Start | None, mount: str) -> tuple[str, str, bool]:
+    """The group, the volume, and whether the group is there already."""
+    if start is None:
+        return "vg_sapdata", "lv_sapdataSID_1", False
+    volume, rows, word = start.volume, start.host.evidence.lv_rows.rows, mount.rpartition("/")[2]
+    old_group, old_name = _name(volume.vg, _LVM_NAME, ""), _name(volume.lv, _LVM_NAME, "")
+    name = _next_free(old_name, {row.lv for row in rows}) if old_name else f"lv_{word}"
+    # LVM refuses disks of different sector sizes in one group.
+    if old_group and _has_plain_data_disks(volume) and not layout.is_provisioned:
+        return old_group, name, True
+    groups = {row.vg for row in rows}
+    return _next_free(f"vg_{word}", groups) if f"vg_{word}" in groups else f"vg_{word}", name, False
+
+
+def _has_plain_data_disks(volume: Volume) -> bool:
+    plain = all(layer.kind in ("lvm", "partition") for layer in volume.layers)
+    return plain and all(disk.kind == "data" and disk.storage_type not in NEVER_CACHED for disk in volume.disks)
+
+
+def _on_host(layout: Layout, start: Start | None, mount: str, luns: list[str], in_cluster: bool) -> str:
+    group, name, has_group = _lvm_names(layout, start, mount)
+    device, prefix = f"/dev/{group}/{name}", _link_prefix(layout, start)
+    striping = f"-i {len(luns)} -I {(layout.stripe_size or 0) >> 10}k " * (len(luns) > 1)
+    lines = [
+        "set -eu",
+        f"disks=({' '.join(prefix + lun for lun in luns)})",
+        'for disk in "${disks[@]}"; do',
+        '  found=$(wipefs --no-act "$disk")',
+        '  [ -z "$found" ] || { echo "$disk is in use" >&2; exit 1; }',
+        "done",
+        f"mkdir {mount}",
+        'pvcreate "${disks[@]}"',
+        f'{"vgextend" if has_group else "vgcreate"} {group} "${{disks[@]}}"',
+        f'lvcreate {striping}-l 100%PVS -n {name} {group} "${{disks[@]}}"',
+        f"mkfs.xfs {device}",
+        *([] if in_cluster else [f"printf '\\n%s\\n' '{device} {mount} xfs defaults,nofail 0 2' >> /etc/fstab"]),
+        f"mount {device} {mount}",
+        *(f"{tool} --reference={start.volume.mount} {mount}" for tool in ("chown", "chmod") if start),
+    ]
+    # A subshell, so that a failure ends the pasted lines and not the login.
+    return "\n".join(["(", *(f"  {line}" for line in lines), ")"])

@@ -1,0 +1,39 @@
+"""Stored runs as the core sees them, and whether a volume has one that counts."""
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape.core.benchmarks.currency import Benchmark
+from diskscape.core.benchmarks.layout import Layout
+from diskscape.core.benchmarks.standing import latest_valid
+from diskscape.core.parsers.fio_run import Run
+from diskscape.core.rules.support.rule import RuleInput
+from diskscape.server.db.benchmarks import BenchmarkRun
+
+RUN = TypeAdapter(Run)
+LAYOUT = TypeAdapter(Layout)
+
+
+def as_benchmark(row: BenchmarkRun) -> Benchmark:
+    run, layout = RUN.validate_python(row.run), LAYOUT.validate_python(row.layout)
+    return Benchmark(row.id, row.batch, row.ran_at, run, layout, row.facts, row.forced, row.outdated)
+
+
+def of_host(db: Session, host_id: int) -> list[Benchmark]:
+    return [as_benchmark(row) for row in db.scalars(select(BenchmarkRun).filter_by(host_id=host_id))]
+
+
+def current_benchmark(db: Session, host_id: int, mount: str) -> list[Benchmark]:
+    """The runs of the volume's latest benchmark that are neither outdated, failed nor spoilt. Empty if it has none."""
+    rows = db.scalars(select(BenchmarkRun).filter_by(host_id=host_id, mount=mount, outdated=None))
+    return latest_valid([as_benchmark(row) for row in rows])
+
+
+def record_currency(db: Session, host: RuleInput) -> None:
+    """Keeps what judging has learnt about each run."""
+    stored = {each.id: each for each in host.stored_runs}
+    for each in (each for runs in host.benchmarks.values() for each in runs if each != stored[each.id]):
+        row = db.get_one(BenchmarkRun, each.id)
+        row.facts, row.outdated = dict(each.facts), each.outdated
+        row.layout = LAYOUT.dump_python(each.layout, mode="json")

@@ -1,0 +1,107 @@
+"""What the routes of benchmarks take and give."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from diskscape.core.benchmarks.assessment import Verdict
+from diskscape.core.benchmarks.explanation import Explanation
+from diskscape.core.parsers.fio_run import Run
+from diskscape.server.db.benchmarks import RunOrigin
+from diskscape.server.reports.body import Time
+from diskscape.server.web import LARGEST_ID, In, Line, OneLine, Out
+
+Standing = Literal["valid", "outdated", "failed", "spoilt"]
+Output = Annotated[str, Field(max_length=1_000_000, description="What fio or dd printed")]
+Mount = Annotated[str, Field(min_length=1, max_length=4096), OneLine]
+HostId = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Figure = Annotated[int | None, Field(ge=1, le=10**9)]
+
+
+def _in_this_era(time: datetime) -> datetime:
+    if not 2000 <= time.year < 3000:
+        raise ValueError("it must lie after the year 2000")
+    return time
+
+
+class UploadIn(In):
+    host_id: HostId
+    mount: Mount
+    text: Output
+    job: str = Field("", max_length=20_000, description="The job file or the command, if the output lacks it")
+    ran_at: Annotated[Time, AfterValidator(_in_this_era)] | None = Field(
+        None, description="By default the time that the output gives, else now"
+    )
+
+
+class DescriptionIn(In):
+    disks: Line = Field(description="Such as 3xP40, 2xP30+1xP40 or 2xPremiumV2")
+    caching: Line | None = None
+    vm_size: Line | None = None
+    disk_iops: Figure = None
+    disk_mbps: Figure = None
+
+
+class VolumeIn(In):
+    host_id: HostId
+    mount: Mount
+
+
+class ExplainIn(In):
+    text: Output
+    volume: VolumeIn | None = Field(None, description="A known volume, as it is now")
+    described: DescriptionIn | None = Field(None, description="In place of a known volume")
+
+
+class ExplainedOut(Out):
+    run: Run
+    explanation: Explanation
+
+
+class RunOut(Out):
+    id: int
+    host_id: int
+    host: str
+    mount: str
+    sids: list[str]
+    ran_at: datetime
+    profile: str | None
+    workload: str = Field(description="What it did. Runs of one workload can be compared")
+    layout: str
+    iops: float
+    bytes_per_s: float
+    mean_latency_us: float | None
+    ceiling_iops: float | None = Field(description="What the layout sustains at this block size, as far as known")
+    ceiling_bytes_per_s: float | None
+    verdict: Verdict
+    headline: str
+    standing: Standing
+    outdated: str | None = Field(description="What has changed since")
+
+
+class RunDiskOut(Out):
+    label: str
+    device: str | None
+    name: str | None
+    kind: str
+    size_gib: int | None
+    caching: str | None
+    write_accelerator: bool
+    iops: int | None
+    bytes_per_s: int | None
+
+
+class RunDetailOut(RunOut, ExplainedOut):
+    origin: RunOrigin
+    added_by: str | None
+    warm: bool
+    forced: bool
+    size_bytes: int | None
+    job: str | None
+    output: str
+    vm: dict[str, str | None] = Field(description="Its name, location, resource_id, size, kernel and os_release")
+    source: str | None = Field(description="Where Azure's facts came from")
+    file_system: str | None
+    striping: str | None
+    disks: list[RunDiskOut]

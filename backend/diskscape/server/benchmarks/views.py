@@ -1,0 +1,69 @@
+"""Stored runs as the API shows them. They are explained when read, so a better explanation reaches old runs."""
+
+from diskscape.core import phrases
+from diskscape.core.benchmarks.currency import Benchmark
+from diskscape.core.benchmarks.explanation import explain, headline
+from diskscape.core.benchmarks.gauges import reach
+from diskscape.core.benchmarks.layout import kind_of
+from diskscape.core.benchmarks.wording import workload
+from diskscape.core.limits.disk import disk_limits
+from diskscape.core.topology.model import Disk
+from diskscape.server.benchmarks.runs import as_benchmark
+from diskscape.server.benchmarks.schemas import RunDetailOut, RunDiskOut, RunOut, Standing
+from diskscape.server.db.audit import fields
+from diskscape.server.db.benchmarks import BenchmarkRun
+
+
+def summary(row: BenchmarkRun, host: str) -> RunOut:
+    stored = as_benchmark(row)
+    run, top = stored.run, reach(stored.layout, stored.run.io_size, bool(stored.run.write_iops))
+    return RunOut(
+        **fields(row, "id", "host_id", "mount", "ran_at", "profile", "outdated"),
+        host=host,
+        sids=list(stored.layout.volume.sids),
+        workload=workload(run) if run.pattern or run.bytes_per_s else row.profile or workload(run),
+        layout=stored.layout.label,
+        iops=run.iops,
+        bytes_per_s=run.bytes_per_s,
+        mean_latency_us=run.mean_latency_us,
+        ceiling_iops=top.iops if top else None,
+        ceiling_bytes_per_s=top.bytes_per_s if top else None,
+        verdict=stored.assessment.verdict,
+        headline=headline(run, stored.assessment),
+        standing=_standing(stored),
+    )
+
+
+def detail(row: BenchmarkRun, host: str) -> RunDetailOut:
+    stored = as_benchmark(row)
+    layout, volume = stored.layout, stored.layout.volume
+    segments = (phrases.striping(each.type, each.stripes, each.stripe_size) for each in volume.segments)
+    return RunDetailOut(
+        **summary(row, host).model_dump(),
+        **fields(row, "origin", "added_by", "warm", "forced", "size_bytes", "job", "output"),
+        run=stored.run,
+        explanation=explain(stored.run, layout, row.forced),
+        vm={**row.vm, "size": layout.vm.size},
+        source=layout.source,
+        file_system=" on ".join(filter(None, [volume.fs_type, volume.source])) or None,
+        striping=", then ".join(dict.fromkeys(segments)) or None,
+        disks=[_disk(disk) for disk in volume.disks],
+    )
+
+
+def _standing(stored: Benchmark) -> Standing:
+    if stored.assessment.verdict == "failed":
+        return "failed"
+    return "outdated" if stored.outdated else "valid" if stored.is_valid else "spoilt"
+
+
+def _disk(disk: Disk) -> RunDiskOut:
+    limits = disk_limits(disk.azure).base
+    return RunDiskOut(
+        **fields(disk, "label", "device", "size_gib", "caching"),
+        name=disk.azure.name if disk.azure else None,
+        kind=kind_of(disk),
+        write_accelerator=disk.accelerated,
+        iops=limits.iops,
+        bytes_per_s=limits.bytes_per_s,
+    )
