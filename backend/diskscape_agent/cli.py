@@ -1,5 +1,6 @@
 """The commands."""
 
+import contextlib
 import os
 import shlex
 import sys
@@ -35,6 +36,8 @@ def main(argv: Optional[Sequence[str]] = None) -> None:
     except KeyboardInterrupt:
         status = INTERRUPTED
     except signals.Stopped as stop:
+        with contextlib.suppress(OSError):  # After SIGHUP there is no terminal.
+            warn("stopped, and no result is kept")
         status = stop.exit_status
     sys.exit(status)  # A zipapp discards what main returns.
 

@@ -34,9 +34,10 @@ class HostTestCase(unittest.TestCase):
     """PATH holds only the fakes and the root has no Azure asset tag, so nothing of the real machine is reached."""
 
     maxDiff = None
+    temporary_files = None
 
     def setUp(self):
-        self.folder = os.path.realpath(tempfile.mkdtemp())
+        self.folder = os.path.realpath(tempfile.mkdtemp(dir=self.temporary_files))
         self.addCleanup(shutil.rmtree, self.folder)
         self.root = os.path.join(self.folder, "root")
         self.write("/proc/sys/kernel/hostname", "sap01\n")

@@ -40,7 +40,7 @@ def scan(host: Host, devices: Set[int], own_pids: Set[int], mapped_too: bool) ->
         except _GONE:
             continue
         except OSError:
-            unseen += 1
+            unseen += os.path.exists(folder)  # A process that has just ended answers "permission denied" too.
             continue
         if path is not None:
             users.append(User(pid, program, path))

@@ -15,8 +15,9 @@ from diskscape_agent.errors import AgentError
 from diskscape_agent.host import MAX_FILE_BYTES, Host, MissingCommand, decode
 from diskscape_agent.isolation import isolated
 
-SECONDS_TO_STOP = 5.0
+SECONDS_TO_FINISH = 5.0
 
+_SECONDS_TO_DIE = 30.0
 _SECONDS_PER_TICK = 0.25
 _PR_SET_PDEATHSIG = 1
 _NO_FIO = (
@@ -91,10 +92,11 @@ def _preparation(folder: int) -> Callable[[], None]:
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> int:
-    for number in (signal.SIGINT, signal.SIGKILL):  # On SIGINT, both tools print their figures so far.
+    # On SIGINT, both tools finish the I/O in flight and print their figures so far.
+    for number, seconds in ((signal.SIGINT, SECONDS_TO_FINISH), (signal.SIGKILL, _SECONDS_TO_DIE)):
         if process.poll() is None:
             process.send_signal(number)
-        if _has_ended(process, SECONDS_TO_STOP):
+        if _has_ended(process, seconds):
             return process.returncode
     raise AgentError(f"process {process.pid} is stuck on the disks; it will end as soon as they answer")
 
