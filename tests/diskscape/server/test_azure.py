@@ -220,6 +220,20 @@ def test_a_host_without_metadata_is_found_by_its_dmi_uuid(swept):
     assert swept.status("PRD") == "ok"
 
 
+def test_a_retired_host_is_not_missed_in_azure_and_covers_no_vm(swept, azure):
+    deleted, left, alone = ase("deleted"), ase("left"), ase("alone", resource_group="rg-old")
+    azure.machines += [left, alone, Machine("neighbour", resource_group="rg-old")]
+    swept.report(ase())
+    for machine in (deleted, left, alone, ase("unswept", subscription=str(uuid.uuid4()))):
+        swept.do("POST", f"/hosts/{swept.report(machine)}/retire", {})
+
+    sweep(swept)
+
+    state = swept.get("/azure")
+    assert (state["unlisted_hosts"], state["unconfigured_subscriptions"]) == (0, [])
+    assert [vm["name"] for vm in swept.get("/azure/vms-without-agent")["items"]] == ["left"]
+
+
 def test_linux_vms_beside_a_host_are_listed_until_dismissed(swept, azure):
     azure.machines += [
         Machine("forgotten"),

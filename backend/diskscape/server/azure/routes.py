@@ -19,6 +19,8 @@ from diskscape.server.web import Id, In, Out, Page, Paging, Server, count
 
 router = APIRouter(prefix="/azure", tags=["azure"])
 
+_IN_SERVICE = Host.retired_at.is_(None)
+
 
 class SubscriptionOut(Out):
     id: str
@@ -65,12 +67,12 @@ def get_azure(_: Viewer, server: Server) -> AzureOut:
             stale = row.last_success_at is not None and row.last_success_at + settings.arm_lifetime <= now
             items.append(SubscriptionOut(**columns, sweeping=is_owed(db, Work.SWEEP_SUBSCRIPTION, row.id), stale=stale))
         guid = func.substr(Host.resource_id, len("/subscriptions/") + 1, 36)
-        in_use = set(db.scalars(select(guid).where(Host.resource_id.is_not(None)).distinct()))
+        in_use = set(db.scalars(select(guid).where(Host.resource_id.is_not(None), _IN_SERVICE).distinct()))
         listed = exists().where(Vm.resource_id == Host.resource_id, Vm.observed_at >= Subscription.last_success_at)
         swept = (
             select(Host.id)
             .join(Subscription, Subscription.id == guid)
-            .where(Subscription.last_success_at > Host.created_at)
+            .where(Subscription.last_success_at > Host.created_at, _IN_SERVICE)
         )
         return AzureOut(
             sweep_minutes=settings.azure_sweep_minutes,
@@ -98,12 +100,13 @@ def list_vms_without_agent(_: Viewer, paging: Paging, server: Server, dismissed:
         neighbour.subscription_id == Vm.subscription_id,
         neighbour.resource_group == Vm.resource_group,
         Host.resource_id == neighbour.resource_id,
+        _IN_SERVICE,
     )
     query = (
         select(Vm)
         .join(Subscription, Subscription.id == Vm.subscription_id)
         .where(func.lower(Vm.os_type) == "linux", Vm.observed_at >= Subscription.last_success_at)
-        .where(beside_a_host, ~exists().where(Host.resource_id == Vm.resource_id))
+        .where(beside_a_host, ~exists().where(Host.resource_id == Vm.resource_id, _IN_SERVICE))
         .where(Vm.dismissed_at.is_not(None) if dismissed else Vm.dismissed_at.is_(None))
         .order_by(Vm.resource_group, Vm.name, Vm.id)
     )
