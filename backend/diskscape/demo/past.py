@@ -71,6 +71,22 @@ def _nearly_full(mount: str) -> Callable[[Machine], None]:
     return shrink
 
 
+def _smaller(mount: str, gib: int) -> Callable[[Machine], None]:
+    def shrink(machine: Machine) -> None:
+        if isinstance(volume := machine.mounts[mount], LogicalVolume):
+            volume.gib -= gib
+
+    return shrink
+
+
+def _extended_by_one_disk(mount: str, gib: int) -> Callable[[Machine], None]:
+    def extend(machine: Machine) -> None:
+        if isinstance(volume := machine.mounts[mount], LogicalVolume):
+            volume.extend(machine.attach(1, gib, "ReadOnly"))
+
+    return extend
+
+
 def _without(mount: str) -> Callable[[Machine], None]:
     """Takes along the data disks beneath it."""
 
@@ -90,6 +106,8 @@ def _unpatched(machine: Machine) -> None:
 
 _EPISODES = (
     _Episode("eq1db01 hdqdb01", 71.3, _unpatched),
+    _Episode("eq1db01", 61.7, _smaller("/sybase/EQ1/sapdata_1", 256)),
+    _Episode("eq1db01", 61.7, _extended_by_one_disk("/sybase/EQ1/sapdata_1", 256), since=66.4),
     _Episode("ep1db01", 55.4, _cached(6, "ReadWrite"), since=58.2),
     _Episode("ep1db01 ep1db02 ep1app01", 47.6, _unpatched),
     _Episode("hbwdb01", 41.5, _sized("Standard_M32ts")),

@@ -30,7 +30,8 @@ def test_it_tells_of_ninety_days(site):
     told = "\n".join(change["text"] for entry in entries for change in entry["changes"])
 
     assert site.rows(Snapshot)[0].at == START - timedelta(days=90)
-    assert [words for words in ("cache: None → ReadWrite", "VM resized", "grown", "Kernel") if words not in told] == []
+    wanted = ("cache: None → ReadWrite", "VM resized", "grown by a linear segment", "Kernel")
+    assert [words for words in wanted if words not in told] == []
     assert {"opened", "resolved"} <= set(site.events())
     assert "comment" in {note.kind for note in site.rows(FindingNote)}
 
