@@ -83,6 +83,18 @@ def upgrade() -> None:
         sa.Column("due_at", TIME, nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_thinning_schedule"),
     )
+    op.create_table(
+        "pulse",
+        sa.Column("id", INTEGER, autoincrement=False, nullable=False),
+        sa.Column("beat_at", TIME, nullable=False),
+        sa.Column("outage_ended_at", TIME, nullable=True),
+        sa.PrimaryKeyConstraint("id", name="pk_pulse"),
+    )
+    op.add_column("hosts", sa.Column("heard_at", TIME, nullable=True))
+    op.execute(
+        "UPDATE hosts SET heard_at = (SELECT max(received_at) FROM reports WHERE host_id = hosts.id)"
+        " WHERE origin = 'agent'"
+    )
     db = op.get_bind()
     for host_id, judged_at in db.execute(sa.select(HOST_STATES)).all():
         snapshots = db.execute(SNAPSHOTS.select().where(SNAPSHOTS.c.host_id == host_id).order_by("id")).all()

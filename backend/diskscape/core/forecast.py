@@ -19,6 +19,7 @@ _SMALLEST_PURGE = 0.01
 """As a share of the volume's size."""
 _WEEKLY_PURGE_DAYS = 8.0
 _FURTHEST_DAYS = 36_500
+_SURGE_STEP, _SURGE_STEPS = timedelta(minutes=10), 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,19 @@ def growth(readings: Sequence[SpaceReading]) -> Growth | None:
         return Growth(0, None)
     days_left = min(max(size - peaks[-1].used, 0) / rate, _FURTHEST_DAYS)
     return Growth(rate, ordered[-1].at + days_left * _DAY)
+
+
+def surge(readings: Sequence[SpaceReading]) -> Growth | None:
+    """Growth from each of the latest reports to the next, which daily peaks show only days later."""
+    spaced: list[SpaceReading] = []
+    for reading in sorted(readings, key=lambda reading: reading.at, reverse=True):
+        if not spaced or spaced[-1].at - reading.at >= _SURGE_STEP:
+            spaced.append(reading)
+    steps = pairwise(spaced[: _SURGE_STEPS + 1])
+    rates = [(later.used - earlier.used) / ((later.at - earlier.at) / _DAY) for later, earlier in steps]
+    if len(rates) < _SURGE_STEPS or (rate := min(rates)) <= 0:
+        return None
+    return Growth(rate, spaced[0].at + min(spaced[0].available / rate, _FURTHEST_DAYS) * _DAY)
 
 
 def _daily_peaks(ordered: Sequence[SpaceReading]) -> list[_Peak]:

@@ -58,6 +58,10 @@ class Memory:
     """By SID."""
     filling: tuple[str, ...] = ()
     """The mount points that were found to be filling up."""
+    filling_fast: tuple[str, ...] = ()
+    """Those of them that were critical."""
+    silent_since: datetime | None = None
+    """When its present silence became a fault."""
     excused_at: datetime | None = None
     """When its silence last had a good reason."""
 
@@ -75,9 +79,11 @@ class Peer:
 class Past:
     name: str
     heard_at: datetime
-    """When its latest report arrived."""
+    """When its agent was last heard of."""
     interval: timedelta
     has_agent: bool
+    outage_ended_at: datetime | None = None
+    """When Diskscape itself last came back, having been unable to hear anyone."""
     power_state: str | None = None
     memory: Memory = field(default_factory=Memory)
     space: Mapping[str, Sequence[SpaceReading]] = field(default_factory=dict)

@@ -1,7 +1,10 @@
 """What a judgement hands on to the next."""
 
+from collections.abc import Iterable
+
 from diskscape.core.judge import Judgement
 from diskscape.core.past import Memory
+from diskscape.core.rules.support.outcome import Outcome
 from diskscape.core.rules.support.recall import cluster_mounts, error_counts, has_moved, seen_replicas, seen_volumes
 from diskscape.core.rules.support.silence import excuse
 
@@ -11,11 +14,8 @@ def remember(judgement: Judgement) -> Memory:
     if (past := host.past) is None:
         return Memory()
     memory = past.memory
-    filling = (
-        outcome.subject.mount
-        for outcome in judgement.outcomes["capacity"]
-        if outcome.fault or (outcome.result == "not-evaluated" and outcome.subject.mount in memory.filling)
-    )
+    capacity = judgement.outcomes["capacity"]
+    is_silent = any(_stands(each, memory.silent_since is not None) for each in judgement.outcomes["host-silent"])
     return Memory(
         error_counts=error_counts(host, memory),
         volumes={
@@ -25,6 +25,18 @@ def remember(judgement: Judgement) -> Memory:
         },
         cluster_mounts=cluster_mounts(host, memory),
         replicas=seen_replicas(host, memory),
-        filling=tuple(filter(None, filling)),
+        filling=_faulty_mounts(capacity, memory.filling),
+        filling_fast=_faulty_mounts(
+            (each for each in capacity if not each.fault or each.fault.severity == "critical"), memory.filling_fast
+        ),
+        silent_since=(memory.silent_since or host.now) if is_silent else None,
         excused_at=host.now if excuse(host, past) else memory.excused_at,
     )
+
+
+def _stands(outcome: Outcome, stood_before: bool) -> bool:
+    return outcome.fault is not None or (stood_before and outcome.result == "not-evaluated")
+
+
+def _faulty_mounts(outcomes: Iterable[Outcome], earlier: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(mount for each in outcomes if (mount := each.subject.mount) and _stands(each, mount in earlier))

@@ -19,12 +19,13 @@ def migrate_again(site):
     migration = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(migration)
     with site.runtime.engine.begin() as db, Operations.context(MigrationContext.configure(db)) as op:
-        for table in ("sid_stays", "host_events", "finding_owners", "finding_notes", "thinning_schedule"):
+        for table in ("sid_stays", "host_events", "finding_owners", "finding_notes", "thinning_schedule", "pulse"):
             op.drop_table(table)
         for index in ("ix_snapshots_news_at", "ix_finding_events_severity_at"):
             op.drop_index(index)
         for column in ("until", "news", "changes", "sids"):
             op.drop_column("snapshots", column)
+        op.drop_column("hosts", "heard_at")
         migration.upgrade()
     site.runtime.engine.dispose()
 

@@ -1,10 +1,11 @@
 """A volume will soon be full, or is nearly full and growing."""
 
+import math
 import shlex
 from datetime import timedelta
 
-from diskscape.core.forecast import SpaceReading, growth
-from diskscape.core.past import NO_PAST
+from diskscape.core.forecast import Growth, SpaceReading, growth, surge
+from diskscape.core.past import NO_PAST, Memory
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.outcome import (
     Fault,
@@ -14,7 +15,7 @@ from diskscape.core.rules.support.outcome import (
     failed,
     not_applicable,
     not_evaluated,
-    passed,
+    passed_unless,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.volumes import per_volume
@@ -28,6 +29,8 @@ PERCENT = Setting("capacity", "percent", 95, "Warn above this share of used spac
 _MARGIN = 1.25
 # Logs and metadata creep on a volume of preallocated files too.
 _LONGEST_CREEP_DAYS = 365
+_FULL_PERCENT = 99
+_DAY = timedelta(days=1)
 
 
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
@@ -40,19 +43,30 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     if row is None or row.used_bytes is None or row.available_bytes is None:
         return not_evaluated(subject, f"its used space is not known: {host.evidence.usage.gap or 'df omits it'}")
     now = SpaceReading(host.reported_at, row.used_bytes, row.available_bytes)
-    trend = growth([*(each for each in host.past.space.get(volume.mount, ()) if each.at < now.at), now])
+    readings = [*(each for each in host.past.space.get(volume.mount, ()) if each.at < now.at), now]
+    return _judge_readings(host, host.past.memory, volume, subject, readings)
+
+
+def _judge_readings(
+    host: RuleInput, memory: Memory, volume: Volume, subject: Subject, readings: list[SpaceReading]
+) -> Outcome:
+    now, was_filling = readings[-1], volume.mount in memory.filling
+    warning_days, critical_days, most = (
+        host.setting(it, volume.areas) for it in (WARNING_DAYS, CRITICAL_DAYS, PERCENT)
+    )
+    percent, trend = 100 * now.used / max(now.used + now.available, 1), growth(readings)
+    if percent > most and _days_left(sudden := surge(readings), now) < min(_days_left(trend, now), critical_days):
+        trend = sudden
     if trend is None:
         return not_evaluated(subject, "a forecast needs the used space of four days")
-    if trend.full_at is None:
-        return passed(subject)
-    days, percent = (trend.full_at - now.at) / timedelta(days=1), 100 * now.used / max(now.used + now.available, 1)
-    warning_days, most = host.setting(WARNING_DAYS, volume.areas), host.setting(PERCENT, volume.areas)
-    margin = _MARGIN if volume.mount in host.past.memory.filling else 1
+    days, margin = _days_left(trend, now), _MARGIN if was_filling else 1
     if days > warning_days * margin and (percent <= most or days > _LONGEST_CREEP_DAYS * margin):
-        return passed(subject)
+        doubt = _doubt_that_it_stopped(readings, percent) if was_filling and percent > most else None
+        return passed_unless(subject, [doubt])
+    is_critical = days <= critical_days * (_MARGIN if volume.mount in memory.filling_fast else 1)
     fault = Fault(
-        severity="critical" if days <= host.setting(CRITICAL_DAYS, volume.areas) else "warning",
-        summary=f"It will be full {_within(days)}",
+        severity="critical" if is_critical else "warning",
+        summary=f"{volume.mount} will be full {_within(days)}",
         expected=f"room for more than {warning_days:g} days, and at most {most:g}% used while it grows",
         observed=f"{percent:.0f}% used, {name_size(now.available)} free, "
         f"growing by {name_size(trend.bytes_per_day)} a day",
@@ -60,6 +74,18 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         areas=volume.areas,
     )
     return failed(subject, fault)
+
+
+def _days_left(trend: Growth | None, now: SpaceReading) -> float:
+    return (trend.full_at - now.at) / _DAY if trend and trend.full_at else math.inf
+
+
+def _doubt_that_it_stopped(readings: list[SpaceReading], percent: float) -> str | None:
+    if percent >= _FULL_PERCENT:
+        return "it has stopped growing, but perhaps only because it is full"
+    now = readings[-1]
+    gain = now.used - min(each.used for each in readings if now.at - each.at <= _DAY)
+    return "it has grown within the last day" if gain * _LONGEST_CREEP_DAYS > now.available else None
 
 
 def _within(days: float) -> str:
@@ -87,7 +113,8 @@ RULE = Rule(
     cure="Remove what need not stay, or extend the volume.",
     notes=(
         "Preallocated device files that do not grow are fine, and so is growth that would take more than a year to "
-        "fill the volume.",
+        "fill the volume. Over 95%, growth in three reports running is enough if it fills the volume within 3 days.",
+        "A volume that has filled up stops growing too, so its finding stays open until more than 1% is free.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     settings=(WARNING_DAYS, CRITICAL_DAYS, PERCENT),

@@ -3,9 +3,18 @@
 from collections.abc import Iterator
 
 from diskscape.core.past import Past
-from diskscape.core.rules.support.outcome import HOST, Fault, Fix, Outcome, failed, not_applicable, passed
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Fault,
+    Fix,
+    Outcome,
+    failed,
+    not_applicable,
+    not_evaluated,
+    passed,
+)
 from diskscape.core.rules.support.rule import Rule, RuleInput
-from diskscape.core.rules.support.silence import INTERVALS, excuse, silent_from
+from diskscape.core.rules.support.silence import INTERVALS, excuse, patience, silent_from
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -16,8 +25,10 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         yield passed(HOST)
     elif reason := excuse(host, past):
         yield not_applicable(HOST, reason)
-    elif past.memory.excused_at and host.now < past.memory.excused_at + (silent_from(host, past) - past.heard_at):
+    elif past.memory.excused_at and host.now < past.memory.excused_at + patience(host, past):
         yield not_applicable(HOST, "it was meant to be off until a short while ago")
+    elif past.outage_ended_at and host.now < past.outage_ended_at + patience(host, past):
+        yield not_evaluated(HOST, "Diskscape itself was down until a short while ago")
     else:
         yield failed(HOST, _fault(host, past))
 
@@ -49,7 +60,8 @@ RULE = Rule(
     cure="Mend the agent or its connection, or retire the host.",
     notes=(
         "Hosts that were imported by hand and retired hosts are exempt. Outside production, so are a VM that Azure "
-        "shows as stopped and a system in the off-hours of its policy.",
+        "shows as stopped and a system in the off-hours of its policy, unless it fell silent before them.",
+        "After Diskscape itself has been down, every host has three intervals to report.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/deployment-checklist",
     settings=(INTERVALS,),

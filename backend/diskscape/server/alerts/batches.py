@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from diskscape.server.alerts.news import News, hold
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding, HostState
+from diskscape.server.db.judging import Finding
 from diskscape.server.db.owed import OwedWork, Work
 from diskscape.server.settings import INTERVALS_UNTIL_STALE, REPORT_INTERVAL
 from diskscape.server.web import count
@@ -20,8 +20,9 @@ _SILENT = "host-silent"
 _NEW_FOR = timedelta(minutes=10)
 _LULL = timedelta(seconds=5)
 _LOOK_AGAIN = timedelta(seconds=1)
+_TIME_TO_JUDGE = timedelta(minutes=2)
 # Agents report at different minutes, so one outage shows over a whole interval.
-_ONE_ROUND = REPORT_INTERVAL + timedelta(minutes=2)
+_ONE_ROUND = REPORT_INTERVAL + _TIME_TO_JUDGE
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -109,9 +110,11 @@ def _more_is_coming(db: Session, wave: Wave, news: list[News], grouping: timedel
 
 
 def _about_to_fall_silent(db: Session, now: datetime) -> int:
+    """It counts those that have just passed the limit too, as their judging may still be owed."""
     limit = now - REPORT_INTERVAL * INTERVALS_UNTIL_STALE
-    late = select(Host).join(HostState).where(HostState.reported_at.between(limit, limit + REPORT_INTERVAL))
-    return count(db, late.where(Host.origin == "agent", Host.retired_at.is_(None)))
+    is_late = Host.heard_at.between(limit - _TIME_TO_JUDGE, limit + REPORT_INTERVAL)
+    is_known = exists().where(Finding.host_id == Host.id, Finding.rule == _SILENT, Finding.closed_at.is_(None))
+    return count(db, select(Host).where(is_late, Host.retired_at.is_(None), ~is_known))
 
 
 def _still_silent(db: Session, news: list[News]) -> int:

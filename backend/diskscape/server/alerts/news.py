@@ -17,11 +17,15 @@ from diskscape.server.alerts.windows import Maintenance
 from diskscape.server.db.alerts import Alert, Hold
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding
+from diskscape.server.db.judging import Finding, HostState
 
 LOCK = "alerts"
 FLAPS, FLAPS_WITHIN, CALM_FOR = 3, timedelta(hours=6), timedelta(hours=1)
 _UNTIL_RELEASED = timedelta(days=1)
+_NO_LONGER_APPLIES = {
+    "host-silent": "Azure shows the VM as stopped, or it is in its off-hours, so no report is expected.",
+    "replica-mismatch": "The system has no second database node now, or another node carries the comparison.",
+}
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ def gather(db: Session, url: str, has_readers: bool, now: datetime) -> list[News
             hold(alert, "maintenance", window_end)
         else:
             ended_at = finding.changed_at if alert.ending else None
-            entry = place.entry(finding, alert.view, state, url, ended_at=ended_at, note=_note(alert, finding, host))
+            note = _note(db, alert, finding, host)
+            entry = place.entry(finding, alert.view, state, url, ended_at=ended_at, note=note)
             found.append(News(alert, place, Item(entry, place.scopes, dict(alert.thread)), since))
     return found
 
@@ -124,11 +129,13 @@ def _is_flapping(alert: Alert) -> bool:
     return len(times) >= FLAPS and datetime.fromisoformat(times[0]) > alert.changed_at - FLAPS_WITHIN
 
 
-def _note(alert: Alert, finding: Finding, host: Host) -> str:
+def _note(db: Session, alert: Alert, finding: Finding, host: Host) -> str:
     if alert.ending == "withdrawn":
         return f"{_why_withdrawn(alert, finding, host)} That does not show that it was fixed."
     if alert.ending and finding.severity == "info" and finding.closed_at is None:
         return f"This alert is resolved. What is left is only a hint: {finding.view['summary']}."
+    if alert.ending and finding.mount and not _is_mounted(db, host, finding.mount):
+        return f"This alert is resolved only in that {finding.mount} is no longer mounted."
     if alert.ending:
         untold = "" if alert.told_severity else " It came and went before an alert was sent."
         return f"New evidence shows that this fault is resolved.{untold}"
@@ -144,13 +151,18 @@ def _note(alert: Alert, finding: Finding, host: Host) -> str:
     return " ".join(notes)
 
 
+def _is_mounted(db: Session, host: Host, mount: str) -> bool:
+    topology = db.scalar(select(HostState.topology).where(HostState.host_id == host.id))
+    return topology is None or any(volume["mount"] == mount for volume in topology["volumes"])
+
+
 def _why_withdrawn(alert: Alert, finding: Finding, host: Host) -> str:
     if host.retired_at:
         return "The host was retired."
     if alert.cause == "policy":
         return "After a change of policy, environment or role, it no longer raises an alert."
-    if alert.cause == "operator":
-        return "An operator closed it."
+    if alert.cause == "operator" and alert.rule == "volume-vanished":
+        return "An operator has confirmed that the volume was removed on purpose."
     if finding.closed_at is None:
         return "It now counts only as a hint."
-    return "The rule no longer applies here, as when a volume has moved to another cluster node."
+    return _NO_LONGER_APPLIES.get(alert.rule, "The rule no longer applies here, as after a failover to another node.")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from diskscape.core.rules.support.outcome import SEVERITY_RANK
 from diskscape.server.alerts.letter import Entry, Letter, Tone
 
 _ORDER = ("critical", "warning", "resolved", "withdrawn")
@@ -14,7 +15,11 @@ def counted(number: int, noun: str) -> str:
 
 
 def worst_first(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda each: (_ORDER.index(each.label), each.sids, each.host or "", each.mount or ""))
+    def rank(entry: Entry) -> tuple[int, int, list[str], str, str]:
+        severity = -SEVERITY_RANK[entry.severity]
+        return _ORDER.index(entry.label), severity, entry.sids, entry.host or "", entry.mount or ""
+
+    return sorted(entries, key=rank)
 
 
 def tally(entries: Iterable[Entry]) -> str:

@@ -1,15 +1,18 @@
-"""Tables of history: which SIDs a host has carried, its retirements, and what people add to findings."""
+"""Tables of history: which SIDs a host has carried, its retirements, notes on findings, and outages."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Text
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.server.db.base import Base, Key
+from diskscape.server.db.engine import upsert
 
 HostEventKind = Literal["retired", "restored"]
 NoteKind = Literal["comment", "assigned", "unassigned"]
+
+_BEAT_EVERY, _SHORTEST_OUTAGE = timedelta(minutes=1), timedelta(minutes=5)
 
 
 class Stay(Base):
@@ -63,3 +66,27 @@ class ThinningSchedule(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     due_at: Mapped[datetime]
+
+
+class Pulse(Base):
+    """One row, by which Diskscape knows afterwards that it or its database was down."""
+
+    __tablename__ = "pulse"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    beat_at: Mapped[datetime]
+    outage_ended_at: Mapped[datetime | None]
+
+
+def outage_ended_at(db: Session, now: datetime) -> datetime | None:
+    """It may be asked before the first beat that follows an outage."""
+    if (pulse := db.get(Pulse, 1)) is None:
+        return None
+    return now if now - pulse.beat_at > _SHORTEST_OUTAGE else pulse.outage_ended_at
+
+
+def note_pulse(db: Session, now: datetime) -> None:
+    if (pulse := db.get(Pulse, 1)) is None:
+        db.execute(upsert(db, Pulse).values(id=1, beat_at=now).on_conflict_do_nothing())
+    elif now - pulse.beat_at >= _BEAT_EVERY:
+        pulse.outage_ended_at, pulse.beat_at = outage_ended_at(db, now), now

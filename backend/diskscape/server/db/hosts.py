@@ -24,6 +24,8 @@ class Host(Base):
     dmi_uuid: Mapped[str | None] = mapped_column(index=True)
     created_at: Mapped[datetime]
     retired_at: Mapped[datetime | None]
+    heard_at: Mapped[datetime | None]
+    """When its agent last reported, or else enrolled. An import by hand is no sign of the agent's life."""
 
 
 class AgentCredential(Base):

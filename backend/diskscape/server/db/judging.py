@@ -1,12 +1,14 @@
 """Tables of current status, which pages read, and of the history behind it."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text, text
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import ForeignKey, Index, Text, select, text
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from diskscape.core.azure import Source
+from diskscape.core.forecast import SpaceReading
 from diskscape.core.judge import Status
 from diskscape.core.rules.support.outcome import Severity
 from diskscape.server.db.base import Base, JsonObject, Key
@@ -165,3 +167,16 @@ class SpaceSample(Base):
     first_of_day: Mapped[bool]
     bytes_by_mount: Mapped[JsonObject]
     """[used, available, size] for each mount point."""
+
+
+def space_readings(db: Session, host_id: int, since: datetime, until: datetime) -> dict[str, list[SpaceReading]]:
+    """By mount point, oldest first."""
+    samples = select(SpaceSample.at, SpaceSample.bytes_by_mount).where(
+        SpaceSample.host_id == host_id, SpaceSample.at.between(since, until)
+    )
+    readings = defaultdict(list)
+    for at, by_mount in db.execute(samples.order_by(SpaceSample.at)):
+        for mount, (used, available, _) in by_mount.items():
+            if available is not None:
+                readings[mount].append(SpaceReading(at, used, available))
+    return dict(readings)

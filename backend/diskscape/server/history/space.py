@@ -1,6 +1,5 @@
 """Used space of a host's volumes over time, with a forecast."""
 
-from collections import defaultdict
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -8,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.forecast import WINDOW, SpaceReading, growth
-from diskscape.server.db.judging import HostState, SpaceSample
+from diskscape.server.db.judging import HostState, SpaceSample, space_readings
 from diskscape.server.history.schemas import SpacePointOut, VolumeSpaceOut
 
 _POINTS = 400
@@ -20,14 +19,7 @@ def of_host(db: Session, host_id: int, span: timedelta) -> list[VolumeSpaceOut]:
     latest = db.scalar(select(func.max(SpaceSample.at)).where(SpaceSample.host_id == host_id))
     if not topology or not latest:
         return []
-    samples = select(SpaceSample.at, SpaceSample.bytes_by_mount).where(
-        SpaceSample.host_id == host_id, SpaceSample.at >= latest - max(span, WINDOW)
-    )
-    readings = defaultdict(list)
-    for at, by_mount in db.execute(samples.order_by(SpaceSample.at)):
-        for mount, (used, available, _) in by_mount.items():
-            if available is not None:
-                readings[mount].append(SpaceReading(at, used, available))
+    readings = space_readings(db, host_id, latest - max(span, WINDOW), latest)
     return [
         VolumeSpaceOut(
             mount=volume["mount"],
@@ -37,7 +29,7 @@ def of_host(db: Session, host_id: int, span: timedelta) -> list[VolumeSpaceOut]:
             growth=growth(own),
         )
         for volume in topology["volumes"]
-        if (own := readings[volume["mount"]])
+        if (own := readings.get(volume["mount"]))
     ]
 
 

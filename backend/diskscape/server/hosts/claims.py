@@ -62,7 +62,7 @@ def is_same_vm(claim: HostClaim) -> bool:
 
 
 def bind(db: Session, host: Host, machine: Machine, now: datetime) -> None:
-    host.name, host.origin = machine.hostname, "agent"
+    host.name, host.origin, host.heard_at = machine.hostname, "agent", host.heard_at or now
     host.dmi_uuid, host.resource_id = machine.identity.dmi_uuid, machine.identity.resource_id
     db.add(AgentCredential(host=host, secret_hash=machine.secret_hash, created_at=now, **vars(machine.identity)))
     db.flush()

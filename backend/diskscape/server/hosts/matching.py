@@ -37,6 +37,7 @@ def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host |
         raise Conflict("Several hosts share this credential, and the report does not show which one this is.")
     claims.learn(fitting[0], machine.identity)
     claims.learn(fitting[0].host, machine.identity)
+    fitting[0].host.heard_at = now
     return fitting[0].host
 
 

@@ -1,7 +1,6 @@
 """Gathers what the core needs to judge a host, apart from the report itself."""
 
 import hashlib
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.capture import Capture
-from diskscape.core.forecast import WINDOW, SpaceReading
+from diskscape.core.forecast import WINDOW
 from diskscape.core.judge import Judgement, judge
 from diskscape.core.levels import Environment
 from diskscape.core.past import Memory, Past, Peer
@@ -18,8 +17,9 @@ from diskscape.core.policy.model import Policy
 from diskscape.core.topology.model import Correction
 from diskscape.server.azure import facts
 from diskscape.server.db.azure import Vm
+from diskscape.server.db.history import outage_ended_at
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import HostState, Membership, SpaceSample
+from diskscape.server.db.judging import HostState, Membership, space_readings
 from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import systems
@@ -69,7 +69,7 @@ def judge_report(
         policy=told.policy,
         landscape=host.landscape,
         hostname=report.hostname,
-        past=_past(db, host, report),
+        past=_past(db, host, report, runtime.now()),
     )
 
 
@@ -77,29 +77,18 @@ def memory_of(state: HostState) -> Memory:
     return MEMORY.validate_python(state.memory or {})
 
 
-def _past(db: Session, host: Host, report: Report) -> Past:
+def _past(db: Session, host: Host, report: Report, now: datetime) -> Past:
     return Past(
         name=report.hostname,
-        heard_at=report.received_at,
+        heard_at=host.heard_at or report.received_at,
         interval=REPORT_INTERVAL,
         has_agent=host.origin == "agent",
+        outage_ended_at=outage_ended_at(db, now),
         power_state=db.scalar(select(Vm.power_state).where(Vm.resource_id == host.resource_id)),
         memory=memory_of(db.get_one(HostState, host.id)),
-        space=_space(db, host.id, report.collected_at),
+        space=space_readings(db, host.id, report.collected_at - WINDOW, report.collected_at),
         peers=_peers(db, host.id),
     )
-
-
-def _space(db: Session, host_id: int, until: datetime) -> dict[str, list[SpaceReading]]:
-    samples = select(SpaceSample.at, SpaceSample.bytes_by_mount).where(
-        SpaceSample.host_id == host_id, SpaceSample.at.between(until - WINDOW, until)
-    )
-    readings = defaultdict(list)
-    for at, by_mount in db.execute(samples):
-        for mount, (used, available, _) in by_mount.items():
-            if available is not None:
-                readings[mount].append(SpaceReading(at, used, available))
-    return readings
 
 
 def _peers(db: Session, host_id: int) -> tuple[Peer, ...]:

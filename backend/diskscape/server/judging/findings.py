@@ -117,7 +117,8 @@ def _describe(finding: Finding, outcome: Outcome, fault: Fault) -> None:
 
 
 def _record(db: Session, finding: Finding, kind: EventKind, occasion: Occasion) -> None:
-    finding.changed_at = max(finding.changed_at, occasion.at)
+    # Silence ends when a report arrives, however long that report has waited in the spool.
+    finding.changed_at = max(finding.changed_at, occasion.now if finding.rule == "host-silent" else occasion.at)
     rule = catalogue().get(finding.rule)
     db.add(
         FindingEvent(

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from diskscape import __version__
 from diskscape.core.capture.fingerprint import fingerprint
 from diskscape.core.judge import STATUS_RANK, Judgement, status_of
+from diskscape.core.past import Memory
 from diskscape.core.plan import plan
 from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
@@ -189,7 +190,10 @@ def _retire(db: Session, state: HostState, told: Instructions, now: datetime) ->
     _owe_peers(db, state.host_id, systems.leave(db, state.host_id), now)
     state.status, state.status_rank, state.error = "unknown", STATUS_RANK["unknown"], None
     state.not_evaluated, state.plan, state.rejudge_at, state.awaits_arm = [], None, None, False
-    state.memory, state.policy_digest = None, told.digest(db, state.host_id)
+    # If the host comes back, a volume that vanished is still missed.
+    volumes = {mount: seen for mount, seen in memory_of(state).volumes.items() if not seen.confirmed_gone}
+    state.memory = MEMORY.dump_python(Memory(volumes=volumes), mode="json")
+    state.policy_digest = told.digest(db, state.host_id)
 
 
 def _mark_failed(db: Session, host: Host, state: HostState, reason: str, now: datetime) -> None:

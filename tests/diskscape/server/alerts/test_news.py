@@ -1,8 +1,11 @@
 import pytest
 
+from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.db.alerts import Alert
 from diskscape.server.judging import systems
 from tests.diskscape.server.alerts.support import add_recipient, faulty, labels, tell
+from tests.diskscape.server.rules_over_time.test_volume_vanished import without
+from tests.diskscape.server.test_enrolment import SECRET, enrol
 from tests.support.judging import DATA, LOG, ase, cached, hana
 
 
@@ -120,3 +123,40 @@ def test_text_from_a_host_stays_text(site, inbox):
     [mail] = inbox.mails
     assert name.replace("=?", "= ?") in mail.subject and mail.headers["Bcc"] is None
     assert name in mail.text and "&lt;b&gt;=?" in mail.html and name not in mail.html
+
+
+def test_the_subject_leads_with_the_worst_of_what_has_ended(site, inbox):
+    enrol(site, faulty())
+    host = site.report(faulty(), token=SECRET)
+    site.wait(hours=1)
+    site.wait(seconds=30)
+
+    site.do("POST", f"/hosts/{host}/retire", {})
+    site.wait(seconds=30)
+
+    assert labels(inbox)[-1] == "Withdrawn, was critical"
+
+
+def test_a_fault_that_left_with_its_volume_is_not_called_cured(site, inbox):
+    tell(site, faulty())
+    tell(site, without(faulty(), LOG))
+    assert f"resolved only in that {LOG} is no longer mounted" in inbox.mails[-1].text
+
+    site.confirm_vanished()
+    site.wait(seconds=30)
+    assert "removed on purpose" in inbox.mails[-1].text
+
+
+def test_the_mail_says_why_a_silent_host_is_excused(open_site, inbox, azure):
+    site, machine = open_site(**inbox.settings(), **azure.settings(SUBSCRIPTION)), azure.machines[0]
+    enrol(site, machine)
+    site.report(machine, token=SECRET)
+    site.do("PATCH", f"/systems/{site.system('PRD')['id']}", {"environment": "qa"})
+
+    for power_state in ("running", "deallocated"):
+        machine.power_state = power_state
+        for _ in range(4):
+            site.wait(minutes=16)
+
+    assert labels(inbox) == ["Warning", "Withdrawn, was warning"]
+    assert "Azure shows the VM as stopped" in inbox.mails[-1].text

@@ -1,18 +1,16 @@
 from contextlib import closing
-from datetime import timedelta
 
 import pytest
 from alembic import command
 from sqlalchemy import MetaData, create_engine, select
 
 from diskscape.core.rules.support.outcome import SEVERITY_RANK
-from diskscape.server.alerts.tasks import owe_due_alerts
 from diskscape.server.db.alerts import note_change
-from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding
 from diskscape.server.db.migrate import alembic_config
 from diskscape.server.settings import GivenSettings
 from tests.diskscape.server.alerts.support import add_recipient, faulty, labels, tell
+from tests.diskscape.server.test_enrolment import enrol
 from tests.support.judging import ase
 from tests.support.site import START, Site
 
@@ -44,14 +42,6 @@ def record(site, host_id, kind, cause, rule="host-silent"):
         finding.changed_at, finding.closed_at = site.now, None if kind == "opened" else site.now
         db.add(finding)
         note_change(db, finding, kind, cause, site.now)
-
-
-def a_minute_without_judging(site):
-    """Judging would close the made-up findings."""
-    site.now += timedelta(minutes=1)
-    with site.runtime.transaction() as db:
-        owe_due_alerts(db, site.runtime.settings, site.now)
-    site.work()
 
 
 def test_a_roll_out_is_one_summary_and_delays_no_other_alert(site, inbox):
@@ -91,24 +81,20 @@ def test_a_change_of_policy_is_one_summary(site, inbox):
 
 
 def test_an_outage_that_silences_hosts_one_by_one_is_one_summary_and_so_is_its_end(site, inbox):
-    hosts = []
-    for machine in fleet(ase, 5):
-        hosts.append(site.report(machine))
-        site.wait(minutes=3)
-    with site.runtime.transaction() as db:
-        for host in db.scalars(select(Host)):
-            host.origin = "agent"
-    site.now += timedelta(minutes=30)
+    agents = {f"dsa_{number:043}": machine for number, machine in enumerate(fleet(ase, 4))}
+    for secret, machine in agents.items():
+        enrol(site, machine, secret)
 
-    for kind in ("opened", "resolved"):
-        for host in hosts:
-            record(site, host, kind, "time")
-            for _ in range(3):
-                a_minute_without_judging(site)
+    for minutes_after in (50, 0):
+        for secret, machine in agents.items():
+            site.report(machine, token=secret)
+            site.wait(minutes=3)
+        for _ in range(minutes_after):
+            site.wait(minutes=1)
 
     assert [subject.partition(" in ")[0] for subject in inbox.subjects] == [
-        "[Warning] Hosts fell silent: 5 warnings",
-        "[Resolved] Silent hosts: 5 resolved",
+        "[Warning] Hosts fell silent: 4 warnings",
+        "[Resolved] Silent hosts: 4 resolved",
     ]
 
 

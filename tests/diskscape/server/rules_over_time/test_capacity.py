@@ -6,12 +6,12 @@ from tests.support.judging import ase
 BACKUPS = "/sybase/PRD/backups"
 
 
-def report_days(site, *percents):
+def report_days(site, *percents, minutes=24 * 60):
     for percent in percents:
         used = round(percent * (10 << 30))
         line = rf"\g<1> {1000 << 30} {used} {(1000 << 30) - used} 1% {BACKUPS}"
         df = re.sub(rf"(?m)^(\S+ xfs) .* {BACKUPS}$", line, outputs.capture(ase())["df.txt"])
-        site.wait(days=1)
+        site.wait(minutes=minutes)
         site.report(ase(), files={"df.txt": df})
     return [(each["severity"], each["mount"]) for each in site.findings("rule=capacity")]
 
@@ -37,4 +37,32 @@ def test_without_history_or_df_it_is_not_evaluated(site):
 
     report_days(site, 91, 92, 93)
     site.report(ase(), without=["df.txt"])
+    assert site.events() == ["opened"]
+
+
+def test_a_volume_that_stops_growing_because_it_is_full_is_not_resolved(site):
+    assert report_days(site, 84, 88, 92, 96, *[100] * 8) == [("critical", BACKUPS)]
+    assert site.findings("rule=capacity")[0]["summary"] == f"{BACKUPS} will be full within a day"
+
+    assert report_days(site, 60) == []
+
+
+def test_one_that_fills_within_hours_is_critical_and_a_pause_does_not_resolve_it(site):
+    report_days(site, 50, 50, 50, 50)
+
+    assert report_days(site, 70, 80, 90, minutes=15) == []
+    assert report_days(site, 96, 96, 96, minutes=15) == [("critical", BACKUPS)]
+    assert report_days(site, 96, 96) == []
+
+
+def test_a_new_device_file_that_takes_two_reports_to_write_is_fine(site):
+    report_days(site, 50, 50, 50, 50)
+    report_days(site, 50, 80, 98, 98, minutes=15)
+
+    assert site.events() == []
+
+
+def test_a_forecast_that_wavers_around_three_days_turns_critical_once(site):
+    report_days(site, 76, 80, 84, 88.1, 91)
+
     assert site.events() == ["opened"]

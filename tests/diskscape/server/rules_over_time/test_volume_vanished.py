@@ -45,6 +45,16 @@ def test_an_operator_confirms_it_once(site):
     assert site.call("POST", f"/findings/{finding['id']}/confirmation").status_code == 409
 
 
+def test_retiring_and_restoring_the_host_does_not_confirm_it(site):
+    site.report(larger())
+    host = site.report(without(larger(), SECOND))
+
+    site.do("POST", f"/hosts/{host}/retire", {})
+    site.do("POST", f"/hosts/{host}/restore")
+
+    assert vanished(site) == [("prddb01", SECOND)]
+
+
 def test_no_other_finding_can_be_confirmed_away(site):
     site.report(cached(ase(), "ReadWrite", 6))
 

@@ -1,6 +1,6 @@
 """When a host's silence becomes a fault."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from diskscape.core.past import Past
 from diskscape.core.policy.model import Setting
@@ -17,8 +17,14 @@ def excuse(host: RuleInput, past: Past) -> str | None:
     if past.power_state in ("deallocated", "deallocating", "stopped") and host.arm and host.now < host.arm.stale_at:
         return "Azure shows the VM as stopped"
     hours = [policy.off_hours for policy in host.policies_of(sids)]
-    return "it is in its off-hours" if all(each and each.contain(host.now) for each in hours) else None
+    # An agent that failed in working hours is still broken at night.
+    times = (host.now, past.memory.silent_since or host.now)
+    return "it is in its off-hours" if all(each and each.contain(at) for each in hours for at in times) else None
 
 
 def silent_from(host: RuleInput, past: Past) -> datetime:
-    return past.heard_at + past.interval * host.setting(INTERVALS)
+    return past.heard_at + patience(host, past)
+
+
+def patience(host: RuleInput, past: Past) -> timedelta:
+    return past.interval * host.setting(INTERVALS)
