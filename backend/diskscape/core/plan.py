@@ -55,7 +55,9 @@ def plan(judgement: Judgement, name: str) -> Plan | None:
 
 def _online_steps(faults: list[tuple[str | None, Fault]]) -> tuple[str, ...]:
     """They come before the downtime, since a mount that fails at boot would spoil the restart."""
-    steps = [(mount, step) for mount, fault in faults for step in fault.fix.steps]
+    # A line of fstab is mended before anything is mounted by it.
+    ordered = sorted(faults, key=lambda each: CHECK_FSTAB not in each[1].fix.steps)
+    steps = [(mount, step) for mount, fault in ordered for step in fault.fix.steps]
     own = (f"({mount}) {step}" if mount and mount not in step else step for mount, step in steps if step != CHECK_FSTAB)
     return (*dict.fromkeys(own), *{step for _, step in steps if step == CHECK_FSTAB})
 
@@ -68,6 +70,9 @@ def _joined(online: tuple[str, ...], parts: list[Downtime]) -> Downtime:
     return Downtime(
         before=online + gathered(lambda part: part.before),
         while_stopped=gathered(lambda part: part.while_stopped),
+        moved=gathered(lambda part: part.moved),
+        restarts=gathered(lambda part: part.restarts),
+        size_needs=gathered(lambda part: part.size_needs),
         disks=tuple(sorted(disks.values(), key=lambda change: change.disk.lun or 0)),
         to_premium=gathered(lambda part: part.to_premium),
         nics=gathered(lambda part: part.nics),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from diskscape.core.azure import READ_WRITE
 from diskscape.core.rules.support.fixes import remount
-from diskscape.core.rules.support.mounting import barrier_option, barriers_off, release_gap
+from diskscape.core.rules.support.mounting import barrier_option, barriers_off, fstab_entries, release_gap
 from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.volumes import data_and_log, per_volume
@@ -24,6 +24,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return not_applicable(subject, "it has a write cache, so barriers must stay on")
     if barriers_off(volume.options):
         return passed(subject)
+    if (entry := fstab_entries(host).get(volume.mount)) and barriers_off(entry.options):
+        return not_applicable(subject, "fstab turns them off from the next mount on")
     doubts = [*map(host.doubt, volume.disks), None if support else release_gap(host)]
     if any(doubts) or not volume.options or not all(disk.caching for disk in volume.disks):
         return passed_unless(subject, [*doubts, "its mount options or its cache settings are not known"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from diskscape.core.azure import READ_WRITE
+from diskscape.core.azure import NONE, READ_ONLY, READ_WRITE
 from diskscape.core.rules.support.fixes import remount
 from diskscape.core.rules.support.mounting import barrier_option, barriers_off, fstab_entries, release_gap
 from diskscape.core.rules.support.outcome import (
@@ -31,7 +31,9 @@ def _judge(host: RuleInput, volume: Volume, subject: Subject, at_boot: bool) -> 
     if volume.nfs or support in ("ignored", "refused"):
         return not_applicable(subject, "barriers cannot be turned off for it")
     if not (now or at_boot):
-        return passed_unless(subject, [None if volume.options else "its mount options are not known"])
+        may_be_cached = any(disk.caching not in (NONE, READ_ONLY) for disk in volume.disks if disk.kind != "resource")
+        unseen = host.evidence.fstab.gap if may_be_cached else None
+        return passed_unless(subject, [None if volume.options else "its mount options are not known", unseen])
     if not (cached := tuple(disk for disk in volume.disks if disk.caching == READ_WRITE)):
         unset = (f"the cache setting of {d.label} is not known" for d in volume.disks if d.azure and not d.caching)
         return passed_unless(subject, [*map(host.doubt, volume.disks), *unset])

@@ -16,14 +16,14 @@ from diskscape.core.rules.support.outcome import (
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.storage_types import unsupported_areas
-from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.rules.support.volumes import is_misplaced, per_volume
 from diskscape.core.rules.support.wording import name_disks, name_type, per_disk
 from diskscape.core.topology.model import Disk, Volume
 
 
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
-    if not volume.areas or (not volume.stripe_sets and not volume.striping_gap):
-        return not_applicable(subject, "it is no striped SAP volume")
+    if not volume.areas or is_misplaced(volume) or not (volume.stripe_sets or volume.striping_gap):
+        return not_applicable(subject, "it is no SAP volume striped over data disks")
     doubts = [volume.striping_gap]
     for stripes in volume.stripe_sets:
         if len(stripes.disks) > volume.width(stripes) and not volume.redundancy:
@@ -71,7 +71,7 @@ def _fault(host: RuleInput, volume: Volume, disks: list[Disk]) -> Fault:
             f"In Azure, raise the size and the performance of {name_disks(disks)} to those of the largest and fastest "
             "of them. A disk cannot shrink, and some changes need the VM deallocated."
         )
-        fix = in_downtime(host, Downtime(while_stopped=(raise_them,)))
+        fix = in_downtime(host, Downtime(restarts=(raise_them,)))
     return Fault(
         severity="warning",
         summary=f"The disks of one stripe set differ ({name_disks(odd)})",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from diskscape.core.rules.support.cache_advice import hana_logs
 from diskscape.core.rules.support.fixes import in_downtime, move_files
 from diskscape.core.rules.support.mounting import fstab_entries
 from diskscape.core.rules.support.outcome import (
@@ -57,7 +58,7 @@ def _judge_disks(host: RuleInput, volume: Volume, subject: Subject, first: Area)
         summary=f"{name_areas(areas)} is on an unsupported disk type ({name_disks(wrong)})",
         expected=_EXPECTED,
         observed=observed,
-        fix=_convert(host, list(wrong)) or move_files(host, volume, areas),
+        fix=_convert(host, volume, list(wrong)) or move_files(host, volume, areas),
         disks=tuple(wrong),
         source=host.source,
         areas=areas,
@@ -65,9 +66,9 @@ def _judge_disks(host: RuleInput, volume: Volume, subject: Subject, first: Area)
     return failed(subject, fault, doubts)
 
 
-def _convert(host: RuleInput, disks: list[Disk]) -> Fix | None:
-    """A locally redundant disk can change its type in place."""
-    if any((disk.storage_type or "").upper().endswith("_ZRS") for disk in disks):
+def _convert(host: RuleInput, volume: Volume, disks: list[Disk]) -> Fix | None:
+    """A locally redundant disk can change its type in place, but plain Premium SSD is no cure for a HANA log."""
+    if hana_logs(volume) or any((disk.storage_type or "").upper().endswith("_ZRS") for disk in disks):
         return None
     return in_downtime(host, Downtime(to_premium=tuple(disks)))
 

@@ -15,7 +15,8 @@ from diskscape.core.rules.support.outcome import (
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.topology.model import Disk
 
-# SBD leaves no signature that lsblk knows, and only ARM tells that a Premium disk is shared.
+# SBD leaves no signature that lsblk knows, and only the disk's own resource, which also states its IOPS, tells that a
+# Premium disk is shared.
 _LARGEST_SBD_GIB = 4
 
 
@@ -35,7 +36,7 @@ def check(host: RuleInput) -> Iterator[Outcome]:
             yield not_evaluated(subject, "no device of the host is known to be one of the disks that Azure lists")
         elif gap := topology.contents_gap or topology.mounts_gap or broken:
             yield not_evaluated(subject, f"what {disk.label} holds is not known: {gap}")
-        elif host.source != "arm" and (disk.size_gib or 0) <= _LARGEST_SBD_GIB:
+        elif not (disk.azure and disk.azure.iops) and (disk.size_gib or 0) <= _LARGEST_SBD_GIB:
             yield not_evaluated(subject, f"{disk.label} is small enough to be a cluster's SBD device")
         else:
             yield failed(subject, _fault(disk))

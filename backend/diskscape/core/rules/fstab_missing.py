@@ -1,6 +1,7 @@
 """A database volume is mounted, but would not return after a reboot."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from diskscape.core.parsers.mount import Mount
@@ -22,6 +23,12 @@ from diskscape.core.topology.model import Volume
 from diskscape.core.topology.mounts import holder
 
 _OTHER_MOUNTERS = ("pacemaker-filesystems.json", "systemd-mounts.txt", "autofs.txt")
+# A line with one type of a family mounts the others too.
+_FAMILIES = {
+    **{name: name for name in ("xfs", "btrfs")},
+    **dict.fromkeys(("ext2", "ext3", "ext4"), "ext"),
+    **dict.fromkeys(("nfs", "nfs4", "aznfs"), "nfs"),
+}
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -32,6 +39,8 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         subject = Subject.of(volume)
         if not volume.database_areas or volume.mount == "/":
             yield not_applicable(subject, "it is no database volume")
+        elif any(disk.kind == "resource" for disk in volume.disks):
+            yield not_applicable(subject, "it is on the temporary disk, which no line of fstab would bring back")
         elif volume.mount in managed or volume.automounted or holder(volume.mount, evidence.autofs_folders.rows):
             yield not_applicable(subject, "a cluster, systemd or autofs mounts it")
         elif not (flaw := _flaw(volume, entries.get(volume.mount))):
@@ -39,7 +48,7 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         elif doubt:
             yield not_evaluated(subject, doubt)
         else:
-            yield failed(subject, _fault(volume, flaw))
+            yield failed(subject, _fault(host, volume, flaw))
 
 
 def _flaw(volume: Volume, entry: Mount | None) -> str | None:
@@ -47,6 +56,9 @@ def _flaw(volume: Volume, entry: Mount | None) -> str | None:
         return "no line in /etc/fstab"
     if "noauto" in entry.options and "x-systemd.automount" not in entry.options:
         return "its line in /etc/fstab has noauto"
+    written, mounted = (_FAMILIES.get(each or "") for each in (entry.fs_type, volume.fs_type))
+    if written and mounted and written != mounted and not {"bind", "rbind"} & set(entry.options):
+        return f"its line in /etc/fstab names the type {entry.fs_type}, and it is {volume.fs_type}"
     uuid = re.fullmatch(r'(?:UUID=|/dev/disk/by-uuid/)"?([\w-]+)"?', entry.source)
     if uuid and volume.uuid and uuid[1].lower() != volume.uuid.lower():
         return f"its line in /etc/fstab names another file system, {entry.source}"
@@ -60,9 +72,17 @@ def _lvm_paths(volume: Volume) -> tuple[str, str]:
     return f"/dev/{volume.vg}/{volume.lv}", f"/dev/mapper/{mapper_name(volume.vg or '', volume.lv or '')}"
 
 
-def _fault(volume: Volume, flaw: str) -> Fault:
+def _fault(host: RuleInput, volume: Volume, flaw: str) -> Fault:
+    # The mount table shows a bind mount as if it were the whole file system.
+    twins = [each.mount for each in host.topology.volumes if each.source == volume.source and each is not volume]
+    bind = (
+        f"It is on the same file system as {shlex.join(twins)}. If findmnt {shlex.quote(volume.mount)} shows a folder "
+        f"in brackets, it is a bind mount, and its line is: FULL_PATH_OF_THAT_FOLDER {_field(volume.mount)} none "
+        "bind,nofail 0 0"
+    )
     steps = (
         "If a cluster mounts it, change nothing: only the agent's reports show a cluster's file systems.",
+        *([bind] if twins else []),
         f"Otherwise make this the line of the mount point in /etc/fstab: {_line(volume)}",
         CHECK_FSTAB,
     )
@@ -84,7 +104,11 @@ def _line(volume: Volume) -> str:
     elif volume.vg and volume.layers[0].kind == "lvm":
         source = _lvm_paths(volume)[0]
     fields = (source, volume.mount, volume.fs_type or "auto", options, "0", "0")
-    return " ".join(each.replace(" ", r"\040") for each in fields)
+    return " ".join(map(_field, fields))
+
+
+def _field(text: str) -> str:
+    return text.replace(" ", r"\040")
 
 
 RULE = Rule(
@@ -98,7 +122,9 @@ RULE = Rule(
     why="After the next reboot the mount point is an empty folder. The database then fails to start, or writes new "
     "files to the volume beneath.",
     cure="Add the line to fstab.",
-    notes=("A line with noauto, or one that names another UUID or logical volume, does not count.",),
+    notes=(
+        "A line with noauto, or one that names another UUID, logical volume or type of file system, does not count.",
+    ),
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     check=check,
 )

@@ -40,9 +40,10 @@ def judge(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Ou
     refused, options = any(doomed.values()), ", ".join(doomed)
     if not refused and None in doomed.values():
         return not_evaluated(subject, f"fstab has {options}, and {release_gap(host)}")
+    at_fault = ", ".join(name for name in doomed if doomed[name]) or options
     fault = Fault(
         severity="critical" if refused else "info",
-        summary=f"It will not mount with {options} {'on this release' if refused else 'after an OS upgrade'}",
+        summary=f"It will not mount with {at_fault} {'on this release' if refused else 'after an OS upgrade'}",
         expected=f"no {options} in /etc/fstab",
         observed=options,
         fix=Fix((edit_fstab(entry.mount, f"remove {options}"), CHECK_FSTAB)),

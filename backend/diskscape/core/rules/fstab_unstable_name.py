@@ -1,17 +1,48 @@
 """fstab names a device by a name that can change at a reboot."""
 
 import re
+from collections.abc import Iterator
 
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.rules.support.mounting import CHECK_FSTAB, edit_fstab, per_fstab_entry
-from diskscape.core.rules.support.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, passed
+from diskscape.core.rules.support.outcome import (
+    HOST,
+    Fault,
+    Fix,
+    Outcome,
+    Subject,
+    failed,
+    not_applicable,
+    passed,
+    passed_unless,
+)
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.topology.model import Volume
 
 _UNSTABLE = re.compile(r"/dev/(?:sd[a-z]+\d*|nvme\d+n\d+(?:p\d+)?)")
+_EXPECTED = "a UUID, an LVM path or a link in /dev/disk/azure"
 
 
-def judge(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Outcome:
+def check(host: RuleInput) -> Iterator[Outcome]:
+    yield from per_fstab_entry(_judge_mount)(host)
+    yield _judge_swap(host)
+
+
+def _judge_swap(host: RuleInput) -> Outcome:
+    """Swap has no mount point to be reported on."""
+    fstab = host.evidence.fstab
+    sources = (entry.source for entry in fstab.rows if not entry.mount.startswith("/"))
+    if not (names := ", ".join(filter(_UNSTABLE.fullmatch, sources))):
+        return passed_unless(HOST, [fstab.gap])
+    step = (
+        f"In /etc/fstab, on the line for swap, replace {names} by UUID= and the UUID that blkid shows for it. On the "
+        "temporary disk, use its link in /dev/disk/azure, such as resource-part2."
+    )
+    summary = f"fstab names the swap device {names}"
+    return failed(HOST, Fault("warning", summary, _EXPECTED, names, Fix((step, CHECK_FSTAB))))
+
+
+def _judge_mount(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Outcome:
     if not entry.source.startswith(("/dev/", "UUID=", "LABEL=", "PARTUUID=", "PARTLABEL=")):
         return not_applicable(subject, "it is not on a disk")
     if not _UNSTABLE.fullmatch(entry.source):
@@ -23,7 +54,7 @@ def judge(host: RuleInput, volume: Volume, subject: Subject, entry: Mount) -> Ou
     fault = Fault(
         severity="warning",
         summary=f"fstab names the device {entry.source}",
-        expected="a UUID, an LVM path or a link in /dev/disk/azure",
+        expected=_EXPECTED,
         observed=entry.source,
         fix=Fix((edit_fstab(entry.mount, f"replace {entry.source} by {stable}"), CHECK_FSTAB)),
         disks=volume.disks,
@@ -37,12 +68,12 @@ RULE = Rule(
     version=1,
     title="Unstable device name in fstab",
     group="File systems and Linux",
-    fails_when="fstab names the device of a mount point as /dev/sdX or /dev/nvmeXnY.",
+    fails_when="fstab names the device of a mount point or of swap as /dev/sdX or /dev/nvmeXnY.",
     severities={"warning": ""},
     why="Linux names disks in the order in which they answer, and on Azure that order changes between boots. The "
     "line then mounts another disk, or stops the boot.",
     cure="Name the file system by its UUID.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
-    check=per_fstab_entry(judge),
+    check=check,
     needs_mounts=False,
 )

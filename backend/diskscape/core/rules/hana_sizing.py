@@ -40,14 +40,15 @@ _USABLE = 0.98
 
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     areas = _hana_areas(volume)
-    if not areas or is_misplaced(volume):
-        return not_applicable(subject, "it holds no HANA data, log or shared area")
+    if not areas:
+        return not_applicable(subject, "it holds no HANA data, log or shared area on data disks or NFS")
     # Several SIDs or partitions divide the VM's memory among them, so volumes of one role count together.
     roles = {area.role for area in areas}
     group = [each for each in host.topology.volumes if roles & {area.role for area in _hana_areas(each)}]
     if group[0] is not volume:
         return not_applicable(subject, f"it is counted with {group[0].mount}")
-    memory, sizes = host.limits.memory_gib, [size_of(host, each) for each in group]
+    # Bind mounts show one file system several times.
+    memory, sizes = host.limits.memory_gib, {each.source: size_of(host, each) for each in group}.values()
     if memory is None or not all(sizes):
         return not_evaluated(subject, "its size is not known" if memory else host.limits.unknown("the memory"))
     size, least = sum(filter(None, sizes)), sum(_least_gib(host, role, areas, memory) for role in roles) * (1 << 30)
@@ -72,6 +73,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
 
 
 def _hana_areas(volume: Volume) -> tuple[Area, ...]:
+    if is_misplaced(volume):
+        return ()
     return tuple(area for area in volume.areas_with(*RATIOS) if area.database == "hana")
 
 

@@ -1,11 +1,12 @@
 """A HANA volume cannot reach the throughput that SAP requires."""
 
 from diskscape.core.limits.ceiling import SCOPE_NAMES, ceiling
+from diskscape.core.limits.disk import disk_limits
 from diskscape.core.limits.tables import MB
 from diskscape.core.policy.model import Setting
-from diskscape.core.rules.support.fixes import in_downtime, resize_step
+from diskscape.core.rules import not_striped, stripe_broken
+from diskscape.core.rules.support.fixes import resize
 from diskscape.core.rules.support.outcome import (
-    Downtime,
     Fault,
     Fix,
     Outcome,
@@ -15,6 +16,7 @@ from diskscape.core.rules.support.outcome import (
     passed_unless,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.storage_types import unsupported_areas
 from diskscape.core.rules.support.volumes import data_and_log, per_volume
 from diskscape.core.rules.support.wording import name_areas, name_disks
 from diskscape.core.topology.model import Role, Volume
@@ -38,6 +40,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return passed_unless(subject, [*doubts, bound.doubt])
     bursts = (bound.in_burst or 0) >= least
     short = [limit.scope for limit in bound.limits if limit.base and limit.base < least]
+    if short == ["disk"] and (cause := _reported_cause(host, volume, subject, least)):
+        return not_applicable(subject, f"{cause} reports what holds it back")
     guessed = top.by_size and "disk" in short
     steps = (
         "These figures follow from the disks' sizes. Check their performance tier in Azure first." if guessed else "",
@@ -48,7 +52,7 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     )
     fix = Fix(tuple(filter(None, steps)))
     if of_vm := " and ".join(SCOPE_NAMES[scope] for scope in short if scope != "disk"):
-        fix = in_downtime(host, Downtime(fix.steps, while_stopped=(resize_step(host, of_vm, bound.format(least)),)))
+        fix = resize(host, of_vm, bound.format(least), first=fix.steps)
     cause = " and ".join(SCOPE_NAMES[scope] for scope in bound.binding)
     fault = Fault(
         severity="info" if bursts else "warning",
@@ -65,6 +69,17 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     return failed(subject, fault, [bound.doubt if bursts else None])
 
 
+def _reported_cause(host: RuleInput, volume: Volume, subject: Subject, least: int) -> str | None:
+    """The rule whose finding explains why the disks give too little."""
+    if any(host.is_on("disk-type", [area]) for disk in volume.disks for area in unsupported_areas(host, volume, disk)):
+        return "disk-type"
+    if_striped = len(volume.disks) * min(disk_limits(disk.azure).base.bytes_per_s or 0 for disk in volume.disks)
+    for rule in (not_striped, stripe_broken) if if_striped >= least else ():
+        if host.is_on(rule.RULE.id, volume.areas) and rule.judge(host, volume, subject).fault:
+            return str(rule.RULE.id)
+    return None
+
+
 RULE = Rule(
     id="hana-throughput",
     version=1,
@@ -75,7 +90,10 @@ RULE = Rule(
     why="These are the least that SAP certifies HANA for. Below them, starting the database, savepoints and large "
     "commits take longer than HANA is built to expect.",
     cure="Raise the disks' performance or the VM's size, whichever sets the ceiling.",
-    notes=("Microsoft's own Premium SSD layouts for small VMs reach the figures only by bursting.",),
+    notes=(
+        "Microsoft's own Premium SSD layouts for small VMs reach the figures only by bursting.",
+        "Where the cause is an unsupported disk type or missing striping, only that is reported.",
+    ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
     settings=tuple(LEAST_MBPS.values()),
     check=per_volume(judge),

@@ -25,6 +25,8 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         yield not_applicable(HOST, "Microsoft names a scheduler only for SLES")
     elif not host.topology.installations:
         yield not_applicable(HOST, "it has no database")
+    elif not disks and not host.topology.mounts_gap:
+        yield not_applicable(HOST, "no database has a data disk here")
     elif not wrong:
         unknown = not all(disk.guest.scheduler for disk in disks)
         gaps = (volume.chain_gap for volume in host.topology.volumes if volume.database_areas)

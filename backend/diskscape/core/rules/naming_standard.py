@@ -16,7 +16,7 @@ from diskscape.core.rules.support.outcome import (
     passed,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
-from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.rules.support.volumes import is_misplaced, per_volume
 from diskscape.core.topology.model import ROLE_NAMES, Area, Role, Volume
 
 Names = tuple[str, ...]
@@ -38,6 +38,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     standards = {area: standard for area, standard in standards.items() if any(standard)}
     if not standards or volume.nfs:
         return not_applicable(subject, "the policy has no pattern for its role")
+    if is_misplaced(volume):
+        return not_applicable(subject, "it is on the OS disk or the temporary disk, whose names are Linux's own")
     if not volume.vg or not volume.lv:
         gap = volume.chain_gap
         return not_evaluated(subject, gap) if gap else not_applicable(subject, "it is no LVM volume")
@@ -46,7 +48,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     area, (groups, names) = next(iter(standards.items()))
     rename = (
         f"Rename {shlex.quote(f'{volume.vg}/{volume.lv}')} with vgrename and lvrename, and change every mention of the "
-        "old names in /etc/fstab and in the cluster. If the name is your standard, add it to the policy instead."
+        "old names in /etc/fstab and in the cluster. A group's new name holds for all its volumes. If the name is "
+        "your standard, add it to the policy instead."
     )
     fault = Fault(
         severity="info",

@@ -29,12 +29,13 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     doubts = [None if version else "the mount table does not show its NFS version"]
     if not wrong:
         return passed_unless(subject, doubts)
+    first = ["Check that the volume in Azure offers NFS 4.1, or it will not mount again."] * ("vers=4.1" in wrong)
     fault = Fault(
         severity="critical" if unsafe else "info",
         summary=f"{name_areas(areas)} is mounted with {', '.join(unsafe.values()) or 'other NFS options than advised'}",
         expected=", ".join(wrong),
         observed=", ".join(wrong.values()),
-        fix=remount(host, volume, f"set {','.join(wrong)} in place of what contradicts it"),
+        fix=remount(host, volume, f"set {','.join(wrong)} in place of what contradicts it", first),
         areas=areas,
     )
     return failed(subject, fault, doubts)

@@ -16,15 +16,18 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return passed(subject)
     if volume.striping_gap:
         return not_evaluated(subject, volume.striping_gap)
-    if len(volume.disks) < 2 or volume.redundancy:
-        return not_applicable(subject, "it has one disk, or is a mirror")
+    # The disk of a thin pool's metadata belongs to no segment.
+    spans = {segment.disks for segment in volume.segments}
+    disks = tuple(disk for disk in volume.disks if any(disk in span for span in spans))
+    if len(spans if volume.redundancy else disks) < 2:
+        return not_applicable(subject, "it has one disk, or is one mirror")
     fault = Fault(
         severity="warning",
-        summary=f"{name_areas(areas)} spans {len(volume.disks)} disks without striping",
+        summary=f"{name_areas(areas)} spans {len(disks)} disks without striping",
         expected=f"striped over its disks, with stripes of {advised_stripe_kib(host, areas[0]):g} KiB",
-        observed=f"linear over {name_disks(volume.disks)}",
+        observed=f"linear over {name_disks(disks)}",
         fix=move_files(host, volume, areas),
-        disks=volume.disks,
+        disks=disks,
         areas=areas,
     )
     return failed(subject, fault)

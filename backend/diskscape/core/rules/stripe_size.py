@@ -21,7 +21,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     areas = data_and_log(volume, "ase", "hana", "db2")
     if not areas:
         return not_applicable(subject, "it holds no ASE, HANA or Db2 data or log on data disks")
-    if len({area.role for area in areas}) > 1:
+    same_file_system = (each for each in host.topology.volumes if each.source == volume.source)
+    if len({area.role for each in same_file_system for area in data_and_log(each)}) > 1:
         return not_applicable(subject, "it holds both data and log, which no one stripe size suits")
     if not volume.stripe_sets:
         gap = volume.striping_gap

@@ -8,10 +8,9 @@ from diskscape.core.limits.ceiling import SCOPE_NAMES, Bound, Limit, Metric, cei
 from diskscape.core.limits.disk import disk_limits
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.cache_advice import CacheAdvice
-from diskscape.core.rules.support.fixes import in_downtime, resize_step
+from diskscape.core.rules.support.fixes import resize
 from diskscape.core.rules.support.outcome import (
     HOST,
-    Downtime,
     Fault,
     Fix,
     Outcome,
@@ -76,7 +75,7 @@ def _judge_volume(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Outco
         summary=f"{name_areas(areas)} is held to {reached} by {scopes}",
         expected=f"at least {needed}, which is {share:.0%} of the {offered} that its disks give",
         observed=f"{reached} on {host.vm.size}",
-        fix=in_downtime(host, Downtime(before=(weigh,), while_stopped=(resize_step(host, scopes, needed),))),
+        fix=resize(host, scopes, needed, first=[weigh]),
         disks=volume.data_disks,
         source=host.source,
         areas=areas,

@@ -19,7 +19,7 @@ def check(host: RuleInput) -> Iterator[Outcome]:
             yield not_applicable(subject, "it is no SAP volume on disks")
         elif not on or (len(on) == len(disks) and volume.areas[0].role != "data"):
             yield passed_unless(subject, (host.doubt(disk) for disk in volume.disks if disk.kind != "os"))
-        elif (logs := hana_logs(volume)) and host.is_on("write-accelerator-missing", logs):
+        elif host.is_production(logs := hana_logs(volume)) and host.is_on("write-accelerator-missing", logs):
             yield not_applicable(subject, "write-accelerator-missing or disk-mixed reports the disks that lack it")
         elif volume.areas_with("log"):
             yield failed(subject, _fault(host, advice, volume, [disk for disk in disks if disk not in on]))

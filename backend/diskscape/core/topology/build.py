@@ -178,7 +178,7 @@ def _traced(volume: Volume, chain: Chain, graph: DeviceGraph, disks: dict[str, D
     vg, lv = _lvm_names(lvm) if lvm else (None, None)
     if lvm:
         rows = sorted(lvm.lv_rows, key=lambda row: row.start or 0)
-        segments = tuple(_segment(row, graph.chain(*graph.segment_devices(row) or [lvm.name]), disks) for row in rows)
+        segments = tuple(segment for row in rows for segment in _lvm_segments(lvm, row, graph, disks))
     else:
         # Without any file on it, a device-mapper volume may well be striped.
         opaque = any(device.layer == "mapper" for device in chain.layers)
@@ -214,15 +214,33 @@ def _lvm_names(device: Device) -> tuple[str | None, str | None]:
     return None, None
 
 
+def _lvm_segments(lvm: Device, row: LvRow, graph: DeviceGraph, disks: dict[str, Disk]) -> list[Segment]:
+    """A thin or cached volume has the shape of the volume that holds its data, which may have been grown."""
+    beneath = graph.chain(*graph.segment_devices(row) or [lvm.name])
+    holders = (
+        device.lv_rows
+        for device in beneath.layers
+        if device is not lvm
+        and any(each.type in ("linear", "striped") and not each.lv.endswith("meta") for each in device.lv_rows)
+    )
+    if row.stripes or row.type in ("raid1", "mirror") or not (held := next(holders, None)):
+        return [_segment(row, beneath, disks)]
+    return [
+        _segment(
+            replace(each, type=row.type, size_bytes=row.size_bytes if len(held) == 1 else None),
+            graph.chain(*graph.segment_devices(each) or [mapper_name(each.vg, each.lv)]),
+            disks,
+        )
+        for each in sorted(held, key=lambda each: each.start or 0)
+    ]
+
+
 def _segment(row: LvRow | None, beneath: Chain, disks: dict[str, Disk]) -> Segment:
     kind, stripes, stripe_size = (row.type, row.stripes, row.stripe_size or None) if row else ("linear", 1, None)
     if kind in ("raid1", "mirror"):
         stripes = 1
-    elif row and not stripes:
-        # A thin or cached volume has the shape of the volume that holds its data.
-        holders = (each for device in beneath.layers for each in device.lv_rows if not each.lv.endswith("meta"))
-        data = next((each for each in holders if each.type in ("linear", "striped")), None)
-        stripes, stripe_size = (data.stripes, data.stripe_size or None) if data else (None, None)
+    elif not stripes:
+        stripes, stripe_size = None, None
     md = next((device for device in beneath.layers if device.layer == "md"), None)
     if md and stripes in (1, None):
         kind = _md_level(md)

@@ -121,7 +121,9 @@ class Disk:
 
     @property
     def label(self) -> str:
-        return f"LUN {self.lun}" if self.kind == "data" else self.device or "the OS disk"
+        """Like `key`, it names a device only where nothing else is known."""
+        names = {"data": f"LUN {self.lun}", "os": "the OS disk", "resource": "the temporary disk"}
+        return names.get(self.kind) or self.device or "an unknown disk"
 
 
 @dataclass(frozen=True)

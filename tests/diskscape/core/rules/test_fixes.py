@@ -1,15 +1,7 @@
-import subprocess
-
 import pytest
 
 from tests.support.judging import LOG, ase, cached, checked, edited_imds, hana
-
-
-def az_calls(commands, fail_on="nothing"):
-    """Runs the printed lines in bash, with a function in the place of az."""
-    fake = f'az() {{ printf "%s|" "$@"; echo; [ "$2" != {fail_on} ]; }}\n'
-    output = subprocess.run(["bash", "-c", fake + commands], capture_output=True, text=True).stdout
-    return [line.split("|")[:-1] for line in output.splitlines()]
+from tests.support.rule_checks import az_calls
 
 
 def fix_for(machine, **options):

@@ -11,7 +11,7 @@ def lacking(size="Standard_M64s"):
 
 def test_it_is_critical_in_production_and_a_note_elsewhere():
     assert found(lacking(), only="write") == [(RULE, "critical", "/hana/log", [6])]
-    assert found(lacking(), only="write", environments={"HDB": "qa"}) == [(RULE, "info", "/hana/log", [6])]
+    assert found(lacking(), only=RULE, environments={"HDB": "qa"}) == [(RULE, "info", "/hana/log", [6])]
 
 
 def test_the_fix_is_a_setting_on_the_m_family_and_another_disk_type_elsewhere():

@@ -11,6 +11,8 @@ from diskscape.core.rules.support.rule import RuleInput
 from diskscape.core.rules.support.stripes import advised_stripe_kib
 from diskscape.core.topology.model import DATA_AND_LOG, Area, Volume
 
+_TEMPORARY_DISK_WARNING = "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n"
+
 
 def change_disks(host: RuleInput, changes: Sequence[DiskChange]) -> Fix:
     before = []
@@ -36,35 +38,38 @@ def move_files(host: RuleInput, volume: Volume, areas: Sequence[Area], first: Se
             "deallocation of the VM. Mount it where the database expects them, through /etc/fstab or the cluster."
             for folder in folders
         ),
+        moved=(volume.mount,) if set(areas) >= set(volume.database_areas) else (),
         afterwards=("Remove the old copies only once the database and SAP run.",),
     )
     return in_downtime(host, work)
 
 
-def resize_step(host: RuleInput, limit: str, needed: str) -> str:
-    return (
-        f"Resize {host.vm.size} to a size on which {limit} allows {needed} or more. That restarts the VM and empties "
-        "its temporary disk."
-    )
+def resize(host: RuleInput, limit: str, needed: str, first: Sequence[str] = ()) -> Fix:
+    return in_downtime(host, Downtime(before=tuple(first), size_needs=(f"{needed} or more under {limit}",)))
 
 
-def remount(host: RuleInput, volume: Volume, change: str) -> Fix:
+def remount(host: RuleInput, volume: Volume, change: str, first: Sequence[str] = ()) -> Fix:
     mount = shlex.quote(volume.mount)
-    again = "Restart the VM." if volume.mount == "/" else f"Mount it again: sudo umount {mount} && sudo mount {mount}"
     edit = edit_fstab(volume.mount, change) + " If a cluster mounts it, change its resource instead."
-    return in_downtime(host, Downtime(while_stopped=(edit, again)))
+    # A file system cannot be unmounted while another is mounted beneath it.
+    if volume.mount == "/" or any(each.mount.startswith(f"{volume.mount}/") for each in host.topology.volumes):
+        return in_downtime(host, Downtime(tuple(first), while_stopped=(edit,), restarts=("Restart the VM.",)))
+    again = f"Mount it again: sudo umount {mount} && sudo mount {mount}"
+    return in_downtime(host, Downtime(tuple(first), while_stopped=(edit, again)))
 
 
 def in_downtime(host: RuleInput, work: Downtime) -> Fix:
     in_azure = bool(work.disks or work.to_premium or work.nics)
-    at_risk = ", ".join(
-        shlex.quote(volume.mount)
+    restarts = in_azure or work.restarts or work.size_needs
+    at_risk = [
+        volume.mount
         for volume in host.topology.volumes
-        if in_azure and volume.database_areas and any(disk.kind == "resource" for disk in volume.disks)
-    )
+        if restarts and volume.database_areas and any(disk.kind == "resource" for disk in volume.disks)
+    ]
+    unsaved = ", ".join(shlex.quote(mount) for mount in at_risk if mount not in work.moved)
     systems = f" of {', '.join(host.topology.sids)}" if host.topology.sids else ""
     steps = [
-        at_risk and f"First move {at_risk} off the temporary disk. These commands would destroy what is there.",
+        unsaved and f"First move {unsaved} off the temporary disk. The steps below would destroy what is there.",
         *work.before,
         "Confirm the current settings in Azure: these come from the metadata of the VM, which can lag."
         if work.disks and host.source == "imds"
@@ -73,6 +78,11 @@ def in_downtime(host: RuleInput, work: Downtime) -> Fix:
         + (" Azure detaches a disk to change it, which can corrupt a running database." if work.disks else ""),
         f"If this host is in a cluster, put the cluster in maintenance. Stop SAP, then the database{systems}.",
         *work.while_stopped,
+        *work.restarts,
+        f"Resize the VM from {host.vm.size} to a size that allows {', and '.join(work.size_needs)}. That restarts "
+        "the VM and empties its temporary disk."
+        if work.size_needs
+        else "",
         "Run the Azure CLI or the PowerShell commands. They deallocate the VM, which empties its temporary disk, "
         "make the change and start the VM again."
         if in_azure
@@ -80,7 +90,7 @@ def in_downtime(host: RuleInput, work: Downtime) -> Fix:
         "Check that every file system is mounted, then start the database and SAP, and end any cluster maintenance.",
         *work.afterwards,
     ]
-    warning = at_risk and "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n"
+    warning = _TEMPORARY_DISK_WARNING if at_risk else ""
     return Fix(
         steps=tuple(filter(None, steps)),
         az=warning + az_commands(host.vm, work) if in_azure else None,

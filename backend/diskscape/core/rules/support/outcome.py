@@ -63,6 +63,12 @@ class Downtime:
 
     before: tuple[str, ...] = ()
     while_stopped: tuple[str, ...] = ()
+    moved: tuple[str, ...] = ()
+    """The mount points whose database files `while_stopped` copies elsewhere."""
+    restarts: tuple[str, ...] = ()
+    """Steps that can empty the temporary disk, and so follow all others."""
+    size_needs: tuple[str, ...] = ()
+    """What the VM's next size must offer."""
     disks: tuple[DiskChange, ...] = ()
     to_premium: tuple[Disk, ...] = ()
     """Standard disks to convert."""

@@ -1,0 +1,73 @@
+import pytest
+
+from diskscape.demo import layouts
+from diskscape.demo.machine import Machine
+from tests.support.judging import LOG, ase, hana
+from tests.support.rule_checks import (
+    BACKUPS,
+    IN_QA,
+    NO_AZURE,
+    NOT_APPLICABLE,
+    NOT_EVALUATED,
+    PASSED,
+    RuleCheck,
+    alarms,
+    changed,
+    mounted,
+    oracle,
+)
+
+rule = RuleCheck("disk-type")
+
+
+@pytest.mark.parametrize(
+    ("sku", "in_production", "in_qa"),
+    [
+        ("Premium_LRS", False, False),
+        ("PremiumV2_LRS", False, False),
+        ("UltraSSD_LRS", False, False),
+        ("StandardSSD_LRS", True, False),
+        ("Standard_LRS", True, True),
+        ("Premium_ZRS", True, True),
+    ],
+)
+def test_the_types_that_ase_refuses(sku, in_production, in_qa):
+    machine = changed(ase(), 6, sku=sku)
+
+    assert rule.found(machine) == [("critical", LOG, [6])] * in_production
+    assert rule.found(machine, **IN_QA) == [("critical", LOG, [6])] * in_qa
+
+
+@pytest.mark.parametrize("layout", [hana, oracle])
+def test_hana_and_oracle_never_allow_standard_ssd(layout):
+    assert rule.finding(changed(layout(), 2, sku="StandardSSD_LRS"), **IN_QA).luns == [2]
+
+
+def test_a_disk_is_converted_only_where_that_cures_it():
+    assert "-n prddb01-disk06 --sku Premium_LRS" in rule.finding(changed(ase(), 6, sku="Standard_LRS")).fix_az
+    assert rule.finding(changed(ase(), 6, sku="Premium_ZRS")).fix_az is None
+    assert rule.finding(changed(hana(), 6, sku="Standard_LRS", write_accelerator=False)).fix_az is None
+
+
+def test_an_unsupported_disk_in_a_stripe_set_raises_one_alarm():
+    assert alarms(changed(hana(), 2, sku="Standard_LRS")) == ["disk-type"]
+
+
+def test_azure_files_is_refused_and_other_nfs_is_not():
+    assert rule.found(mounted(ase(), LOG, "sap.file.core.windows.net:/sap/log")) == [("critical", LOG, [])]
+    assert rule.result(mounted(ase(), LOG, "10.0.0.4:/log"), LOG) == PASSED
+
+
+def test_maxdb_is_refused_on_any_nfs():
+    machine = mounted(layouts.maxdb(Machine("db01"), "LC1"), "/sapdb/LC1/saplog", "10.0.0.4:/log")
+
+    assert rule.finding(machine).observed == "NFS"
+
+
+def test_backups_may_be_on_any_type():
+    assert rule.result(changed(ase(), 8, sku="Standard_LRS"), BACKUPS) == NOT_APPLICABLE
+
+
+def test_an_unknown_type_is_not_evaluated():
+    assert rule.result(ase(), LOG, **NO_AZURE) == NOT_EVALUATED
+    assert rule.result(changed(ase(), 6, sku="Future_LRS"), LOG) == NOT_EVALUATED

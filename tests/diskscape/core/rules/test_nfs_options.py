@@ -1,0 +1,70 @@
+import pytest
+
+from tests.support.judging import LOG, ase, hana
+from tests.support.rule_checks import (
+    NOT_APPLICABLE,
+    NOT_EVALUATED,
+    PASSED,
+    RuleCheck,
+    db2,
+    in_mount_table,
+    mounted,
+    oracle,
+)
+
+rule = RuleCheck("nfs-options")
+ADVISED = "rw,noatime,vers=4.1,rsize=262144,wsize=262144,hard,timeo=600"
+
+
+def on_nfs(options, layout=hana, mount="/hana/log"):
+    return in_mount_table(mounted(layout(), mount, "10.0.0.4:/volume"), mount, options=options)
+
+
+@pytest.mark.parametrize(
+    ("advised", "given", "severity"),
+    [
+        ("4.1", "3", "critical"),
+        ("4.1", "4", "critical"),
+        ("4.1", "4.2", "critical"),
+        ("hard", "soft", "critical"),
+        ("hard", "softerr", "critical"),
+        ("noatime", "relatime", "info"),
+        ("262144", "1048576", "info"),
+        ("600", "50", "info"),
+    ],
+)
+def test_the_severity_of_each_departure(advised, given, severity):
+    assert rule.found(on_nfs(ADVISED.replace(advised, given))) == [(severity, "/hana/log", [])]
+
+
+@pytest.mark.parametrize("version", ["vers=4.1", "nfsvers=4.1", "vers=4,minorversion=1"])
+def test_every_spelling_of_the_version_passes(version):
+    assert rule.result(on_nfs(ADVISED.replace("vers=4.1", version)), "/hana/log") == PASSED
+
+
+def test_a_new_version_is_checked_in_azure_before_the_downtime():
+    assert "offers NFS 4.1" in rule.finding(on_nfs(ADVISED.replace("4.1", "3"))).fix_steps[0]
+
+
+def test_each_database_has_its_own_options():
+    redo = "/oracle/PRD/origlogA"
+
+    assert rule.result(on_nfs(ADVISED.replace("4.1", "3"), oracle, redo), redo) == PASSED
+    assert rule.result(on_nfs("rw,vers=4.1", ase, LOG), LOG) == PASSED
+    assert rule.finding(on_nfs(ADVISED, db2, "/db2/PRD/log_dir")).expected == "sync"
+
+
+def test_the_policy_changes_the_advice():
+    files = on_nfs(ADVISED.replace("262144", "1048576").replace("600", "300"))
+
+    assert rule.result(files, "/hana/log", policy=rule.policy(block_bytes=1048576, timeo=300)) == PASSED
+
+
+def test_it_does_not_apply_to_shared_nor_on_disks():
+    files = on_nfs("rw,vers=3,soft", mount="/hana/shared")
+
+    assert (rule.result(files, "/hana/shared"), rule.result(files, "/hana/log")) == (NOT_APPLICABLE, NOT_APPLICABLE)
+
+
+def test_without_a_version_it_is_not_evaluated():
+    assert rule.result(on_nfs("rw"), "/hana/log") == NOT_EVALUATED
