@@ -18,6 +18,11 @@ const RulesRoute = lazy(() => import("./routes/rules"));
 const RuleRoute = lazy(() => import("./routes/rule"));
 const PolicyRoute = lazy(() => import("./routes/policy"));
 const HostRoute = lazy(() => import("./routes/host"));
+const BenchmarksRoute = lazy(() => import("./routes/benchmarks"));
+const BenchmarkRoute = lazy(() => import("./routes/benchmark"));
+const BenchmarkEvidenceRoute = lazy(() => import("./routes/benchmark-evidence"));
+const VolumeBenchmarksRoute = lazy(() => import("./routes/volume-benchmarks"));
+const PlannerRoute = lazy(() => import("./routes/planner"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
 const PasswordRoute = lazy(() => import("./routes/password"));
@@ -36,6 +41,11 @@ export function AppRoutes() {
         <Route path="hosts/add" element={<AddHostRoute />} />
         <Route path="hosts/import" element={<ImportHostRoute />} />
         <Route path="hosts/:id" element={<WithId page={HostRoute} />} />
+        <Route path="benchmarks" element={<BenchmarksRoute />} />
+        <Route path="benchmarks/volume" element={<VolumeBenchmarksRoute />} />
+        <Route path="benchmarks/planner" element={<PlannerRoute />} />
+        <Route path="benchmarks/:id" element={<WithId page={BenchmarkRoute} />} />
+        <Route path="benchmarks/:id/evidence" element={<WithId page={BenchmarkEvidenceRoute} />} />
         <Route path="alerts" element={<AlertsRoute />} />
         <Route path="rules" element={<RulesRoute />} />
         <Route path="rules/:id" element={<RuleRoute />} />

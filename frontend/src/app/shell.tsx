@@ -18,6 +18,7 @@ const PAGES = {
   "/findings": "Findings",
   "/hosts": "Hosts",
   "/history": "History",
+  "/benchmarks": "Benchmarks",
   "/alerts": "Alerts",
   "/rules": "Rules",
   "/policy": "Policy",

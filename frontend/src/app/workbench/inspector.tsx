@@ -1,5 +1,6 @@
 import { Button, Group, Paper, Stack, Title } from "@mantine/core";
 import { useEffect, useRef } from "react";
+import { LatestRun } from "@/features/benchmarks/latest-run";
 import { CorrectMountButton } from "@/features/corrections/correction-buttons";
 import { FindingCard } from "@/features/findings/finding-card";
 import { isNote, Notes } from "@/features/findings/notes";
@@ -90,6 +91,7 @@ function NodeDetails({ node }: { node: Selected }) {
       <Stack gap="xs">
         <SelectionFacts selected={node} />
         {volume && <CeilingDetails host={node.host} volume={volume} />}
+        {volume && <LatestRun host_id={node.host.id} mount={volume.mount} />}
         {volume && <DeviceFiles volume={volume} />}
         {volume && node.kind === "mount" && <CorrectMountButton host={node.host} volume={volume} />}
       </Stack>

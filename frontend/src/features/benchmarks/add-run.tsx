@@ -1,0 +1,47 @@
+import { Group, Textarea, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { useHasRole } from "@/shared/api/session";
+import { DialogButton, DialogForm } from "@/shared/ui/dialog";
+import { addRun, type VolumeRef } from "./api";
+import { OutputField } from "./output-field";
+import { type Picked, VolumePicker, whole } from "./volume-picker";
+import { volumePath } from "./wording";
+
+export function AddRunButton({ volume }: { volume?: VolumeRef }) {
+  if (!useHasRole("operator")) return null;
+  return <DialogButton label="Add a run" title="Add a run" form={(close) => <Form start={volume} close={close} />} />;
+}
+
+function Form({ start, close }: { start?: VolumeRef; close: () => void }) {
+  const navigate = useNavigate();
+  const [picked, setPicked] = useState<Picked>(start ?? {});
+  const [text, setText] = useState("");
+  const [job, setJob] = useState("");
+  const [time, setTime] = useState("");
+  const volume = whole(picked);
+
+  async function store() {
+    if (!volume) return;
+    const [first, second] = await addRun({ ...volume, text, job, ran_at: time ? new Date(time).toISOString() : null });
+    await navigate(first && !second ? `/benchmarks/${first.id}` : volumePath(volume));
+  }
+
+  return (
+    <DialogForm submit="Store and explain" run={store} close={close} disabled={!volume || !text.trim()}>
+      <Group grow align="start" gap="xs">
+        <VolumePicker value={picked} onChange={setPicked} />
+      </Group>
+      <OutputField value={text} onChange={setText} />
+      <Textarea label="Job file (optional)" rows={2} value={job} onChange={(event) => setJob(event.target.value)} />
+      <TextInput
+        type="datetime-local"
+        label="When it ran (optional)"
+        description="It is explained against the layout of that time. By default, the time in the output."
+        max="2999-12-31T23:59"
+        value={time}
+        onChange={(event) => setTime(event.currentTarget.value)}
+      />
+    </DialogForm>
+  );
+}

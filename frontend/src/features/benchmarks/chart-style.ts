@@ -1,0 +1,9 @@
+export const AXIS = { stroke: "var(--edge)", tick: { fill: "var(--mantine-color-dimmed)" } };
+
+export const LABEL = { fill: "var(--mantine-color-text)" };
+
+export const TOOLTIP = {
+  isAnimationActive: false,
+  itemStyle: { color: "inherit", padding: 0 },
+  contentStyle: { background: "var(--mantine-color-body)", borderColor: "var(--line)", fontSize: 12 },
+};

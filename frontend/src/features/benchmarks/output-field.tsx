@@ -1,0 +1,46 @@
+import { Button, FileButton, Textarea } from "@mantine/core";
+import { useState } from "react";
+
+const LONGEST = 1_000_000;
+
+/** PowerShell saves redirected output as UTF-16. */
+function decode(bytes: Uint8Array) {
+  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+export function OutputField({ value, onChange }: { value: string; onChange: (text: string) => void }) {
+  const [error, setError] = useState<string | null>(null);
+
+  async function read(file: File | null) {
+    if (!file) return;
+    setError(file.size > LONGEST ? `${file.name} is larger than 1 MB, which no output of a few runs is.` : null);
+    if (file.size <= LONGEST) onChange(decode(new Uint8Array(await file.arrayBuffer())));
+  }
+
+  return (
+    <div>
+      <Textarea
+        label="Output of fio or dd"
+        description="Text or JSON. Include the command line if you can: it tells whether the page cache was used."
+        rows={8}
+        wrap="off"
+        spellCheck={false}
+        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12 } }}
+        error={error}
+        value={value}
+        onChange={(event) => {
+          setError(null);
+          onChange(event.currentTarget.value);
+        }}
+      />
+      <FileButton onChange={read}>
+        {(props) => (
+          <Button {...props} variant="default" size="compact-xs" mt={6}>
+            Read it from a file
+          </Button>
+        )}
+      </FileButton>
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import { Paper, SimpleGrid, Text } from "@mantine/core";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import type { VolumePlan } from "./api";
+
+const whole = (value: number) => value.toLocaleString("en", { maximumFractionDigits: 0 });
+
+export function Outcome({ plan }: { plan: VolumePlan }) {
+  const { planned, present } = plan;
+  const gain = planned.iops && present?.iops ? Math.round((planned.iops / present.iops - 1) * 100) : null;
+  const beside =
+    gain === null ? "" : gain === 0 ? ", no change" : `, ${whole(Math.abs(gain))}% ${gain > 0 ? "more" : "less"}`;
+  return (
+    <>
+      <SimpleGrid cols={{ base: 1, sm: present ? 2 : 1 }} spacing="sm">
+        {present && <Sustained title="Now" plan={plan} of={present} />}
+        <Sustained title="Planned" plan={plan} of={planned} beside={beside} />
+      </SimpleGrid>
+      {plan.obstacles.map((text) => (
+        <Notice key={text} tone="critical" title="This cannot be built.">
+          {text}
+        </Notice>
+      ))}
+      {plan.remarks.map((text) => (
+        <Notice key={text} tone="warning">
+          {text}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+type Props = { title: string; plan: VolumePlan; of: VolumePlan["planned"]; beside?: string };
+
+function Sustained({ title, plan, of, beside }: Props) {
+  const hits = of.ceiling?.throughput.cache_hits;
+  return (
+    <Paper component="section" aria-label={title} withBorder p="sm">
+      <Hint>
+        {title}: {of.layout}
+      </Hint>
+      <Text fw={600} fz="xl">
+        {of.iops && of.bytes_per_s
+          ? `${of.unknown ? "At most " : ""}${whole(of.iops)} IOPS and ${whole(of.bytes_per_s / 1e6)} MB/s${beside ?? ""}`
+          : "Not known"}
+      </Text>
+      <Text size="sm">
+        {of.bound_by && `At ${plan.design.block_kib} KiB it is set by ${of.bound_by}. `}
+        {of.operations_per_request > 1 && `Each request is split into ${of.operations_per_request} I/Os. `}
+        {!!hits && "Reads that the host cache answers count only against the cached limit. "}
+        {of.unknown && `It may be lower: ${of.unknown}.`}
+      </Text>
+    </Paper>
+  );
+}
