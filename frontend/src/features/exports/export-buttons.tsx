@@ -20,7 +20,7 @@ export function ExportButtons<Of extends List>({ list, filters }: { list: Of; fi
           href={`/api/v1/exports/${list}.${format}?${query}`}
           download
           variant="default"
-          size="compact-sm"
+          size="xs"
           leftSection={<IconDownload size={14} />}
         >
           {what} {format.toUpperCase()}

@@ -45,7 +45,7 @@ export function NotEvaluatedRules({ entries, only, open, inNewTab }: Props) {
           {each.quiet.length > 0 && (
             <Hint>
               {each.blinding.length > 0 && "Also: "}
-              {links(each.quiet, SUBJECTS_NAMED)}
+              {links(each.quiet, each.blinding.length ? 0 : SUBJECTS_NAMED)}
             </Hint>
           )}
         </li>

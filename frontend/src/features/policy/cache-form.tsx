@@ -1,4 +1,5 @@
 import { MultiSelect, Stack } from "@mantine/core";
+import { DATABASES, keysOf } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
 import { ToneBadge } from "@/shared/ui/status-badge";
@@ -22,13 +23,17 @@ export function CacheForm({
   function fields(key: string) {
     const own = asList(valueAt(document, [...scope, "cache", key]));
     const inherited = inheritedForRole(document, scope, parents, "cache", key);
+    const differs = keysOf(DATABASES).some(
+      (each) => String(choices.cache[`${each}-${key}`] ?? choices.cache[key]) !== String(choices.cache[key]),
+    );
+    const replaced = inheritedText(inherited, differs ? "by database" : choices.cache[key]);
     const allowed = own.length ? own : asList(inherited?.value ?? choices.cache[key]);
     return (
       <>
         <MultiSelect
           size="xs"
           aria-label={`Allowed on ${roleName(key)}`}
-          placeholder={own.length ? undefined : `Inherit: ${inheritedText(inherited, choices.cache[key])}`}
+          placeholder={own.length ? undefined : `Inherit: ${replaced}`}
           data={SETTINGS}
           value={own}
           disabled={readOnly}
@@ -37,7 +42,7 @@ export function CacheForm({
         <Stack gap={2} align="start" pt={4}>
           {own.length > 0 && (
             <Hint>
-              Fixes set {own[0]}. Replaces {inheritedText(inherited, choices.cache[key])}.
+              Preferred: {own[0]}. Replaces {replaced}.
             </Hint>
           )}
           {risksWrites(key, allowed) && <ToneBadge tone="critical">ReadWrite can lose committed data</ToneBadge>}

@@ -50,5 +50,5 @@ export function refusedLine(text: string, refusal: string) {
   const line = lines[number - 1];
   if (line === undefined) return null;
   const start = lines.slice(0, number - 1).reduce((sum, each) => sum + each.length + 1, 0);
-  return { number, line, start, end: start + line.length };
+  return { number, start, end: start + line.length };
 }

@@ -15,17 +15,27 @@ const MORE_SHOWN = 200;
 const rank = ({ before, after }: Change) =>
   keysOf(SEVERITIES).findIndex((severity) => severity === before || severity === after);
 
+const opens = (change: Change) => !change.before;
+const closes = (change: Change) => !change.after;
+const shifts = (change: Change) => !!change.before && !!change.after;
+
+export function changeCounts(changes: Change[]) {
+  if (changes.length === 0) return "No finding would open, close or change severity.";
+  const [opening, closing, shifting] = [opens, closes, shifts].map((test) => changes.filter(test).length);
+  return `Findings: ${opening} would open, ${closing} would close, and ${shifting} would change severity.`;
+}
+
 export function FindingChanges({ changes }: { changes: Change[] }) {
   const worstFirst = changes.toSorted((a, b) => rank(a) - rank(b));
   return (
     <>
-      <ChangeList what="would open" changes={worstFirst.filter((change) => !change.before)} />
+      <ChangeList what="would open" changes={worstFirst.filter(opens)} />
       <ChangeList
         what="would close"
         about="Only the policy changes: the disks stay as they are."
-        changes={worstFirst.filter((change) => !change.after)}
+        changes={worstFirst.filter(closes)}
       />
-      <ChangeList what="would change severity" changes={worstFirst.filter(({ before, after }) => before && after)} />
+      <ChangeList what="would change severity" changes={worstFirst.filter(shifts)} />
     </>
   );
 }

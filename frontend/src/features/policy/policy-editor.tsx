@@ -87,7 +87,7 @@ export function PolicyEditor({ policy }: { policy: Policy }) {
       actions={
         <Group gap="xs">
           <Button component="a" href="/api/v1/policy.toml" download variant="default" size="compact-sm">
-            Export version {policy.version}
+            {draft ? "Export what is in force" : "Export"}
           </Button>
           {!readOnly && <ImportFileButton hasDraft={!!draft} load={load} />}
         </Group>

@@ -10,7 +10,7 @@ import { Hint, Section } from "@/shared/ui/page";
 import { POLICY_KEY, type Policy, type Preview, savePolicy, usePreview } from "./api";
 import { changesBetween } from "./document";
 import type { Draft } from "./draft";
-import { FindingChanges } from "./finding-changes";
+import { changeCounts, FindingChanges } from "./finding-changes";
 import { changeSubject, valueText } from "./wording";
 import { WriteCacheWarning } from "./write-cache-warning";
 
@@ -98,6 +98,10 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
   const failed = preview.failed_hosts;
   return (
     <>
+      <div>
+        <strong>{changeCounts(preview.changes)}</strong>
+        <Hint>Tried on the latest evidence of {plural(preview.hosts_total - failed.length, "host")}.</Hint>
+      </div>
       <WriteCacheWarning document={preview.document} />
       {dropsComments && <Notice tone="warning">The file's comments are dropped, since a form has rewritten it.</Notice>}
       <Section title={`${plural(settings.length, "change")} to the policy`}>
@@ -113,10 +117,6 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
         )}
       </Section>
       <FindingChanges changes={preview.changes} />
-      <Hint>
-        Tried on the latest evidence of {plural(preview.hosts_total - failed.length, "host")}.
-        {preview.changes.length === 0 && " No finding would open, close or change severity."}
-      </Hint>
       {failed.length > 0 && (
         <Notice tone="unknown" title={`Nothing can be said of ${plural(failed.length, "host")} whose judging fails:`}>
           {failed.join(", ")}

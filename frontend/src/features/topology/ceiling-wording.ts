@@ -47,8 +47,9 @@ export const binding = ({ iops, throughput }: Ceiling) =>
     ),
   ].join(", ");
 
-/** For one line of the diagram. */
-export const shortCeiling = (ceiling: Ceiling) =>
-  doubtOf(ceiling)
-    ? joined(["limit unknown", figures(ceiling) && `≤ ${figures(ceiling)}`], ", ")
-    : `${figures(ceiling)} (${binding(ceiling)})`;
+/** For one line of the diagram, which has room for only one figure beside "limit unknown". */
+export function shortCeiling(ceiling: Ceiling) {
+  if (!doubtOf(ceiling)) return `${figures(ceiling)} (${binding(ceiling)})`;
+  const { value } = ceiling.throughput;
+  return joined(["limit unknown", !!value && `≤ ${formatMbps(value)} MB/s${ceiling.by_size ? "*" : ""}`], ", ");
+}

@@ -92,7 +92,12 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         {!!volume.device_file_count && <Hint>{plural(volume.device_file_count, "device file")}</Hint>}
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>
-        {joined([volume.vg, volumeName(volume)], "/")}
+        {volume.vg && (
+          <>
+            {volume.vg}/<wbr />
+          </>
+        )}
+        {volumeName(volume)}
         <Hint>{volumeFacts(volume)}</Hint>
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>{volume.ceiling ? <CeilingCell ceiling={volume.ceiling} /> : "–"}</Table.Td>
@@ -145,8 +150,8 @@ function CeilingCell({ ceiling }: { ceiling: Ceiling }) {
   const known = figures(ceiling);
   return (
     <div title={ceiling.summary}>
-      {doubtOf(ceiling) ? "limit unknown" : known}
-      <Hint>{doubtOf(ceiling) ? known && `at most ${known}` : `bound by ${binding(ceiling)}`}</Hint>
+      <div className={classes.figures}>{doubtOf(ceiling) ? "limit unknown" : known}</div>
+      <Hint>{doubtOf(ceiling) ? known && `≤ ${known}` : `bound by ${binding(ceiling)}`}</Hint>
     </div>
   );
 }
