@@ -17,6 +17,7 @@ from diskscape.core.parsers.common import Json
 from diskscape.demo import landscape, outputs
 from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
+from diskscape.demo.benchmarks import add_benchmarks
 from diskscape.demo.past import play_past
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
@@ -57,6 +58,7 @@ class _Loader:
             admin.password_is_temporary = False
             self._token = tokens.create(db, actor, "Loads the example data", "admin", admin)[1]
         play_past(runtime, hosts, self._secrets, admin)
+        add_benchmarks(runtime, hosts, self._secrets)
 
     def run(self) -> None:
         print("Loading the example landscape...", flush=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from diskscape.core.azure import NONE, READ_ONLY, AzureVm
 from diskscape.core.benchmarks.assessment import IN_FLIGHT_PER_DISK, Assessment, Verdict, assess
-from diskscape.core.benchmarks.caveats import Caveat
+from diskscape.core.benchmarks.caveats import Caveat, is_log_write
 from diskscape.core.benchmarks.gauges import AT_MOST, CLOSE, Gauge, gauges, operations_per_request, reach
 from diskscape.core.benchmarks.layout import Layout
 from diskscape.core.benchmarks.remedies import Remedy, remedies
@@ -97,6 +97,8 @@ def headline(run: Run, found: Assessment) -> str:
             return f"It sits at {listed(limit_name(each.scope, each.metric, each.burst) for each in named)}."
         case "above-limits":
             return "It ran faster than this layout can sustain."
+        case "latency-bound" if is_log_write(run):
+            return "It was bound by latency, as a test of single log writes should be."
         case "latency-bound":
             return "It was bound by latency: too few I/Os were in flight to reach a limit."
     return "It reached none of the known limits." if found.gauges else "No limit is known to hold it against."
@@ -114,9 +116,11 @@ def _sentences(run: Run, layout: Layout, found: Assessment, fitting: list[Fittin
     if (operations := operations_per_request(run, layout)) != 1 and any(g.metric == "iops" for g in found.gauges):
         how = "split" if operations > 1 else "merged"
         yield f"Requests were {how} on their way, so Azure counted {rate('iops', run.iops * operations)}."
+    if is_log_write(run):
+        yield f"A single write took {duration(run.commit_us)} on average, which is what a commit waits for."
     if found.verdict == "at-limit":
         yield from _at_limit(run, layout, found)
-    elif found.verdict == "latency-bound":
+    elif found.verdict == "latency-bound" and not is_log_write(run):
         yield from _latency_bound(run, layout)
     elif found.verdict == "below-limits" and found.nearest:
         if found.nearest.ratio >= CLOSE:

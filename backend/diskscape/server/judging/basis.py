@@ -16,6 +16,7 @@ from diskscape.core.past import Memory, Past, Peer
 from diskscape.core.policy.model import Policy
 from diskscape.core.topology.model import Correction
 from diskscape.server.azure import facts
+from diskscape.server.benchmarks import runs
 from diskscape.server.db.azure import Vm
 from diskscape.server.db.history import outage_ended_at
 from diskscape.server.db.hosts import Host
@@ -69,6 +70,7 @@ def judge_report(
         policy=told.policy,
         landscape=host.landscape,
         hostname=report.hostname,
+        runs=runs.of_host(db, host.id),
         past=_past(db, host, report, runtime.now()),
     )
 

@@ -17,6 +17,7 @@ from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
 from diskscape.core.view import not_evaluated_views, topology_view
 from diskscape.server.azure import facts
+from diskscape.server.benchmarks import intake, runs
 from diskscape.server.db.engine import lock
 from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import Host
@@ -67,6 +68,9 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
     own_cause = _cause_of_its_own(db, state, told) if state else None
     # A change of policy is judged on the old report, so that what it closes is told apart from what a new one cures.
     arrived = None if state and own_cause and not state.error else store.next_unjudged(db, host.id)
+    if arrived:
+        capture = store.capture_of(arrived)
+        arrived.keep = not intake.take_from_report(db, runtime, host, arrived, capture)
     is_new = arrived is not None and (shown is None or arrived.collected_at >= shown.collected_at)
     report = arrived if is_new else shown
     if report is None:
@@ -76,9 +80,8 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
     state.judged_at, state.judged_by, host.name = now, judged_by(), report.hostname
     db.add(state)
     if arrived:
-        capture = store.capture_of(arrived)
         arrived.judged_at, arrived.fingerprint = now, fingerprint(capture)
-        arrived.keep = shown is None or arrived.fingerprint != shown.fingerprint
+        arrived.keep = arrived.keep or shown is None or arrived.fingerprint != shown.fingerprint
     if host.retired_at and is_new and report.collected_at > host.retired_at:
         db.add(HostEvent(host_id=host.id, kind="restored", at=now))
         host.retired_at = None
@@ -138,6 +141,7 @@ def _record(
 ) -> None:
     state, now, arm = db.get_one(HostState, host.id), occasion.now, judgement.host.arm
     findings.reconcile(db, host.id, judgement, occasion)
+    runs.record_currency(db, judgement.host)
     topology = asdict(topology_view(judgement))
     changed = history.record_snapshot(db, report, judgement, topology, occasion.at, _SNAPSHOT_CAUSES[occasion.cause])
     if occasion.is_new_report:
