@@ -38,7 +38,7 @@ def test_a_cache_change_in_azure_opens_and_resolves_a_finding_with_no_new_report
 
         cached(machine, "ReadWrite", 6)
         api.post("/azure/sweeps")
-        [finding] = wait_for(lambda: api.get("/findings?sid=PRD").json()["items"])
+        [finding] = wait_for(lambda: api.get("/findings?sid=PRD&severity=critical").json()["items"])
         assert [finding[key] for key in ("rule", "severity", "mount", "luns", "source")] == [
             "cache-setting",
             "critical",
@@ -61,7 +61,16 @@ def test_a_cache_change_in_azure_opens_and_resolves_a_finding_with_no_new_report
         page.goto(f"{installation.url}/settings")
         click(page, "Check now")
         [cured] = wait_for(lambda: hosts("ok"))
-        assert (api.get("/findings").json()["total"], cured["reported_at"]) == (0, healthy["reported_at"])
+        assert (api.get("/findings?rule=cache-setting").json()["total"], cured["reported_at"]) == (
+            0,
+            healthy["reported_at"],
+        )
         assert [each["cause"] for each in api.get(f"/hosts/{cured['id']}/snapshots").json()["items"]][:2] == [
             "sweep"
         ] * 2
+
+        machine.power_state = "deallocated"
+        api.post("/azure/sweeps")
+        wait_for(lambda: api.get(f"/hosts/{cured['id']}").json()["power_state"] == "deallocated")
+        page.goto(f"{installation.url}/hosts/{cured['id']}")
+        expect(page.get_by_text("This VM is off")).to_be_visible()

@@ -28,6 +28,13 @@ def test_selecting_a_faulty_disk_lights_its_chain_and_gives_its_fix(admin, prima
     expect(primary.get_by_role("row").filter(has_text="LUN 6")).to_contain_text("Expected None")
 
 
+def test_the_table_scrolls_to_the_selection(admin):
+    follow(admin, "BWP")
+    admin.get_by_text("Table", exact=True).click()
+    admin.get_by_role("article").first.get_by_role("button", name="Fix").click()
+    expect(admin.get_by_role("table").get_by_role("button", name="LUN 37")).to_be_in_viewport()
+
+
 def test_the_diagram_works_by_keyboard(admin, primary):
     primary.get_by_role("link", name="ep1db01").focus()
     for key in ("Tab", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):

@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from diskscape.demo import outputs
+from tests.browser.support import call, choose_password, click, copied, follow, sign_in
+from tests.support.judging import ase, cached
+
+_DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+
+
+def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(page, empty_site):
+    files = outputs.capture(cached(ase(), "ReadWrite", 6))
+    commands = {"lsscsi -lll": "lsscsi.txt", "lvs --reportformat json": "lvs.json", "mount": "mount.txt"}
+    page.goto(empty_site.url)
+    sign_in(page, empty_site.first_password)
+    choose_password(page, empty_site.first_password, "a password of my own")
+    follow(page, "import a host")
+    click(page, "Copy the commands")
+    assert copied(page) == call(page, "GET", "/imports/commands")["block"]
+
+    transcript = "".join(f"prddb01:~ # {command}\n{files[name]}\n" for command, name in commands.items())
+    page.get_by_label("Terminal output").fill(f"{transcript}prddb01:~ # ")
+    expect(page.get_by_role("group", name="imds.json")).to_contain_text("Metadata:true")
+    expect(page.get_by_text("Not evaluated, so the status cannot be OK")).to_be_visible()
+
+    page.evaluate(_DROP, ["from-azure.txt", files["imds.json"]])
+    expect(page.locator("[data-rule=cache-setting]")).to_contain_text("ReadWrite under ASE log (LUN 6)")
+    assert call(page, "GET", "/hosts")["total"] == 0
+    click(page, "Import the host")
+    expect(page.get_by_role("heading", level=1)).to_have_text("prddb01")
+    expect(page.locator("[data-disk=lun-6]")).to_have_attribute("data-severity", "critical")
+
+
+def test_what_is_too_large_is_not_sent_and_what_has_no_mounts_is_refused(admin, tmp_path):
+    follow(admin, "Hosts")
+    follow(admin, "Import a host")
+    posts = []
+    admin.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    (tmp_path / "dump.txt").write_bytes(bytes(13 << 20))
+    admin.locator("input[type=file]").set_input_files(tmp_path / "dump.txt")
+    expect(admin.get_by_role("alert")).to_contain_text("too large to send")
+    assert posts == []
+
+    click(admin, "Remove dump.txt")
+    admin.get_by_label("Terminal output").fill(outputs.capture(ase())["lsscsi.txt"])
+    expect(admin.get_by_role("alert")).to_contain_text("No mount could be read")
+    expect(admin.get_by_role("button", name="Import the host")).to_be_disabled()
