@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import TypeVar
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from diskscape.server.alerts.news import News, hold
@@ -100,13 +101,22 @@ def _more_is_coming(db: Session, wave: Wave, news: list[News], grouping: timedel
         expected = _about_to_fall_silent(db, now) if wave is SILENCE else _still_silent(db, news)
         if expected and hosts + expected > wave.most_mails:
             return True
-    if wave is ENROLMENT:
-        arrivals = select(func.count(), func.max(Host.created_at)).where(Host.created_at > now - _NEW_FOR)
-        arrived, latest = db.execute(arrivals).one()
-        if arrived > wave.most_mails and now < latest + grouping + _LULL:
-            return True
+    if wave is ENROLMENT and _is_rolling_out(db, grouping, now):
+        return True
     is_wide = wave in (POLICY, UPGRADE) or hosts > wave.most_mails
     return is_wide and count(db, select(OwedWork).where(OwedWork.kind == Work.JUDGE_HOST)) > 0
+
+
+def _is_rolling_out(db: Session, grouping: timedelta, now: datetime) -> bool:
+    """The slower the hosts come, the longer the pause that shows the end."""
+    arrivals = db.scalars(
+        select(Host.created_at).where(Host.created_at > now - _NEW_FOR).order_by(Host.created_at)
+    ).all()
+    if len(arrivals) <= ENROLMENT.most_mails:
+        return False
+    pauses = sorted(later - earlier for earlier, later in pairwise(arrivals))
+    usual_pause = pauses[len(pauses) // 2]
+    return now < arrivals[-1] + max(grouping + _LULL, usual_pause * 2)
 
 
 def _about_to_fall_silent(db: Session, now: datetime) -> int:

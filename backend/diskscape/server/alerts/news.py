@@ -50,7 +50,7 @@ def gather(db: Session, url: str, has_readers: bool, now: datetime) -> list[News
         alert.system_ids = sorted(system.id for system in place.systems)
         if alert.ending is None:
             alert.view = finding.view
-        state, window_end, since = _state(alert), maintenance.holds_until(place), alert.pending_since or now
+        state, window_end, since = _state(alert), maintenance.holds_until(place, alert.rule), alert.pending_since or now
         if (
             alert.ending
             and alert.told_severity is None

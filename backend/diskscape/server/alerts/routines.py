@@ -57,6 +57,6 @@ def _remind(db: Session, settings: Settings, readers: list[Reader], url: str, no
     places, maintenance, items = Places(db), Maintenance(db, now), []
     for alert, finding, host in db.execute(criticals):
         place = places.of(host, finding)
-        if not maintenance.holds_until(place):
+        if not maintenance.holds_until(place, finding.rule):
             items.append(Item(place.entry(finding, finding.view, "open", url), place.scopes, dict(alert.thread)))
     announce(db, settings, readers, items, lambda entries: wording.reminder(entries, url), now)

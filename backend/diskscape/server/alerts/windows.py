@@ -7,16 +7,23 @@ from sqlalchemy.orm import Session
 
 from diskscape.server.alerts.places import Place
 from diskscape.server.db.alerts import MaintenanceWindow
+from diskscape.server.db.judging import Membership
 
 
 class Maintenance:
     def __init__(self, db: Session, now: datetime) -> None:
         current = select(MaintenanceWindow).where(MaintenanceWindow.starts_at <= now, MaintenanceWindow.ends_at > now)
         self._windows = db.scalars(current).all()
+        in_maintenance = Membership.host_id.in_([window.host_id for window in self._windows if window.host_id])
+        self._nodes = [each for each in db.scalars(select(Membership).where(in_maintenance)) if each.databases]
 
-    def holds_until(self, place: Place) -> datetime | None:
+    def holds_until(self, place: Place, rule: str) -> datetime | None:
         """A fault that also harms a system outside maintenance is not held."""
-        ends = [each.ends_at for each in self._windows if not each.system_id and each.host_id in (None, place.host.id)]
+        hosts = {None, place.host.id}
+        # One node carries this finding, but work on any of them causes it.
+        if rule == "replica-mismatch":
+            hosts |= {node.host_id for node in self._nodes for system in place.systems if system.id == node.system_id}
+        ends = [each.ends_at for each in self._windows if not each.system_id and each.host_id in hosts]
         by_system = [self._end_for(system.id, place) for system in place.systems]
         if by_system and all(by_system):
             ends.append(min(filter(None, by_system)))

@@ -6,6 +6,7 @@ from diskscape.demo import layouts
 from diskscape.demo.machine import Machine
 from diskscape.server.db.audit import AuditEntry
 from tests.diskscape.server.alerts.support import add_recipient, add_window, faulty, labels, tell
+from tests.diskscape.server.rules_over_time.test_replica_mismatch import grown
 from tests.support.judging import ase, cached
 
 
@@ -54,6 +55,17 @@ def test_a_window_holds_mail_and_then_sends_what_is_still_open(site, inbox):
     site.wait(hours=2)
 
     assert heard(inbox, "basis")[2:] == ["[Resolved, was critical] OLD", "[Critical] PRD"]
+
+
+def test_a_window_on_any_node_holds_the_mismatch_of_the_nodes(site, inbox):
+    site.report(ase("a"))
+    add_window(site, host_id=site.report(ase("b")))
+
+    tell(site, grown("b"), grown("b"), faulty("a"))
+    assert ["nodes of PRD differ" in mail.text for mail in inbox.mails] == [False]
+
+    site.wait(hours=2)
+    assert "nodes of PRD differ" in inbox.subjects[-1]
 
 
 def test_ending_a_window_releases_its_mail_and_is_audited(site, inbox):

@@ -62,6 +62,16 @@ def test_a_roll_out_is_one_summary_and_delays_no_other_alert(site, inbox):
     assert own_share.to == ["p03@example.com"] and "az vm update" in own_share.text and "P04" not in own_share.text
 
 
+def test_a_slow_roll_out_is_one_summary_once_it_is_recognised(site, inbox):
+    for machine in fleet(faulty, 12):
+        site.report(machine)
+        site.wait(minutes=1)
+
+    site.wait(minutes=2)
+
+    assert len(inbox.mails) == 6 and inbox.subjects[-1].startswith("[Critical] New hosts: 7 critical")
+
+
 def test_the_one_faulty_host_of_a_roll_out_gets_its_full_alert(site, inbox):
     tell(site, *fleet(ase, 6), faulty())
     site.wait(minutes=1)
