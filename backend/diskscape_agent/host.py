@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import subprocess
-from typing import List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional
 
 from diskscape_agent.errors import AgentError
 from diskscape_agent.redact import redact
@@ -128,16 +128,19 @@ class Host:
 
     def run(self, command: str, *arguments: str) -> Output:
         """Run a command to its end. Call this inside `isolated`, which supplies the time-out."""
-        environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
-        environment.update(LC_ALL="C", LVM_SUPPRESS_FD_WARNINGS="1")
         done = subprocess.run(
             [self.program(command), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment,
+            env=command_environment(),
         )
         return Output(command, done.returncode, decode(done.stdout), decode(done.stderr))
+
+
+def command_environment() -> Dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _UNSET}
+    return {**inherited, "LC_ALL": "C", "LVM_SUPPRESS_FD_WARNINGS": "1"}
 
 
 def decode(content: bytes) -> str:

@@ -12,7 +12,7 @@ from typing import IO, Callable, NamedTuple
 from diskscape_agent.bench.jobs import Job
 from diskscape_agent.bench.scratch import Scratch
 from diskscape_agent.errors import AgentError
-from diskscape_agent.host import MAX_FILE_BYTES, Host, MissingCommand, decode
+from diskscape_agent.host import MAX_FILE_BYTES, Host, MissingCommand, command_environment, decode
 from diskscape_agent.isolation import isolated
 
 SECONDS_TO_FINISH = 5.0
@@ -56,7 +56,7 @@ def run(program: str, job: Job, scratch: Scratch, seconds: float, tick: Callable
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
-                env={"PATH": os.pathsep.join(os.get_exec_path()), "LC_ALL": "C"},
+                env=command_environment(),
                 pass_fds=[scratch.descriptor],
                 start_new_session=True,  # The terminal's signals go to the agent, which ends the tool in good order.
                 preexec_fn=_preparation(scratch.folder),

@@ -44,6 +44,7 @@ class VolumeTestCase(HostTestCase):
         self.patch(mock.patch.object(space, "RESERVE_PERCENT", 0))  # However full the real disk is.
         # A whole capture takes most of a test's time, and few look at it.
         self.patch(mock.patch.object(cli, "collect", lambda host: collect(host, ["hostname.txt"])))
+        self.patch(mock.patch("os.fsync"))  # On a busy disk, each takes longer than a test.
         self.output = self.folder + "/result"
         self.state = self.root + "/var/lib/diskscape-agent"
         self.mount(DATA)

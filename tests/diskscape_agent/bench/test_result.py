@@ -57,9 +57,15 @@ class SendingTest(VolumeTestCase):
         self.assertEqual(self.statuses(), [("fio/01-log-latency.txt", 1), ("fio/02-mixed-0.json", 0)])
 
     def test_a_fio_that_hangs_is_killed_and_counts_as_failed(self):
-        self.patch(mock.patch.object(runner, "FIO_GRACE_SECONDS", -0.5))
+        def stop_once_deaf(process):
+            self.wait_until(lambda: os.path.exists(self.root + "/deaf"))
+            return stop(process)
+
+        stop = tools._stop
+        self.patch(mock.patch.object(tools, "_stop", stop_once_deaf))
+        self.patch(mock.patch.object(runner, "FIO_GRACE_SECONDS", -1))
         self.patch(mock.patch.object(tools, "SECONDS_TO_FINISH", 0))
-        self.fake_fio("trap '' INT; exec sleep 600")
+        self.fake_fio(f"trap '' INT; : > {self.root}/deaf; exec sleep 600")
         self.assertIn("did not finish in time", self.agent(*self.bench(output=False)).out)
         self.assertEqual(self.statuses(), [("fio/01-iops.txt", 137)])
         self.assert_volume_untouched()

@@ -144,14 +144,28 @@ class SignalTest(ScratchTestCase):
         self.wait_until(lambda: len(os.listdir(f"/proc/{fio}/task")) > 4)  # Its jobs are threads, not processes.
         return agent, fio
 
-    def test_a_signal_ends_fio_and_leaves_nothing_behind(self):
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP):
+    def test_ctrl_c_ends_fio_and_leaves_nothing_behind(self):
+        agent, fio = self.start_long_run(preamble="import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)")
+        agent.send_signal(signal.SIGINT)
+        self.assertIn("no result is kept", agent.stdout.read())
+        self.assertEqual(agent.wait(), 130)
+        self.assertFalse(is_running(fio) or os.path.exists(self.output))
+        self.assert_volume_untouched()
+
+    def test_so_do_the_other_signals(self):
+        def check(_, tool_pid=None, about_to_write=0):
+            if tool_pid:
+                fios.append(tool_pid)
+                os.kill(os.getpid(), number)
+
+        fios = []
+        self.patch(mock.patch.object(watch.Watch, "check", check))
+        self.fake_fio("exec sleep 600")
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP):
             with self.subTest(number):
-                agent, fio = self.start_long_run(preamble=f"import signal; signal.signal({number:d}, signal.SIG_DFL)")
-                agent.send_signal(number)
-                self.assertIn("no result is kept", agent.stdout.read())
-                self.assertEqual(agent.wait(), 128 + number)
-                self.assertFalse(is_running(fio) or os.path.exists(self.output))
+                self.addCleanup(signal.signal, number, signal.signal(number, lambda *_: self.fail("not caught")))
+                self.fails(128 + number, "no result is kept", *self.bench())
+                self.assertFalse(is_running(fios.pop()))
                 self.assert_volume_untouched()
 
     def test_ctrl_c_while_the_file_is_written_and_again_while_it_is_removed(self):
