@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from diskscape import __version__
-from diskscape.cli import accounts, check, explain, parse, rules, services
+from diskscape.cli import accounts, check, explain, golive, parse, rules, services
 
 app = typer.Typer(
     help="Disk health of an SAP landscape on Azure.",
@@ -19,6 +19,8 @@ app.command()(check.check)
 app.command()(parse.parse)
 app.command()(explain.explain)
 app.command()(rules.rules)
+app.command()(golive.verify)
+app.command()(golive.gate)
 for command in (services.serve, services.demo, services.worker, services.beat, services.migrate):
     app.command()(command)
 app.add_typer(accounts.token, name="token")

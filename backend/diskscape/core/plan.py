@@ -1,6 +1,6 @@
 """Joins the fixes for one VM into one plan with one downtime."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -35,9 +35,13 @@ class Plan:
     """All of it, for a change request."""
 
 
-def plan(judgement: Judgement, name: str) -> Plan | None:
+def plan(judgement: Judgement, name: str, waived: Container[tuple[str, str]] = ()) -> Plan | None:
     """Covers every warning and critical finding, and each info finding that the same Azure command can cure."""
-    faults = [(rule, outcome.subject.mount, outcome.fault) for rule, outcome in judgement if outcome.fault]
+    faults = [
+        (rule, outcome.subject.mount, outcome.fault)
+        for rule, outcome in judgement
+        if outcome.fault and (rule, outcome.subject.key) not in waived
+    ]
     faults.sort(key=lambda each: -SEVERITY_RANK[each[2].severity])
     deallocates = any(fault.severity != "info" and fault.fix.az for _, _, fault in faults)
     chosen = [each for each in faults if each[2].severity != "info" or (deallocates and each[2].fix.az)]

@@ -227,6 +227,15 @@ def finding_view(rule_id: str, outcome: Outcome, fault: Fault) -> FindingView:
     )
 
 
+def passed_by_rule(judgement: Judgement) -> dict[str, list[list[str]]]:
+    """The SIDs of the subjects that passed each rule."""
+    passed = {
+        rule: sorted({outcome.subject.sids for outcome in outcomes if outcome.result == "passed"})
+        for rule, outcomes in judgement.outcomes.items()
+    }
+    return {rule: [list(sids) for sids in each] for rule, each in passed.items() if each}
+
+
 def not_evaluated_views(judgement: Judgement) -> list[NotEvaluatedView]:
     """One entry for all the mounts that share a reason. A fault that was only partly judged is listed too."""
     mounts: dict[tuple[bool, str, str, tuple[str, ...]], list[str]] = defaultdict(list)

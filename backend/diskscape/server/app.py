@@ -9,10 +9,13 @@ from diskscape.server import dashboard
 from diskscape.server.accounts import routes as accounts
 from diskscape.server.accounts.auth import Viewer
 from diskscape.server.alerts import routes as alerts
+from diskscape.server.audit import routes as audit
 from diskscape.server.azure import routes as azure
 from diskscape.server.benchmarks import routes as benchmarks
 from diskscape.server.db.base import JsonObject
 from diskscape.server.exports import routes as exports
+from diskscape.server.golive import routes as golive
+from diskscape.server.golive import template_routes, waiver_routes
 from diskscape.server.history import routes as history
 from diskscape.server.hosts import routes as hosts
 from diskscape.server.judging import routes as judging
@@ -52,6 +55,10 @@ def _routes() -> FastAPI:
         landscape,
         history,
         alerts,
+        golive,
+        template_routes,
+        waiver_routes,
+        audit,
         exports,
     ):
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})

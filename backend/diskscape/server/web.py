@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
@@ -15,7 +15,7 @@ API = "/api/v1"
 LARGEST_ID = 2**53
 Item = TypeVar("Item")
 Shape = TypeVar("Shape", bound=BaseModel)
-Statement = TypeVar("Statement", bound=Select[*tuple[Any, ...]])
+Selection = TypeVar("Selection", bound=Select[*tuple[Any, ...]])
 
 
 def runtime_of(request: Request) -> Runtime:
@@ -29,11 +29,24 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _plain_text(text: str) -> str:
+    text = text.replace("\r\n", "\n")
+    if any(printable(line) != line.replace("\t", " ") for line in text.split("\n")):
+        raise ValueError("it must be plain text, without control characters")
+    return text
+
+
 Server = Annotated[Runtime, Depends(runtime_of)]
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
+RowId = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 OneLine = AfterValidator(_one_line)
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200), OneLine]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), OneLine]
+Remark = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(_plain_text)]
+Statement = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000), AfterValidator(_plain_text)
+]
 Hostname = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=253), OneLine]
 
 
@@ -57,7 +70,7 @@ class _Paging:
     limit: Annotated[int, Query(ge=1, le=1000)] = 100
     offset: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0
 
-    def of(self, query: Statement) -> Statement:
+    def of(self, query: Selection) -> Selection:
         return query.limit(self.limit).offset(self.offset)
 
     def page(self, db: Session, query: Select[Any], shape: type[Shape]) -> Page[Shape]:

@@ -10,6 +10,9 @@ OPERATOR |= {"send_test_message", "retry_messages", "dismiss_messages", "add_win
 OPERATOR |= {"add_benchmark", "remove_benchmark"}
 STORES_NOTHING = {"explain_benchmark"}
 ADMIN = {"save_policy", "preview_policy", "add_recipient", "update_recipient", "remove_recipient"}
+OPERATOR |= {"request_waiver", "end_waiver", "plan_golive", "tick_item", "untick_item", "submit_checklist"}
+APPROVER = {"decide_waiver", "sign_checklist", "reject_checklist", "revoke_signoff", "list_audit", "export_audit"}
+ADMIN |= {"add_manual_item", "update_manual_item", "remove_manual_item"}
 ADMIN_PATHS = ("/users", "/tokens", "/enrolment-tokens", "/host-claims/")
 NO_ROLE = {"sign_in", "sign_out", "enrol", "change_password"}
 
@@ -33,6 +36,7 @@ def test_every_route_needs_its_role(site):
             continue
         is_for_admins = name in ADMIN or path.startswith(ADMIN_PATHS)
         needed = "admin" if is_for_admins else "operator" if name in OPERATOR else "viewer"
+        needed = "approver" if name in APPROVER else needed
         only_reads = method == "GET" or name in STORES_NOTHING
         assert only_reads or needed != "viewer", f"{name} changes something and has no role here"
         for role in ROLES:

@@ -92,4 +92,5 @@ def _at_least(role: UserRole) -> Callable[[Principal], Principal]:
 
 Viewer = Annotated[Principal, Depends(_at_least("viewer"))]
 Operator = Annotated[Principal, Depends(_at_least("operator"))]
+Approver = Annotated[Principal, Depends(_at_least("approver"))]
 Admin = Annotated[Principal, Depends(_at_least("admin"))]

@@ -32,6 +32,7 @@ def sign_in(body: SignInIn, request: Request, response: Response, server: Server
     lifetime = int(users.SESSION_LIFETIME.total_seconds())
     response.set_cookie(COOKIE, secret, max_age=lifetime, httponly=True, samesite="lax", secure=secure)
     return MeOut(
+        id=user.id,
         username=user.username,
         display_name=user.display_name,
         role=user.role,
@@ -51,6 +52,7 @@ def get_me(caller: Anyone, server: Server) -> MeOut:
     with server.reading() as db:
         user = db.get(User, caller.user_id) if caller.user_id else None
     return MeOut(
+        id=caller.user_id,
         username=user.username if user else caller.name,
         display_name=user.display_name if user else caller.name,
         role=caller.role,
@@ -78,7 +80,7 @@ def list_users(_: Admin, paging: Paging, server: Server) -> Page[UserOut]:
 @router.post("/users", status_code=201)
 def create_user(body: UserIn, admin: Admin, server: Server) -> UserWithPassword:
     with server.transaction() as db:
-        user, password = users.create(db, admin, body.username, body.display_name, body.role)
+        user, password = users.create(db, admin, body.username, body.display_name, body.role, body.email)
         return UserWithPassword(user=UserOut.model_validate(user), temporary_password=password)
 
 

@@ -3,12 +3,15 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from diskscape.server.db.accounts import UserRole
+from diskscape.server.settings import check_address
 from diskscape.server.web import In, Line, Name, Out
 
 Password = Annotated[str, StringConstraints(max_length=1000)]
+Email = Annotated[Line, AfterValidator(lambda address: address and check_address(address))]
+"""Empty for none."""
 
 
 class SignInIn(In):
@@ -17,6 +20,7 @@ class SignInIn(In):
 
 
 class MeOut(Out):
+    id: int | None = Field(description="Null for a token with no owner")
     username: str
     display_name: str
     role: UserRole
@@ -31,11 +35,13 @@ class PasswordIn(In):
 class UserIn(In):
     username: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,99}$")]
     display_name: Line = ""
+    email: Email = Field("", description="For mail about waivers and sign-offs")
     role: UserRole
 
 
 class UserChange(In):
     display_name: Name | None = None
+    email: Email | None = None
     role: UserRole | None = None
     active: bool | None = None
 
@@ -45,6 +51,7 @@ class UserOut(Out):
     username: str
     display_name: str
     role: UserRole
+    email: str
     active: bool
     password_is_temporary: bool
     created_at: datetime

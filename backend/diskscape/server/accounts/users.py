@@ -10,12 +10,12 @@ from diskscape.server.db.accounts import SignIn, User, UserRole
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
-from diskscape.server.errors import Conflict, Invalid, NotFound, Unauthenticated
+from diskscape.server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from diskscape.server.runtime import Runtime
 
 FIRST_ADMIN = "admin"
 SESSION_LIFETIME = timedelta(hours=12)
-_AUDITED = ("display_name", "role", "active")
+_AUDITED = ("display_name", "role", "active", "email")
 
 
 def find(db: Session, username: str) -> User | None:
@@ -28,14 +28,23 @@ def named(db: Session, username: str) -> User:
     return user
 
 
-def create(db: Session, actor: Actor, username: str, display_name: str, role: UserRole) -> tuple[User, str]:
+def person(db: Session, actor: Actor, deed: str) -> User:
+    """For what two-person control must be able to lay at someone's door."""
+    if actor.user_id is None:
+        raise Forbidden(f"A token with no owner cannot {deed}. Sign in, or use a token of your own.")
+    return db.get_one(User, actor.user_id)
+
+
+def create(
+    db: Session, actor: Actor, username: str, display_name: str, role: UserRole, email: str = ""
+) -> tuple[User, str]:
     """Returns the user and their temporary password."""
     lock(db, "users")
     if find(db, username):
         raise Conflict(f"The user name {username} is taken.")
     password = new_password()
     user = User(username=username.lower(), display_name=display_name or username, role=role, created_at=actor.now)
-    user.password_hash, user.password_is_temporary = hash_password(password), True
+    user.password_hash, user.password_is_temporary, user.email = hash_password(password), True, email
     db.add(user)
     db.flush()
     audit(db, actor, "user.create", user.username, after=fields(user, *_AUDITED))

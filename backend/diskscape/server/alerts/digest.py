@@ -27,7 +27,7 @@ _MOST_NAMED = 30
 def send(db: Session, settings: Settings, readers: Sequence[Reader], url: str, now: datetime) -> None:
     places, items = Places(db), []
     still_open = select(Finding, Host).join(Host).where(Finding.closed_at.is_(None), Finding.severity != "info")
-    for finding, host in db.execute(still_open):
+    for finding, host in db.execute(still_open.where(~Finding.waived)):
         place = places.of(host, finding)
         items.append(Item(place.entry(finding, finding.view, "open", url), place.scopes))
     statuses = [(places.systems[state.system_id], _status(state, now)) for state in db.scalars(select(SystemState))]

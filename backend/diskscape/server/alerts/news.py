@@ -51,7 +51,10 @@ def gather(db: Session, url: str, has_readers: bool, now: datetime) -> list[News
         if alert.ending is None:
             alert.view = finding.view
         state, window_end, since = _state(alert), maintenance.holds_until(place, alert.rule), alert.pending_since or now
-        if (
+        if finding.waived:
+            alert.told_severity = None
+            _settle(alert)
+        elif (
             alert.ending
             and alert.told_severity is None
             and (window_end or not has_readers or alert.ending == "withdrawn")

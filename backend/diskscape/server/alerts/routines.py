@@ -52,7 +52,7 @@ def _remind(db: Session, settings: Settings, readers: list[Reader], url: str, no
         .join(Finding, Finding.id == Alert.finding_id)
         .join(Host, Host.id == Alert.host_id)
         .where(Finding.closed_at.is_(None), Finding.severity == "critical", Alert.told_at <= now - _FRESH_IN_MIND)
-        .where(Alert.told_severity == "critical")
+        .where(Alert.told_severity == "critical", ~Finding.waived)
     )
     places, maintenance, items = Places(db), Maintenance(db, now), []
     for alert, finding, host in db.execute(criticals):

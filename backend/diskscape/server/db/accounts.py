@@ -23,6 +23,12 @@ class User(Base):
     active: Mapped[bool] = mapped_column(default=True)
     created_at: Mapped[datetime]
     last_sign_in_at: Mapped[datetime | None]
+    email: Mapped[str] = mapped_column(default="", server_default="")
+
+    @property
+    def signature(self) -> str:
+        """A display name can change and need not be unique, so the user name goes with it."""
+        return self.username if self.display_name == self.username else f"{self.display_name} ({self.username})"
 
 
 class SignIn(Base):

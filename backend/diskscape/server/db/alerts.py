@@ -161,6 +161,13 @@ def note_change(db: Session, finding: Finding, kind: EventKind, cause: Cause, no
     db.add(alert)
 
 
+def note_unwaived(db: Session, finding: Finding, now: datetime) -> None:
+    """A fault whose waiver is over is announced like a new one."""
+    note_change(db, finding, "opened", "time", now)
+    if alert := db.get(Alert, {"host_id": finding.host_id, "rule": finding.rule, "subject": finding.subject}):
+        alert.told_severity = None
+
+
 def note_sweep(db: Session, subscription_id: str, succeeded: bool, now: datetime) -> None:
     alert = db.get(SweepAlert, subscription_id, with_for_update=True)
     if not succeeded:

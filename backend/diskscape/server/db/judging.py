@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text, select, text
+from sqlalchemy import ForeignKey, Index, Text, false, select, text
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from diskscape.core.azure import Source
@@ -36,6 +36,8 @@ class HostState(Base):
     arm_since: Mapped[datetime | None]
     """Which of ARM's versions it was judged with."""
     not_evaluated: Mapped[list[JsonObject]] = mapped_column(default=list, deferred=True)
+    passed: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    """For each rule, the SIDs of the subjects that passed it: a list each, which is empty for the whole host."""
     problems: Mapped[JsonObject] = mapped_column(default=dict)
     error: Mapped[str | None]
     """Why judging failed."""
@@ -75,6 +77,8 @@ class SystemState(Base):
     critical: Mapped[int]
     warning: Mapped[int]
     info: Mapped[int]
+    waived: Mapped[int] = mapped_column(default=0, server_default="0")
+    """These are not among the three above."""
     oldest_report_at: Mapped[datetime]
 
 
@@ -104,6 +108,7 @@ class Finding(Base):
     relies_on: Mapped[list[str]]
     held_reason: Mapped[str | None]
     """Why it stays open although the latest evidence does not show it."""
+    waived: Mapped[bool] = mapped_column(default=False, server_default=false())
     opened_at: Mapped[datetime]
     changed_at: Mapped[datetime]
     closed_at: Mapped[datetime | None]

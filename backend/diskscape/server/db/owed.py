@@ -24,6 +24,8 @@ class Work(StrEnum):
     WRITE_ALERTS = "write-alerts"
     DELIVER_MESSAGES = "deliver-messages"
     THIN_HISTORY = "thin-history"
+    REVIEW_GOLIVE = "review-golive"
+    REVIEW_WAIVERS = "review-waivers"
 
 
 class OwedWork(Base):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from diskscape.core.rules.support.outcome import Environment
 from diskscape.core.topology.model import Database, Role
 from diskscape.server.db.base import Base, Key
+from diskscape.server.db.hosts import DEFAULT_LANDSCAPE
 
 BUILT_IN_POLICY_VERSION = 0
 
@@ -37,6 +38,10 @@ class System(Base):
     description: Mapped[str] = mapped_column(default="")
     application_only: Mapped[bool] = mapped_column(default=False)
     database_system_id: Mapped[int | None] = mapped_column(ForeignKey("systems.id"), index=True)
+
+    @property
+    def label(self) -> str:
+        return self.sid if self.landscape == DEFAULT_LANDSCAPE else f"{self.sid} in {self.landscape}"
 
     @property
     def included_ids(self) -> list[int]:

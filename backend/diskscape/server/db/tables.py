@@ -6,12 +6,14 @@ from diskscape.server.db import (
     audit,
     azure,
     benchmarks,
+    golive,
     history,
     hosts,
     judging,
     owed,
     policy,
     reports,
+    waivers,
 )
 from diskscape.server.db.base import Base
 
@@ -22,10 +24,12 @@ __all__ = [
     "audit",
     "azure",
     "benchmarks",
+    "golive",
     "history",
     "hosts",
     "judging",
     "owed",
     "policy",
     "reports",
+    "waivers",
 ]

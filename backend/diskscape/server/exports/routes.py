@@ -1,9 +1,8 @@
 """Routes for downloads. Each takes the filters of the list that it follows."""
 
 from collections import defaultdict
-from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from sqlalchemy import select
 
@@ -18,11 +17,9 @@ from diskscape.server.exports import disks, findings
 from diskscape.server.exports.sheets import Format, download
 from diskscape.server.landscape import findings as finding_queries
 from diskscape.server.landscape import hosts, systems
-from diskscape.server.web import LARGEST_ID, Line, Server
+from diskscape.server.web import Line, OptionalId, Server
 
 router = APIRouter(prefix="/exports", tags=["exports"], default_response_class=StreamingResponse)
-
-OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
 
 
 @router.get("/findings.{format}")

@@ -32,11 +32,10 @@ from diskscape.server.history.schemas import (
 from diskscape.server.history.scope import scope_of
 from diskscape.server.landscape.findings import as_owner
 from diskscape.server.landscape.schemas import OwnerOut
-from diskscape.server.web import LARGEST_ID, Id, Line, Page, Paging, Server
+from diskscape.server.web import Id, Line, OptionalId, Page, Paging, Server
 
 router = APIRouter(tags=["history"])
 
-OptionalId = Annotated[int | None, Query(ge=1, le=LARGEST_ID)]
 Days = Annotated[int, Query(ge=1, le=36500)]
 
 

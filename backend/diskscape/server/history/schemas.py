@@ -1,12 +1,10 @@
 """Bodies of the history routes."""
 
-import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, Field
 
-from diskscape.core.capture.text import printable
 from diskscape.core.changes import Change
 from diskscape.core.comparison import ComparedGroup
 from diskscape.core.forecast import Growth
@@ -16,7 +14,7 @@ from diskscape.core.view import TopologyView
 from diskscape.server.db.history import HostEventKind, NoteKind
 from diskscape.server.db.judging import EventKind, News
 from diskscape.server.landscape.schemas import FindingOut, HostOut, SeverityCounts, SystemRef
-from diskscape.server.web import LARGEST_ID, In, Line, Out
+from diskscape.server.web import LARGEST_ID, In, Line, Out, Statement
 
 Tier = Literal["database", "application"]
 
@@ -25,12 +23,6 @@ def _plausible(time: datetime) -> datetime:
     if not 1970 <= time.year <= 9000:
         raise ValueError("its year must be from 1970 to 9000")
     return time.astimezone(UTC)
-
-
-def _plain_text(text: str) -> str:
-    if any(printable(part) != part for part in re.split(r"\r?\n|\t", text)):
-        raise ValueError("it must be text, without control characters")
-    return text.replace("\r\n", "\n")
 
 
 Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
@@ -45,9 +37,7 @@ class AssignmentIn(In):
 
 
 class CommentIn(In):
-    text: Annotated[
-        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000), AfterValidator(_plain_text)
-    ]
+    text: Statement
 
 
 class EventOut(Out):

@@ -1,5 +1,6 @@
 """Opens, updates and closes a host's findings. Only evidence as good as that which opened one may close it."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -7,11 +8,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.judge import Judgement
+from diskscape.core.levels import Severity
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
 from diskscape.core.view import finding_view
 from diskscape.server.db.alerts import note_change
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingEvent
+from diskscape.server.waivers.findings import apply_waivers
 
 _LACKING = {
     "arm": "Azure Resource Manager showed this fault, and has not been read recently enough to show it cured",
@@ -40,6 +43,11 @@ def open_findings(db: Session, host_id: int) -> list[Finding]:
     )
 
 
+def counting(findings: Iterable[Finding]) -> list[Severity]:
+    """The severities that count towards a status."""
+    return [finding.severity for finding in findings if not finding.waived]
+
+
 def by_identity(judgement: Judgement) -> dict[tuple[str, str], Outcome]:
     return {(rule, outcome.subject.key): outcome for rule, outcome in judgement}
 
@@ -66,12 +74,14 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
             finding.opened_at = finding.changed_at = occasion.at
             _describe(finding, outcome, outcome.fault)
             _record(db, finding, "opened", occasion)
+    apply_waivers(db, host_id, occasion.now)
 
 
 def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:
     for finding in open_findings(db, host_id):
         _record(db, finding, "withdrawn", occasion)
         finding.closed_at, finding.held_reason = finding.changed_at, None
+    apply_waivers(db, host_id, occasion.now)
 
 
 def held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | None, judgement: Judgement) -> str | None:

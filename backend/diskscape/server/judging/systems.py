@@ -97,7 +97,8 @@ def _summarise(db: Session, system: System) -> None:
         db.execute(delete(SystemState).where(SystemState.system_id == system.id))
         return
     linked = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(system.included_ids))
-    severities = Counter(db.scalars(select(Finding.severity).where(Finding.id.in_(linked))))
+    found = db.execute(select(Finding.severity, Finding.waived).where(Finding.id.in_(linked))).all()
+    severities = Counter(severity for severity, waived in found if not waived)
     reason = next((f"{name}: {member.blind_reason}" for member, name, _ in members if member.blind_reason), None)
     if not reason and not system.application_only and not any(member.has_database_volume for member, _, _ in members):
         reason = NO_DATABASE
@@ -113,6 +114,7 @@ def _summarise(db: Session, system: System) -> None:
             critical=severities["critical"],
             warning=severities["warning"],
             info=severities["info"],
+            waived=len(found) - severities.total(),
             oldest_report_at=min(reported_at for _, _, reported_at in members),
         )
     )

@@ -15,10 +15,11 @@ from diskscape.core.past import Memory
 from diskscape.core.plan import plan
 from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
-from diskscape.core.view import not_evaluated_views, topology_view
+from diskscape.core.view import not_evaluated_views, passed_by_rule, topology_view
 from diskscape.server.azure import facts
 from diskscape.server.benchmarks import intake, runs
 from diskscape.server.db.engine import lock
+from diskscape.server.db.golive import owe_review
 from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Cause, HostState, Membership
@@ -28,6 +29,7 @@ from diskscape.server.judging import findings, history, systems
 from diskscape.server.judging.basis import MEMORY, Instructions, judge_report, memory_of
 from diskscape.server.reports import store
 from diskscape.server.runtime import Job, Runtime
+from diskscape.server.waivers.findings import apply_waivers
 
 log = logging.getLogger(__name__)
 
@@ -146,7 +148,8 @@ def _record(
     changed = history.record_snapshot(db, report, judgement, topology, occasion.at, _SNAPSHOT_CAUSES[occasion.cause])
     if occasion.is_new_report:
         history.record_space(db, report, judgement, now)
-    earlier, memory, fixes = memory_of(state), remember(judgement), plan(judgement, host.name)
+    waived = {(each.rule, each.subject) for each in findings.open_findings(db, host.id) if each.waived}
+    earlier, memory, fixes = memory_of(state), remember(judgement), plan(judgement, host.name, waived)
     state.topology, state.plan = topology, asdict(fixes) if fixes else None
     state.memory = MEMORY.dump_python(memory, mode="json")
     state.awaits_arm, state.arm_since = arm is None or judgement.contradicts_arm, arm.since if arm else None
@@ -154,6 +157,7 @@ def _record(
     system_ids = _record_status(db, host, state, judgement, occasion.policy_changed)
     state.policy_digest = told.digest(db, host.id)
 
+    owe_review(db, system_ids, now)
     if occasion.is_new_report and state.awaits_arm:
         facts.owe_reading(db, host.resource_id, runtime.settings, now)
     if changed or memory.replicas != earlier.replicas:
@@ -178,10 +182,11 @@ def _owe_peers(db: Session, host_id: int, system_ids: set[int], now: datetime) -
 
 def _record_status(db: Session, host: Host, state: HostState, judgement: Judgement, policy_changed: bool) -> set[int]:
     still_open, azure = findings.open_findings(db, host.id), judgement.topology.azure
-    state.status = status_of((each.severity for each in still_open), blind=any(each.blinds for _, each in judgement))
+    state.status = status_of(findings.counting(still_open), blind=any(each.blinds for _, each in judgement))
     state.status_rank, state.error = STATUS_RANK[state.status], None
     state.vm_size, state.azure_source = (azure.vm.size, azure.source) if azure else (None, None)
     state.not_evaluated = [asdict(view) for view in not_evaluated_views(judgement)]
+    state.passed = passed_by_rule(judgement)
     state.problems = dict(judgement.evidence.problems)
     system_ids = systems.assign(db, host, judgement, still_open, policy_changed)
     systems.summarise(db, system_ids)
@@ -191,7 +196,9 @@ def _record_status(db: Session, host: Host, state: HostState, judgement: Judgeme
 def _retire(db: Session, state: HostState, told: Instructions, now: datetime) -> None:
     """Its last topology stays to be looked at, and counts for nothing."""
     findings.withdraw_all(db, state.host_id, findings.Occasion(now, now, "operator", told.policy_version))
-    _owe_peers(db, state.host_id, systems.leave(db, state.host_id), now)
+    system_ids = systems.leave(db, state.host_id)
+    _owe_peers(db, state.host_id, system_ids, now)
+    owe_review(db, system_ids, now)
     state.status, state.status_rank, state.error = "unknown", STATUS_RANK["unknown"], None
     state.not_evaluated, state.plan, state.rejudge_at, state.awaits_arm = [], None, None, False
     # If the host comes back, a volume that vanished is still missed.
@@ -201,7 +208,8 @@ def _retire(db: Session, state: HostState, told: Instructions, now: datetime) ->
 
 
 def _mark_failed(db: Session, host: Host, state: HostState, reason: str, now: datetime) -> None:
-    state.status = status_of((finding.severity for finding in findings.open_findings(db, host.id)), blind=True)
+    apply_waivers(db, host.id, now)
+    state.status = status_of(findings.counting(findings.open_findings(db, host.id)), blind=True)
     state.status_rank, state.error, state.rejudge_at = STATUS_RANK[state.status], reason, now + _RETRY_FAILED_AFTER
     members = systems.memberships(db, host.id).values()
     for member in members:

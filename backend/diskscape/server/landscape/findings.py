@@ -69,7 +69,7 @@ def load(db: Session, query: FindingQuery) -> list[FindingOut]:
         systems[finding_id].append(SystemRef(id=system_id, sid=sid))
     owned = select(FindingOwner.finding_id, User).join(User).where(FindingOwner.finding_id.in_(ids))
     owners = {finding_id: as_owner(user) for finding_id, user in db.execute(owned)}
-    columns = ("id", "host_id", "opened_at", "changed_at", "held_reason")
+    columns = ("id", "host_id", "opened_at", "changed_at", "held_reason", "waived")
     return [
         _FINDING.validate_python(
             {

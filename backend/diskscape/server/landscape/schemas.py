@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
@@ -73,6 +74,8 @@ class SystemOut(SystemRef):
     databases: list[Database]
     host_names: list[str]
     findings: SeverityCounts
+    waived: int = Field(description="Open findings that are waived, and so not among `findings`")
+    signoff: Literal["signed", "changed"] | None
     oldest_report_at: datetime
     stale: bool = Field(description="Whether a host has not reported for three intervals")
 
@@ -115,6 +118,8 @@ class FindingOut(FindingView):
     held_reason: str | None
     """Why it stays open although the latest evidence does not show it."""
     owner: OwnerOut | None
+    waived: bool
+    """Then it sends no mail and does not count towards a status."""
 
 
 class HostDetailOut(HostOut):

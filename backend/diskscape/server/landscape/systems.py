@@ -11,6 +11,7 @@ from diskscape.core.judge import STATUS_RANK, Status
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import SEVERITY_RANK, Environment
 from diskscape.core.topology.model import Database
+from diskscape.server.db.golive import GoLive
 from diskscape.server.db.hosts import Host, HostClaim
 from diskscape.server.db.judging import Finding, HostState, Membership, SystemState
 from diskscape.server.db.policy import System
@@ -56,6 +57,9 @@ def matching(
 
 def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
     own = ("id", "sid", "landscape", "environment", "description", "application_only")
+    rows = db.execute(query).all()
+    signed = select(GoLive).where(GoLive.signoff_id.is_not(None), GoLive.system_id.in_([row[0].id for row in rows]))
+    signoffs = {each.system_id: "changed" if each.changed else "signed" for each in db.scalars(signed)}
     return [
         SystemOut.model_validate(
             {
@@ -66,11 +70,13 @@ def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
                 "databases": state.databases.split(),
                 "host_names": state.host_names.split("\n"),
                 "findings": state,
+                "waived": state.waived,
+                "signoff": signoffs.get(system.id),
                 "oldest_report_at": state.oldest_report_at,
                 "stale": state.oldest_report_at < hosts.stale_before(now),
             }
         )
-        for system, state, linked in db.execute(query)
+        for system, state, linked in rows
     ]
 
 
@@ -89,7 +95,7 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
         (env, status): n
         for env, status, n in db.execute(by_environment.group_by(System.environment, SystemState.status))
     }
-    by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None))
+    by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None), ~Finding.waived)
     findings = {(rule, level): n for rule, level, n in db.execute(by_rule.group_by(Finding.rule, Finding.severity))}
     unassigned = Counter(
         db.scalars(

@@ -13,6 +13,7 @@ from diskscape.server.azure import schedule
 from diskscape.server.azure.tasks import read_vm, sweep_subscription
 from diskscape.server.db import owed
 from diskscape.server.db.owed import LEASE, OwedWork, Work
+from diskscape.server.golive.tasks import owe_due_waivers, review_golive, review_waivers
 from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
 from diskscape.server.runtime import Job, Postpone, Runtime
@@ -26,6 +27,8 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.WRITE_ALERTS: write_alerts,
     Work.DELIVER_MESSAGES: deliver_messages,
     Work.THIN_HISTORY: thin_history,
+    Work.REVIEW_GOLIVE: review_golive,
+    Work.REVIEW_WAIVERS: review_waivers,
 }
 _LONGEST_BACK_OFF = timedelta(seconds=30)
 
@@ -78,6 +81,6 @@ def tick(runtime: Runtime) -> None:
     for find_configured_work in (schedule.owe_due_sweeps, owe_due_alerts):
         with runtime.transaction() as db:
             find_configured_work(db, runtime.settings, runtime.now())
-    for find_work in (owe_due_judging, owe_due_thinning, owed.resend_leftovers):
+    for find_work in (owe_due_judging, owe_due_thinning, owe_due_waivers, owed.resend_leftovers):
         with runtime.transaction() as db:
             find_work(db, runtime.now())

@@ -1,0 +1,83 @@
+"""`diskscape verify` and `diskscape gate`."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from diskscape.core.capture.text import decode, printable
+from diskscape.core.record import BadRecord
+from diskscape.core.record import verify as verify_record
+
+_REFUSED, _CANNOT_TELL = 1, 3
+_LARGEST_RECORD = 256 << 20
+
+
+def verify(file: Annotated[Path, typer.Argument(help="The JSON of a go-live record.")]) -> None:
+    """Work out the digest and the seal of a go-live record again.
+
+    Exits with 0 if both hold, 1 if the record was altered, and 3 if it is no record.
+    """
+    try:
+        with file.open("rb") as stream:
+            document = json.loads(decode(stream.read(_LARGEST_RECORD)).removeprefix("\ufeff"))
+        result = verify_record(document)
+    except OSError as error:
+        _stop(_CANNOT_TELL, f"{file} cannot be read: {error.strerror}")
+    except (ValueError, RecursionError):
+        _stop(_CANNOT_TELL, f"{file} is not JSON, or is cut off")
+    except BadRecord as error:
+        _stop(_CANNOT_TELL, f"{file}: {error}")
+    print(f"Digest {result.digest}  {'holds' if result.digest_holds else 'DIFFERS'}")
+    print(f"Seal   {result.seal}  {'holds' if result.seal_holds else 'DIFFERS'}")
+    if not (result.digest_holds and result.seal_holds):
+        _stop(_REFUSED, "the record was altered after it was signed")
+    print("The record is intact. Compare the seal with that on the PDF or in Diskscape: anyone can make a new one.")
+    if document.get("revocation"):
+        print("The sign-off had been revoked when this file was downloaded.")
+
+
+def gate(
+    sid: Annotated[str, typer.Argument(metavar="SID")],
+    server: Annotated[str, typer.Option(metavar="URL", help="HTTPS, unless it is loopback.")],
+    token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="An API token; a viewer's will do.")],
+    landscape: Annotated[str | None, typer.Option(help="Needed if several landscapes have this SID.")] = None,
+    ca_file: Annotated[Path | None, typer.Option(help="Trust these certificates instead of the system's.")] = None,
+) -> None:
+    """Tell a deployment pipeline whether a system is signed off and unchanged.
+
+    Exits with 0 if so, 1 if it is not signed or has changed, and 3 if that cannot be told.
+    """
+    from diskscape.cli.client import Client, NoAnswer
+
+    try:
+        client = Client(server, token, ca_file)
+        systems = client.get("/systems", sid=sid, **({"landscape": landscape} if landscape else {}))["items"]
+        if len(systems) != 1:
+            names = ", ".join(each["landscape"] for each in systems)
+            _stop(_CANNOT_TELL, f"give --landscape: {sid} is in {names}" if systems else f"there is no system {sid}")
+        answer = client.get(f"/systems/{systems[0]['id']}/gate")
+        signoff, changes, doubts, is_open = (answer[key] for key in ("signoff", "changes", "doubts", "open"))
+    except NoAnswer as error:
+        _stop(_CANNOT_TELL, str(error))
+    except (LookupError, TypeError):
+        _stop(_CANNOT_TELL, "the server's answer is not that of Diskscape")
+    if not signoff or signoff["revocation"]:
+        _stop(_REFUSED, f"the sign-off of {sid} was revoked" if signoff else f"{sid} is not signed off")
+    if changes:
+        _stop(_REFUSED, f"{sid} has changed since its sign-off:", changes)
+    if is_open is not True:
+        _stop(_CANNOT_TELL, f"{sid} is signed off, but a change could have gone unseen:", doubts)
+    print(
+        printable(
+            f"{sid} is signed off and unchanged: {signoff['signed_by']}, {signoff['signed_at']}, {signoff['digest']}"
+        )
+    )
+
+
+def _stop(code: int, message: str, details: Sequence[str] = ()) -> NoReturn:
+    print(f"diskscape: {printable(message)}", *(f"  {printable(line)}" for line in details), sep="\n", file=sys.stderr)
+    raise typer.Exit(code)

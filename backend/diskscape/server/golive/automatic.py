@@ -1,0 +1,127 @@
+"""Fills the automatic items from findings and from the evidence that is there or missing."""
+
+import shlex
+from collections.abc import Iterable
+
+from diskscape.core.levels import Severity
+from diskscape.core.rules import catalogue
+from diskscape.server.db.judging import Finding
+from diskscape.server.golive import benchmarks
+from diskscape.server.golive.facts import Facts, Node
+from diskscape.server.golive.items import AUTOMATIC, BENCHMARKS, CACHE, FRESH, ItemDefinition
+from diskscape.server.golive.schemas import Gap, Item, ItemFinding, Support
+from diskscape.server.golive.states import settled
+from diskscape.server.landscape.hosts import stale_before
+from diskscape.server.settings import Settings
+from diskscape.server.waivers.findings import how_it_got_worse
+
+# A new system has no history for a forecast. Each of the others has a gap of the item's own.
+_NO_GAP_FROM = ("capacity", *BENCHMARKS.rules)
+_SUPPLY = "Let the agent report as root, and connect Azure. The host's page shows what is wrong with each file."
+
+
+def automatic_items(facts: Facts, runs: benchmarks.Coverage, settings: Settings) -> list[Item]:
+    items = {definition: _from_rules(facts, definition) for definition in AUTOMATIC}
+    for node in facts.nodes:
+        _add_confirmation(facts, node, items[CACHE], settings)
+        _add_freshness(facts, node, items[FRESH])
+    if facts.unknown_reason and not any(gap.key.startswith("rule:") for gap in items[CACHE].gaps):
+        items[CACHE].gaps.append(Gap(key="status", what=f"The status is unknown: {facts.unknown_reason}.", how=_SUPPLY))
+    _add_benchmarks(runs, items[BENCHMARKS])
+    return [settled(item, facts.waivers) for item in items.values()]
+
+
+def _from_rules(facts: Facts, definition: ItemDefinition) -> Item:
+    item = Item(id=definition.id, title=definition.title, state="not-applicable", rules=list(definition.rules))
+    names = {node.host.id: node.host.name for node in facts.nodes}
+    item.findings = [
+        _finding(facts, finding, names.get(finding.host_id, ""))
+        for finding in facts.findings
+        if finding.rule in definition.rules
+    ]
+    for node in facts.nodes:
+        _add_unevaluated(facts, node, item)
+        passed = node.state.passed or {}
+        if rules := [rule for rule in definition.rules if any(map(facts.concerns, passed.get(rule, ())))]:
+            item.evidence.append(Support(text=f"{node.host.name} passes {', '.join(rules)}", host_id=node.host.id))
+    if off := [rule for rule in definition.rules if not all(policy.is_on(rule) for policy in facts.policy)]:
+        item.notes.append(f"The policy turns off {', '.join(off)}.")
+    return item
+
+
+def _finding(facts: Facts, finding: Finding, host: str) -> ItemFinding:
+    granted = (each for each in facts.waivers if each.finding_id == finding.id and each.state == "granted")
+    waiver_id = next((each.id for each in granted if not how_it_got_worse(each, finding)), None)
+    own = {"id": finding.id, "host_id": finding.host_id, "host": host, "waiver_id": waiver_id}
+    return ItemFinding.model_validate(finding.view | own)
+
+
+def _add_unevaluated(facts: Facts, node: Node, item: Item) -> None:
+    for entry in node.state.not_evaluated:
+        rule, mounts = entry["rule"], entry["mounts"]
+        if rule not in item.rules or not facts.concerns(entry["sids"]):
+            continue
+        where = f"{node.host.name}{''.join(f' {mount}' for mount in mounts)}"
+        what = f"{rule} was not evaluated on {where}: {entry['reason']}."
+        if entry["blinds"] or _could_block(facts, node, rule, mounts):
+            key = f"rule:{node.host.id}:{rule}:{' '.join(mounts)}"
+            item.gaps.append(Gap(key=key, host_id=node.host.id, what=what, how=_SUPPLY))
+        elif rule not in ("azure-disagrees", *BENCHMARKS.rules):
+            item.notes.append(what)
+
+
+def _could_block(facts: Facts, node: Node, rule: str, mounts: list[str]) -> bool:
+    """Evidence is not missed where the worst that it could show is an info finding."""
+    if rule in _NO_GAP_FROM or (rule == "azure-disagrees" and node.state.azure_source != "arm"):
+        return False
+    levels: Iterable[Severity] = ["info"] if rule == "vm-limit" and not mounts else catalogue()[rule].severities
+    return any(policy.severity(rule, level) != "info" for policy in facts.policy for level in levels)
+
+
+def _add_confirmation(facts: Facts, node: Node, item: Item, settings: Settings) -> None:
+    """The output of `az vm show` in a capture is the host's word too, since Diskscape did not ask Azure itself."""
+    name, host_id, source = node.host.name, node.host.id, node.state.azure_source
+    if source == "arm" and node.arm_observed_at and facts.now < node.arm_observed_at + settings.arm_lifetime:
+        item.evidence.append(Support(text=f"Azure Resource Manager confirms the settings of {name}", host_id=host_id))
+    elif facts.plan.allow_metadata and (source == "imds" or (source and not node.arm_observed_at)):
+        origin = "the VM's own metadata" if source == "imds" else "output of az vm show in its capture"
+        item.notes.append(
+            f"The settings of {name} come from {origin}, not from a sweep. An administrator allowed that."
+        )
+    else:
+        how = "Connect its subscription under Settings, or have an administrator allow the VM's metadata."
+        what = f"Azure Resource Manager has not confirmed the settings of {name} recently."
+        item.gaps.append(Gap(key=f"arm:{host_id}", host_id=host_id, what=what, how=how))
+
+
+def _add_freshness(facts: Facts, node: Node, item: Item) -> None:
+    name, host_id, when = node.host.name, node.host.id, f"{node.state.reported_at:%Y-%m-%d %H:%M} UTC"
+    item.evidence = [each for each in item.evidence if each.host_id != host_id]
+    if node.state.error or node.state.passed is None:
+        what = f"The latest report of {name} has not been judged: {node.state.error or 'judging is owed'}."
+        item.gaps.append(
+            Gap(key=f"judged:{host_id}", host_id=host_id, what=what, how="Wait, or read the server's log.")
+        )
+    elif node.state.reported_at < stale_before(facts.now):
+        how = "Run `sudo systemctl start diskscape-agent` on it, import it again, or retire it if it is gone."
+        item.gaps.append(Gap(key=f"fresh:{host_id}", host_id=host_id, what=f"{name} last reported {when}.", how=how))
+    else:
+        item.evidence.append(Support(text=f"{name} reported {when}", host_id=host_id))
+
+
+def _add_benchmarks(runs: benchmarks.Coverage, item: Item) -> None:
+    item.evidence = [
+        Support(
+            text=f"{run.host} {run.mount}, {run.workload}: {run.headline}", host_id=run.host_id, benchmark_id=run.id
+        )
+        for run in runs.current
+    ]
+    item.gaps += [
+        Gap(
+            key=f"benchmark:{host.id}:{mount}",
+            host_id=host.id,
+            what=f"{mount} on {host.name} has no current, valid benchmark.",
+            how=f"On the host, run: sudo python3 /opt/diskscape-agent/diskscape-agent.pyz bench {shlex.quote(mount)}",
+        )
+        for host, mount in runs.lacking
+    ]

@@ -1,0 +1,128 @@
+"""Builds a system's checklist, and says at which stage its go-live stands."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from diskscape import __version__
+from diskscape.core.record import FORMAT, sha256
+from diskscape.server.db.base import JsonObject
+from diskscape.server.db.golive import Revocation, Signoff, Submission
+from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, System
+from diskscape.server.golive import benchmarks, bound, facts
+from diskscape.server.golive.automatic import automatic_items
+from diskscape.server.golive.facts import Facts
+from diskscape.server.golive.manual import manual_items
+from diskscape.server.golive.schemas import (
+    Checklist,
+    ChecklistOut,
+    HostFacts,
+    Record,
+    RevocationOut,
+    Signature,
+    SignoffOut,
+    Stage,
+    SubmissionOut,
+    SystemFacts,
+    WaiverOut,
+)
+from diskscape.server.golive.states import BLOCKING
+from diskscape.server.policy import versions
+from diskscape.server.settings import Settings
+
+
+@dataclass(frozen=True)
+class Standing:
+    facts: Facts
+    checklist: Checklist
+    bound: JsonObject
+
+    def record(self, submitted: Signature | None = None, signed: Signature | None = None) -> Record:
+        """With no signature, a draft."""
+        digest = self.checklist.digest
+        return Record(
+            format=FORMAT, digest=digest, bound=self.bound, checklist=self.checklist, submitted=submitted, signed=signed
+        )
+
+
+def standing(db: Session, system: System, settings: Settings, now: datetime) -> Standing:
+    known, policy = facts.load(db, system, now), versions.latest(db)
+    runs = benchmarks.coverage(db, known)
+    items = automatic_items(known, runs, settings) + manual_items(db, known)
+    policy_version = policy.version if policy else BUILT_IN_POLICY_VERSION
+    bound_facts = bound.bound_facts(known, items, runs.current, policy_version)
+    own = {name: getattr(system, name) for name in ("id", "sid", "landscape", "environment", "description")}
+    checklist = Checklist(
+        system=SystemFacts(**own, database_sid=next((each.sid for each in known.included[1:]), None)),
+        planned_on=known.plan.planned_on,
+        ready=bool(known.nodes) and not any(item.state in BLOCKING for item in items),
+        digest=sha256(bound_facts),
+        metadata_allowed=known.plan.allow_metadata,
+        items=items,
+        hosts=[_host(node) for node in known.nodes],
+        benchmarks=runs.current,
+        waivers=[WaiverOut.model_validate(waiver) for waiver in known.waivers],
+        policy_version=policy_version,
+        policy_text=policy.text if policy else versions.BUILT_IN_TEXT,
+        rule_versions=bound_facts["rule_versions"],
+        diskscape_version=__version__,
+        as_of=now,
+    )
+    return Standing(known, checklist, bound_facts)
+
+
+def _host(node: facts.Node) -> HostFacts:
+    return HostFacts.model_validate(
+        {
+            "id": node.host.id,
+            "name": node.host.name,
+            "resource_id": node.host.resource_id,
+            "report_id": node.report.uuid,
+            "reported_at": node.state.reported_at,
+            "arm_observed_at": node.arm_observed_at,
+            "topology": node.state.topology,
+        }
+    )
+
+
+def latest_submission(db: Session, system_id: int) -> Submission | None:
+    return db.scalar(
+        select(Submission).where(Submission.system_id == system_id).order_by(Submission.id.desc()).limit(1)
+    )
+
+
+def signoff_out(db: Session, row: Signoff) -> SignoffOut:
+    revocation = db.get(Revocation, row.id)
+    return SignoffOut(
+        **{name: getattr(row, name) for name in ("id", "system_id", "digest", "seal", "signed_by", "signed_at")},
+        submission=SubmissionOut.model_validate(db.get_one(Submission, row.submission_id)),
+        revocation=RevocationOut.model_validate(revocation) if revocation else None,
+    )
+
+
+def with_progress(db: Session, now: Standing) -> ChecklistOut:
+    system_id, in_force = now.facts.system.id, now.facts.plan.signoff_id is not None
+    submission = latest_submission(db, system_id)
+    pending = submission if submission and submission.decision is None else None
+    signoff = db.scalar(select(Signoff).where(Signoff.system_id == system_id).order_by(Signoff.id.desc()).limit(1))
+    drift = bound.drift(signoff.record["bound"], now.bound) if signoff and in_force else []
+    stage: Stage = "ready" if now.checklist.ready else "blocked"
+    if pending:
+        stage = "submitted"
+    elif in_force:
+        stage = "changed" if drift else "signed"
+    elif submission and submission.decision == "signed":
+        stage = "revoked"
+    elif submission and submission.digest == now.checklist.digest:
+        stage = "rejected"
+    return ChecklistOut(
+        **dict(now.checklist),
+        stage=stage,
+        judging_owed=facts.judging_is_owed(db, now.facts),
+        submission=SubmissionOut.model_validate(submission) if submission else None,
+        changed_since_submission=bound.differences(pending.bound, now.bound) if pending else [],
+        signoff=signoff_out(db, signoff) if signoff else None,
+        changed_since_signoff=drift,
+    )

@@ -1,0 +1,1 @@
+"""A go-live record as a PDF."""

@@ -1,0 +1,223 @@
+"""The checklist, and the record of a sign-off. That is stored as JSON, so a field added later needs a default."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from diskscape.core.levels import Environment, Severity
+from diskscape.core.view import TopologyView
+from diskscape.server.db.base import JsonObject
+from diskscape.server.db.golive import Decision
+from diskscape.server.db.waivers import WaiverState
+from diskscape.server.web import Out
+
+ItemState = Literal["passed", "failed", "waived", "not-applicable", "missing-evidence"]
+Stage = Literal["blocked", "ready", "submitted", "rejected", "signed", "changed", "revoked"]
+
+
+class SystemFacts(Out):
+    id: int
+    sid: str
+    landscape: str
+    environment: Environment
+    description: str
+    database_sid: str | None = Field(description="The system that it names as its database, whose hosts are included")
+
+
+class ItemFinding(Out):
+    id: int
+    host_id: int
+    host: str
+    rule: str
+    severity: Severity
+    mount: str | None
+    luns: list[int]
+    summary: str
+    expected: str
+    observed: str
+    waiver_id: int | None = Field(description="The granted waiver that covers it")
+
+
+class Gap(Out):
+    key: str
+    host_id: int | None = None
+    what: str
+    how: str = Field(description="How to supply it")
+
+
+class Support(Out):
+    """What speaks for an item."""
+
+    text: str
+    host_id: int | None = None
+    benchmark_id: int | None = None
+
+
+class TickOut(Out):
+    ticked_by: str
+    ticked_at: datetime
+    comment: str
+    link: str | None
+
+
+class Item(Out):
+    id: str
+    title: str
+    state: ItemState
+    manual_id: int | None = Field(None, description="Of a manual item, in the template")
+    description: str = ""
+    rules: list[str] = Field([])
+    findings: list[ItemFinding] = Field([], description="Info findings are listed too, and do not block")
+    gaps: list[Gap] = Field([])
+    gap_waiver_id: int | None = Field(None, description="The granted waiver that covers the gaps")
+    evidence: list[Support] = Field([])
+    notes: list[str] = Field([])
+    tick: TickOut | None = None
+
+
+class HostFacts(Out):
+    id: int
+    name: str
+    resource_id: str | None
+    report_id: str
+    reported_at: datetime
+    arm_observed_at: datetime | None
+    topology: TopologyView | None
+
+
+class RecordedLimit(Out):
+    scope: str
+    metric: str = Field(description="`iops`, or `throughput` in bytes per second")
+    burst: bool
+    limit: int
+    measured: float
+    reached: bool
+
+
+class RecordedBenchmark(Out):
+    id: int
+    host_id: int
+    host: str
+    mount: str
+    ran_at: datetime
+    workload: str
+    layout: str
+    iops: float
+    bytes_per_s: float
+    mean_latency_us: float | None
+    verdict: str
+    headline: str
+    explanation: str
+    limits: list[RecordedLimit]
+
+
+class WaiverOut(Out):
+    id: int
+    state: WaiverState
+    finding_id: int | None
+    system_id: int | None
+    item: str | None
+    subject: str
+    reason: str
+    ticket: str
+    expires_at: datetime
+    requested_by: str
+    requester_id: int
+    requested_at: datetime
+    decided_by: str | None
+    decided_at: datetime | None
+    decision_comment: str | None
+    ended_at: datetime | None
+    ended_because: str | None
+
+
+class Checklist(Out):
+    """All that a signer sees."""
+
+    system: SystemFacts
+    planned_on: date | None
+    ready: bool
+    digest: str
+    metadata_allowed: bool = Field(description="Whether an administrator lets the VM's own word stand in for ARM's")
+    items: list[Item]
+    hosts: list[HostFacts]
+    benchmarks: list[RecordedBenchmark]
+    waivers: list[WaiverOut] = Field(description="Those that are granted or await a decision")
+    policy_version: int
+    policy_text: str
+    rule_versions: dict[str, int]
+    diskscape_version: str
+    as_of: datetime
+
+
+class Signature(Out):
+    by: str
+    at: datetime
+    comment: str
+
+
+class Record(Out):
+    format: int
+    digest: str = Field(description="SHA-256 of `bound`")
+    bound: JsonObject = Field(description="The facts that the signatures bind")
+    checklist: Checklist
+    submitted: Signature | None
+    signed: Signature | None
+
+
+class RevocationOut(Out):
+    reason: str
+    revoked_by: str
+    revoked_at: datetime
+
+
+class SubmissionOut(Out):
+    id: int
+    digest: str
+    comment: str
+    submitted_by: str
+    submitter_id: int
+    submitted_at: datetime
+    decision: Decision | None
+    decided_by: str | None
+    decided_at: datetime | None
+    decision_comment: str | None
+
+
+class SignoffOut(Out):
+    id: int
+    system_id: int
+    digest: str
+    seal: str = Field(description="SHA-256 of the whole record")
+    signed_by: str
+    signed_at: datetime
+    submission: SubmissionOut
+    revocation: RevocationOut | None
+
+
+class ChecklistOut(Checklist):
+    stage: Stage
+    judging_owed: bool = Field(description="While a host awaits judging, nothing can be submitted or signed")
+    submission: SubmissionOut | None = Field(description="The latest")
+    changed_since_submission: list[str] = Field(description="Only while that awaits a decision")
+    signoff: SignoffOut | None = Field(description="The latest, which may be revoked")
+    changed_since_signoff: list[str]
+
+
+class BoardEntry(Out):
+    system: SystemFacts
+    planned_on: date | None
+    stage: Stage
+    blockers: list[Item] = Field(description="The items that are failed or lack evidence")
+    waivers: int
+    changed_since_signoff: list[str]
+
+
+class GateOut(Out):
+    system: SystemFacts
+    open: bool = Field(description="Signed, unchanged, and with evidence good enough to show that")
+    stage: Stage
+    signoff: SignoffOut | None
+    changes: list[str]
+    doubts: list[str] = Field(description="Why a change could have gone unseen")

@@ -1,0 +1,27 @@
+"""The state of an item, from what is against it and what is for it."""
+
+from collections.abc import Iterable
+
+from diskscape.server.db.waivers import Waiver
+from diskscape.server.golive.schemas import Item, ItemState
+
+BLOCKING: tuple[ItemState, ...] = ("failed", "missing-evidence")
+
+
+def new_gaps(waiver: Waiver, item: Item) -> list[str]:
+    """What the item lacks beyond what the waiver was asked for."""
+    return [gap.what for gap in item.gaps if gap.key not in waiver.covers["gaps"]]
+
+
+def settled(item: Item, waivers: Iterable[Waiver]) -> Item:
+    covering = (each for each in waivers if each.item == item.id and each.state == "granted")
+    waiver_id = next((each.id for each in covering if item.gaps and not new_gaps(each, item)), None)
+    alarms = [finding for finding in item.findings if finding.severity != "info"]
+    state: ItemState = "passed" if item.evidence or item.findings or item.tick else "not-applicable"
+    if any(finding.waiver_id is None for finding in alarms):
+        state = "failed"
+    elif item.gaps and waiver_id is None:
+        state = "missing-evidence"
+    elif alarms or item.gaps:
+        state = "waived"
+    return item.model_copy(update={"state": state, "gap_waiver_id": waiver_id})

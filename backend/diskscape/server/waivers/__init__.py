@@ -1,0 +1,1 @@
+"""Waivers: what each covers, and its life from request to end."""

@@ -1,0 +1,76 @@
+import contextlib
+import json
+import threading
+
+import pytest
+import uvicorn
+
+from diskscape.server.serve import Address, listen
+from tests.support.golive import GoLive
+from tests.support.judging import ase, cached
+from tests.support.processes import Installation
+from tests.support.site import Site
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def live(tmp_path):
+    with contextlib.closing(Site(data_dir=tmp_path / "data")) as site:
+        live = GoLive(site, ase())
+        for item in live.blocking:
+            live.waive(system_id=live.id, item=item)
+        yield live
+
+
+@pytest.fixture
+def run(tmp_path):
+    return Installation(tmp_path).run
+
+
+def test_verify_tells_an_intact_record_from_an_altered_one(live, run, tmp_path):
+    signoff, file = live.signed(), tmp_path / "record.json"
+    text = live.site.call("GET", f"/signoffs/{signoff['id']}/record.json").text
+
+    def verified(content):
+        file.write_text(content, encoding="utf-16")
+        done = run("verify", file)
+        return done.returncode, done.stdout.count("DIFFERS")
+
+    assert verified(json.dumps(json.loads(text), sort_keys=True, ensure_ascii=False)) == (0, 0)
+    assert signoff["digest"] in run("verify", file).stdout
+    assert verified(text.replace('"by": "approver"', '"by": "second"')) == (1, 1)
+    assert verified(text.replace('"disk:lun-6:caching": "None"', '"disk:lun-6:caching": "ReadWrite"')) == (1, 2)
+    assert [verified(content)[0] for content in (text[:500], "[]", '{"record": {"format": 2, "bound": 1}}')] == [3] * 3
+
+
+@pytest.fixture
+def url(live):
+    with listen(Address("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(live.site.app, log_level="error"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        wait_for(lambda: server.started)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+def test_the_gate_opens_only_for_a_signed_and_unchanged_system(live, run, url):
+    def gate(sid="PRD", token=None):
+        return run("gate", sid, "--server", url, "--token", token or live.site.token("viewer"))
+
+    assert gate().returncode == 1
+    live.signed()
+    assert [gate().returncode, gate("XYZ").returncode, gate(token="wrong").returncode] == [0, 3, 3]
+
+    cached(live.machine, "ReadOnly", 8)
+    live.report()
+    changed = gate()
+
+    assert changed.returncode == 1 and "LUN 8 cache" in changed.stderr
+
+
+def test_the_gate_sends_no_token_in_the_clear(run):
+    done = run("gate", "PRD", "--server", "ftp://127.0.0.1", "--token", "secret")
+
+    assert done.returncode == 3 and "https://" in done.stderr
