@@ -15,9 +15,11 @@ Kind = Literal[
     "partial", "brief", "paced", "depth", "other-load", "uneven", "page-cache", "host-cache", "burst", "wrong-limits"
 ]
 _SHORTEST_SECONDS = 5
+_CREDIT_SECONDS = 1800
 _MEMORY_US = 20
 _HOST_CACHE_US = 500
 _LARGEST_LOG_WRITE = 16 << 10
+_PAST_THE_CACHE = "To measure the disks behind it, test with writes, or with a file much larger than the cache."
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,11 @@ def caveats(run: Run, layout: Layout, gauges: Sequence[Gauge], forced: bool) -> 
         yield Caveat("brief", f"It ran for only {run.seconds:.2g} s, too short to settle. Run it for 30 s or more.")
     # What only slows a run does no harm to one that reached a limit all the same.
     is_short = not any(gauge.is_reached for gauge in gauges)
-    yield from (Caveat(kind, text, is_short) for kind, text in _brakes(run, layout, forced))
+    yield from (Caveat(kind, text, is_short) for kind, text in _brakes(run, layout))
+    if forced:
+        # On NFS the agent cannot see other hosts, so every run there is forced.
+        shared = "It was forced, so a database may have been doing I/O against the same limits."
+        yield Caveat("other-load", shared, is_short and not layout.volume.nfs)
     if text := _page_cache(run):
         yield Caveat("page-cache", text)
         return
@@ -50,15 +56,13 @@ def caveats(run: Run, layout: Layout, gauges: Sequence[Gauge], forced: bool) -> 
     yield from _beyond_limits(run, layout, gauges, explained=bool(text))
 
 
-def _brakes(run: Run, layout: Layout, forced: bool) -> Iterator[tuple[Kind, str]]:
+def _brakes(run: Run, layout: Layout) -> Iterator[tuple[Kind, str]]:
     if run.is_one_at_a_time and (run.asked_depth or 1) > 1:
         cause = "libaio without direct=1" if run.ioengine == "libaio" else f"The {run.ioengine} engine"
         advice = "Use ioengine=libaio with direct=1."
         yield "depth", f"{cause} waits for each I/O, so iodepth={run.asked_depth} had no effect. {advice}"
     if run.paced:
         yield "paced", "The job caps its own rate, so it does not show what the volume can do."
-    if forced:
-        yield "other-load", "It was forced to run beside a database, whose I/O counts against the same limits."
     disks = [device for device in run.devices if device.is_disk]
     total = sum(disk.ios for disk in disks)
     if layout.width > 1 and total > 100:
@@ -106,7 +110,7 @@ def _host_cache(run: Run, layout: Layout, gauges: Sequence[Gauge]) -> str | None
     if (is_slow_storage or layout.is_cached) and read_us and read_us < _HOST_CACHE_US:
         fast = f"A typical read took {duration(read_us)}, where these disks take milliseconds"
         if layout.is_cached:
-            return f"{fast}: the host cache answered. Data that is not in the cache will be read more slowly."
+            return f"{fast}: the host cache answered. {_PAST_THE_CACHE}"
         return f"{fast}, so a cache answered. Check the disks' cache setting."
     if run.write_bytes_per_s and not run.synced and any(disk.caching == READ_WRITE for disk in disks):
         is_quick = write_us is not None and write_us < _HOST_CACHE_US
@@ -118,7 +122,7 @@ def _host_cache(run: Run, layout: Layout, gauges: Sequence[Gauge]) -> str | None
     ]
     if layout.is_cached and run.read_bytes_per_s and unexplained:
         name = limit_name(unexplained[0].scope, unexplained[0].metric, unexplained[0].burst)
-        return f"It beat {name}, as hits in the host cache can. Data that is not in the cache will be read more slowly."
+        return f"It beat {name}, as hits in the host cache can. {_PAST_THE_CACHE}"
     return None
 
 
@@ -139,9 +143,11 @@ def _beyond_limits(run: Run, layout: Layout, gauges: Sequence[Gauge], explained:
             if base.scope == "disk" and on_demand:
                 yield Caveat("burst", f"It passed {name} by on-demand bursting, which is billed.", spoils=False)
                 continue
-            lasting = "Credits last 30 minutes at the full rate. To see the lasting rate, use them up and run it again."
+            is_drained = (run.seconds or 0) > _CREDIT_SECONDS
+            advice = "The rate is an average that includes them." if is_drained else "Run it for longer to use them up."
+            text = f"It passed {name} on burst credits, which last 30 minutes at the full rate. {advice}"
             # Credits change how many writes go through, but not how long one takes.
-            yield Caveat("burst", f"It passed {name} on burst credits. {lasting}", spoils=not is_log_write(run))
+            yield Caveat("burst", text, spoils=not (is_drained or is_log_write(run)))
             return
         if base.is_passed and not explained:
             causes = (

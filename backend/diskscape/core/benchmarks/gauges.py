@@ -80,13 +80,13 @@ def operations_per_request(run: Run, layout: Layout) -> float:
     disks = [device for device in run.devices if device.is_disk]
     ios, merges = sum(disk.ios for disk in disks), sum(disk.merges for disk in disks)
     unmerged = ios / (ios + merges) if merges > 0.1 * ios > 0 else 1
-    pieces = pieces_of(run.io_size, layout) if layout.stripe_size else _pieces_seen(run, ios + merges)
-    return max(pieces * unmerged, pieces_of(run.io_size, None) if not layout.is_provisioned else 0)
+    seen = 1 if layout.stripe_size else _pieces_seen(run, ios + merges)
+    return max(pieces_of(run.io_size, layout), seen) * unmerged
 
 
-def pieces_of(io_size: float, layout: Layout | None) -> int:
+def pieces_of(io_size: float, layout: Layout) -> int:
     """How many operations one request counts as, before any merging."""
-    units = [layout and layout.stripe_size, None if layout and layout.is_provisioned else _IO_UNIT]
+    units = [layout.stripe_size, None if layout.is_provisioned else _IO_UNIT]
     return max([1, *(math.ceil(io_size / unit) for unit in units if unit)])
 
 

@@ -8,7 +8,7 @@ from diskscape.core.azure import NONE, PREMIUM_V1, READ_ONLY, AzureDisk, AzureVm
 from diskscape.core.benchmarks.gauges import Reach, pieces_of, reach
 from diskscape.core.benchmarks.layout import MOST_DISKS, PREMIUM_V2, Layout, can_be_cached, disk_named
 from diskscape.core.benchmarks.provisioning import least_iops_for, provisioned_range
-from diskscape.core.benchmarks.wording import both, limit_name, listed
+from diskscape.core.benchmarks.wording import both, limit_name, listed, rate
 from diskscape.core.limits.disk import disk_limits
 from diskscape.core.limits.tables import MB, Row, disk_tiers, vm_sizes
 from diskscape.core.limits.vm import VmLimits, vm_limits
@@ -46,8 +46,11 @@ def _remedy(change: str, now: Reach, after: Reach, note: str) -> Remedy:
     gain, figures = after.iops / now.iops, both(after.iops, after.bytes_per_s)
     limits = listed(limit_name(*key) for key in after.bound_by)
     if gain >= _WORTHWHILE:
-        amount = f"{gain:.1f} times as much" if gain >= 2 else f"{gain - 1:.0%} more"
-        text = f"{'At most ' if after.doubt else ''}{figures}, {amount}, set by {limits}. {note}".strip()
+        metric = now.bound_by[0][1]
+        present = rate(metric, now.iops if metric == "iops" else now.bytes_per_s)
+        amount = f"{gain:.1f} times" if gain >= 2 else f"{gain - 1:.0%} more than"
+        text = f"{'At most ' * bool(after.doubt)}{figures}, set by {limits}: {amount} the {present} it sustains now."
+        text = f"{text} {note}".strip()
     else:
         limits = listed(
             limit_name(*key) for key in [key for key in after.bound_by if key in now.bound_by] or after.bound_by
@@ -143,7 +146,9 @@ def _larger_vms(layout: Layout, io_size: float, writes: bool) -> Iterator[_Chang
         chosen = next((each for iops, each in known if iops >= best), None)
         if chosen and chosen.vm.size not in (named, layout.vm.size):
             named, clears = chosen.vm.size, best >= disks_alone.iops
-            note = "No smaller size of this series lets the disks give all they can." if clears else ""
+            note = (
+                "No smaller size of this series lets the disks give all they can at this block size." if clears else ""
+            )
             setting = "" if start is layout else f" with cache {NONE}"
             yield f"The VM size {named}{setting}", chosen, f"{note} {_uncached_note(layout) if setting else ''}".strip()
 

@@ -1,5 +1,6 @@
-"""Picks the runs that a rule may judge by."""
+"""Picks the runs that a rule may judge by, and says how to get one."""
 
+import shlex
 from collections.abc import Sequence
 
 from diskscape.core.benchmarks.currency import Benchmark
@@ -15,4 +16,8 @@ def latest_valid(runs: Sequence[Benchmark]) -> list[Benchmark]:
 def why_none_is_valid(runs: Sequence[Benchmark]) -> str:
     newest = max(runs, key=lambda run: (run.ran_at, run.id))
     state = "is outdated" if newest.outdated else "failed" if newest.assessment.verdict == "failed" else "is spoilt"
-    return f"its latest benchmark {state}; run diskscape-agent bench again"
+    return f"its latest benchmark {state}; run it again"
+
+
+def bench_command(mount: str) -> str:
+    return f"sudo python3 /opt/diskscape-agent/diskscape-agent.pyz bench {shlex.quote(mount)}"

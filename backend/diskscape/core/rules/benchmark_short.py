@@ -1,10 +1,8 @@
 """A benchmark stayed well under the volume's ceiling, and no limit explains it."""
 
-import shlex
-
 from diskscape.core.benchmarks.currency import Benchmark
 from diskscape.core.benchmarks.gauges import reach
-from diskscape.core.benchmarks.standing import latest_valid, why_none_is_valid
+from diskscape.core.benchmarks.standing import bench_command, latest_valid, why_none_is_valid
 from diskscape.core.benchmarks.wording import both, workload
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.outcome import (
@@ -72,7 +70,7 @@ def _fix(volume: Volume) -> Fix:
             "Look for other I/O at the time of the run, such as a backup: all disks of the VM share its limits.",
             "In Azure Monitor, look at the IOPS and Bandwidth Consumed Percentage of the data disks and of the VM "
             "for that time. 100% means that a limit was reached after all.",
-            f"Run it again while the VM is idle: sudo diskscape-agent bench {shlex.quote(volume.mount)}",
+            f"Run it again while the VM is idle: {bench_command(volume.mount)}",
             "If it is still short, open a support case with Microsoft, and attach the run's evidence page.",
         )
     )

@@ -87,7 +87,7 @@ def _az(vm: AzureVm, layout: Layout, mount: str, luns: list[str]) -> str:
         )
     )
     scope = f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)}"
-    stem = re.sub(r"[^A-Za-z0-9_-]", "-", f"{name[:40]}-{mount.rpartition('/')[2][:24]}")
+    stem = re.sub(r"[^A-Za-z0-9_-]", "-", f"{name[:40]}-{mount.rpartition('/')[2][:24]}").lstrip("-")
     taken = {(disk.name or "").lower() for disk in vm.data_disks or ()}
     names = (f"{stem}-{number}" for number in count(1) if f"{stem}-{number}".lower() not in taken)
     commands = []
@@ -138,8 +138,8 @@ def _on_host(layout: Layout, start: Start | None, mount: str, luns: list[str], i
         "set -eu",
         f"disks=({' '.join(prefix + lun for lun in luns)})",
         'for disk in "${disks[@]}"; do',
-        '  found=$(wipefs --no-act "$disk")',
-        '  [ -z "$found" ] || { echo "$disk is in use" >&2; exit 1; }',
+        # A raw database device has no signature that pvcreate would notice, but it is not blank.
+        '  cmp -s -n 16777216 "$disk" /dev/zero || { echo "$disk is missing or not blank" >&2; exit 1; }',
         "done",
         f"mkdir {mount}",
         'pvcreate "${disks[@]}"',

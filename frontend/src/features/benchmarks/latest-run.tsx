@@ -1,4 +1,4 @@
-import { Group } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { plural } from "@/shared/lib/format";
 import { Hint } from "@/shared/ui/page";
@@ -13,13 +13,18 @@ export function LatestRun(volume: VolumeRef) {
   const run = data?.items[0];
   return (
     <div>
+      <Text fw={700} size="sm">
+        Benchmarks
+      </Text>
       {run && (
         <Hint>
           <RunBadges run={run} /> <Link to={`/benchmarks/${run.id}`}>{run.workload}</Link>, <Age at={run.ran_at} />
         </Hint>
       )}
       <Group gap="sm" fz={13}>
-        <Link to={volumePath(volume)}>{data?.total ? plural(data.total, "benchmark run") : "Benchmark it"}</Link>
+        <Link to={volumePath(volume)}>
+          {data?.total ? `Trend and ${plural(data.total, "run")}` : "None yet: run one"}
+        </Link>
         <Link to={plannerPath(volume)}>Plan a change</Link>
       </Group>
     </div>

@@ -58,6 +58,7 @@ export function RunDisks({ detail: { disks, run } }: { detail: RunDetail }) {
   return (
     <DataTable
       label="Disks"
+      minWidth={600}
       rows={disks.map((disk, id) => ({ ...disk, id }))}
       columns={{
         Disk: (disk) => joined([disk.label, disk.device !== disk.label && disk.device]),

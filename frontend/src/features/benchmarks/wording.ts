@@ -37,6 +37,8 @@ export const volumePath = (volume: VolumeRef) => `/benchmarks/volume?${query(vol
 
 export const plannerPath = (volume: VolumeRef) => `/benchmarks/planner?${query(volume)}`;
 
+const AGENT = "sudo python3 /opt/diskscape-agent/diskscape-agent.pyz";
+
 /** Hosts name their mount points, and people paste this line. */
 export const benchCommand = (mount: string) =>
-  `sudo diskscape-agent bench ${/^[\w/.-]+$/.test(mount) ? mount : `'${mount.replaceAll("'", "'\\''")}'`}`;
+  `${AGENT} bench ${/^[\w/.-]+$/.test(mount) ? mount : `'${mount.replaceAll("'", "'\\''")}'`}`;

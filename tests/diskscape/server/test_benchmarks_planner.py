@@ -1,0 +1,103 @@
+import re
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from tests.support.judging import DATA, ase, edited_imds, hana
+from tests.support.site import Site
+
+
+@pytest.fixture
+def site(tmp_path):
+    """The planner only reads, so one database will do."""
+    with closing(Site(data_dir=tmp_path)) as site:
+        yield site
+
+
+def plan(site, host=None, mount=DATA, **design):
+    return site.do(
+        "GET", "/planner", params=design | ({"host_id": host, "mount": mount} if host else {}), role="viewer"
+    )
+
+
+def test_unchanged_it_has_the_ceiling_that_the_host_shows(site):
+    host = site.report(ase(size="Standard_E8s_v3"))
+    [shown] = [each["ceiling"] for each in site.get(f"/hosts/{host}")["topology"]["volumes"] if each["mount"] == DATA]
+
+    planned = plan(site, host)
+
+    assert planned["present"]["ceiling"] == shown
+    assert planned["planned"]["ceiling"]["summary"] == shown["summary"]
+    assert (planned["planned"]["bytes_per_s"], planned["planned"]["binding"]) == (128e6, ["vm-cached-throughput"])
+
+
+def test_the_next_volume_takes_free_luns_and_names(site):
+    machine = ase()
+    machine.attach(1, 64)
+
+    commands = plan(site, site.report(machine), count=2)["commands"]
+
+    assert re.findall(r"--lun (\w+) --caching ReadOnly", commands["az"]) == ["10", "11"]
+    assert "disks=(/dev/disk/azure/scsi1/lun10 /dev/disk/azure/scsi1/lun11)" in commands["host"]
+    assert "lvcreate -i 2 -I 128k -l 100%PVS -n lv_sapdataPRD_2 vg_sapdata " in commands["host"]
+    assert (commands["mount"], commands["notes"]) == ("/sybase/PRD/sapdata_2", [])
+
+
+def test_nvme_disks_go_by_their_own_links_and_provisioned_ones_get_their_figures(site):
+    machine = ase(nvme=True, size="Standard_E16ds_v6")
+
+    commands = plan(site, site.report(machine), disk="PremiumV2", count=1, iops=9000, mbps=400)["commands"]
+
+    assert "disks=(/dev/disk/azure/data/by-lun/9)" in commands["host"] and "vgcreate" in commands["host"]
+    assert "--caching None" in commands["az"] and "--disk-iops-read-write 9000" in commands["az"]
+
+
+def test_no_lun_is_guessed_without_azure_facts(site):
+    for commands in (plan(site)["commands"], plan(site, site.report(ase(), without=["imds.json"]))["commands"]):
+        assert re.findall(r"lun ?\d", commands["az"] + commands["host"]) == []
+        assert "Replace the words in capitals" in commands["notes"][0]
+
+
+def test_a_name_from_the_host_cannot_add_a_command(site):
+    machine = ase()
+    machine.mounts[DATA].lv = "lv;reboot"
+    machine.mount("/sybase/PRD/$(reboot)", machine.partition(machine.attach(1, 64)[0]))
+    host = site.report(machine, files=edited_imds(machine, lambda vm: vm.update(name="x; reboot")))
+
+    assert "reboot" not in str(plan(site, host)["commands"])
+    assert plan(site, host, "/sybase/PRD/$(reboot)")["commands"] is None
+
+
+@pytest.mark.parametrize(("start", "called"), [(b"", "mkdir pvcreate vgextend lvcreate"), (b"raw device", "")])
+def test_the_commands_stop_at_a_disk_that_is_not_blank_and_at_any_failure(site, tmp_path, start, called):
+    script = plan(site, site.report(ase()), count=1)["commands"]["host"]
+    (tmp_path / "lun9").write_bytes(start.ljust(16 << 20, b"\0"))
+    programs = ["mkdir", "pvcreate", "vgextend", "lvcreate", "mkfs.xfs", "mount", "chown", "chmod"]
+    stand_ins = "".join(f"{name}() {{ echo {name}; [ {name} != lvcreate ]; }}\n" for name in programs)
+    script = script.replace("/dev/disk/azure/scsi1", str(tmp_path)).replace("/etc/", f"{tmp_path}/")
+
+    ran = subprocess.run(["bash", "-c", stand_ins + script], capture_output=True, text=True)
+
+    assert (ran.returncode, ran.stdout.split()) == (1, called.split())
+
+
+@pytest.mark.parametrize(
+    ("design", "cause"),
+    [
+        ({"count": 60}, "takes 64 data disks, and 9 are attached"),
+        ({"count": 6}, "Write Accelerator on 8 disks, and 3 have it"),
+        ({"disk": "PremiumV2", "iops": 3000, "mbps": 1000}, "needs at least 4,000 IOPS"),
+        ({"stripe_kib": 48}, "power of two"),
+    ],
+)
+def test_what_cannot_be_built_gets_no_commands(site, design, cause):
+    planned = plan(site, site.report(hana()), "/hana/log", **design)
+
+    assert (planned["commands"], cause in " ".join(planned["obstacles"])) == (None, True)
+
+
+def test_a_cache_setting_that_would_be_a_finding_is_pointed_out(site):
+    [remark] = plan(site, site.report(hana()), "/hana/log", caching="ReadOnly")["remarks"]
+
+    assert "HANA log needs the cache setting None" in remark
