@@ -11,7 +11,7 @@ _DROP = """([name, text]) => {
 }"""
 
 
-def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(page, empty_site):
+def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(empty_site, page):
     files = outputs.capture(cached(ase(), "ReadWrite", 6))
     commands = {"lsscsi -lll": "lsscsi.txt", "lvs --reportformat json": "lvs.json", "mount": "mount.txt"}
     page.goto(empty_site.url)

@@ -11,7 +11,7 @@ from tests.support.waiting import wait_for
 
 
 @pytest.fixture
-def editor(page, empty_site):
+def editor(empty_site, page):
     """The policy page of a site of its own, whose one host has a write cache under its log."""
     page.goto(f"{empty_site.url}/policy")
     sign_in(page, empty_site.first_password)
@@ -110,14 +110,14 @@ def test_the_draft_outlives_a_bad_file_and_a_conflict(editor):
     click(editor, "Preview and save")
     expect(editor.get_by_text("1 change to the policy")).to_be_visible()
     theirs = "format = 1\n# Agreed with the storage team\n[landscape.rules.vm-limit]\nenabled = false\n"
-    # Saved between the click and its request, so that the page cannot have learnt of it.
-    editor.route(
-        "**/api/v1/policy",
-        lambda route: (
-            route.request.method == "PUT" and call(editor, "PUT", "/policy", {"text": theirs}),
-            route.continue_(),
-        ),
-    )
+
+    def save_theirs_first(route):
+        """Between the click and its request, so that the page cannot have learnt of it."""
+        if route.request.method == "PUT":
+            call(editor, "PUT", "/policy", {"text": theirs})
+        route.continue_()
+
+    editor.route("**/api/v1/policy", save_theirs_first)
     click(editor, "Save as version 1")
     expect(editor.get_by_role("alert")).to_contain_text("has saved version 1 meanwhile")
     editor.unroute("**/api/v1/policy")
@@ -134,3 +134,15 @@ def test_the_draft_outlives_a_bad_file_and_a_conflict(editor):
     expect(editor.get_by_label("Policy file")).to_have_value(theirs)
     editor.get_by_label("Policy file").fill(theirs + "severity = loud\n")
     expect(editor.get_by_role("button", name="Go to line 5")).to_be_visible()
+
+
+def test_a_viewer_reads_the_policy_and_cannot_edit_it(admin, demo):
+    made = call(admin, "POST", "/users", {"username": "policy-reader", "role": "viewer"})
+    admin.context.clear_cookies()
+    admin.goto(f"{demo.url}/policy")
+    sign_in(admin, made["temporary_password"], "policy-reader")
+    choose_password(admin, made["temporary_password"], "a password of my own")
+    expect(field(admin, "Unused disk", "Checked")).to_be_disabled()
+    tab(admin, "File")
+    expect(admin.get_by_label("Policy file")).not_to_be_editable()
+    expect(admin.get_by_role("button", name="Import a file")).to_have_count(0)

@@ -36,7 +36,7 @@ def test_the_table_scrolls_to_the_selection(admin):
 
 
 def test_the_diagram_works_by_keyboard(admin, primary):
-    primary.get_by_role("link", name="ep1db01").focus()
+    primary.get_by_role("button", name="Plan for one downtime").focus()
     for key in ("Tab", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
         admin.keyboard.press(key)
     expect(primary.locator(f'[data-mount="{LOG}"]')).to_have_attribute("aria-pressed", "true")

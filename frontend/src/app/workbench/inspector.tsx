@@ -36,7 +36,7 @@ export function Inspector({ hosts, selected, select }: Props) {
 
   useEffect(() => {
     const first = selection && root.current?.querySelector<HTMLElement>("section, article[data-lit=true]");
-    if (first) root.current?.scrollTo({ top: first.offsetTop - 44 });
+    if (first) root.current?.scrollTo({ top: first.matches("section") ? 0 : first.offsetTop - 44 });
   }, [selection]);
 
   const card = (finding: Finding) => {

@@ -36,7 +36,7 @@ export function PathsForm({ document, scope, parents, readOnly, set }: ScopedFor
       </Group>
     );
     return (
-      <FormRow key={name} name={name} heading={heading} isOwn>
+      <FormRow key={name} name={name} heading={heading} isOwn wide>
         <PatternFields pattern={pattern} disabled={readOnly} onChange={(next) => save(patterns.with(index, next))} />
       </FormRow>
     );
@@ -51,7 +51,7 @@ export function PathsForm({ document, scope, parents, readOnly, set }: ScopedFor
       </Hint>
       {patterns.length ? <Paper withBorder>{patterns.map(row)}</Paper> : <EmptyState title="No pattern is set here" />}
       {!readOnly && (
-        <Button variant="default" mr="auto" onClick={() => save([...patterns, { mount: "/" }])}>
+        <Button variant="default" mr="auto" onClick={() => save([...patterns, { mount: "" }])}>
           Add a pattern
         </Button>
       )}
@@ -79,9 +79,10 @@ function PatternFields({ pattern, disabled, onChange }: FieldsProps) {
         {...field}
         label="Mount"
         required
+        placeholder="/data/{SID}/log*"
         maxLength={200}
         value={pattern.mount}
-        error={!pattern.mount.startsWith("/") && "It must start with /"}
+        error={!!pattern.mount && !pattern.mount.startsWith("/") && "It must start with /"}
         onChange={(event) => onChange({ ...pattern, mount: event.currentTarget.value })}
       />
       <TextInput

@@ -78,7 +78,7 @@ export function SizesForm({ choices, document, readOnly, set }: FormProps & { ch
     <>
       <Hint>
         Limits of VM sizes that the built-in table lacks or knows only in part, for the whole landscape. Take them from
-        Microsoft's page for the size, and leave empty what you do not know.
+        Microsoft's page for the size, and fill in only what is lacking.
       </Hint>
       {spelling.size > 0 ? (
         <Paper withBorder>{[...spelling.values()].map(row)}</Paper>

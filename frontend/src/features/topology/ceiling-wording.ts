@@ -33,23 +33,21 @@ export const lacksSize = ({ iops, throughput }: Ceiling) =>
 
 const shortIops = (iops: number) => (iops < 1000 ? iops : `${Number((iops / 1000).toFixed(1))}k`);
 
-export const figures = ({ iops, throughput, by_size }: Ceiling) =>
-  joined([
+/** The asterisk leads to BY_SIZE. */
+export function figures(ceiling: Ceiling) {
+  const { iops, throughput, by_size: bySize } = ceiling;
+  const known = joined([
     !!iops.value && `${shortIops(iops.value)} IOPS`,
     !!throughput.value && `${formatMbps(throughput.value)} MB/s`,
-  ]) + (by_size && (iops.value || throughput.value) ? "*" : "");
+  ]);
+  return known && joined([doubtOf(ceiling) && "≤ ", known, bySize && "*"], "");
+}
 
-/** One name where the same limit binds both figures, else one for each, in their order. */
-export const binding = ({ iops, throughput }: Ceiling) =>
-  [
-    ...new Set(
-      [iops, throughput].map(({ bound_by }) => [...new Set(bound_by.map((scope) => SHORT_SCOPES[scope]))].join("+")),
-    ),
-  ].join(", ");
-
-/** For one line of the diagram, which has room for only one figure beside "limit unknown". */
-export function shortCeiling(ceiling: Ceiling) {
-  if (!doubtOf(ceiling)) return `${figures(ceiling)} (${binding(ceiling)})`;
-  const { value } = ceiling.throughput;
-  return joined(["limit unknown", !!value && `≤ ${formatMbps(value)} MB/s${ceiling.by_size ? "*" : ""}`], ", ");
+/** What sets either figure. The selection tells them apart. */
+export function binding(ceiling: Ceiling) {
+  if (doubtOf(ceiling)) return "limit unknown";
+  const scopes = new Set(
+    [...ceiling.iops.bound_by, ...ceiling.throughput.bound_by].map((scope) => SHORT_SCOPES[scope]),
+  );
+  return `set by ${[...scopes].join(", ")}`;
 }

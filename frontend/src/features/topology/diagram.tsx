@@ -181,9 +181,9 @@ function Headings() {
         <span style={{ gridColumn: 3 }}>LUN and device</span>
       </div>
       <span style={{ gridColumn: 3 }}>Volume group</span>
-      <span style={{ gridColumn: 5 }}>Volume, stripes</span>
+      <span style={{ gridColumn: 5 }}>Volume, its limit</span>
       <div className={classes.pair} style={{ gridColumn: 7 }}>
-        <span>Mount, ceiling (bound by)</span>
+        <span>Mount and ceiling</span>
         <span style={{ gridColumn: 3 }}>Role and SID</span>
       </div>
     </div>

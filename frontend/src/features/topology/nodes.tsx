@@ -1,7 +1,7 @@
 import type { Disk, Severity, Volume } from "@/shared/api/types";
 import { formatBytes, joined, plural } from "@/shared/lib/format";
 import { ToneIcon } from "@/shared/ui/status-badge";
-import { shortCeiling } from "./ceiling-wording";
+import { binding, type Ceiling, figures } from "./ceiling-wording";
 import classes from "./diagram.module.css";
 import type { Device } from "./graph";
 import { type Mark, worstOf } from "./marks";
@@ -20,6 +20,13 @@ const Detail = ({ children }: { children: string }) => (
     {children}
   </span>
 );
+
+const CeilingLine = ({ volume: { ceiling }, words }: { volume: Volume; words: (ceiling: Ceiling) => string }) =>
+  ceiling && (
+    <span className={classes.detail} title={`Ceiling: ${ceiling.summary}`}>
+      {words(ceiling)}
+    </span>
+  );
 
 export function DiskNode({ disk, marks, compact }: { disk: Disk; marks: Mark[]; compact: boolean }) {
   const cache = diskCache(disk);
@@ -85,7 +92,8 @@ export function GroupNode({ name, offsets }: { name: string; offsets: number[] }
 export function DeviceNode({ device, foreign }: { device: Device; foreign: boolean }) {
   return (
     <span className={classes.box} data-dashed={foreign}>
-      <Name>{volumeName(device.mounts[0])}</Name> <Detail>{volumeFacts(device.mounts[0])}</Detail>
+      <Name>{volumeName(device.mounts[0])}</Name> <Detail>{volumeFacts(device.mounts[0])}</Detail>{" "}
+      <CeilingLine volume={device.mounts[0]} words={binding} />
     </span>
   );
 }
@@ -109,11 +117,7 @@ export function MountNode({ volume, severity, unjudged, foreign, corrected }: Mo
             </span>
           )}
         </span>{" "}
-        {volume.ceiling && (
-          <span className={classes.detail} title={`Ceiling: ${volume.ceiling.summary}`}>
-            {shortCeiling(volume.ceiling)}
-          </span>
-        )}
+        <CeilingLine volume={volume} words={figures} />
       </span>
       {(role || volume.sid) && (
         <>

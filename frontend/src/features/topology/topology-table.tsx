@@ -5,7 +5,7 @@ import { formatBytes, joined, plural } from "@/shared/lib/format";
 import type { Selection } from "@/shared/lib/selection";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
-import { binding, type Ceiling, doubtOf, figures } from "./ceiling-wording";
+import { binding, figures } from "./ceiling-wording";
 import type { ViewProps } from "./diagram";
 import classes from "./diagram.module.css";
 import { belongsElsewhere, type Source } from "./graph";
@@ -21,7 +21,7 @@ import {
   volumeName,
 } from "./wording";
 
-const HEADINGS = ["Mount", "Role and SID", "Volume", "Ceiling", "LUN and device", "Azure disk", "Host cache"];
+const HEADINGS = ["Mount", "Role and SID", "Volume and ceiling", "LUN and device", "Azure disk", "Host cache"];
 
 /** The diagram's facts, with a row for each disk of each mount. */
 export function TopologyTable({ host, graph, sids, selected, select }: ViewProps) {
@@ -85,11 +85,11 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         <Hint>
           {joined([volume.fs_type, formatBytes(volume.size_bytes), unjudged.includes(volume.mount) && "not judged"])}
         </Hint>
+        {!!volume.device_file_count && <Hint>{plural(volume.device_file_count, "device file")}</Hint>}
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>
         {roleLabel(volume) || "–"}
         <Hint>{joined([volume.sids.join(", "), belongsElsewhere(volume, sids) && "other SID"])}</Hint>
-        {!!volume.device_file_count && <Hint>{plural(volume.device_file_count, "device file")}</Hint>}
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>
         {volume.vg && (
@@ -99,13 +99,18 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         )}
         {volumeName(volume)}
         <Hint>{volumeFacts(volume)}</Hint>
+        {volume.ceiling && (
+          <div title={volume.ceiling.summary}>
+            {figures(volume.ceiling)}
+            <Hint>{binding(volume.ceiling)}</Hint>
+          </div>
+        )}
       </Table.Td>
-      <Table.Td rowSpan={rowSpan}>{volume.ceiling ? <CeilingCell ceiling={volume.ceiling} /> : "–"}</Table.Td>
     </>
   );
 
   return (
-    <Table.ScrollContainer minWidth={940} type="native">
+    <Table.ScrollContainer minWidth={860} type="native">
       <Table
         ref={root}
         aria-label={`Volumes and disks of ${host.name}`}
@@ -134,7 +139,7 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
           )}
           {unmounted.map((source) => (
             <Table.Tr key={source.key} {...lighting(source)}>
-              <Table.Td colSpan={4}>
+              <Table.Td colSpan={3}>
                 <Hint>{source.disk && unmountedNote(source.disk)}</Hint>
               </Table.Td>
               {sourceCells(source)}
@@ -143,16 +148,6 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
         </Table.Tbody>
       </Table>
     </Table.ScrollContainer>
-  );
-}
-
-function CeilingCell({ ceiling }: { ceiling: Ceiling }) {
-  const known = figures(ceiling);
-  return (
-    <div title={ceiling.summary}>
-      <div className={classes.figures}>{doubtOf(ceiling) ? "limit unknown" : known}</div>
-      <Hint>{doubtOf(ceiling) ? known && `≤ ${known}` : `bound by ${binding(ceiling)}`}</Hint>
-    </div>
   );
 }
 
