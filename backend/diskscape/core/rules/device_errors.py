@@ -72,7 +72,8 @@ def _fault(
         "If I/O has failed, stop the database, restart the VM, and check the file system and the database.",
     )
     areas = () if any(disk.kind == "os" for disk in disks) else host.topology.areas_on(disks)
-    return Fault(severity, f"{name_disks(disks)} {what}", expected, observed, Fix(steps), disks, areas=areas)
+    summary = f"{name_disks(disks)} {what}"
+    return Fault(severity, summary[0].upper() + summary[1:], expected, observed, Fix(steps), disks, areas=areas)
 
 
 RULE = Rule(

@@ -35,6 +35,8 @@ def check(host: RuleInput) -> Iterator[Outcome]:
     evidence, entries = host.evidence, fstab_entries(host)
     managed = {*(entry.mount for entry in evidence.cluster_mounts.rows), *evidence.systemd_mounts.rows}
     doubt = evidence.fstab.gap or next((evidence.missing(n) for n in _OTHER_MOUNTERS if n in evidence.problems), None)
+    # A server with no line at all is less likely than a file that was lost on its way.
+    doubt = doubt or (None if entries else "fstab.txt is empty")
     for volume in host.topology.volumes:
         subject = Subject.of(volume)
         if not volume.database_areas or volume.mount == "/":

@@ -81,7 +81,8 @@ def test_mounts_of_a_cluster_systemd_and_autofs_are_exempt(files):
 
 
 @pytest.mark.parametrize(
-    "lacking", [{"without": ["fstab.txt"]}, {"errors": {"pacemaker-filesystems.json": "timed out"}}]
+    "lacking",
+    [{"without": ["fstab.txt"]}, {"files": {"fstab.txt": ""}}, {"errors": {"pacemaker-filesystems.json": "timed out"}}],
 )
 def test_without_fstab_or_the_cluster_s_answer_it_is_not_evaluated(lacking):
     assert rule.result(without_line(), LOG, **lacking) == NOT_EVALUATED

@@ -124,3 +124,7 @@ def test_the_board_lists_go_lives_by_date_with_what_blocks_each(ready):
     ready.signed()
     site.now += timedelta(days=2)
     assert [each["system"]["sid"] for each in site.get("/golives?done=true")["items"]] == ["PRD"]
+
+
+def test_a_report_that_came_from_an_operator_is_on_the_record(live):
+    assert live.item("fresh-reports")["notes"] == ["The report of prddb01 was sent by an operator, not by its agent."]
