@@ -14,9 +14,7 @@ from diskscape.core.capture.files import read_bytes
 from diskscape.core.capture.text import decode, normalise
 from diskscape.core.capture.transcript import output_in
 from diskscape.core.parsers.common import Json, Parsed, Unreadable
-from diskscape.core.parsers.dd import parse_dd
 from diskscape.core.parsers.df import parse_df
-from diskscape.core.parsers.fio import parse_fio
 from diskscape.core.parsers.fstab import parse_fstab
 from diskscape.core.parsers.lsblk import parse_lsblk
 from diskscape.core.parsers.lsscsi import parse_lsscsi
@@ -30,6 +28,19 @@ def _by_volume(rows: list[Json]) -> list[Json]:
         vg, lv, size = row.pop("vg"), row.pop("lv"), row.pop("lv_size_bytes")
         volumes.setdefault((vg, lv), {"vg": vg, "lv": lv, "size_bytes": size, "segments": []})["segments"].append(row)
     return list(volumes.values())
+
+
+# Imported on use, so that `diskscape check` does not wait for them.
+def _parse_fio(text: str) -> Parsed[Any]:
+    from diskscape.core.parsers.fio import parse_fio
+
+    return parse_fio(text)
+
+
+def _parse_dd(text: str) -> Parsed[Any]:
+    from diskscape.core.parsers.dd import parse_dd
+
+    return parse_dd(text)
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,8 @@ KINDS: Mapping[str, Kind] = {
     "mount": Kind(parse_mount, "mounts"),
     "fstab": Kind(parse_fstab, "mounts"),
     "df": Kind(parse_df, "mounts"),
-    "fio": Kind(parse_fio, "runs", reads_commands=True),
-    "dd": Kind(parse_dd, "runs", reads_commands=True),
+    "fio": Kind(_parse_fio, "runs", reads_commands=True),
+    "dd": Kind(_parse_dd, "runs", reads_commands=True),
 }
 
 

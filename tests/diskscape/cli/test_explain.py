@@ -54,7 +54,7 @@ def test_of_several_runs_it_takes_the_last_unless_told():
 def test_bad_input_is_named(options, cause):
     result = diskscape(f"explain {options}")
 
-    assert (result.exit_code > 0, cause in result.stderr) == (True, True), result.stderr
+    assert (result.exit_code > 0, cause in result.output) == (True, True), result.output
 
 
 def test_parse_prints_the_promised_keys():

@@ -52,7 +52,7 @@ def caveats(run: Run, layout: Layout, gauges: Sequence[Gauge], forced: bool) -> 
         yield Caveat("page-cache", text)
         return
     if text := _host_cache(run, layout, gauges):
-        yield Caveat("host-cache", text, spoils=not _is_at_cached_limit(gauges))
+        yield Caveat("host-cache", text, spoils=not _holds_despite_hits(gauges))
     yield from _beyond_limits(run, layout, gauges, explained=bool(text))
 
 
@@ -73,9 +73,9 @@ def _brakes(run: Run, layout: Layout) -> Iterator[tuple[Kind, str]]:
             yield "uneven", f"{busiest.name} did {share} should do {1 / layout.width:.0%}. {advice}"
 
 
-def _is_at_cached_limit(gauges: Sequence[Gauge]) -> bool:
-    """Hits count against that limit too, so such a run has measured it truly."""
-    return any(gauge.is_reached and gauge.scope == "vm-cached" for gauge in gauges)
+def _holds_despite_hits(gauges: Sequence[Gauge]) -> bool:
+    """Whether it measured a limit truly: hits count against the cached limit too, and writes are never hits."""
+    return any(gauge.is_by_writes or (gauge.is_reached and gauge.scope == "vm-cached") for gauge in gauges)
 
 
 def _typical_us(latency: Latency | None) -> float | None:
@@ -118,7 +118,7 @@ def _host_cache(run: Run, layout: Layout, gauges: Sequence[Gauge]) -> str | None
             return "With ReadWrite the host cache confirms a write before the disks have it, so this is not their pace."
     beaten = [each for each in gauges if each.scope in ("disk", "vm-uncached") and each.measured > AT_MOST * each.limit]
     unexplained = [
-        each for each in beaten if each.burst or _is_at_cached_limit(gauges) or not _burst_level(each, gauges)
+        each for each in beaten if each.burst or _holds_despite_hits(gauges) or not _burst_level(each, gauges)
     ]
     if layout.is_cached and run.read_bytes_per_s and unexplained:
         name = limit_name(unexplained[0].scope, unexplained[0].metric, unexplained[0].burst)

@@ -28,6 +28,8 @@ class GaugeView:
     measured: float
     ratio: float
     reached: bool
+    by_writes: bool
+    """Whether `ratio` counts only the writes, as cache hits carried the reads past this limit."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,15 @@ def explain(run: Run, layout: Layout, forced: bool = False) -> Explanation:
         unknown=unknown,
         gauges=[
             GaugeView(
-                each.id, each.scope, each.metric, each.burst, each.limit, each.measured, each.ratio, each.is_reached
+                each.id,
+                each.scope,
+                each.metric,
+                each.burst,
+                each.limit,
+                each.measured,
+                each.ratio,
+                each.is_reached,
+                each.is_by_writes,
             )
             for each in found.gauges
         ],
@@ -106,7 +116,9 @@ def headline(run: Run, found: Assessment) -> str:
 
 def _share(gauge: Gauge) -> str:
     name = limit_name(gauge.scope, gauge.metric, gauge.burst)
-    return f"{gauge.ratio:.0%} of {name} ({rate(gauge.metric, gauge.limit)})"
+    return (
+        f"{gauge.ratio:.0%} of {name} ({rate(gauge.metric, gauge.limit)})" + " by its writes alone" * gauge.is_by_writes
+    )
 
 
 def _sentences(run: Run, layout: Layout, found: Assessment, fitting: list[FittingSize]) -> Iterator[str]:

@@ -26,16 +26,21 @@ class Gauge:
     measured: float
     unavoidable: float
     """The part of `measured` that the host cache cannot have kept from this limit."""
+    has_cache_ceiling: bool
+    """Whether a known cached limit is the ceiling for the rest."""
 
     @property
     def id(self) -> str:
         return f"{self.scope}-{self.metric}" + "-burst" * self.burst
 
     @property
-    def ratio(self) -> float:
+    def is_by_writes(self) -> bool:
         """Where cache hits carry the total past a limit, the writes alone may still sit at it."""
-        total, unavoidable = self.measured / self.limit, self.unavoidable / self.limit
-        return round(unavoidable if total > AT_MOST and AT_LEAST <= unavoidable <= AT_MOST else total, 6)
+        return AT_LEAST <= self.unavoidable / self.limit <= AT_MOST < self.measured / self.limit
+
+    @property
+    def ratio(self) -> float:
+        return round((self.unavoidable if self.is_by_writes else self.measured) / self.limit, 6)
 
     @property
     def is_reached(self) -> bool:
@@ -43,7 +48,7 @@ class Gauge:
 
     @property
     def is_passed(self) -> bool:
-        return round(self.unavoidable / self.limit, 6) > AT_MOST
+        return self.ratio > AT_MOST and (not self.has_cache_ceiling or self.unavoidable > AT_MOST * self.limit)
 
 
 def gauges(run: Run, layout: Layout) -> Iterator[Gauge]:
@@ -52,23 +57,24 @@ def gauges(run: Run, layout: Layout) -> Iterator[Gauge]:
         measured = run.bytes_per_s if bound.metric == "throughput" else run.iops * operations_per_request(run, layout)
         if bound.metric == "iops" and (not run.iops or (run.tool == "dd" and not run.direct)):
             continue  # The page cache regroups dd's blocks, so their count says nothing.
-        # Reads may all be hits, but only a known cached limit then gives a ceiling to hold them against.
-        has_hits = layout.is_cached and any(each.scope == "vm-cached" and each.base for each in bound.limits)
+        has_cache_ceiling = any(each.scope == "vm-cached" and each.base for each in bound.limits)
         for limit in bound.limits:
-            yield from _levels(limit, bound.metric, measured, run, has_hits)
+            yield from _levels(limit, bound.metric, measured, run, layout.is_cached, has_cache_ceiling)
 
 
-def _levels(limit: Limit, metric: Metric, measured: float, run: Run, has_hits: bool) -> Iterator[Gauge]:
+def _levels(
+    limit: Limit, metric: Metric, measured: float, run: Run, is_cached: bool, has_cache_ceiling: bool
+) -> Iterator[Gauge]:
     written = measured * write_share(run)
     if limit.scope == "write-accelerator":
         if not written or run.io_size > _LARGEST_ACCELERATED:
             return
         measured = written
-    unavoidable = written if has_hits and limit.scope != "vm-cached" else measured
+    unavoidable = written if is_cached and limit.scope != "vm-cached" else measured
     if limit.base:
-        yield Gauge(limit.scope, metric, False, limit.base, measured, unavoidable)
+        yield Gauge(limit.scope, metric, False, limit.base, measured, unavoidable, has_cache_ceiling)
         if limit.burst and limit.burst > limit.base:
-            yield Gauge(limit.scope, metric, True, limit.burst, measured, unavoidable)
+            yield Gauge(limit.scope, metric, True, limit.burst, measured, unavoidable, has_cache_ceiling)
 
 
 def write_share(run: Run) -> float:

@@ -59,6 +59,9 @@ def _side_of_mixed(job: Job) -> str:
 
 
 def _side(figures: Json) -> Side | None:
+    for name in ("iops", "bw"):
+        if figures and figures.get(name) != 0 and not _number(figures.get(name)):
+            raise Unreadable(f'a job in its JSON has no number for "{name}"')
     iops, rate = _number(figures.get("iops")), _number(figures.get("bw_bytes")) or _number(figures.get("bw")) * 1024
     if not (iops or rate):
         return None

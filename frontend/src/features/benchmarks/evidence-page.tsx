@@ -49,7 +49,8 @@ export function EvidencePage({ detail }: { detail: RunDetail }) {
               columns={{
                 Limit: limitLabel,
                 Allows: (gauge) => rate(gauge.metric, gauge.limit),
-                Measured: (gauge) => rate(gauge.metric, gauge.measured),
+                Measured: ({ metric, measured, ratio, limit, by_writes }) =>
+                  by_writes ? `${rate(metric, ratio * limit)}, the writes alone` : rate(metric, measured),
                 Share: ({ ratio, reached }) =>
                   reached ? <strong>{number(ratio * 100)}%, at this limit</strong> : `${number(ratio * 100)}%`,
               }}

@@ -14,7 +14,7 @@ const PERCENTILES = ["50", "90", "95", "99", "99.9"];
 
 export function Explanation({ run, explanation }: Explained) {
   const { gauges, remedies } = explanation;
-  const figures = Object.fromEntries(gauges.map((gauge) => [gauge.metric, gauge.measured]));
+  const figures = Object.fromEntries(gauges.toReversed().map((gauge) => [gauge.metric, gauge.measured]));
   const latencies = { Read: run.read_latency, Write: run.write_latency, Sync: run.sync_latency };
   return (
     <>

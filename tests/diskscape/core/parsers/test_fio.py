@@ -161,7 +161,13 @@ def test_figures_that_are_not_of_one_whole_run_say_so(text, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "empty"), (HEADER, "ends before"), (document(job())[:-9], "cut off"), ("3;fio-3.33;a;0;0", "terse")],
+    [
+        ("", "empty"),
+        (HEADER, "ends before"),
+        (document(job())[:-9], "cut off"),
+        ("3;fio-3.33;a;0;0", "terse"),
+        (document(job(iops=None)), "no number"),
+    ],
 )
 def test_what_holds_no_result_is_refused_with_the_cause(text, cause):
     with pytest.raises(Unreadable, match=cause):
