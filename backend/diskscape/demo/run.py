@@ -5,6 +5,7 @@ import os
 import secrets
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +15,11 @@ from urllib.request import ProxyHandler, Request, build_opener
 from sqlalchemy import select
 
 from diskscape.core.parsers.common import Json
-from diskscape.demo import landscape, outputs
+from diskscape.demo import golives, landscape, outputs
 from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.demo.benchmarks import add_benchmarks
+from diskscape.demo.machine import Machine
 from diskscape.demo.past import play_past
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
@@ -34,29 +36,33 @@ REGION_VARIABLES = ("AZURE_REGIONAL_AUTHORITY_NAME", "MSAL_FORCE_REGION")
 def run_demo(address: Address) -> None:
     for name in REGION_VARIABLES:
         os.environ.pop(name, None)
-    hosts = landscape.example_hosts()
+    hosts, going_live = landscape.example_hosts(), golives.golive_machines()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(address))
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="diskscape-demo-")))
-        machines = [host.machine for host in hosts] + landscape.machines_without_agent()
+        machines = [host.machine for host in hosts] + going_live + landscape.machines_without_agent()
         azure = stack.enter_context(closing(AzureStandIn(folder, machines)))
         azure.faults.append(Fault(landscape.FORBIDDEN, 403))
         mail = stack.enter_context(mail_sink())
         runtime = Runtime.open(GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail))
         runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines)
-        loader = _Loader(runtime, address.url, hosts)
+        loader = _Loader(runtime, address.url, hosts, going_live)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)
 
 
 class _Loader:
-    def __init__(self, runtime: Runtime, url: str, hosts: list[landscape.ExampleHost]) -> None:
-        self._runtime, self._url, self._hosts = runtime, url, hosts
-        self._secrets = {host.machine.name: f"dsa_{secrets.token_urlsafe(32)}" for host in hosts}
+    def __init__(
+        self, runtime: Runtime, url: str, hosts: list[landscape.ExampleHost], going_live: list[Machine]
+    ) -> None:
+        self._runtime, self._url, self._going_live = runtime, url, going_live
+        self._hosts = [*hosts, *map(landscape.ExampleHost, going_live)]
+        self._secrets = {host.machine.name: f"dsa_{secrets.token_urlsafe(32)}" for host in self._hosts}
         with runtime.transaction() as db:
             actor = Actor("demo", runtime.now())
             admin, self._password = users.create(db, actor, users.FIRST_ADMIN, "Administrator", "admin")
             admin.password_is_temporary = False
             self._token = tokens.create(db, actor, "Loads the example data", "admin", admin)[1]
+            self._accounts = golives.create_accounts(db, actor)
         play_past(runtime, hosts, self._secrets, admin)
         add_benchmarks(runtime, hosts, self._secrets)
 
@@ -67,7 +73,11 @@ class _Loader:
         self._wait_for_work()
         self._describe_systems()
         self._wait_for_work()
+        self._play_golives()
         print(f"Example data, discarded when you stop it, is at {self._url}")
+        print("A go-live takes two people. Besides the administrator there are:")
+        for name, account in self._accounts.items():
+            print(f"  {name}, whose password is {account.password}")
         print(f"Sign in as {users.FIRST_ADMIN} with the password {self._password}", flush=True)
         while True:
             time.sleep(REPORT_INTERVAL.total_seconds())
@@ -85,10 +95,11 @@ class _Loader:
                 self._report(host)
         self._report(landscape.ExampleHost(landscape.clone_of(self._hosts[0].machine)))
 
-    def _report(self, host: landscape.ExampleHost) -> None:
+    def _report(self, host: landscape.ExampleHost, more_files: Mapping[str, str] | None = None) -> None:
         machine = host.machine
         body = outputs.report(machine, self._runtime.now())
         files = {name: text for name, text in body["files"].items() if name not in host.errors}
+        files |= more_files or {}
         try:
             self._call("POST", "/reports", self._secrets[machine.name], {**body, "files": files, "errors": host.errors})
         except HTTPError as answer:
@@ -102,6 +113,15 @@ class _Loader:
             self._call(
                 "PATCH", f"/systems/{ids[sid]}", self._token, {**settings, "database_system_id": ids.get(database)}
             )
+
+    def _play_golives(self) -> None:
+        golives.GoLives(
+            self._call,
+            lambda machine, files: self._report(landscape.ExampleHost(machine), files),
+            self._wait_for_work,
+            {"admin": self._token, **{name: account.token for name, account in self._accounts.items()}},
+            self._runtime.now(),
+        ).play(self._going_live)
 
     def _wait_for_work(self) -> None:
         while True:
