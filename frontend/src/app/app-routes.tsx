@@ -23,6 +23,8 @@ const BenchmarkRoute = lazy(() => import("./routes/benchmark"));
 const BenchmarkEvidenceRoute = lazy(() => import("./routes/benchmark-evidence"));
 const VolumeBenchmarksRoute = lazy(() => import("./routes/volume-benchmarks"));
 const PlannerRoute = lazy(() => import("./routes/planner"));
+const GoLiveRoute = lazy(() => import("./routes/golive"));
+const GoLivesRoute = lazy(() => import("./routes/golives"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
 const PasswordRoute = lazy(() => import("./routes/password"));
@@ -33,6 +35,8 @@ export function AppRoutes() {
       <Route element={<Shell />}>
         <Route index element={<LandscapeRoute />} />
         <Route path="systems/:id" element={<WithId page={SystemRoute} />} />
+        <Route path="systems/:id/golive" element={<WithId page={GoLiveRoute} />} />
+        <Route path="golives" element={<GoLivesRoute />} />
         <Route path="findings" element={<FindingsRoute />} />
         <Route path="findings/:id" element={<WithId page={FindingRoute} />} />
         <Route path="history" element={<HistoryRoute />} />

@@ -19,6 +19,7 @@ const PAGES = {
   "/hosts": "Hosts",
   "/history": "History",
   "/benchmarks": "Benchmarks",
+  "/golives": "Go-lives",
   "/alerts": "Alerts",
   "/rules": "Rules",
   "/policy": "Policy",

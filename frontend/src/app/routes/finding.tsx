@@ -6,9 +6,11 @@ import { type Story, useStory } from "@/features/history/api";
 import { EventBadge } from "@/features/history/lines";
 import { OwnerChoice } from "@/features/history/owner-choice";
 import { LifeStory, OtherLives } from "@/features/history/story";
+import { WaiverHistory } from "@/features/waivers/waiver-history";
 import type { Finding } from "@/shared/api/types";
 import { SEVERITIES } from "@/shared/lib/labels";
 import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { levelOf } from "@/shared/lib/waived";
 import { Facts } from "@/shared/ui/facts";
 import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
@@ -28,7 +30,13 @@ function FindingPage({ story }: { story: Story }) {
   return (
     <Page
       title={finding.title}
-      beside={closing ? <EventBadge event={closing} /> : <ToneBadge tone={finding.severity}>Open</ToneBadge>}
+      beside={
+        closing ? (
+          <EventBadge event={closing} />
+        ) : (
+          <ToneBadge tone={levelOf(finding)}>{finding.waived ? "Open, waived" : "Open"}</ToneBadge>
+        )
+      }
       actions={<OwnerChoice finding={finding} />}
     >
       {successor && (
@@ -47,6 +55,7 @@ function FindingPage({ story }: { story: Story }) {
           onOwnPage
         />
       )}
+      <WaiverHistory finding_id={finding.id} />
       <LifeStory story={story} />
       <OtherLives story={story} />
     </Page>

@@ -14,6 +14,7 @@ import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
 import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
+import { WaivedCount } from "@/shared/ui/system-badges";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 import { historyTabs } from "./history";
 
@@ -34,6 +35,7 @@ export default function HostRoute({ id }: { id: number }) {
                 ) : (
                   <StatusBadge status={host.status} stale={host.stale} />
                 )}
+                <WaivedCount count={host.findings.filter((finding) => finding.waived).length} />
                 <OffBadge host={host} />
                 <RulesOffBadge hosts={[host]} />
                 <Hint>

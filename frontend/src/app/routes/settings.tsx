@@ -1,5 +1,7 @@
+import { AuditLog } from "@/features/audit/audit-log";
 import { AzureSettings } from "@/features/azure/azure-settings";
 import { EnrolmentTokens } from "@/features/enrolment/enrolment-tokens";
+import { ExportButtons } from "@/features/exports/export-buttons";
 import { ApiTokens } from "@/features/tokens/api-tokens";
 import { Users } from "@/features/users/users";
 import { useHasRole } from "@/shared/api/session";
@@ -8,6 +10,7 @@ import { UrlTabs } from "@/shared/ui/url-tabs";
 
 export default function SettingsRoute() {
   const isAdmin = useHasRole("admin");
+  const isApprover = useHasRole("approver");
   return (
     <Page title="Settings" beside={!isAdmin && <Hint>Users and tokens are managed by administrators.</Hint>}>
       <UrlTabs
@@ -16,6 +19,10 @@ export default function SettingsRoute() {
           users: isAdmin && { label: "Users", content: <Users /> },
           tokens: isAdmin && { label: "API tokens", content: <ApiTokens /> },
           enrolment: isAdmin && { label: "Enrolment tokens", content: <EnrolmentTokens /> },
+          audit: isApprover && {
+            label: "Audit log",
+            content: <AuditLog actions={(filters) => <ExportButtons list="audit" filters={filters} />} />,
+          },
         }}
       />
     </Page>

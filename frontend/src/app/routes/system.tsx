@@ -1,4 +1,5 @@
-import { Group } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
+import { Link } from "react-router";
 import { Workbench } from "@/app/workbench/workbench";
 import { SideBySide } from "@/features/compare/side-by-side";
 import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
@@ -63,6 +64,9 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
         <Group gap="xs">
           {!tab && <ExportButtons list="system-disks" filters={{ system_id: system.id }} />}
           {showsDisks && <ViewToggle />}
+          <Button component={Link} to={`/systems/${system.id}/golive`} variant="default" size="compact-sm">
+            Go-live
+          </Button>
           <EditSystemButton system={system} />
         </Group>
       }

@@ -10,14 +10,12 @@ import { SelectionFacts, selectionTitle, volumeOf } from "@/features/topology/se
 import type { Select, Selected } from "@/features/topology/use-selection";
 import type { Finding, HostDetail } from "@/shared/api/types";
 import { joined } from "@/shared/lib/format";
-import { keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { worstFirst } from "@/shared/lib/waived";
 import { Hint } from "@/shared/ui/page";
 import classes from "./workbench.module.css";
 
 type Props = { hosts: HostDetail[]; selected: Selected | null; select: Select };
-
-const rank = (finding: Finding) => keysOf(SEVERITIES).indexOf(finding.severity);
 
 /** The selection's facts, then the findings. Those of the selection are open. */
 export function Inspector({ hosts, selected, select }: Props) {
@@ -28,7 +26,7 @@ export function Inspector({ hosts, selected, select }: Props) {
   const isRaised = (finding: Finding) => (node && isLit(finding) ? (finding.mount === node.key ? 2 : 1) : 0);
   const findings = hosts
     .flatMap((host) => host.findings)
-    .toSorted((a, b) => isRaised(b) - isRaised(a) || rank(a) - rank(b));
+    .toSorted((a, b) => isRaised(b) - isRaised(a) || worstFirst(a, b));
   const faults = findings.filter((finding) => !isNote(finding)).length;
   const unfolded = findings.filter((finding) => !isNote(finding) || isRaised(finding));
   const folded = findings.filter((finding) => !unfolded.includes(finding));

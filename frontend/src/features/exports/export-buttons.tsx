@@ -2,7 +2,9 @@ import { Button, Group } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { paths } from "@/shared/api/schema";
 
-type List = "findings" | "system-disks" | "host-disks";
+const LISTS = { findings: "Findings", "system-disks": "Disks", "host-disks": "Disks", audit: "Log" };
+
+type List = keyof typeof LISTS;
 type Filters<Of extends List> = NonNullable<paths[`/api/v1/exports/${Of}.{format}`]["get"]["parameters"]["query"]>;
 
 /** Links, so that the browser streams the file to disk. They cover every page of the filtered list. */
@@ -10,7 +12,6 @@ export function ExportButtons<Of extends List>({ list, filters }: { list: Of; fi
   const query = new URLSearchParams(
     Object.entries(filters).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
   );
-  const what = list === "findings" ? "Findings" : "Disks";
   return (
     <Group gap={6} ml="auto" wrap="nowrap">
       {["csv", "xlsx"].map((format) => (
@@ -23,7 +24,7 @@ export function ExportButtons<Of extends List>({ list, filters }: { list: Of; fi
           size="xs"
           leftSection={<IconDownload size={14} />}
         >
-          {what} {format.toUpperCase()}
+          {LISTS[list]} {format.toUpperCase()}
         </Button>
       ))}
     </Group>

@@ -4,10 +4,12 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Finding } from "@/shared/api/types";
 import { withStop } from "@/shared/lib/format";
+import { levelOf } from "@/shared/lib/waived";
+import { FindingBadge } from "@/shared/ui/finding-badge";
+import { FindingWaivers } from "@/shared/ui/finding-waivers";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
-import { ToneBadge } from "@/shared/ui/status-badge";
 import { Age, Time } from "@/shared/ui/time";
 import { ConfirmGone } from "./confirm-gone";
 import classes from "./finding.module.css";
@@ -33,13 +35,13 @@ type Props = {
 export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: Props) {
   const Chevron = open ? IconChevronUp : IconChevronDown;
   return (
-    <article className={classes.card} data-tone={finding.severity} data-rule={finding.rule} data-lit={lit}>
+    <article className={classes.card} data-tone={levelOf(finding)} data-rule={finding.rule} data-lit={lit}>
       <div className={classes.head}>
         <Stack gap={2}>
           <h3>
             <button type="button" className={classes.toggle} aria-expanded={open} onClick={onToggle}>
               <span>
-                <ToneBadge tone={finding.severity} /> {finding.summary}
+                <FindingBadge severity={finding.severity} waived={finding.waived} /> {finding.summary}
               </span>
               <span className={classes.more}>
                 Fix <Chevron size={15} aria-hidden />
@@ -53,6 +55,7 @@ export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: 
               {finding.owner && ` · owner: ${finding.owner.name}`}
             </Hint>
           )}
+          {finding.severity !== "info" && <FindingWaivers finding={finding} />}
         </Stack>
         <Stack gap={4}>
           <dl className={classes.compare}>

@@ -116,7 +116,8 @@ function asHost({ host_id, host, topology, findings }: PastHost) {
     id: host_id,
     name: host,
     topology,
-    findings,
+    // Whether a finding is waived today says nothing about that time.
+    findings: findings.map((finding) => ({ ...finding, waived: false })),
     not_evaluated: [],
     corrections: [],
   };

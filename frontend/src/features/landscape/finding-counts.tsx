@@ -5,9 +5,9 @@ import { keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
 
-export function FindingCounts({ counts }: { counts: Schemas["SeverityCounts"] }) {
+export function FindingCounts({ counts, waived }: { counts: Schemas["SeverityCounts"]; waived?: number }) {
   const present = keysOf(SEVERITIES).filter((severity) => counts[severity] > 0);
-  if (present.length === 0) return <Hint>None</Hint>;
+  if (present.length === 0) return <Hint>{waived ? "Only waived" : "None"}</Hint>;
   return (
     <Group gap={6} wrap="nowrap">
       {present.map((severity) =>

@@ -13,6 +13,7 @@ import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/fil
 import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { StatusBadge } from "@/shared/ui/status-badge";
+import { SystemBadges } from "@/shared/ui/system-badges";
 import { EvidenceAge } from "@/shared/ui/time";
 import { FindingCounts } from "./finding-counts";
 
@@ -65,9 +66,14 @@ export function SystemsTable({ landscapes, actions }: Props) {
                   <Link to={`/systems/${system.id}`}>{system.sid}</Link>
                 </strong>
               ),
-              Status: (system) => <StatusBadge status={system.status} stale={system.stale} />,
+              Status: (system) => (
+                <Group gap={4} maw={260}>
+                  <StatusBadge status={system.status} stale={system.stale} />
+                  <SystemBadges system={system} />
+                </Group>
+              ),
               Evidence: (system) => <EvidenceAge at={system.oldest_report_at} stale={system.stale} />,
-              Findings: (system) => <FindingCounts counts={system.findings} />,
+              Findings: (system) => <FindingCounts counts={system.findings} waived={system.waived} />,
               Environment: (system) => ENVIRONMENTS[system.environment],
               Landscape: landscapes.length > 1 && ((system) => system.landscape),
               Database: database,

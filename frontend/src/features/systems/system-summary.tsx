@@ -7,6 +7,7 @@ import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { isOff } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
+import { SystemBadges } from "@/shared/ui/system-badges";
 
 export function SystemSummary({ system }: { system: SystemDetail }) {
   const databases = system.databases.map((database) => DATABASES[database]).join(", ");
@@ -15,6 +16,7 @@ export function SystemSummary({ system }: { system: SystemDetail }) {
     <>
       <StatusBadge status={system.status} stale={system.stale} />
       {system.stale && <ToneBadge tone="stale" />}
+      <SystemBadges system={system} />
       {off > 0 && (
         <ToneBadge tone="unknown">{off === system.hosts.length ? "Off" : `${plural(off, "host")} off`}</ToneBadge>
       )}

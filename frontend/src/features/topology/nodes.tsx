@@ -1,5 +1,6 @@
-import type { Disk, Severity, Volume } from "@/shared/api/types";
+import type { Disk, Volume } from "@/shared/api/types";
 import { formatBytes, joined, plural } from "@/shared/lib/format";
+import type { Level } from "@/shared/lib/waived";
 import { ToneIcon } from "@/shared/ui/status-badge";
 import { binding, type Ceiling, figures } from "./ceiling-wording";
 import classes from "./diagram.module.css";
@@ -98,11 +99,11 @@ export function DeviceNode({ device, foreign }: { device: Device; foreign: boole
   );
 }
 
-type MountProps = { volume: Volume; severity?: Severity; unjudged: boolean; foreign: boolean; corrected: boolean };
+type MountProps = { volume: Volume; severity?: Level; unjudged: boolean; foreign: boolean; corrected: boolean };
 
 export function MountNode({ volume, severity, unjudged, foreign, corrected }: MountProps) {
-  // As in a status, what could not be judged outranks a finding that only informs.
-  const tone = unjudged && (!severity || severity === "info") ? "unknown" : severity;
+  // As in a status, what could not be judged outranks a finding that only informs or is waived.
+  const tone = unjudged && (!severity || severity === "info" || severity === "waived") ? "unknown" : severity;
   const role = roleLabel(volume);
   return (
     <>

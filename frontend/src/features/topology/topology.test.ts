@@ -94,6 +94,14 @@ test("with 64 tangled disks, each is placed once and no boxes overlap", () => {
   expect([layout.sources, layout.groups, layout.devices, layout.mounts].some(overlaps)).toBe(false);
 });
 
+test("a waived fault is marked as such, and never hides one that is not waived", () => {
+  const marks = marksOf(disk(1), [fault(1, "/a", [1], { waived: true }), fault(2, "/b", [1], { severity: "warning" })]);
+  expect(marks.map(({ severity, text }) => [severity, text])).toEqual([
+    ["warning", "Expected None"],
+    ["waived", "Waived: Expected None"],
+  ]);
+});
+
 test("a disk beneath two faulty mounts is marked once, with the worse severity", () => {
   const marks = marksOf(disk(1), [fault(1, "/a", [1], { severity: "warning" }), fault(2, "/b", [1])]);
   expect(marks).toEqual([{ severity: "critical", cache: true, text: "Expected None" }]);

@@ -10,9 +10,17 @@ import { createUser, updateUser } from "./api";
 
 const POWERS: Record<UserRole, string> = {
   viewer: "Reads systems, hosts and findings.",
-  operator: "Also corrects SIDs and roles, imports hosts and starts Azure checks.",
-  approver: "Does what an operator does, and gives approvals.",
+  operator:
+    "Also corrects SIDs and roles, imports hosts, starts Azure checks, asks for waivers and submits checklists.",
+  approver: "Also grants waivers, signs checklists and reads the audit log.",
   admin: "Does everything, which includes managing users, tokens and enrolment.",
+};
+
+const EMAIL_FIELD = {
+  type: "email",
+  label: "Email",
+  description: "For mail about waivers and sign-offs. Without it, that mail goes to DISKSCAPE_ALERT_TO.",
+  maxLength: 200,
 };
 
 export function temporaryPassword({ user, temporary_password }: Schemas["UserWithPassword"]) {
@@ -22,12 +30,13 @@ export function temporaryPassword({ user, temporary_password }: Schemas["UserWit
 export function NewUserForm({ close }: { close: () => void }) {
   const [username, setUsername] = useInputState("");
   const [name, setName] = useInputState("");
+  const [email, setEmail] = useInputState("");
   const [role, setRole] = useState<UserRole>("viewer");
   return (
     <DialogForm
       submit="Create user"
       close={close}
-      run={() => createUser({ username, display_name: name, role })}
+      run={() => createUser({ username, display_name: name, email, role })}
       result={temporaryPassword}
     >
       <TextInput
@@ -41,6 +50,7 @@ export function NewUserForm({ close }: { close: () => void }) {
         onChange={setUsername}
       />
       <TextInput label="Full name" maxLength={100} value={name} onChange={setName} />
+      <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
       <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
     </DialogForm>
   );
@@ -48,14 +58,16 @@ export function NewUserForm({ close }: { close: () => void }) {
 
 export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close: () => void }) {
   const [name, setName] = useInputState(user.display_name);
+  const [email, setEmail] = useInputState(user.email);
   const [role, setRole] = useState(user.role);
   return (
     <DialogForm
       submit="Save"
       close={close}
-      run={() => updateUser(user.id, { display_name: name.trim() || user.username, role })}
+      run={() => updateUser(user.id, { display_name: name.trim() || user.username, email, role })}
     >
       <TextInput label="Full name" maxLength={100} data-autofocus value={name} onChange={setName} />
+      <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
       <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
     </DialogForm>
   );

@@ -33,6 +33,7 @@ export function Users() {
             columns={{
               "User name": (user) => <strong>{user.username}</strong>,
               "Full name": (user) => user.display_name,
+              Email: (user) => user.email,
               Role: (user) => USER_ROLES[user.role],
               State: (user) =>
                 !user.active ? "Deactivated" : user.password_is_temporary ? "Temporary password" : "Active",

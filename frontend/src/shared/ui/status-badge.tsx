@@ -5,13 +5,15 @@ import {
   IconHelpCircle,
   IconHistory,
   IconInfoCircle,
+  IconShieldHalf,
+  IconSignature,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { Severity, Status } from "@/shared/api/types";
 import { SEVERITIES, STATUSES } from "@/shared/lib/labels";
 import classes from "./ui.module.css";
 
-export type Tone = Status | Severity | "stale";
+export type Tone = Status | Severity | "stale" | "waived" | "signed";
 
 const ICONS = {
   critical: IconAlertOctagonFilled,
@@ -20,8 +22,10 @@ const ICONS = {
   ok: IconCircleCheckFilled,
   info: IconInfoCircle,
   stale: IconHistory,
+  waived: IconShieldHalf,
+  signed: IconSignature,
 };
-const LABELS = { ...STATUSES, ...SEVERITIES, stale: "Stale" };
+const LABELS = { ...STATUSES, ...SEVERITIES, stale: "Stale", waived: "Waived", signed: "Signed" };
 
 /** Each tone has its own shape, so that none depends on colour. */
 export function ToneIcon({ tone, size = 15 }: { tone: Tone; size?: number }) {

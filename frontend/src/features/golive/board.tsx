@@ -1,0 +1,106 @@
+import { Box, Group, SegmentedControl, Stack, Text } from "@mantine/core";
+import { Link } from "react-router";
+import { plural } from "@/shared/lib/format";
+import { useUrlState } from "@/shared/lib/use-url-state";
+import { DataTable } from "@/shared/ui/data-table";
+import { EmptyState } from "@/shared/ui/empty-state";
+import { Hint } from "@/shared/ui/page";
+import { PagedList } from "@/shared/ui/paged-list";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { type BoardEntry, type Item, useBoard } from "./api";
+import { ItemBadge } from "./items";
+import { PlanGoLiveButton } from "./plan-button";
+import { PlannedDay } from "./planned-day";
+import { aboutSystem, lookOf } from "./wording";
+
+const CHANGES_NAMED = 3;
+
+export function Board() {
+  const url = useUrlState();
+  const done = url.get("show") === "finished";
+  const empty = done ? (
+    <EmptyState title="No go-live is finished">
+      One is finished once it is signed, unchanged, and its date has passed.
+    </EmptyState>
+  ) : (
+    <EmptyState title="No go-live is coming">
+      An operator plans one by giving a system a date. Its checklist fills itself from the evidence, one person submits
+      it, and another signs. To see a checklist now, open a system in the <Link to="/">landscape</Link> and choose
+      “Go-live”.
+    </EmptyState>
+  );
+  return (
+    <>
+      <Group justify="space-between" gap="xs">
+        <SegmentedControl
+          aria-label="Which go-lives"
+          data={["Coming", "Finished"]}
+          value={done ? "Finished" : "Coming"}
+          onChange={(value) => url.set({ show: value === "Finished" ? "finished" : null, page: null })}
+        />
+        <PlanGoLiveButton />
+      </Group>
+      <PagedList list={useBoard(done)} empty={empty}>
+        {(entries) => (
+          <DataTable
+            label="Go-lives"
+            rows={entries.map((entry) => ({ ...entry, id: entry.system.id }))}
+            minWidth={900}
+            columns={{
+              System: ({ system }) => (
+                <Box maw={240}>
+                  <strong>
+                    <Link to={`/systems/${system.id}/golive`}>{system.sid}</Link>
+                  </strong>
+                  <Hint>{aboutSystem(system)}</Hint>
+                </Box>
+              ),
+              Date: ({ planned_on, stage }) => (
+                <Stack gap={0} align="start">
+                  <PlannedDay day={planned_on} stage={stage} />
+                </Stack>
+              ),
+              Stage: ({ stage, blockers }) => {
+                const { tone, label } = lookOf(stage, blockers.length);
+                return <ToneBadge tone={tone}>{label}</ToneBadge>;
+              },
+              "What blocks": (entry) => <Blockers entry={entry} />,
+              Waivers: ({ waivers }) =>
+                waivers ? <ToneBadge tone="waived">{plural(waivers, "waiver")}</ToneBadge> : <Hint>None</Hint>,
+            }}
+          />
+        )}
+      </PagedList>
+    </>
+  );
+}
+
+function Blockers({ entry: { blockers, changed_since_signoff: changes } }: { entry: BoardEntry }) {
+  if (blockers.length + changes.length === 0) return <Hint>No item</Hint>;
+  return (
+    <Stack gap={3} maw={700} fz={13} style={{ overflowWrap: "anywhere" }}>
+      {[...new Set(changes.slice(0, CHANGES_NAMED))].map((change) => (
+        <div key={change}>
+          <ToneBadge tone="warning">Changed</ToneBadge> {change}
+        </div>
+      ))}
+      {changes.length > CHANGES_NAMED && <Hint>and {plural(changes.length - CHANGES_NAMED, "more change")}</Hint>}
+      {blockers.map((item) => (
+        <div key={item.id}>
+          <ItemBadge state={item.state} /> {item.title}{" "}
+          <Text span inherit c="dimmed">
+            · {cause(item)}
+          </Text>
+        </div>
+      ))}
+    </Stack>
+  );
+}
+
+function cause({ findings, gaps, gap_waiver_id }: Item) {
+  const [first, ...more] = [
+    ...findings.filter((each) => each.severity !== "info" && !each.waiver_id).map((each) => each.summary),
+    ...(gap_waiver_id ? [] : gaps.map((gap) => gap.what)),
+  ];
+  return more.length ? `${first} (and ${more.length} more)` : first;
+}

@@ -1,0 +1,37 @@
+import { joined } from "@/shared/lib/format";
+import type { Checklist } from "./api";
+import { ITEM_STATES } from "./wording";
+
+/** What a reader can see has changed between two checklists. The hosts' configuration is not among that. */
+export function differences(before: Checklist, now: Checklist): string[] {
+  const [earlier, later] = [statements(before), statements(now)];
+  return [...new Set([...earlier.keys(), ...later.keys()])].flatMap((key) => {
+    const [was, is] = [earlier.get(key), later.get(key)];
+    if (was && is) return was.value === is.value ? [] : `${is.name}: was ${was.value}, is now ${is.value}`;
+    const only = is ?? was;
+    return `${is ? "New" : "Gone"}: ${joined([only?.name, only?.value], ": ")}`;
+  });
+}
+
+function statements(checklist: Checklist) {
+  const found = new Map<string, { name: string; value: string }>();
+  const say = (key: string, name: string, value = "") => found.set(key, { name, value });
+  say("environment", "Environment", checklist.system.environment);
+  say("metadata", "The VM's metadata", checklist.metadata_allowed ? "allowed" : "not allowed");
+  say("policy", "Policy", `version ${checklist.policy_version}`);
+  say("release", "Diskscape", checklist.diskscape_version);
+  for (const host of checklist.hosts) say(`host ${host.id}`, "Host", host.name);
+  for (const { id, title, state, findings, tick } of checklist.items) {
+    say(`item ${id}`, title, ITEM_STATES[state].label.toLowerCase());
+    if (tick) say(`tick ${id}`, `Tick of ${title}`, joined([tick.ticked_by, tick.comment, tick.link], ", "));
+    for (const each of findings) {
+      const place = joined([each.host, each.mount], " ");
+      say(`finding ${each.id}`, `${each.rule} on ${place}`, `${each.severity} (${each.observed})`);
+    }
+  }
+  for (const run of checklist.benchmarks) say(`run ${run.id}`, `Benchmark of ${run.host} ${run.mount}`, run.workload);
+  for (const waiver of checklist.waivers) {
+    if (waiver.state === "granted") say(`waiver ${waiver.id}`, `Waiver ${waiver.ticket}`, waiver.subject);
+  }
+  return found;
+}

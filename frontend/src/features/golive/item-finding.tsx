@@ -1,0 +1,38 @@
+import { Link } from "react-router";
+import type { Waiver } from "@/shared/api/waivers";
+import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { FindingBadge } from "@/shared/ui/finding-badge";
+import { Hint } from "@/shared/ui/page";
+import { RuleLink } from "@/shared/ui/rule-link";
+import { WaiverNotes } from "@/shared/ui/waiver-note";
+import { subjectOf } from "@/shared/ui/waiver-request";
+import type { Item } from "./api";
+import classes from "./golive.module.css";
+
+export function ItemFinding({ finding, waivers }: { finding: Item["findings"][number]; waivers: Waiver[] }) {
+  const waived = finding.waiver_id !== null;
+  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
+  return (
+    <div className={classes.against} data-tone={waived ? "waived" : finding.severity} data-rule={finding.rule}>
+      <div>
+        <FindingBadge severity={finding.severity} waived={waived} />{" "}
+        <strong>
+          <Link to={`/findings/${finding.id}`}>{finding.summary}</Link>
+        </strong>
+        <Hint>
+          <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
+          {finding.mount && ` · ${finding.mount}`} · <RuleLink rule={finding.rule} /> · expected: {finding.expected} ·
+          observed: {finding.observed}
+        </Hint>
+      </div>
+      {finding.severity !== "info" && (
+        <WaiverNotes
+          target={{ finding_id: finding.id }}
+          subject={subjectOf(finding)}
+          waivers={waivers.filter((waiver) => waiver.finding_id === finding.id)}
+          isWaived={waived}
+        />
+      )}
+    </div>
+  );
+}

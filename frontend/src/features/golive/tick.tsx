@@ -1,0 +1,81 @@
+import { Group, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useHasRole } from "@/shared/api/session";
+import { joined } from "@/shared/lib/format";
+import { CommentDialogForm } from "@/shared/ui/comment-dialog";
+import { ConfirmButton, DialogButton } from "@/shared/ui/dialog";
+import { Notice } from "@/shared/ui/notice";
+import { Said } from "@/shared/ui/said";
+import { type Item, tick, untick } from "./api";
+
+type Props = { systemId: number; manualId: number; item: Item };
+
+export function Tick(props: Props) {
+  const { systemId, manualId, item } = props;
+  const isOperator = useHasRole("operator");
+  if (!item.tick) {
+    return (
+      isOperator && (
+        <Group>
+          <DialogButton
+            label="Tick"
+            title={`Tick “${item.title}”`}
+            size="compact-xs"
+            variant="filled"
+            form={(close) => <TickForm {...props} close={close} />}
+          />
+        </Group>
+      )
+    );
+  }
+  const { ticked_by, ticked_at, comment, link } = item.tick;
+  return (
+    <Group gap="xs" style={{ rowGap: 2 }}>
+      <div>
+        Ticked by <Said by={ticked_by} at={ticked_at} comment={comment} />{" "}
+        {link && /^https?:\/\//.test(link) && (
+          <a href={link} target="_blank" rel="noreferrer">
+            {link}
+          </a>
+        )}
+      </div>
+      {isOperator && (
+        <ConfirmButton label="Untick" title={`Untick “${item.title}”?`} run={() => untick(systemId, manualId)}>
+          The item blocks until it is ticked again. The audit log keeps the tick and its comment.
+        </ConfirmButton>
+      )}
+    </Group>
+  );
+}
+
+function TickForm({ systemId, manualId, item, close }: Props & { close: () => void }) {
+  const wording = joined([item.title, item.description], ": ");
+  const [firstWording] = useState(wording);
+  const [link, setLink] = useInputState("");
+  return (
+    <CommentDialogForm
+      submit="Tick"
+      label="What was checked"
+      required
+      close={close}
+      run={(comment) => tick(systemId, manualId, { comment, link: link.trim() || null })}
+    >
+      {item.description && <div style={{ overflowWrap: "anywhere" }}>{item.description}</div>}
+      {wording !== firstWording && (
+        <Notice tone="warning" title="The item was reworded since you began." role="alert">
+          It was: {firstWording}
+        </Notice>
+      )}
+      <TextInput
+        type="url"
+        label="Link to the evidence"
+        description="Optional. It starts with https:// or http://"
+        pattern="https?://\S+"
+        maxLength={2000}
+        value={link}
+        onChange={setLink}
+      />
+    </CommentDialogForm>
+  );
+}

@@ -1,0 +1,89 @@
+import { Group } from "@mantine/core";
+import { Link } from "react-router";
+import { plural } from "@/shared/lib/format";
+import { Facts } from "@/shared/ui/facts";
+import { Notice } from "@/shared/ui/notice";
+import { Hint } from "@/shared/ui/page";
+import { Said } from "@/shared/ui/said";
+import { ToneIcon } from "@/shared/ui/status-badge";
+import { Time } from "@/shared/ui/time";
+import type { Checklist } from "./api";
+import { Changes } from "./changes";
+import classes from "./golive.module.css";
+import { MetadataLeave } from "./metadata-leave";
+import { DateButton, PlannedDay } from "./planned-day";
+import { StepButtons } from "./step-buttons";
+import { signoffInForce } from "./steps";
+import { blocks, lookOf, shortDigest, tally } from "./wording";
+
+export function Verdict({ checklist }: { checklist: Checklist }) {
+  const { system, stage, items, digest, changed_since_signoff: drift, changed_since_submission: overtaken } = checklist;
+  const blockers = items.filter(blocks).length;
+  const { label, tone } = lookOf(stage, blockers + overtaken.length);
+  const signoff = signoffInForce(checklist);
+  return (
+    <section className={classes.verdict} data-tone={tone} aria-label="Verdict">
+      <Group justify="space-between" gap="xs">
+        <div>
+          <h2>
+            <ToneIcon tone={tone} size={22} /> {label}
+          </h2>
+          {blockers > 0 && <strong>{plural(blockers, "item blocks", "items block")}. </strong>}
+          {tally(items)}
+        </div>
+        <StepButtons checklist={checklist} />
+      </Group>
+      {checklist.hosts.length === 0 && <Notice tone="unknown">This system has no host, so nothing can pass.</Notice>}
+      {overtaken.length > 0 && (
+        <Changes title="Changed since it was submitted:" changes={overtaken}>
+          It must be submitted again before it can be signed.
+        </Changes>
+      )}
+      {drift.length > 0 && (
+        <Changes title="What differs from the signed record:" changes={drift}>
+          Undo the change, or submit and sign again.{" "}
+          <Link to={`/systems/${system.id}?tab=timeline`}>See the system's timeline</Link>
+        </Changes>
+      )}
+      {signoff && drift.length === 0 && signoff.digest !== digest && (
+        <Hint>
+          The configuration is as it was signed, but other evidence has moved on. The items below are today's; the
+          signed ones are in the record.
+        </Hint>
+      )}
+      <Facts
+        items={{
+          ...signatures(checklist),
+          "Go-live date": (
+            <Group gap="xs">
+              <PlannedDay day={checklist.planned_on} stage={stage} />
+              <DateButton system={system} day={checklist.planned_on} />
+            </Group>
+          ),
+          "VM's metadata": <MetadataLeave checklist={checklist} />,
+          Digest: (
+            <>
+              <code title={digest}>{shortDigest(digest)}</code> · policy version {checklist.policy_version} · as of{" "}
+              <Time at={checklist.as_of} />
+            </>
+          ),
+        }}
+      />
+    </section>
+  );
+}
+
+function signatures({ submission, signoff, stage }: Checklist) {
+  const revocation = stage === "revoked" && signoff?.revocation;
+  const decided = submission?.decision && (
+    <Said by={submission.decided_by} at={submission.decided_at} comment={submission.decision_comment} />
+  );
+  return {
+    Submitted: submission && (
+      <Said by={submission.submitted_by} at={submission.submitted_at} comment={submission.comment} />
+    ),
+    Signed: submission?.decision === "signed" && decided,
+    Rejected: submission?.decision === "rejected" && decided,
+    Revoked: revocation && <Said by={revocation.revoked_by} at={revocation.revoked_at} comment={revocation.reason} />,
+  };
+}

@@ -1,0 +1,71 @@
+import { Group, Paper, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { useHasRole } from "@/shared/api/session";
+import type { Finding } from "@/shared/api/types";
+import { askForWaiver, type WaiverTarget } from "@/shared/api/waivers";
+import { dayFromToday, endOfDay } from "@/shared/lib/days";
+import { joined } from "@/shared/lib/format";
+import { CommentField } from "./comment-field";
+import { DialogButton, DialogForm } from "./dialog";
+import { Notice } from "./notice";
+import { Hint } from "./page";
+
+const USUAL_DAYS = 30;
+const MOST_DAYS = 364;
+
+type Props = { target: WaiverTarget; subject: string };
+
+export const subjectOf = (finding: Pick<Finding, "host" | "mount" | "summary" | "severity" | "observed">) =>
+  `${joined([finding.host, finding.mount], " ")}: ${finding.summary} (${finding.severity}; observed ${finding.observed})`;
+
+export function AskForWaiver({ renews, ...form }: Props & { renews: boolean }) {
+  if (!useHasRole("operator")) return null;
+  const label = renews ? "Ask to renew" : "Ask for a waiver";
+  return (
+    <DialogButton label={label} title={label} size="compact-xs" form={(close) => <Form {...form} close={close} />} />
+  );
+}
+
+function Form({ target, subject, close }: Props & { close: () => void }) {
+  const [firstSubject] = useState(subject);
+  const [reason, setReason] = useInputState("");
+  const [ticket, setTicket] = useInputState("");
+  const [lastDay, setLastDay] = useInputState(dayFromToday(USUAL_DAYS));
+  return (
+    <DialogForm
+      submit="Send request"
+      close={close}
+      run={() => askForWaiver({ ...target, reason, ticket, expires_at: endOfDay(lastDay) })}
+      disabled={!reason.trim() || !ticket.trim()}
+    >
+      <Paper withBorder p="xs" style={{ overflowWrap: "anywhere", whiteSpace: "pre-line" }}>
+        {subject}
+      </Paper>
+      {subject !== firstSubject && (
+        <Notice tone="warning" title="This has changed since you began." role="alert">
+          The waiver would cover it as it is now. It was: {firstSubject}
+        </Notice>
+      )}
+      <Hint>
+        An approver other than you decides.{" "}
+        {"finding_id" in target
+          ? "Once waived, the finding stays visible, sends no mail and does not count towards the status. The waiver lapses if it gets worse."
+          : "The waiver covers only this missing evidence, never a finding. It lapses if more goes missing."}
+      </Hint>
+      <CommentField label="Reason" required value={reason} onChange={setReason} />
+      <Group grow align="start">
+        <TextInput label="Ticket" required maxLength={100} value={ticket} onChange={setTicket} />
+        <TextInput
+          type="date"
+          label="Last day, within a year"
+          required
+          min={dayFromToday(0)}
+          max={dayFromToday(MOST_DAYS)}
+          value={lastDay}
+          onChange={setLastDay}
+        />
+      </Group>
+    </DialogForm>
+  );
+}
