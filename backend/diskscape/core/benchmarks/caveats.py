@@ -17,6 +17,7 @@ Kind = Literal[
 _SHORTEST_SECONDS = 5
 _CREDIT_SECONDS = 1800
 _MEMORY_US = 20
+_NETWORK_US = 100
 _HOST_CACHE_US = 500
 _LARGEST_LOG_WRITE = 16 << 10
 _PAST_THE_CACHE = "To measure the disks behind it, test with writes, or with a file much larger than the cache."
@@ -96,6 +97,8 @@ def _page_cache(run: Run) -> str | None:
         evidence = f"Only {max(seen):,} I/Os reached a device for {requests:,.0f} requests"
     elif means and min(means) < _MEMORY_US:
         evidence = f"An I/O took {duration(min(means))}, which only memory can do"
+    elif run.direct is None and run.write_latency and run.write_latency.mean_us < _NETWORK_US:
+        return f"A write took {duration(run.write_latency.mean_us)}, so a cache took it, and no disk. {advice}"
     else:
         return None
     if run.direct:

@@ -127,8 +127,9 @@ def _run(jobs: Sequence[Job], version: str | None, devices: tuple[DeviceCounts, 
 
 def _syncs_each_write(job: Job) -> bool:
     side, writes = job.sides.get("sync"), job.sides.get("write")
-    # The text does not list the options, but syncs that fill the time between the writes show it.
-    is_evident = bool(side and writes and (side.mean_us or 0) * writes.iops > 0.5e6)
+    # The text does not list the options, but it shows when one write and one sync fill the time to the next write.
+    cycle_us = (side.mean_us or 0) + (writes.mean_us or 0) if side and writes else 0
+    is_evident = bool(writes and 0.8 < cycle_us * writes.iops / job.count / 1e6 < 1.2)
     return job.is_set("sync") or "1" in (job.option("fsync"), job.option("fdatasync")) or is_evident
 
 

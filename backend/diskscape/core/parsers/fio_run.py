@@ -98,7 +98,7 @@ class Run:
     @property
     def commit_us(self) -> float:
         """How long a write takes to be safe. Not every fio times its syncs, but the rate of writes shows them."""
-        written = self.write_latency.mean_us if self.write_latency else 0
+        written = sum(latency.mean_us for latency in (self.write_latency, self.sync_latency) if latency)
         return max(written, 1e6 / self.write_iops) if self.synced and self.write_iops else written
 
     @property

@@ -12,17 +12,20 @@ from diskscape.core.parsers.fio_run import DeviceCounts, Run
 
 _COUNT = r"[0-9]{1,18}"
 _NUMBER = rf"{_COUNT}(?:[.,][0-9]{{1,9}})?"
-_HEADER = re.compile(rf"(.{{1,200}}?): \(g=({_COUNT})\): rw=(\w+), bs=(.+?), ioengine=([^,]+), iodepth=({_COUNT})")
+_HEADER = re.compile(
+    rf"(.{{1,200}}?): \(g=({_COUNT})\): rw=(\w{{1,20}}), bs=(.{{1,120}}?), ioengine=([^,]+), iodepth=({_COUNT})"
+)
 _RESULT = re.compile(rf"(.{{1,200}}?): \(groupid=({_COUNT}), jobs=({_COUNT})\): err= ?({_COUNT})(.*)")
 _SIDE = re.compile(r"(read|write|mixed) ?: +(?=io=|IOPS=)")
 _RATE = re.compile(rf"({_NUMBER}) ?([kKMGT]?)(i?)B/s")
 _MEAN = re.compile(rf"(c?lat|sync) \(([num])sec\) ?: min=.*avg= *({_NUMBER})")
 _DEVICE = re.compile(
-    rf"([\w.!/-]{{1,64}}): ios=({_COUNT})/({_COUNT}),.*? merge=({_COUNT})/({_COUNT}),.*? util=({_NUMBER})%"
+    rf"([\w.!/-]{{1,64}}): ios=({_COUNT})/({_COUNT}),.{{0,60}}?"
+    rf" merge=({_COUNT})/({_COUNT}),.{{0,120}}? util=({_NUMBER})%"
 )
 _COMMAND = re.compile(r"(?:^|[\s/#$>])fio +(?=[-\u2013\u2014]|\S+\.(?:fio|ini|job)\b)")
 _OPTION = re.compile(r"(?:^|\s)(?:--?|[\u2013\u2014]-?)(\w+)(?:[= ](?![-\u2013\u2014])(\S+))?")
-_FAILURE = re.compile(r"fio: (?:.*\berr=[1-9]|io_u error|.*(?:not loadable|failed to load engine|failed parsing))")
+_FAILURE = re.compile(r"fio: (?:.*\berr=[1-9]|io_u error|.*(?:not loadable|failed to (?:load|create)|failed parsing))")
 _US_PER = {"n": 0.001, "u": 1.0, "m": 1000.0}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 INTERRUPTED = "it was interrupted"
@@ -120,7 +123,7 @@ def _set(call: Invocation, name: str, value: str) -> None:
 
 
 def _header(found: re.Match[str]) -> Job:
-    ranges = re.findall(r"([0-9.]+\w*)-([0-9.]+\w*)", found[4])[:2]
+    ranges = re.findall(r"([0-9][\w.]{0,15})-([0-9][\w.]{0,15})", found[4])[:2]
     sizes = ",".join(str(as_bytes(low)) if low == high else "varies" for low, high in ranges)
     options = {"rw": found[3], "bs": sizes, "ioengine": printable(found[5])[:40], "iodepth": found[6]}
     return Job(printable(found[1]), int(found[2]), options=options)

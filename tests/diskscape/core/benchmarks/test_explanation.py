@@ -121,6 +121,7 @@ def test_an_unknown_limit_is_said_and_never_named(layout, words):
         (run(190, 1024, in_flight=1, ioengine="psync", asked_depth=64), ("1xP30",), []),
         (run(5000, direct=False, asked_depth=1), ("1xP30",), ["page-cache"]),
         (run(90_000, in_flight=1, direct=None), ("1xP30",), ["page-cache"]),
+        (run(25_000, 4, reads=0, in_flight=1, direct=None), ("8xP30",), ["page-cache"]),
         (run(5000, devices=(DeviceCounts("sdc", 12, 0),)), ("1xP30",), ["page-cache"]),
         (run(4000, in_flight=1), ("2xP30", "ReadOnly"), ["host-cache"]),
         (run(4000, reads=0, in_flight=1), ("2xP30", "ReadWrite"), ["host-cache"]),

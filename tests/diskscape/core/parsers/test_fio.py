@@ -95,6 +95,15 @@ def test_the_command_or_the_job_file_tells_of_direct_io(before, direct):
     assert only(before + TEXT).direct is direct
 
 
+@pytest.mark.parametrize(("iops", "synced"), [(490, True), (14_000, False)])
+def test_text_shows_whether_each_write_was_synced(iops, synced):
+    times = "lat (usec): min=1, max=9, avg=5.0\nsync (usec): min=900, max=4000, avg=2000.0\n"
+
+    run = only(f"{RESULT}write: IOPS={iops}, BW={4 * iops}KiB/s\n{times}")
+
+    assert (run.synced, round(run.commit_us, -2)) == (synced, 2000)
+
+
 def test_calls_in_a_row_and_groups_are_separate_runs():
     second = (RESULT + READ).replace("groupid=0", "groupid=1").replace("12.5k", "700")
 
