@@ -1,5 +1,38 @@
+"""A go-live record as a PDF."""
+
+import threading
+
+from diskscape.server.golive.pdf import fonts
+from diskscape.server.golive.pdf.basis import basis
+from diskscape.server.golive.pdf.benchmarks import benchmarks
+from diskscape.server.golive.pdf.items import items, overview
+from diskscape.server.golive.pdf.pages import Standing, bind
+from diskscape.server.golive.pdf.signatures import hashes, signatures
+from diskscape.server.golive.pdf.topology import topologies
+from diskscape.server.golive.pdf.verdict import verdict
+from diskscape.server.golive.pdf.waivers import waivers
 from diskscape.server.golive.schemas import Record, RevocationOut
+
+# A ReportLab font cannot serve two documents at once.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def render(record: Record, seal: str | None, revocation: RevocationOut | None) -> bytes:
-    raise NotImplementedError
+    """The same arguments give the same bytes. `seal` is None for a draft."""
+    standing: Standing = "revoked" if revocation else "signed" if seal and record.signed else "draft"
+    checklist = record.checklist
+    with _ONE_AT_A_TIME:
+        for name in (fonts.REGULAR, fonts.BOLD):
+            fonts.loaded(name)
+        story = [
+            *verdict(record, standing, revocation),
+            *overview(checklist),
+            *items(checklist),
+            *topologies(checklist),
+            *benchmarks(checklist),
+            *waivers(checklist),
+            *signatures(record, revocation),
+            *basis(record),
+            *hashes(record, seal),
+        ]
+        return bind(story, record, standing)

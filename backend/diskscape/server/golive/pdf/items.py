@@ -1,0 +1,96 @@
+"""The checklist at a glance, and each item with what is against it and for it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportlab.platypus import CondPageBreak, Flowable
+
+from diskscape.core.phrases import disk_list
+from diskscape.server.golive.pdf.blocks import Badge, chapter, section, table
+from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, GREY, QUIET, RED, SMALL_STRONG, STRONG, Text, fact
+from diskscape.server.golive.pdf.wording import counted, moment, place
+from diskscape.server.golive.schemas import Checklist, Item, ItemFinding, ItemState
+
+_COLOURS = {"passed": GREEN, "failed": RED, "missing-evidence": RED, "waived": AMBER, "not-applicable": GREY}
+
+
+def _badge(state: ItemState) -> Badge:
+    return Badge(state.replace("-", " "), _COLOURS[state], solid=_COLOURS[state] is RED, dashed=state == "waived")
+
+
+def against(item: Item) -> str:
+    """What blocks it, in a few words."""
+    unwaived = Counter(each.severity for each in item.findings if each.severity != "info" and not each.waiver_id)
+    parts = [counted(count, f"{severity} finding") for severity, count in unwaived.items()]
+    if item.gaps and not item.gap_waiver_id:
+        parts.append("not ticked" if item.manual_id else f"{counted(len(item.gaps), 'piece')} of evidence missing")
+    return ", ".join(parts)
+
+
+def _remark(item: Item) -> str:
+    waivers = sorted({each for each in (item.gap_waiver_id, *(f.waiver_id for f in item.findings)) if each})
+    infos = sum(finding.severity == "info" for finding in item.findings)
+    parts = [
+        against(item),
+        *(f"waiver {waiver}" for waiver in waivers),
+        counted(infos, "info finding") if infos else "",
+        counted(len(item.notes), "note") if item.notes else "",
+        f"ticked by {item.tick.ticked_by}" if item.tick else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def overview(checklist: Checklist) -> Iterator[Flowable]:
+    yield from chapter("At a glance")
+    rows = [
+        [Text(f"{number}. {item.title}", most_lines=12), _badge(item.state), Text(_remark(item), QUIET, most_lines=12)]
+        for number, item in enumerate(checklist.items, 1)
+    ]
+    yield table(["Item", "State", "Remarks"], [240, 102, 157], rows)
+
+
+def items(checklist: Checklist) -> Iterator[Flowable]:
+    yield from chapter(
+        "Items",
+        "A warning or critical finding blocks unless it is waived, and so does missing evidence. "
+        "An info finding does not block.",
+        room=220,
+    )
+    for number, item in enumerate(checklist.items, 1):
+        yield from section(f"{number}. {item.title}", _badge(item.state))
+        yield from _details(item)
+
+
+def _details(item: Item) -> Iterator[Flowable]:
+    if item.description:
+        yield fact("Asks that", item.description)
+    for finding in item.findings:
+        yield from _finding(finding)
+    for gap in item.gaps:
+        label = f"Missing, waiver {item.gap_waiver_id}" if item.gap_waiver_id else "Missing"
+        yield CondPageBreak(40)
+        yield fact(label, gap.what, STRONG, SMALL_STRONG.coloured(AMBER if item.gap_waiver_id else RED), before=4)
+        yield fact("To supply it", gap.how)
+    for note in item.notes:
+        yield fact("Note", note, label_style=SMALL_STRONG, before=4)
+    for number, support in enumerate(item.evidence):
+        yield fact("" if number else "Evidence", support.text, before=1 if number else 4)
+    if tick := item.tick:
+        yield fact("Ticked by", f"{tick.ticked_by}, {moment(tick.ticked_at)}")
+        yield fact("Comment", tick.comment)
+        if tick.link:
+            yield fact("Link", tick.link)
+    if item.state == "not-applicable" and not item.notes:
+        yield fact("", "Its rules found nothing to judge on these hosts.")
+
+
+def _finding(finding: ItemFinding) -> Iterator[Flowable]:
+    is_info = finding.severity == "info"
+    colour = GREY if is_info else AMBER if finding.waiver_id else RED
+    label = finding.severity.capitalize() + (f", waiver {finding.waiver_id}" if finding.waiver_id else "")
+    luns = [disk_list(f"lun-{lun}" for lun in finding.luns)] if finding.luns else []
+    yield CondPageBreak(64)
+    yield fact(label, finding.summary, BODY if is_info else STRONG, SMALL_STRONG.coloured(colour), before=5)
+    yield fact("Where", f"{', '.join([place(finding), *luns])} (rule {finding.rule})", before=0)
+    yield fact("Expected", finding.expected, before=0)
+    yield fact("Observed", finding.observed, before=0)

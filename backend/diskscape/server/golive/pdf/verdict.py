@@ -1,0 +1,91 @@
+"""The first page: the verdict, what qualifies it, and the system that it is about."""
+
+from collections.abc import Iterator
+
+from reportlab.lib.colors import white
+from reportlab.platypus import Flowable, Table
+
+from diskscape.server.golive.pdf import wording
+from diskscape.server.golive.pdf.blocks import BARE
+from diskscape.server.golive.pdf.fonts import BOLD
+from diskscape.server.golive.pdf.items import against
+from diskscape.server.golive.pdf.pages import WIDTH, Standing
+from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, RED, STRONG, Style, Text, fact
+from diskscape.server.golive.pdf.wording import counted, granted, moment
+from diskscape.server.golive.schemas import Checklist, HostFacts, Record, RevocationOut
+from diskscape.server.golive.states import BLOCKING
+
+
+def verdict(record: Record, standing: Standing, revocation: RevocationOut | None) -> Iterator[Flowable]:
+    checklist = record.checklist
+    yield Text(f"Go-live of {checklist.system.sid}: its disks", Style(BOLD, 20))
+    yield _banner(checklist, standing)
+    if revocation:
+        yield fact("Revoked by", f"{revocation.revoked_by}, {moment(revocation.revoked_at)}", STRONG)
+        yield fact("Because", revocation.reason, STRONG)
+    for label, signature in (("Signed by", record.signed), ("Submitted by", record.submitted)):
+        if signature:
+            yield fact(label, f"{signature.by}, {moment(signature.at)}", BODY if revocation else STRONG)
+    for number, item in enumerate(item for item in checklist.items if item.state in BLOCKING):
+        yield fact("" if number else "Blocked by", f"{item.title}: {against(item)}", STRONG)
+    yield from _qualifications(checklist)
+    yield from _system(checklist)
+
+
+def _banner(checklist: Checklist, standing: Standing) -> Table:
+    waivers = len(granted(checklist))
+    with_waivers = f", with {counted(waivers, 'waiver')}" if waivers else ""
+    if standing == "revoked":
+        colour, title, meaning = RED, "Revoked", "This sign-off no longer holds. What follows is what had been signed."
+    elif standing == "signed":
+        colour, title = GREEN, f"Signed{with_waivers}"
+        meaning = "Two people signed the system as it is shown here. A later change or revocation shows in Diskscape."
+    elif checklist.ready:
+        colour, title = AMBER, f"Draft: ready to be signed{with_waivers}"
+        meaning = "Nothing blocks it, but nobody has signed this checklist. It is no approval."
+    else:
+        colour, title, meaning = RED, "Draft: not ready", "It cannot be signed until what blocks it is cured or waived."
+    is_solid = colour is RED
+    ink = white if is_solid else colour
+    style = [
+        *BARE,
+        *((f"{side}PADDING", (0, 0), (-1, -1), 9) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")),
+        ("BOX", (0, 0), (-1, -1), 2, colour),
+        *[("BACKGROUND", (0, 0), (-1, -1), colour)] * is_solid,
+    ]
+    cell = [Text(title, Style(BOLD, 17, ink)), Text(meaning, BODY.coloured(ink))]
+    return Table([[cell]], [WIDTH], style=style, spaceBefore=8, spaceAfter=8)
+
+
+def _qualifications(checklist: Checklist) -> Iterator[Flowable]:
+    waivers = granted(checklist)
+    text = "None granted."
+    if waivers:
+        first = moment(min(waiver.expires_at for waiver in waivers))
+        text = f"{len(waivers)} granted. {'The first' if len(waivers) > 1 else 'It'} expires {first}."
+    if awaiting := len(checklist.waivers) - len(waivers):
+        text += f" {awaiting} asked for and not decided."
+    yield fact("Waivers", text, STRONG if waivers else BODY)
+    if checklist.metadata_allowed:
+        text = "An administrator allowed the VM's metadata to stand in for Azure."
+        names = ", ".join(host.name for host in checklist.hosts if _speaks_for_itself(host))
+        used = f" It did so for {names}: Azure Resource Manager has not confirmed those settings."
+        yield fact("Source", text + (used if names else " No host relies on that."), STRONG if names else BODY)
+    if off := sorted({rule for host in checklist.hosts if host.topology for rule in host.topology.rules_off}):
+        yield fact("Not checked", f"The policy turns off {counted(len(off), 'rule')}: {', '.join(off)}.", STRONG)
+
+
+def _speaks_for_itself(host: HostFacts) -> bool:
+    vm = host.topology and host.topology.vm
+    return bool(vm and (vm.source != "arm" or not host.arm_observed_at))
+
+
+def _system(checklist: Checklist) -> Iterator[Flowable]:
+    system = checklist.system
+    yield fact("System", ": ".join(filter(None, [system.sid, system.description])), before=10)
+    if system.database_sid:
+        yield fact("Database", f"{system.database_sid}, whose hosts are included")
+    yield fact("Environment", f"{wording.environment(system)}, in the landscape {system.landscape}")
+    yield fact("Hosts", ", ".join(host.name for host in checklist.hosts) or "None has reported.")
+    yield fact("Go-live planned", str(checklist.planned_on or "No date is set."))
+    yield fact("Evidence as of", moment(checklist.as_of))

@@ -1,0 +1,37 @@
+"""The waivers that are granted or await a decision."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from diskscape.server.golive.pdf.blocks import Badge, chapter, section
+from diskscape.server.golive.pdf.text import AMBER, GREY, STRONG, Text, fact
+from diskscape.server.golive.pdf.wording import moment
+from diskscape.server.golive.schemas import Checklist
+
+
+def waivers(checklist: Checklist) -> Iterator[Flowable]:
+    if not checklist.waivers:
+        yield from chapter("Waivers", room=70)
+        yield Text("None is granted or asked for.", before=4)
+        return
+    yield from chapter(
+        "Waivers",
+        "A granted waiver accepts one finding, or one item's missing evidence, until it expires or that gets worse. "
+        "One that is not decided covers nothing.",
+        room=200,
+    )
+    for waiver in checklist.waivers:
+        badge = Badge("granted", AMBER, dashed=True) if waiver.state == "granted" else Badge("not decided", GREY)
+        yield from section(
+            f"Waiver {waiver.id}, of {'a finding' if waiver.finding_id else 'missing evidence'}", badge, 130
+        )
+        yield fact("For", waiver.subject, STRONG)
+        yield fact("Reason", waiver.reason)
+        yield fact("Ticket", waiver.ticket)
+        yield fact("Expires", moment(waiver.expires_at))
+        yield fact("Asked for by", f"{waiver.requested_by}, {moment(waiver.requested_at)}")
+        if waiver.decided_by and waiver.decided_at:
+            yield fact("Granted by", f"{waiver.decided_by}, {moment(waiver.decided_at)}")
+        if waiver.decision_comment:
+            yield fact("Comment", waiver.decision_comment)

@@ -1,0 +1,25 @@
+"""Times, counts and names as the document writes them."""
+
+from datetime import UTC, datetime
+
+from diskscape.server.golive.schemas import Checklist, ItemFinding, SystemFacts, WaiverOut
+
+
+def moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def environment(system: SystemFacts) -> str:
+    return "QA" if system.environment == "qa" else system.environment.capitalize()
+
+
+def place(finding: ItemFinding) -> str:
+    return " ".join(filter(None, [finding.host, finding.mount]))
+
+
+def granted(checklist: Checklist) -> list[WaiverOut]:
+    return [waiver for waiver in checklist.waivers if waiver.state == "granted"]
