@@ -86,7 +86,7 @@ export function AuditLog({ actions }: { actions: (filters: Filters) => ReactNode
 }
 
 const wrapped = (text: string) => (
-  <Box miw={110} maw={220} style={{ overflowWrap: "anywhere" }}>
+  <Box miw={150} maw={220} style={{ overflowWrap: "anywhere" }}>
     {text}
   </Box>
 );

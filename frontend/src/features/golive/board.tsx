@@ -7,13 +7,22 @@ import { EmptyState } from "@/shared/ui/empty-state";
 import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { ToneBadge } from "@/shared/ui/status-badge";
-import { type BoardEntry, type Item, useBoard } from "./api";
+import { type BoardEntry, type Item, type Stage, useBoard } from "./api";
 import { ItemBadge } from "./items";
 import { PlanGoLiveButton } from "./plan-button";
 import { PlannedDay } from "./planned-day";
 import { aboutSystem, lookOf } from "./wording";
 
 const CHANGES_NAMED = 3;
+const WAITS_FOR: Record<Stage, string> = {
+  blocked: "The system has no host",
+  ready: "An operator has yet to submit it",
+  submitted: "An approver has yet to sign it",
+  rejected: "It must be submitted again",
+  revoked: "It must be submitted again",
+  changed: "It must be submitted again",
+  signed: "Nothing",
+};
 
 export function Board() {
   const url = useUrlState();
@@ -75,8 +84,8 @@ export function Board() {
   );
 }
 
-function Blockers({ entry: { blockers, changed_since_signoff: changes } }: { entry: BoardEntry }) {
-  if (blockers.length + changes.length === 0) return <Hint>No item</Hint>;
+function Blockers({ entry: { stage, blockers, changed_since_signoff: changes } }: { entry: BoardEntry }) {
+  if (blockers.length + changes.length === 0) return <Hint>{WAITS_FOR[stage]}</Hint>;
   return (
     <Stack gap={3} maw={700} fz={13} style={{ overflowWrap: "anywhere" }}>
       {[...new Set(changes.slice(0, CHANGES_NAMED))].map((change) => (

@@ -1,4 +1,5 @@
 import { Group } from "@mantine/core";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { CodeBlock } from "@/shared/ui/code-block";
 import { CopyButton } from "@/shared/ui/copy-button";
@@ -9,7 +10,7 @@ import classes from "./golive.module.css";
 import { splitRemedy } from "./wording";
 
 /** The evidence that an item lacks, and how to supply it. One waiver covers all of it. */
-export function ItemGaps({ item, checklist }: { item: Item; checklist: Checklist }) {
+export function ItemGaps({ item, checklist, children }: { item: Item; checklist: Checklist; children: ReactNode }) {
   const isWaived = !!item.gap_waiver_id;
   return (
     <div className={classes.against} data-tone={isWaived ? "waived" : "warning"}>
@@ -27,6 +28,7 @@ export function ItemGaps({ item, checklist }: { item: Item; checklist: Checklist
           </div>
         );
       })}
+      {children}
       <WaiverNotes
         target={{ system_id: checklist.system.id, item: item.id }}
         subject={[`${item.title}:`, ...item.gaps.map((gap) => gap.what)].join("\n")}

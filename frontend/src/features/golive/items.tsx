@@ -1,13 +1,11 @@
 import { Paper, Stack } from "@mantine/core";
-import { Fragment } from "react";
-import { Link } from "react-router";
 import { plural } from "@/shared/lib/format";
 import { Fold } from "@/shared/ui/fold";
 import { Hint, Section } from "@/shared/ui/page";
-import { RuleLink } from "@/shared/ui/rule-link";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import type { Checklist, Item } from "./api";
 import classes from "./golive.module.css";
+import { ItemEvidence } from "./item-evidence";
 import { ItemFinding } from "./item-finding";
 import { ItemGaps } from "./item-gaps";
 import { Tick } from "./tick";
@@ -38,6 +36,7 @@ function ItemRow({ item, checklist }: { item: Item; checklist: Checklist }) {
   const finding = (each: Item["findings"][number]) => (
     <ItemFinding key={each.id} finding={each} waivers={checklist.waivers} />
   );
+  const tick = item.manual_id && <Tick systemId={checklist.system.id} manualId={item.manual_id} item={item} />;
   return (
     <article className={classes.item} aria-label={item.title} data-item={item.id} data-state={item.state}>
       <div>
@@ -49,39 +48,19 @@ function ItemRow({ item, checklist }: { item: Item; checklist: Checklist }) {
       </div>
       <Stack gap={6}>
         {item.findings.filter((each) => !notes.includes(each)).map(finding)}
-        {item.gaps.length > 0 && <ItemGaps item={item} checklist={checklist} />}
-        {item.manual_id && <Tick systemId={checklist.system.id} manualId={item.manual_id} item={item} />}
+        {item.gaps.length > 0 ? (
+          <ItemGaps item={item} checklist={checklist}>
+            {tick}
+          </ItemGaps>
+        ) : (
+          tick
+        )}
         {[...new Set(item.notes)].map((note) => (
           <div key={note}>{note}</div>
         ))}
         {notes.length > 0 && <Fold summary={`${plural(notes.length, "note")} (info)`}>{notes.map(finding)}</Fold>}
-        {item.rules.length > 0 && <Evidence item={item} />}
+        {item.rules.length > 0 && <ItemEvidence item={item} />}
       </Stack>
     </article>
-  );
-}
-
-function Evidence({ item: { evidence, rules } }: { item: Item }) {
-  const summary = evidence.length ? plural(evidence.length, "piece of evidence", "pieces of evidence") : "No evidence";
-  return (
-    <Fold summary={`${summary}, ${plural(rules.length, "rule")}`}>
-      {evidence.length > 0 && (
-        <ul className={classes.lines}>
-          {evidence.map(({ text, host_id, benchmark_id }) => {
-            const to = benchmark_id ? `/benchmarks/${benchmark_id}` : host_id && `/hosts/${host_id}`;
-            return <li key={`${to} ${text}`}>{to ? <Link to={to}>{text}</Link> : text}</li>;
-          })}
-        </ul>
-      )}
-      <Hint>
-        Rules:{" "}
-        {rules.map((rule, index) => (
-          <Fragment key={rule}>
-            {index > 0 && ", "}
-            <RuleLink rule={rule} />
-          </Fragment>
-        ))}
-      </Hint>
-    </Fold>
   );
 }

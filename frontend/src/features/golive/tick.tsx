@@ -3,8 +3,8 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useHasRole } from "@/shared/api/session";
 import { joined } from "@/shared/lib/format";
-import { CommentDialogForm } from "@/shared/ui/comment-dialog";
-import { ConfirmButton, DialogButton } from "@/shared/ui/dialog";
+import { CommentField } from "@/shared/ui/comment-field";
+import { ConfirmButton, DialogButton, DialogForm } from "@/shared/ui/dialog";
 import { Notice } from "@/shared/ui/notice";
 import { Said } from "@/shared/ui/said";
 import { type Item, tick, untick } from "./api";
@@ -52,14 +52,14 @@ export function Tick(props: Props) {
 function TickForm({ systemId, manualId, item, close }: Props & { close: () => void }) {
   const wording = joined([item.title, item.description], ": ");
   const [firstWording] = useState(wording);
+  const [comment, setComment] = useInputState("");
   const [link, setLink] = useInputState("");
   return (
-    <CommentDialogForm
+    <DialogForm
       submit="Tick"
-      label="What was checked"
-      required
+      disabled={!comment.trim()}
       close={close}
-      run={(comment) => tick(systemId, manualId, { comment, link: link.trim() || null })}
+      run={() => tick(systemId, manualId, { comment, link: link.trim() || null })}
     >
       {item.description && <div style={{ overflowWrap: "anywhere" }}>{item.description}</div>}
       {wording !== firstWording && (
@@ -67,6 +67,7 @@ function TickForm({ systemId, manualId, item, close }: Props & { close: () => vo
           It was: {firstWording}
         </Notice>
       )}
+      <CommentField label="What was checked" required value={comment} onChange={setComment} />
       <TextInput
         type="url"
         label="Link to the evidence"
@@ -76,6 +77,6 @@ function TickForm({ systemId, manualId, item, close }: Props & { close: () => vo
         value={link}
         onChange={setLink}
       />
-    </CommentDialogForm>
+    </DialogForm>
   );
 }
