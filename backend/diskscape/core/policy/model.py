@@ -73,6 +73,10 @@ class SystemPolicy:
     def is_on(self, rule: str) -> bool:
         return _first((each.enabled for each in self._of(rule)), True)
 
+    @property
+    def rules_off(self) -> set[str]:
+        return {rule for scope in self.scopes for rule in scope.rules if not self.is_on(rule)}
+
     def severity(self, rule: str, given: Severity) -> Severity:
         return _first((each.severities.get(given) for each in self._of(rule)), given)
 

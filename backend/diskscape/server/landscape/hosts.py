@@ -18,7 +18,7 @@ from diskscape.server.db.reports import Report
 from diskscape.server.errors import NotFound
 from diskscape.server.landscape import findings
 from diskscape.server.landscape.schemas import EvidenceOut, HostDetailOut, HostOut, SystemRef
-from diskscape.server.policy import corrections
+from diskscape.server.policy import corrections, versions
 from diskscape.server.reports.store import capture_of
 from diskscape.server.settings import INTERVALS_UNTIL_STALE, REPORT_INTERVAL
 
@@ -68,12 +68,17 @@ def with_unevaluated_rules(search: str | None) -> Select[int, str, list[JsonObje
     )
 
 
-def load(db: Session, query: HostQuery, now: datetime) -> list[HostOut]:
+def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] | None = None) -> list[HostOut]:
     rows = db.execute(query).all()
-    links = select(Membership.host_id, System.id, System.sid).join(System).order_by(System.sid)
+    links = select(Membership.host_id, System).join(System).order_by(System.sid)
     systems = defaultdict(list)
-    for host_id, system_id, sid in db.execute(links.where(Membership.host_id.in_([row[0].id for row in rows]))):
-        systems[host_id].append(SystemRef(id=system_id, sid=sid))
+    for host_id, system in db.execute(links.where(Membership.host_id.in_([row[0].id for row in rows]))):
+        systems[host_id].append(system)
+    _, policy = versions.in_force(db)
+
+    def rules_off(carried: list[System]) -> list[str]:
+        return versions.rules_off(policy, [each for each in carried if not shown_for or each in shown_for])
+
     return [
         HostOut(
             id=host.id,
@@ -81,7 +86,8 @@ def load(db: Session, query: HostQuery, now: datetime) -> list[HostOut]:
             landscape=host.landscape,
             origin=host.origin,
             resource_id=host.resource_id,
-            systems=systems[host.id],
+            systems=[SystemRef.model_validate(system) for system in systems[host.id]],
+            rules_off=[] if host.retired_at else rules_off(systems[host.id]),
             arm_observed_at=arm_observed_at,
             power_state=power_state,
             retired_at=host.retired_at,
@@ -99,7 +105,7 @@ def load(db: Session, query: HostQuery, now: datetime) -> list[HostOut]:
 
 def details(db: Session, query: HostQuery, now: datetime, systems: list[System] | None = None) -> list[HostDetailOut]:
     """With `systems`, only what counts for those."""
-    hosts = load(db, query, now)
+    hosts = load(db, query, now, systems)
     ids = [host.id for host in hosts]
     whole = select(HostState).where(HostState.host_id.in_(ids)).options(undefer("*"))
     states = {state.host_id: state for state in db.scalars(whole)}

@@ -75,6 +75,7 @@ class SystemOut(SystemRef):
     host_names: list[str]
     findings: SeverityCounts
     waived: int = Field(description="Open findings that are waived, and so not among `findings`")
+    rules_off: list[str] = Field(description="What the policy turns off for it or for its database system")
     signoff: Literal["signed", "changed"] | None
     oldest_report_at: datetime
     stale: bool = Field(description="Whether a host has not reported for three intervals")
@@ -89,6 +90,7 @@ class HostOut(Out):
     retired_at: datetime | None = Field(description="A retired host's status is unknown")
     status: Status
     systems: list[SystemRef]
+    rules_off: list[str] = Field(description="What the policy turns off for any of its SIDs")
     vm_size: str | None
     azure_source: Source | None = Field(description="Where the cache settings came from")
     arm_observed_at: datetime | None
@@ -138,7 +140,9 @@ class HostNotEvaluatedOut(Out):
 
 
 class SystemDetailOut(SystemOut):
-    hosts: list[HostDetailOut] = Field(description="Each with its whole topology, but only this system's findings")
+    hosts: list[HostDetailOut] = Field(
+        description="Each with its whole topology, but only this system's findings and `rules_off`"
+    )
 
 
 class EvidenceOut(Out):

@@ -18,6 +18,7 @@ from diskscape.server.db.policy import System
 from diskscape.server.errors import NotFound
 from diskscape.server.landscape import hosts
 from diskscape.server.landscape.schemas import LandscapeOut, SystemDetailOut, SystemOut
+from diskscape.server.policy import versions
 from diskscape.server.web import count
 
 SystemQuery = Select[System, SystemState, System]
@@ -60,6 +61,7 @@ def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
     rows = db.execute(query).all()
     signed = select(GoLive).where(GoLive.signoff_id.is_not(None), GoLive.system_id.in_([row[0].id for row in rows]))
     signoffs = {each.system_id: "changed" if each.changed else "signed" for each in db.scalars(signed)}
+    _, policy = versions.in_force(db)
     return [
         SystemOut.model_validate(
             {
@@ -71,6 +73,7 @@ def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
                 "host_names": state.host_names.split("\n"),
                 "findings": state,
                 "waived": state.waived,
+                "rules_off": versions.rules_off(policy, [system, linked] if linked else [system]),
                 "signoff": signoffs.get(system.id),
                 "oldest_report_at": state.oldest_report_at,
                 "stale": state.oldest_report_at < hosts.stale_before(now),

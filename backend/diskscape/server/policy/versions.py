@@ -1,5 +1,6 @@
 """The versions of the policy. Each is kept as the text of its file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,14 +9,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.policy.file import FORMAT, BadPolicy, BadValue, load_document, plain_text, policy_of, read_policy
-from diskscape.core.policy.model import Policy
+from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.rules import rule_settings
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.owed import owe_judging
-from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, PolicyVersion
+from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, PolicyVersion, System
 from diskscape.server.errors import Conflict, Invalid
 
 BUILT_IN_TEXT = f"format = {FORMAT}\n"
@@ -54,6 +55,12 @@ def latest(db: Session) -> PolicyVersion | None:
 def in_force(db: Session) -> tuple[int, Policy]:
     row = latest(db)
     return (row.version, _read(row.text)) if row else (BUILT_IN_POLICY_VERSION, Policy())
+
+
+def rules_off(policy: Policy, systems: Sequence[System]) -> list[str]:
+    """The rules that are off for any of the systems, or with none for a host that has no SID."""
+    seen = [HostPolicy(policy, each.landscape, {each.sid: each.environment}).of(each.sid) for each in systems]
+    return sorted({rule for each in seen or [HostPolicy(policy).of(None)] for rule in each.rules_off})
 
 
 @lru_cache(maxsize=2)

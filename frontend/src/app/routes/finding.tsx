@@ -16,6 +16,7 @@ import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
 import { Notice } from "@/shared/ui/notice";
 import { Page } from "@/shared/ui/page";
+import { RuleLink } from "@/shared/ui/rule-link";
 import { ToneBadge } from "@/shared/ui/status-badge";
 
 export default function FindingRoute({ id }: { id: number }) {
@@ -73,7 +74,7 @@ function ClosedFinding({ finding }: { finding: Finding }) {
           Expected: finding.expected,
           "Observed then": finding.observed,
           "Why it matters": finding.why,
-          Rule: <code>{finding.rule}</code>,
+          Rule: <RuleLink rule={finding.rule} />,
         }}
       />
     </Paper>

@@ -2,7 +2,6 @@ import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
 import { ExportButtons } from "@/features/exports/export-buttons";
-import { RulesOffBadge } from "@/features/findings/rules-off";
 import { UsedSpace } from "@/features/history/used-space";
 import { useHost } from "@/features/hosts/api";
 import { Evidence } from "@/features/hosts/evidence";
@@ -14,7 +13,7 @@ import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
 import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
-import { WaivedCount } from "@/shared/ui/system-badges";
+import { RulesOffBadge, WaivedCount } from "@/shared/ui/system-badges";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 import { historyTabs } from "./history";
 
@@ -37,7 +36,7 @@ export default function HostRoute({ id }: { id: number }) {
                 )}
                 <WaivedCount count={host.findings.filter((finding) => finding.waived).length} />
                 <OffBadge host={host} />
-                <RulesOffBadge hosts={[host]} />
+                <RulesOffBadge rules={host.rules_off} />
                 <Hint>
                   {host.systems.length ? (
                     <>

@@ -4,7 +4,6 @@ import { Workbench } from "@/app/workbench/workbench";
 import { SideBySide } from "@/features/compare/side-by-side";
 import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
 import { ExportButtons } from "@/features/exports/export-buttons";
-import { RulesOffBadge } from "@/features/findings/rules-off";
 import { useFormerSystem } from "@/features/history/api";
 import { UsedSpace } from "@/features/history/used-space";
 import { useSystem } from "@/features/systems/api";
@@ -54,12 +53,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
   return (
     <Page
       title={system.sid}
-      beside={
-        <>
-          <SystemSummary system={system} />
-          <RulesOffBadge hosts={system.hosts} />
-        </>
-      }
+      beside={<SystemSummary system={system} />}
       actions={
         <Group gap="xs">
           {!tab && <ExportButtons list="system-disks" filters={{ system_id: system.id }} />}

@@ -66,7 +66,7 @@ export function Inspector({ hosts, selected, select }: Props) {
       {faults === 0 && (
         <Hint>
           {findings.length ? "No critical or warning finding is open." : "No finding is open."}
-          {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology || host.topology.rules_off?.length) &&
+          {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology || host.rules_off.length > 0) &&
             " That covers only what was judged."}
         </Hint>
       )}

@@ -1,24 +1,11 @@
 import { Fragment } from "react";
 import { Link } from "react-router";
 import type { HostDetail } from "@/shared/api/types";
-import { plural } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
 import { RuleLink } from "@/shared/ui/rule-link";
-import { ToneBadge } from "@/shared/ui/status-badge";
-
-/** Stands beside a status, which says nothing about these rules. */
-export function RulesOffBadge({ hosts }: { hosts: HostDetail[] }) {
-  const rules = [...new Set(hosts.flatMap((host) => host.topology?.rules_off ?? []))];
-  if (rules.length === 0) return null;
-  return (
-    <span title={rules.join(", ")}>
-      <ToneBadge tone="unknown">{plural(rules.length, "rule")} off</ToneBadge>
-    </span>
-  );
-}
 
 export function RulesOffNotice({ host }: { host: HostDetail }) {
-  const rules = host.topology?.rules_off ?? [];
+  const rules = host.rules_off;
   if (rules.length === 0) return null;
   return (
     <Notice tone="unknown" title="Switched off, so not checked:">

@@ -14,6 +14,7 @@ import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
+import { RulesOffBadge } from "@/shared/ui/system-badges";
 import { EvidenceAge, Time } from "@/shared/ui/time";
 import { type HostFilters, useHosts } from "./api";
 import { AzureSource } from "./host-summary";
@@ -64,7 +65,14 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
                   <Link to={`/hosts/${host.id}`}>{host.name}</Link>
                 </strong>
               ),
-              Status: !retired && ((host) => <StatusBadge status={host.status} stale={host.stale} />),
+              Status:
+                !retired &&
+                ((host) => (
+                  <Group gap={4}>
+                    <StatusBadge status={host.status} stale={host.stale} />
+                    <RulesOffBadge rules={host.rules_off} />
+                  </Group>
+                )),
               Retired: retired && ((host) => <Time at={host.retired_at} />),
               "Last report": (host) => (
                 <>
