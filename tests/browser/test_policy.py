@@ -38,6 +38,7 @@ def save(page, version):
 
 
 def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor):
+    closed = call(editor, "GET", "/findings?rule=cache-setting")["items"][0]["id"]
     field(editor, "Wrong host cache setting", "Checked").select_option("off")
     editor.get_by_label("Applies to").select_option("systems.PRD")
     expect(field(editor, "Wrong host cache setting", "Checked")).to_contain_text("Inherit: off (Whole landscape)")
@@ -47,14 +48,23 @@ def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor
     click(editor, "Preview and save")
     expect(editor.get_by_role("table", name="Findings that would close")).to_contain_text("ReadWrite under ASE log")
     expect(editor.get_by_role("table", name="Findings that would open")).to_contain_text("single-disk-data")
+    expect(editor.get_by_role("table", name="Hosts that would change status")).to_contain_text("prddb01CriticalWarning")
     editor.get_by_label("Comment").fill("<b>A trial</b>")
     assert save(editor, 1)["document"]["systems"] == {"PRD": {"rules": {"single-disk-data": {"least_disks": 4}}}}
     expect(editor.get_by_text("Every host has been judged again")).to_be_visible()
     tab(editor, "Versions")
     expect(row(editor, "<b>A trial</b>")).to_contain_text("In force")
 
+    editor.goto(editor.url.partition("/policy")[0] + f"/findings/{closed}")
+    expect(editor.get_by_role("link", name="cache-setting", exact=True)).to_have_attribute(
+        "href", "/rules/cache-setting"
+    )
+    follow(editor, "Hosts")
+    expect(row(editor, "prddb01")).to_contain_text("1 rule off")
     follow(editor, "Landscape")
+    expect(row(editor, "PRD")).to_contain_text("1 rule off")
     follow(editor, "PRD")
+    expect(editor.get_by_text("Switched off, so not checked:")).to_be_visible()
     expect(editor.get_by_text("1 rule off")).to_be_visible()
     follow(editor, "cache-setting")
     expect(editor.get_by_role("region", name="Your policy")).to_contain_text("Whole landscape: switched off")

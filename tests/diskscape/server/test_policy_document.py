@@ -117,5 +117,70 @@ def test_a_size_is_offered_until_it_is_added(site):
 
     site.do("PUT", "/policy", {"document": {"format": 1, "vm_sizes": {"Standard_X9": {"uncached_mbps": 100}}}})
 
-    assert site.get("/policy/choices")["unknown_sizes"] == []
+    assert site.get("/policy/choices")["unknown_sizes"] == ["Standard_X9"]
     assert {each["mount"] for each in site.findings("rule=vm-limit")} == {DATA, LOG}
+
+    whole = dict.fromkeys(("uncached_iops", "uncached_mbps", "cached_iops", "cached_mbps"), 9000)
+    site.do("PUT", "/policy", {"document": {"format": 1, "vm_sizes": {"Standard_X9": whole}}})
+
+    assert site.get("/policy/choices")["unknown_sizes"] == []
+
+
+def test_a_size_is_offered_when_the_table_lacks_its_cached_limit(site):
+    site.report(ase(size="Standard_E32ds_v5"))
+    site.report(ase("qasdb01", "QAS", size="Standard_E32s_v3"))
+
+    assert site.get("/policy/choices")["unknown_sizes"] == ["Standard_E32ds_v5"]
+
+
+def test_the_preview_shows_a_status_that_changes_with_no_finding(site):
+    body = site.body(ase())
+    body["files"] = {name: text.replace(LOG, "/db/wal") for name, text in body["files"].items()}
+    del body["files"]["sap-folders.json"]
+    site.do("POST", "/reports", body)
+    paths = [{"mount": "/db/wal", "sid": "PRD", "role": "log", "database": "ase"}]
+
+    preview = site.do("POST", "/policy/preview", {"document": {"format": 1, "landscape": {"paths": paths}}})
+    site.do("PUT", "/policy", {"text": preview["text"]})
+
+    assert preview["changes"] == []
+    assert [(each["host"], each["before"], each["after"]) for each in preview["status_changes"]] == [
+        ("prddb01", "unknown", "ok")
+    ]
+    assert site.status("PRD") == "ok"
+
+
+def test_a_policy_can_be_read_without_trying_it_on_any_host(site):
+    site.report(cached(ase(), "ReadWrite", 6))
+
+    read = site.do("POST", "/policy/preview", {"text": OFF, "validate_only": True})
+    refused = site.call("POST", "/policy/preview", {"text": OFF + "severty = 1", "validate_only": True})
+
+    assert (read["text"], read["changes"], read["hosts_done"], read["next"]) == (OFF, [], 0, None)
+    assert refused.status_code == 422
+
+
+def test_systems_and_hosts_name_the_rules_that_are_off_for_them(site):
+    shared = site.body(ase())
+    shared["files"]["sapservices.txt"] = "/usr/sap/APP/D00/exe/sapstartsrv pf=/usr/sap/APP/SYS/profile/APP_D00_db\n"
+    site.do("POST", "/reports", shared)
+    site.report(ase("qasdb01", "QAS"))
+    site.do("PATCH", f"/systems/{site.system('QAS')['id']}", {"environment": "qa"})
+    off = {"enabled": False}
+    scopes = {
+        "environments": {"qa": {"rules": {"io-timeout": off}}},
+        "systems": {"PRD": {"rules": {"cache-setting": off}}},
+    }
+    site.do("PUT", "/policy", {"document": {"format": 1, **scopes}})
+
+    def listed(path, key):
+        return {each[key]: each["rules_off"] for each in site.get(path)["items"]}
+
+    assert listed("/systems", "sid") == {"PRD": ["cache-setting"], "APP": [], "QAS": ["io-timeout"]}
+    assert listed("/hosts", "name") == {"prddb01": ["cache-setting"], "qasdb01": ["io-timeout"]}
+    application = f"/systems/{site.system('APP')['id']}"
+    assert [host["rules_off"] for host in site.get(application)["hosts"]] == [[]]
+
+    site.do("PATCH", application, {"database_system_id": site.system("PRD")["id"]})
+
+    assert site.get(application)["rules_off"] == ["cache-setting"]

@@ -1,11 +1,12 @@
-"""What another policy would do to a host's findings. It reads the latest report and stores nothing."""
+"""What another policy would do to a host's findings and status. It reads the latest report and stores nothing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sqlalchemy.orm import Session
 
-from diskscape.core.levels import Severity
+from diskscape.core.judge import Judgement, Status, status_of
+from diskscape.core.levels import SEVERITY_RANK, Severity
 from diskscape.core.policy.model import Policy
 from diskscape.core.rules.support.outcome import UNSEEN
 from diskscape.server.db.hosts import Host
@@ -31,19 +32,42 @@ class FindingChange:
     """Null if it would close."""
 
 
-def changes_under(db: Session, runtime: Runtime, host: Host, policy: Policy) -> Iterator[FindingChange]:
-    report = db.get_one(Report, db.get_one(HostState, host.id).report_id)
+@dataclass(frozen=True)
+class StatusChange:
+    host_id: int
+    host: str
+    before: Status
+    after: Status
+
+
+def changes_under(
+    db: Session, runtime: Runtime, host: Host, policy: Policy
+) -> tuple[list[FindingChange], StatusChange | None]:
+    state = db.get_one(HostState, host.id)
+    report = db.get_one(Report, state.report_id)
     told = replace(Instructions.load(db, host), policy=policy)
     judgement = judge_report(db, runtime, host, report, capture_of(report), told)
+    fates = list(_fates(db, host, judgement))
+    counting = (fate.after for fate, stays_waived in fates if fate.after and not stays_waived)
+    status = status_of(counting, blind=any(outcome.blinds for _, outcome in judgement))
+    return (
+        [fate for fate, _ in fates if fate.after != fate.before],
+        StatusChange(host.id, host.name, state.status, status) if status != state.status else None,
+    )
+
+
+def _fates(db: Session, host: Host, judgement: Judgement) -> Iterator[tuple[FindingChange, bool]]:
+    """Every finding that is or would be open, changed or not, and whether a waiver would still cover it."""
     outcomes = findings.by_identity(judgement)
     for finding in findings.open_findings(db, host.id):
         outcome = outcomes.pop((finding.rule, finding.subject), None)
-        after = outcome.fault.severity if outcome and outcome.fault else None
-        held = findings.held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
-        if not held and after != finding.severity:
-            sids, summary = finding.view["sids"], finding.view["summary"]
-            yield FindingChange(host.id, host.name, finding.rule, finding.mount, sids, summary, finding.severity, after)
+        before, after = finding.severity, outcome.fault.severity if outcome and outcome.fault else None
+        if findings.held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement):
+            after = before
+        sids, summary = finding.view["sids"], finding.view["summary"]
+        fate = FindingChange(host.id, host.name, finding.rule, finding.mount, sids, summary, before, after)
+        yield fate, finding.waived and SEVERITY_RANK[after or before] <= SEVERITY_RANK[before]
     for (rule, _), outcome in outcomes.items():
         if fault := outcome.fault:
             mount, sids = outcome.subject.mount, list(outcome.sids)
-            yield FindingChange(host.id, host.name, rule, mount, sids, fault.summary, None, fault.severity)
+            yield FindingChange(host.id, host.name, rule, mount, sids, fault.summary, None, fault.severity), False

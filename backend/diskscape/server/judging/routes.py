@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fastapi import APIRouter
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import false, select
 
 from diskscape.server.accounts.auth import Admin, Operator
 from diskscape.server.db.audit import audit
@@ -15,7 +15,7 @@ from diskscape.server.db.judging import Finding, HostState
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.judging.basis import MEMORY, memory_of
-from diskscape.server.judging.preview import FindingChange, changes_under
+from diskscape.server.judging.preview import FindingChange, StatusChange, changes_under
 from diskscape.server.policy.document_routes import PolicyIn
 from diskscape.server.web import LARGEST_ID, Id, Out, Server, count
 
@@ -24,14 +24,16 @@ router = APIRouter(tags=["policy"])
 _HOSTS_AT_ONCE = 100
 
 
-class PreviewIn(PolicyIn):
+class PolicyPreviewIn(PolicyIn):
     after: int = Field(0, ge=0, le=LARGEST_ID, description="`next` of the answer before")
+    validate_only: bool = Field(False, description="Only reads the policy, and tries it on no host")
 
 
-class PreviewOut(Out):
+class PolicyPreviewOut(Out):
     text: str = Field(description="The file that would be saved")
     document: JsonObject
     changes: list[FindingChange]
+    status_changes: list[StatusChange] = Field(description="Of hosts; one can change although no finding does")
     failed_hosts: list[str] = Field(description="Hosts whose judging fails, for which nothing can be said")
     hosts_done: int
     hosts_total: int
@@ -39,22 +41,23 @@ class PreviewOut(Out):
 
 
 @router.post("/policy/preview")
-def preview_policy(body: PreviewIn, _: Admin, server: Server) -> PreviewOut:
-    """The findings that would open, close or change severity, for 100 hosts at a time. Nothing is stored."""
+def preview_policy(body: PolicyPreviewIn, _: Admin, server: Server) -> PolicyPreviewOut:
+    """The findings and the statuses that would change, for 100 hosts at a time. Nothing is stored."""
     draft = body.draft()
     judged = select(Host).join(HostState).where(Host.retired_at.is_(None)).order_by(Host.id)
+    if body.validate_only:
+        judged = judged.where(false())
     with server.reading() as db:
         hosts = db.scalars(judged.where(Host.id > body.after).limit(_HOSTS_AT_ONCE)).all()
         last = hosts[-1].id if hosts else body.after
         failed = [host for host in hosts if db.get_one(HostState, host.id).error]
-        changes = [
-            change for host in hosts if host not in failed for change in changes_under(db, server, host, draft.policy)
-        ]
+        tried = [changes_under(db, server, host, draft.policy) for host in hosts if host not in failed]
         done, total = count(db, judged.where(Host.id <= last)), count(db, judged)
-        return PreviewOut(
+        return PolicyPreviewOut(
             text=draft.text,
             document=draft.document,
-            changes=changes,
+            changes=[change for changes, _ in tried for change in changes],
+            status_changes=[change for _, change in tried if change],
             failed_hosts=[host.name for host in failed],
             hosts_done=done,
             hosts_total=total,

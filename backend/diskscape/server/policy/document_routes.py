@@ -4,11 +4,10 @@ from datetime import datetime
 
 from fastapi import APIRouter, Response
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
-from diskscape.core.azure import AzureVm
-from diskscape.core.limits.vm import SIZE_FIGURES, vm_limits
+from diskscape.core.limits.vm import SIZE_FIGURES
 from diskscape.core.policy.file import ROLE_KEYS, load_document
 from diskscape.core.policy.model import role_keys
 from diskscape.core.rule_pages import RulePage, rule_pages
@@ -17,6 +16,7 @@ from diskscape.core.rules.support.cache_advice import default_guidance
 from diskscape.core.topology.model import DATABASE_NAMES, ROLE_NAMES, Area
 from diskscape.server.accounts.auth import Admin, Viewer
 from diskscape.server.db.base import JsonObject
+from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
 from diskscape.server.db.owed import OwedWork, Work
 from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, PolicyVersion
@@ -63,7 +63,7 @@ class PolicyChoicesOut(Out):
     vg_names: dict[str, list[str]]
     lv_names: dict[str, list[str]]
     size_figures: list[str]
-    unknown_sizes: list[str] = Field(description="Sizes in use that are in neither the table nor the policy")
+    unknown_sizes: list[str] = Field(description="Sizes in use whose cached or uncached limit is not known")
 
 
 @router.get("/rules")
@@ -105,8 +105,7 @@ def list_policy_versions(_: Viewer, paging: Paging, server: Server) -> Page[Poli
 def get_policy_choices(_: Viewer, server: Server) -> PolicyChoicesOut:
     """What an editor of the policy can offer."""
     with server.reading() as db:
-        added = versions.in_force(db)[1].vm_sizes
-        sizes = db.scalars(select(HostState.vm_size).distinct().order_by(HostState.vm_size)).all()
+        unknown_sizes = _unknown_sizes(db)
     areas = [Area(role, database) for database in (None, *DATABASE_NAMES) for role in ROLE_NAMES]
     return PolicyChoicesOut(
         role_keys=list(ROLE_KEYS),
@@ -114,8 +113,19 @@ def get_policy_choices(_: Viewer, server: Server) -> PolicyChoicesOut:
         vg_names={f"ase-{role}": list(groups) for role, (groups, _) in ASE_NAMES.items()},
         lv_names={f"ase-{role}": list(names) for role, (_, names) in ASE_NAMES.items()},
         size_figures=list(SIZE_FIGURES),
-        unknown_sizes=[size for size in sizes if size and not vm_limits(AzureVm(size=size), added=added).origins],
+        unknown_sizes=unknown_sizes,
     )
+
+
+def _unknown_sizes(db: Session) -> list[str]:
+    """By the limits that each host was judged with, which hold what ARM has said too."""
+    lacking = (
+        HostState.topology[("vm", "limits", kind, figure)].as_string().is_(None)
+        for kind in ("uncached", "cached")
+        for figure in ("iops", "bytes_per_s")
+    )
+    sizes = select(HostState.vm_size).join(Host).where(Host.retired_at.is_(None), or_(*lacking))
+    return sorted(filter(None, db.scalars(sizes.distinct())))
 
 
 def _policy(db: Session, row: PolicyVersion | None) -> PolicyOut:

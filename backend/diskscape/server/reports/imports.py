@@ -60,7 +60,7 @@ class KnownHostOut(Out):
     has_agent: bool
 
 
-class PreviewOut(Out):
+class ImportPreviewOut(Out):
     hostname: str | None
     existing_host: KnownHostOut | None = Field(description="The host that the import would update")
     files: list[FileState]
@@ -89,7 +89,7 @@ def import_commands(_: Viewer) -> CommandsOut:
 
 
 @router.post("/imports/preview", openapi_extra=_request_body())
-def preview_import(_: Operator, data: RawBody, server: Server) -> PreviewOut:
+def preview_import(_: Operator, data: RawBody, server: Server) -> ImportPreviewOut:
     """Says what an import would recognise, update and find. Stores nothing."""
     upload = _read(read_body(ImportIn, data))
     known, refusal, warnings = None, None, []
@@ -103,7 +103,7 @@ def preview_import(_: Operator, data: RawBody, server: Server) -> PreviewOut:
                 id=host.id, name=host.name, landscape=host.landscape, has_agent=matching.has_agent(db, host)
             )
             warnings = _warnings(known, upload, hostname)
-    return PreviewOut(
+    return ImportPreviewOut(
         hostname=hostname,
         existing_host=known,
         files=inventory(upload.received),

@@ -1,8 +1,9 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/shared/api/client";
+import type { Schemas } from "@/shared/api/types";
 import { bodyOf, type Upload } from "./upload";
 
-export type Preview = Awaited<ReturnType<typeof previewImport>>;
+export type Preview = Schemas["ImportPreviewOut"];
 
 export const useCommands = () =>
   useQuery({

@@ -7,10 +7,8 @@ import type { Content } from "./draft";
 
 export type Policy = Required<Schemas["PolicyOut"]>;
 export type Choices = Schemas["PolicyChoicesOut"];
-export type Preview = Awaited<ReturnType<typeof previewAfter>>;
+export type Preview = Schemas["PolicyPreviewOut"];
 
-// No host comes after this id, so a preview from here only reads the policy.
-const LAST_ID = Number.MAX_SAFE_INTEGER;
 const ONCE = { refetchInterval: false, refetchOnWindowFocus: false, refetchOnReconnect: false, retry: false } as const;
 
 export const POLICY_KEY = ["policy"];
@@ -47,7 +45,8 @@ const previewAfter = (content: Content, after: number) =>
   unwrap(api.POST("/api/v1/policy/preview", { body: { ...content, after } }));
 
 /** The policy both as text and as a document, or an error with the cause. */
-export const readPolicy = (content: Content) => previewAfter(content, LAST_ID);
+export const readPolicy = (content: Content) =>
+  unwrap(api.POST("/api/v1/policy/preview", { body: { ...content, validate_only: true } }));
 
 export const useReading = (content: Content | null) =>
   useQuery({
@@ -70,6 +69,7 @@ export const usePreview = (content: Content, onProgress: (page: Preview) => void
         whole = {
           ...page,
           changes: [...whole.changes, ...page.changes],
+          status_changes: [...whole.status_changes, ...page.status_changes],
           failed_hosts: [...whole.failed_hosts, ...page.failed_hosts],
         };
       }

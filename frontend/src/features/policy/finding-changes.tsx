@@ -75,11 +75,38 @@ function ChangeList({ what, about, changes }: { what: string; about?: string; ch
           ),
         }}
       />
-      {changes.length > shown && (
-        <Anchor component="button" type="button" mr="auto" onClick={() => setShown(shown + MORE_SHOWN)}>
-          Show more ({changes.length - shown} left)
-        </Anchor>
-      )}
+      <ShowMore left={changes.length - shown} onClick={() => setShown(shown + MORE_SHOWN)} />
     </Section>
+  );
+}
+
+/** Those that turn OK come first, since nobody will look at them again. */
+export function StatusChanges({ changes }: { changes: Schemas["StatusChange"][] }) {
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  if (changes.length === 0) return null;
+  const okFirst = changes.toSorted((a, b) => Number(b.after === "ok") - Number(a.after === "ok"));
+  return (
+    <Section title={`${plural(changes.length, "host")} would change status`}>
+      <DataTable
+        label="Hosts that would change status"
+        minWidth={300}
+        rows={okFirst.slice(0, shown).map((change) => ({ id: change.host_id, ...change }))}
+        columns={{
+          Host: ({ host }) => host,
+          Now: ({ before }) => <ToneBadge tone={before} />,
+          Draft: ({ after }) => <ToneBadge tone={after} />,
+        }}
+      />
+      <ShowMore left={changes.length - shown} onClick={() => setShown(shown + MORE_SHOWN)} />
+    </Section>
+  );
+}
+
+function ShowMore({ left, onClick }: { left: number; onClick: () => void }) {
+  if (left <= 0) return null;
+  return (
+    <Anchor component="button" type="button" mr="auto" onClick={onClick}>
+      Show more ({left} left)
+    </Anchor>
   );
 }

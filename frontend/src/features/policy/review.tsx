@@ -10,7 +10,7 @@ import { Hint, Section } from "@/shared/ui/page";
 import { POLICY_KEY, type Policy, type Preview, savePolicy, usePreview } from "./api";
 import { changesBetween } from "./document";
 import type { Draft } from "./draft";
-import { changeCounts, FindingChanges } from "./finding-changes";
+import { changeCounts, FindingChanges, StatusChanges } from "./finding-changes";
 import { changeSubject, valueText } from "./wording";
 import { WriteCacheWarning } from "./write-cache-warning";
 
@@ -96,10 +96,14 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
   const settings = changesBetween(policy.document, preview.document).map((change, id) => ({ id, ...change }));
   const shown = (value: unknown) => (value === undefined ? <Hint>not set</Hint> : valueText(value));
   const failed = preview.failed_hosts;
+  const statuses = preview.status_changes.length;
   return (
     <>
       <div>
-        <strong>{changeCounts(preview.changes)}</strong>
+        <strong>
+          {changeCounts(preview.changes)}
+          {statuses > 0 && ` The status of ${plural(statuses, "host")} would change.`}
+        </strong>
         <Hint>Tried on the latest evidence of {plural(preview.hosts_total - failed.length, "host")}.</Hint>
       </div>
       <WriteCacheWarning document={preview.document} />
@@ -116,6 +120,7 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
           />
         )}
       </Section>
+      <StatusChanges changes={preview.status_changes} />
       <FindingChanges changes={preview.changes} />
       {failed.length > 0 && (
         <Notice tone="unknown" title={`Nothing can be said of ${plural(failed.length, "host")} whose judging fails:`}>

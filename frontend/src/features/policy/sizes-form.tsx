@@ -47,9 +47,7 @@ export function SizesForm({ choices, document, readOnly, set }: FormProps & { ch
     const heading = (
       <Stack gap={4} align="start">
         <strong>{name}</strong>
-        {!isOwn && choices.unknown_sizes.includes(name) && (
-          <Hint>In use, and in neither the table nor the policy.</Hint>
-        )}
+        {choices.unknown_sizes.includes(name) && <Hint>In use, and its cached or uncached limit is unknown.</Hint>}
         {isOwn && !readOnly && (
           <Button variant="default" size="compact-xs" onClick={() => remove(name)}>
             Remove
@@ -83,9 +81,7 @@ export function SizesForm({ choices, document, readOnly, set }: FormProps & { ch
       {spelling.size > 0 ? (
         <Paper withBorder>{[...spelling.values()].map(row)}</Paper>
       ) : (
-        <EmptyState title="No size has been added">
-          Every size in use is in the built-in table, at least in part.
-        </EmptyState>
+        <EmptyState title="No size has been added">The limits of every size in use are known.</EmptyState>
       )}
       {!readOnly && (
         <form
