@@ -13,6 +13,7 @@ import typer
 from diskscape.core.capture import UnusableCapture
 from diskscape.core.capture.files import read_capture
 from diskscape.core.capture.text import decode
+from diskscape.core.intake.inventory import doubt_about_vm, inventory
 from diskscape.core.judge import Status, judge
 from diskscape.core.policy.file import MAX_CHARACTERS, BadPolicy, read_policy
 from diskscape.core.policy.model import Policy
@@ -57,10 +58,14 @@ def check(
         print(json.dumps(asdict(view), indent=2))
     elif plan:
         print(view.plan.text if view.plan else f"No warning or critical finding needs a fix. Status: {view.status}")
+        if view.rules_off:
+            print(f"Turned off by the policy: {', '.join(view.rules_off)}")
     else:
         from diskscape.cli.tree import print_check
 
-        print_check(view)
+        print_check(view, inventory(files) if any(entry.blinds for entry in view.not_evaluated) else [])
+    if doubt := doubt_about_vm(files):
+        print(f"diskscape: {doubt}", file=sys.stderr)
     raise Verdict(view.status)
 
 

@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.text import Text
 from rich.tree import Tree
 
+from diskscape.core.intake.inventory import FileState
 from diskscape.core.rules.support.wording import name_size
 from diskscape.core.topology.model import DATA_AND_LOG, Area
 from diskscape.core.view import CheckView, DiskView, FindingView, VolumeView
@@ -22,7 +23,7 @@ _SOURCES = {"arm": "Azure Resource Manager", "imds": "the VM's own metadata", No
 _KINDS = {"os": "OS disk", "resource": "temporary disk", "other": "not an Azure data disk", "unmapped": "unmapped"}
 
 
-def print_check(view: CheckView) -> None:
+def print_check(view: CheckView, outputs: list[FileState]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(_tree(view))
     for finding in view.findings:
@@ -38,6 +39,10 @@ def print_check(view: CheckView) -> None:
         console.print("\nFiles", style="bold")
         for name, problem in view.problems.items():
             console.print(Padding(Text(f"{name} {problem}"), (0, 2), expand=False))
+    if lacking := [output for output in outputs if output.needed and output.state != "recognised"]:
+        console.print("\nTo judge the rest, add the whole output of", style="bold")
+        for output in lacking:
+            console.print(f"  {output.command}", soft_wrap=True)
     if not view.installations and view.volumes:
         console.print("\nNo database was recognised by its paths, so no volume was judged as data or log.")
     if view.plan and len(view.plan.findings) > 1:

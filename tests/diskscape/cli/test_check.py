@@ -57,6 +57,20 @@ def test_the_tree_marks_the_disk_and_keeps_host_text_and_commands_whole(check):
     assert any("/[red]x\ufffd]0;title" in line for line in lines)
 
 
+def test_the_command_for_what_is_missing_is_named(check):
+    assert "Metadata:true" in check(ase(), without="imds.json").stdout
+    assert "To judge the rest" not in check(ase()).stdout
+
+
+def test_the_plan_names_the_rules_that_are_off(check, tmp_path_factory):
+    policy = tmp_path_factory.mktemp("policy") / "ours.toml"
+    policy.write_text("format = 1\n[landscape.rules.cache-setting]\nenabled = false\n")
+
+    done = check(cached(ase(), "ReadWrite", 5, 6), "--plan", "--policy", policy)
+
+    assert done.stdout.endswith("Status: ok\nTurned off by the policy: cache-setting\n")
+
+
 @pytest.mark.parametrize(
     "args", [[], ["missing"], [FIXTURES / "README.md"], [FIXTURES, "--format", "xml"], [FIXTURES, "--nonsense"]]
 )

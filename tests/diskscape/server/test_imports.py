@@ -1,7 +1,9 @@
 import base64
+import json
 import shutil
 
 from diskscape.core.capture import MAX_BYTES
+from diskscape.demo import arm_bodies
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.reports import Report
 from diskscape.server.reports.store import capture_of
@@ -67,6 +69,15 @@ def test_the_preview_warns_before_replacing_an_agent_s_report(site):
 
     assert (preview["existing_host"]["id"], preview["existing_host"]["has_agent"]) == (host_id, True)
     assert ["has an agent" in each for each in preview["warnings"]] == [True]
+
+
+def test_the_preview_warns_of_what_may_be_another_vm(site):
+    shown = json.dumps(arm_bodies.vm(ase("db02")), indent=2)
+    text = f"db01:~ # mount\n/dev/sda1 on / type xfs (rw)\ndb01:~ # az vm show -g rg -n db02\n{shown}\n"
+
+    [warning] = site.do("POST", "/imports/preview", {"text": text})["warnings"]
+
+    assert "describes the VM db02" in warning
 
 
 def test_a_capture_without_a_name_needs_one(site):

@@ -93,12 +93,19 @@ def _runs(text: str) -> list[_Run]:
             continue
         while prompt.command.endswith(("\\", "|")) and lines and len(prompt.command) < 2000:
             prompt = replace(prompt, command=prompt.command.removesuffix("\\") + lines.pop().removeprefix("> "))
+        # A terminal echoes lines that were pasted at once under one prompt, and then prints all their outputs.
+        while 0 < len(prompt.command) < 2000 and prompt_in(line) and lines and _is_bare_command(lines[-1]):
+            prompt = replace(prompt, command=f"{prompt.command}; {lines.pop().strip()}")
         is_from_block = line.startswith(BLOCK_PROMPT)
         prompt = replace(prompt, host=None) if is_from_block else prompt
         runs.append(_Run(prompt, understand(prompt.command), is_from_block=is_from_block))
         if len(runs) > MOST_COMMANDS:
             raise UnusableCapture(f"the transcript has more than {MOST_COMMANDS} commands")
     return runs
+
+
+def _is_bare_command(line: str) -> bool:
+    return command_in(line) == Prompt(line.strip())
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What a capture holds, and which command to run for what it lacks."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -7,7 +8,7 @@ from typing import Any, Literal
 from diskscape.core.capture import Capture
 from diskscape.core.capture.outputs import names_of
 from diskscape.core.capture.text import normalise, printable
-from diskscape.core.evidence import read_evidence
+from diskscape.core.evidence import Evidence, read_evidence, read_identity
 from diskscape.core.intake.commands import SOURCES, Source
 from diskscape.core.parsers.azure_links import parse_azure_links
 from diskscape.core.parsers.azure_vm import parse_azure_vm, parse_imds
@@ -16,11 +17,13 @@ from diskscape.core.parsers.df import parse_df
 from diskscape.core.parsers.fstab import parse_fstab
 from diskscape.core.parsers.identity import parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
 from diskscape.core.parsers.lsblk import parse_lsblk
-from diskscape.core.parsers.lsscsi import parse_lsscsi
+from diskscape.core.parsers.lsscsi import ScsiDevice, parse_lsscsi
 from diskscape.core.parsers.lvs import parse_lvs
 from diskscape.core.parsers.mdstat import parse_mdstat
 from diskscape.core.parsers.mount import parse_mount
 from diskscape.core.parsers.sapservices import parse_sapservices
+from diskscape.core.topology.build import build_topology
+from diskscape.core.topology.model import AzureFacts
 
 State = Literal["recognised", "partial", "unreadable", "missing"]
 PARSERS: Mapping[str, Callable[[str], Any]] = {
@@ -65,6 +68,11 @@ def inventory(capture: Capture) -> list[FileState]:
     if rows and not (any(row.devices for row in rows) and any(row.stripe_size is not None for row in rows)):
         remark = "it does not show both the devices and the stripe size of each segment"
         states["lvs"] = replace(states["lvs"], state="partial", remarks=(*states["lvs"].remarks, remark))
+    unmapped = _unmapped_sap_disks(evidence)
+    lacks_namespaces = any(row.node in unmapped and _lacks_namespace(row) for row in evidence.scsi_devices.rows)
+    if lacks_namespaces:
+        remark = "without -lll it does not show the namespace of an NVMe disk"
+        states["lsscsi"] = replace(states["lsscsi"], state="partial", remarks=(*states["lsscsi"].remarks, remark))
     paths = [*(each.source for each in evidence.mounts.rows), *(name for row in rows for name in row.devices)]
     mapped = {path for path in paths if path.startswith("/dev/mapper/")}
     volumes = {f"/dev/mapper/{row.vg.replace('-', '--')}-{row.lv.replace('-', '--')}" for row in rows}
@@ -74,9 +82,38 @@ def inventory(capture: Capture) -> list[FileState]:
         "lvs": bool(mapped) or not evidence.mounts.complete,
         "lsblk": evidence.lv_rows.complete and bool(mapped - volumes),
         "mdstat": any(path.startswith("/dev/md") for path in paths),
+        "azure-links": not lacks_namespaces
+        and evidence.mounts.complete
+        and evidence.scsi_devices.complete
+        and any(row.node in unmapped for row in evidence.scsi_devices.rows),
     }
     entries = [replace(state, needed=needed.get(kind, state.needed)) for kind, state in states.items()]
     return sorted(entries, key=lambda entry: not entry.needed)
+
+
+def doubt_about_vm(capture: Capture) -> str | None:
+    """`az vm show` describes whichever VM it is asked for, and the nodes of one system have the same LUNs."""
+    evidence = read_evidence(capture)
+    if evidence.imds or not (evidence.arm and evidence.arm.name and evidence.hostname):
+        return None
+    vm, host = evidence.arm.name, evidence.hostname.partition(".")[0]
+    is_proven = evidence.arm.vm_id and read_identity(capture).dmi_uuid
+    if is_proven or re.search(rf"(?i)(?<![a-z0-9]){re.escape(host)}(?![a-z0-9])", vm):
+        return None
+    return f"az vm show describes the VM {vm}, and the host is {host}. The verdict holds only if they are the same."
+
+
+def _unmapped_sap_disks(evidence: Evidence) -> set[str]:
+    """Without Azure's list of LUNs, no output of the host is to blame for them."""
+    if not (vm := evidence.arm or evidence.imds):
+        return set()
+    topology = build_topology(evidence, AzureFacts(vm, "arm" if evidence.arm else "imds"))
+    disks = (disk for volume in topology.volumes if volume.areas for disk in volume.disks)
+    return {disk.device for disk in disks if disk.device and disk.kind == "unmapped"}
+
+
+def _lacks_namespace(row: ScsiDevice) -> bool:
+    return row.address.startswith("N:") and "nsid" not in row.attributes
 
 
 def _state(source: Source, capture: Capture) -> FileState:

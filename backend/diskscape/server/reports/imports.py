@@ -15,7 +15,7 @@ from diskscape.core.capture import MAX_BYTES, MAX_FILES, Capture, UnusableCaptur
 from diskscape.core.capture.files import capture_of
 from diskscape.core.evidence import MachineIdentity, read_evidence, read_identity
 from diskscape.core.intake.commands import command_block
-from diskscape.core.intake.inventory import FileState, inventory
+from diskscape.core.intake.inventory import FileState, doubt_about_vm, inventory
 from diskscape.core.intake.secrets import without_secrets
 from diskscape.core.judge import judge
 from diskscape.core.view import CheckView, check_view
@@ -92,7 +92,8 @@ def import_commands(_: Viewer) -> CommandsOut:
 def preview_import(_: Operator, data: RawBody, server: Server) -> ImportPreviewOut:
     """Says what an import would recognise, update and find. Stores nothing."""
     upload = _read(read_body(ImportIn, data))
-    known, refusal, warnings = None, None, []
+    known, refusal = None, None
+    warnings = [doubt] if (doubt := doubt_about_vm(upload.stored)) else []
     with server.reading() as db:
         try:
             host, hostname = _match(db, upload)
@@ -102,7 +103,7 @@ def preview_import(_: Operator, data: RawBody, server: Server) -> ImportPreviewO
             known = KnownHostOut(
                 id=host.id, name=host.name, landscape=host.landscape, has_agent=matching.has_agent(db, host)
             )
-            warnings = _warnings(known, upload, hostname)
+            warnings += _warnings(known, upload, hostname)
     return ImportPreviewOut(
         hostname=hostname,
         existing_host=known,

@@ -10,6 +10,7 @@ from tests.support.typed_forms import PROMPTS, pasted, runs, transcript
 
 MOUNT = "/dev/sda1 on / type xfs (rw)\n"
 PLAIN_LVS, RICH_LVS = "LV VG LSize\nlog vg 1.00g\n", "LV VG Devices\nlog vg /dev/sdc(0)\n"
+FOUR_COMMANDS = ("lsscsi", "lvs", "sudo lvs", "mount", "curl")
 MORE_PROMPTS = [
     "(venv) me@db01:~$ ",
     "prdadm@db01:/usr/sap/PRD/HDB00> ",
@@ -136,3 +137,17 @@ def test_az_may_run_elsewhere_but_must_show_one_vm():
 def test_outputs_of_two_hosts_are_refused():
     with pytest.raises(UnusableCapture, match="db01 and db02"):
         paste("mount", MOUNT, f"db02:~ # lvs\n{RICH_LVS}")
+
+
+def test_commands_that_were_pasted_at_once_are_all_read():
+    printed = {command: text for command, text in runs(ase()).items() if command.startswith(FOUR_COMMANDS)}
+    at_once = "db01:~ # " + "".join(f"{command}\n" for command in printed) + "".join(printed.values())
+
+    view = checked(**pasted(at_once))
+
+    assert (len(printed), view.status) == (4, "ok")
+    assert view.volumes == checked(**pasted(transcript(printed))).volumes
+
+
+def test_a_filter_among_commands_pasted_at_once_is_not_lost():
+    assert "grep" in paste("lsscsi", "mount | grep sd\n", MOUNT).errors["mount.txt"]
