@@ -51,7 +51,7 @@ class Account:
 
 def create_accounts(db: Session, actor: Actor) -> dict[str, Account]:
     """By user name, which is also the role."""
-    accounts = {}
+    accounts: dict[str, Account] = {}
     for role in _ROLES:
         user, password = users.create(db, actor, role, f"Example {role}", role, f"{role}@example.com")
         user.password_is_temporary = False
@@ -81,7 +81,7 @@ def _benchmarks(machine: Machine) -> dict[str, MadeUpRun]:
         }
     reached = {"sapdata_1": 14_930, "saplog_1": 2190}
     return {
-        mount: MadeUpRun("iops", "randread", 8, iops, depth=256, jobs=4)
+        mount: MadeUpRun("iops", "randread", 8, iops, depth=32)
         for mount in machine.mounts
         if (iops := reached.get(mount.rpartition("/")[2]))
     }

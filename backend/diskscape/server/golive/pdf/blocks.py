@@ -41,13 +41,15 @@ def chapter(title: str, introduction: str = "", room: float = 150) -> list[Flowa
 
 
 def section(title: str, badge: "Badge | None" = None, room: float = 70) -> list[Flowable]:
-    cells = [Text(title, Style(BOLD, 10), most_lines=12), badge or Spacer(0, 0)]
+    cells: list[Flowable] = [Text(title, Style(BOLD, 10), most_lines=12), badge or Spacer(0, 0)]
     style = [*_PADDED, ("BACKGROUND", (0, 0), (-1, -1), WASH)]
-    return [CondPageBreak(room), Table([cells], _with_badge(), style=style, spaceBefore=8, spaceAfter=2)]
+    widths = [WIDTH - BADGE_WIDTH - 8, BADGE_WIDTH + 8]
+    return [CondPageBreak(room), Table([cells], widths, style=style, spaceBefore=8, spaceAfter=2)]
 
 
-def _with_badge() -> list[float]:
-    return [WIDTH - BADGE_WIDTH - 8, BADGE_WIDTH + 8]
+def on_one_page(texts: Sequence[Text]) -> float:
+    """The room for a section that holds them. A long one flows, rather than leave most of a page empty."""
+    return min(32 + sum(text.wrap(WIDTH)[1] + text.getSpaceBefore() for text in texts), 240)
 
 
 def table(head: Sequence[str], shares: Sequence[float], rows: Sequence[Sequence[Flowable]]) -> Table:

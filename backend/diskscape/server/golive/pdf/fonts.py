@@ -14,7 +14,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 # Their names in pymupdf-fonts: FiraGO, its bold, and Cascadia Mono.
 REGULAR, BOLD, MONO = "figo", "figbo", "cascadia"
 _CJK = "wqy-microhei"
-_FALLBACKS = (REGULAR, _CJK, "symbol2", "math")
+# The last is Noto Sans, for rare Latin, Greek and Cyrillic letters.
+_FALLBACKS = (REGULAR, _CJK, "notos")
 _JOINERS = "\u200c\u200d"
 # ReportLab writes a broken text layer for anything above it.
 _LAST_EMBEDDABLE = "\uffff"

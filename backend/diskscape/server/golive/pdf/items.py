@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from reportlab.platypus import CondPageBreak, Flowable
+from reportlab.platypus import Flowable
 
 from diskscape.core.phrases import disk_list
-from diskscape.server.golive.pdf.blocks import Badge, chapter, section, table
+from diskscape.server.golive.pdf.blocks import Badge, chapter, on_one_page, section, table
 from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, GREY, QUIET, RED, SMALL_STRONG, STRONG, Text, fact
-from diskscape.server.golive.pdf.wording import counted, moment, place
+from diskscape.server.golive.pdf.wording import counted, done, place
 from diskscape.server.golive.schemas import Checklist, Item, ItemFinding, ItemState
 
 _COLOURS = {"passed": GREEN, "failed": RED, "missing-evidence": RED, "waived": AMBER, "not-applicable": GREY}
@@ -32,7 +32,7 @@ def _remark(item: Item) -> str:
     infos = sum(finding.severity == "info" for finding in item.findings)
     parts = [
         against(item),
-        *(f"waiver {waiver}" for waiver in waivers),
+        *(f"waiver #{waiver}" for waiver in waivers),
         counted(infos, "info finding") if infos else "",
         counted(len(item.notes), "note") if item.notes else "",
         f"ticked by {item.tick.ticked_by}" if item.tick else "",
@@ -53,30 +53,33 @@ def items(checklist: Checklist) -> Iterator[Flowable]:
     yield from chapter(
         "Items",
         "A warning or critical finding blocks unless it is waived, and so does missing evidence. "
-        "An info finding does not block.",
-        room=220,
+        "An info finding does not block. Rules are named after what they look for, and a host passes one that "
+        "finds no fault.",
+        room=310,
     )
     for number, item in enumerate(checklist.items, 1):
-        yield from section(f"{number}. {item.title}", _badge(item.state))
-        yield from _details(item)
+        details = list(_details(item))
+        yield from section(f"{number}. {item.title}", _badge(item.state), on_one_page(details))
+        yield from details
 
 
-def _details(item: Item) -> Iterator[Flowable]:
+def _details(item: Item) -> Iterator[Text]:
     if item.description:
         yield fact("Asks that", item.description)
     for finding in item.findings:
         yield from _finding(finding)
     for gap in item.gaps:
-        label = f"Missing, waiver {item.gap_waiver_id}" if item.gap_waiver_id else "Missing"
-        yield CondPageBreak(40)
+        label = f"Missing, waiver #{item.gap_waiver_id}" if item.gap_waiver_id else "Missing"
         yield fact(label, gap.what, STRONG, SMALL_STRONG.coloured(AMBER if item.gap_waiver_id else RED), before=4)
         yield fact("To supply it", gap.how)
     for note in item.notes:
         yield fact("Note", note, label_style=SMALL_STRONG, before=4)
+    # A rule can pass on one volume of a host and fail on another.
+    label = "Evidence for the rest" if item.findings or item.gaps else "Evidence"
     for number, support in enumerate(item.evidence):
-        yield fact("" if number else "Evidence", support.text, before=1 if number else 4)
+        yield fact("" if number else label, support.text, before=1 if number else 4)
     if tick := item.tick:
-        yield fact("Ticked by", f"{tick.ticked_by}, {moment(tick.ticked_at)}")
+        yield fact("Ticked", done(tick.ticked_at, tick.ticked_by))
         yield fact("Comment", tick.comment)
         if tick.link:
             yield fact("Link", tick.link)
@@ -84,12 +87,11 @@ def _details(item: Item) -> Iterator[Flowable]:
         yield fact("", "Its rules found nothing to judge on these hosts.")
 
 
-def _finding(finding: ItemFinding) -> Iterator[Flowable]:
+def _finding(finding: ItemFinding) -> Iterator[Text]:
     is_info = finding.severity == "info"
     colour = GREY if is_info else AMBER if finding.waiver_id else RED
-    label = finding.severity.capitalize() + (f", waiver {finding.waiver_id}" if finding.waiver_id else "")
+    label = finding.severity.capitalize() + (f", waiver #{finding.waiver_id}" if finding.waiver_id else "")
     luns = [disk_list(f"lun-{lun}" for lun in finding.luns)] if finding.luns else []
-    yield CondPageBreak(64)
     yield fact(label, finding.summary, BODY if is_info else STRONG, SMALL_STRONG.coloured(colour), before=5)
     yield fact("Where", f"{', '.join([place(finding), *luns])} (rule {finding.rule})", before=0)
     yield fact("Expected", finding.expected, before=0)

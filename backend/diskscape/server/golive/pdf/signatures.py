@@ -6,7 +6,7 @@ from reportlab.platypus import Flowable
 
 from diskscape.server.golive.pdf.blocks import Badge, chapter, section
 from diskscape.server.golive.pdf.text import CODE, RED, STRONG, Text, fact
-from diskscape.server.golive.pdf.wording import moment
+from diskscape.server.golive.pdf.wording import done
 from diskscape.server.golive.schemas import Record, RevocationOut
 
 
@@ -19,11 +19,11 @@ def signatures(record: Record, revocation: RevocationOut | None) -> Iterator[Flo
     for title, signature in (("Submitted", record.submitted), ("Signed", record.signed)):
         if signature:
             yield from section(title)
-            yield fact("By", f"{signature.by}, {moment(signature.at)}", STRONG)
+            yield fact("On", done(signature.at, signature.by), STRONG)
             yield fact("Comment", signature.comment or "None")
     if revocation:
         yield from section("Revoked", Badge("not valid", RED, solid=True))
-        yield fact("By", f"{revocation.revoked_by}, {moment(revocation.revoked_at)}", STRONG)
+        yield fact("On", done(revocation.revoked_at, revocation.revoked_by), STRONG)
         yield fact("Reason", revocation.reason)
 
 
@@ -43,8 +43,8 @@ def hashes(record: Record, seal: str | None) -> Iterator[Flowable]:
     yield fact("", f"diskscape verify golive-{sid}-{record.digest[:12]}.json", CODE)
     yield fact(
         "",
-        "It must find the record intact, with the digest and the seal above. They are hashes and no cryptographic "
+        "It must find the record intact, with the digest and the seal above. They are hashes, not cryptographic "
         "signatures, so compare the seal with the one in Diskscape or its audit log too.",
     )
-    yield fact("Does it still hold?", "This exits with 0 only while the system is signed and unchanged:", before=5)
+    yield fact("The system today", "This exits with 0 only while the system is signed and unchanged:", before=5)
     yield fact("", f"diskscape gate {sid} --server URL", CODE)

@@ -51,7 +51,7 @@ class Text(Flowable):
         self._lines: list[Line] = []
         self.spaceBefore = before
 
-    def wrap(self, width: float, height: float = 0) -> tuple[float, float]:  # type: ignore[override]
+    def wrap(self, width: float, height: float = 0) -> tuple[float, float]:
         if not self._lines or abs(width - self.width) > 1:
             self.width, self._lines = width, self._set(width - self._indent)
         label_height = self._label.wrap(_LABEL_WIDTH - _LABEL_GAP)[1] if self._label else 0
@@ -67,7 +67,7 @@ class Text(Flowable):
         [ellipsis] = set_lines("…", font, size, width)
         return [*kept[:-1], Line(kept[-1].runs + ellipsis.runs, size)]
 
-    def split(self, width: float, height: float) -> list[Flowable]:  # type: ignore[override]
+    def split(self, width: float, height: float) -> list[Flowable]:
         self.wrap(width)
         fitting = int(height / self._style.leading)
         if not 2 <= fitting < len(self._lines):

@@ -7,7 +7,7 @@ from reportlab.lib.colors import Color
 from reportlab.platypus import CondPageBreak, Flowable, Table
 
 from diskscape.core import phrases
-from diskscape.core.topology.model import DATABASE_NAMES, ROLE_NAMES
+from diskscape.core.topology.model import DATABASE_NAMES, ROLE_NAMES, Layer
 from diskscape.core.view import DiskView, TopologyView, VolumeView
 from diskscape.server.golive.pdf.blocks import BARE, chapter, section
 from diskscape.server.golive.pdf.drawing import DISKS_PER_ROW, Box, Strip
@@ -19,7 +19,7 @@ from diskscape.server.golive.schemas import Checklist, HostFacts, ItemFinding
 _DISKS_PER_STRIP = 4 * DISKS_PER_ROW
 _MOST_MARKS = 12
 _DISK_KINDS = {"os": "OS disk", "resource": "Temporary disk", "other": "Not from Azure", "unmapped": "Unknown LUN"}
-_LAYERS = {"luks": "LUKS", "multipath": "multipath", "mapper": "device mapper"}
+_LAYERS = {"lvm": "LVM", "md": "md", "luks": "LUKS", "multipath": "multipath", "mapper": "device mapper"}
 _ROLE_ORDER = ["data", *ROLE_NAMES, None]
 _FAINT = SMALL.coloured(GREY)
 
@@ -114,7 +114,8 @@ def _by_lun(disks: Sequence[DiskView]) -> list[DiskView]:
 def _volume(volume: VolumeView, findings: Sequence[ItemFinding], is_foreign: bool) -> Box:
     role = " and ".join(ROLE_NAMES[each] for each in volume.roles)
     use = " ".join(filter(None, [DATABASE_NAMES[volume.database] if volume.database and role else "", role]))
-    size = volume.size_bytes and phrases.size(volume.size_bytes)
+    use += f" of {', '.join(volume.sids)}" * bool(use and volume.sids)
+    size = _size(volume.size_bytes)
     lines = [_line(volume.mount, SMALL_STRONG, 10), _line(" · ".join(filter(None, [use, volume.fs_type, size])))]
     if stack := _stack(volume):
         lines.append(_line(stack))
@@ -128,10 +129,9 @@ def _volume(volume: VolumeView, findings: Sequence[ItemFinding], is_foreign: boo
 def _stack(volume: VolumeView) -> str:
     segments = [phrases.striping(each.type, each.stripes, each.stripe_size) for each in volume.segments]
     striping = ", then ".join(each for each, _ in groupby(segments))
-    kinds = {layer.kind: layer for layer in volume.layers}
-    names = ["LVM"] * ("lvm" in kinds) + [f"md {kinds['md'].level or 'array'}" for _ in {"md"} & kinds.keys()]
-    names += [name for kind, name in _LAYERS.items() if kind in kinds]
-    return ": ".join(filter(None, [", ".join(names), striping]))
+    kinds: dict[str, Layer] = {layer.kind: layer for layer in volume.layers}
+    names = [f"{name} {kinds[kind].level or ''}".strip() for kind, name in _LAYERS.items() if kind in kinds]
+    return ": ".join(filter(None, [", ".join(names), striping if names else ""]))
 
 
 def _share(volume: VolumeView) -> Box:
@@ -140,8 +140,9 @@ def _share(volume: VolumeView) -> Box:
 
 def _disk(disk: DiskView, findings: Sequence[ItemFinding]) -> Box:
     name = f"LUN {disk.lun}" if disk.kind == "data" else _DISK_KINDS[disk.kind]
-    lines = [_line(" · ".join(filter(None, [name, disk.size_bytes and phrases.size(disk.size_bytes)])), SMALL_STRONG)]
-    if disk.kind in ("data", "os"):
+    title, in_azure = list(filter(None, [name, _size(disk.size_bytes)])), disk.kind in ("data", "os")
+    lines = [_line((" · " if in_azure else "\n").join(title), SMALL_STRONG)]
+    if in_azure:
         kind = phrases.storage_type(disk.storage_type) if disk.storage_type else "Type unknown"
         lines += [_line(" ".join(filter(None, [kind, disk.tier]))), _line(f"Cache: {disk.caching or 'unknown'}")]
     if disk.write_accelerator:
@@ -163,6 +164,10 @@ def _colour(findings: Sequence[ItemFinding]) -> Color | None:
 
 def _severity(finding: ItemFinding) -> str:
     return finding.severity.capitalize() + ", waived" * bool(finding.waiver_id)
+
+
+def _size(size_bytes: int | None) -> str:
+    return phrases.size(size_bytes) if size_bytes else ""
 
 
 def _line(text: str, style: Style = SMALL, most_lines: int = 4) -> Text:

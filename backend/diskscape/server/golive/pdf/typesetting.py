@@ -45,7 +45,8 @@ class Line:
 
     def draw(self, canvas: Canvas, x: float, y: float) -> None:
         for run in self.runs:
-            is_shaped = isinstance(run.glyphs, ShapedStr)
+            # Readers reverse right-to-left text themselves, and would do so to this too.
+            is_shaped = isinstance(run.glyphs, ShapedStr) and not _RIGHT_TO_LEFT.match(run.text)
             if is_shaped:
                 # Ligatures have no characters of their own, so this is what a reader copies and searches.
                 canvas.addLiteral(f"/Span <</ActualText <FEFF{run.text.encode('utf-16-be').hex()}>>> BDC")

@@ -11,21 +11,21 @@ from diskscape.server.golive.pdf.fonts import BOLD
 from diskscape.server.golive.pdf.items import against
 from diskscape.server.golive.pdf.pages import WIDTH, Standing
 from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, RED, STRONG, Style, Text, fact
-from diskscape.server.golive.pdf.wording import counted, granted, moment
+from diskscape.server.golive.pdf.wording import counted, done, granted, moment
 from diskscape.server.golive.schemas import Checklist, HostFacts, Record, RevocationOut
 from diskscape.server.golive.states import BLOCKING
 
 
 def verdict(record: Record, standing: Standing, revocation: RevocationOut | None) -> Iterator[Flowable]:
     checklist = record.checklist
-    yield Text(f"Go-live of {checklist.system.sid}: its disks", Style(BOLD, 20))
+    yield Text(f"Go-live of {checklist.system.sid}: disk checklist", Style(BOLD, 20))
     yield _banner(checklist, standing)
     if revocation:
-        yield fact("Revoked by", f"{revocation.revoked_by}, {moment(revocation.revoked_at)}", STRONG)
+        yield fact("Revoked", done(revocation.revoked_at, revocation.revoked_by), STRONG)
         yield fact("Because", revocation.reason, STRONG)
-    for label, signature in (("Signed by", record.signed), ("Submitted by", record.submitted)):
+    for label, signature in (("Signed", record.signed), ("Submitted", record.submitted)):
         if signature:
-            yield fact(label, f"{signature.by}, {moment(signature.at)}", BODY if revocation else STRONG)
+            yield fact(label, done(signature.at, signature.by), BODY if revocation else STRONG)
     for number, item in enumerate(item for item in checklist.items if item.state in BLOCKING):
         yield fact("" if number else "Blocked by", f"{item.title}: {against(item)}", STRONG)
     yield from _qualifications(checklist)

@@ -6,7 +6,7 @@ from reportlab.platypus import Flowable
 
 from diskscape.server.golive.pdf.blocks import Badge, chapter, section
 from diskscape.server.golive.pdf.text import AMBER, GREY, STRONG, Text, fact
-from diskscape.server.golive.pdf.wording import moment
+from diskscape.server.golive.pdf.wording import done, moment
 from diskscape.server.golive.schemas import Checklist
 
 
@@ -24,14 +24,14 @@ def waivers(checklist: Checklist) -> Iterator[Flowable]:
     for waiver in checklist.waivers:
         badge = Badge("granted", AMBER, dashed=True) if waiver.state == "granted" else Badge("not decided", GREY)
         yield from section(
-            f"Waiver {waiver.id}, of {'a finding' if waiver.finding_id else 'missing evidence'}", badge, 130
+            f"Waiver #{waiver.id}, of {'a finding' if waiver.finding_id else 'missing evidence'}", badge, 130
         )
         yield fact("For", waiver.subject, STRONG)
         yield fact("Reason", waiver.reason)
         yield fact("Ticket", waiver.ticket)
         yield fact("Expires", moment(waiver.expires_at))
-        yield fact("Asked for by", f"{waiver.requested_by}, {moment(waiver.requested_at)}")
+        yield fact("Asked for", done(waiver.requested_at, waiver.requested_by))
         if waiver.decided_by and waiver.decided_at:
-            yield fact("Granted by", f"{waiver.decided_by}, {moment(waiver.decided_at)}")
+            yield fact("Granted", done(waiver.decided_at, waiver.decided_by))
         if waiver.decision_comment:
             yield fact("Comment", waiver.decision_comment)

@@ -9,6 +9,11 @@ def moment(at: datetime) -> str:
     return f"{at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def done(at: datetime, by: str) -> str:
+    """The time comes first, since after a right-to-left name its parts would be reordered."""
+    return f"{moment(at)}, by {by}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
