@@ -1,6 +1,6 @@
 import json
 from contextlib import closing, contextmanager
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -62,6 +62,10 @@ def fill_in(within, opener, submit, fields=None):
         dialog.get_by_label(label).fill(text)
     click(dialog, submit)
     expect(dialog).to_have_count(0)
+
+
+def day(from_today):
+    return f"{datetime.now(UTC) + timedelta(days=from_today):%Y-%m-%d}"
 
 
 def downloaded(page, name):
@@ -126,6 +130,12 @@ def test_a_faulty_system_is_fixed_waived_benchmarked_signed_and_drifts(page, tea
     team.benchmark(LOG, 2200)
     page.reload()
     expect(stage).to_have_text("Ready to submit")
+    click(page, "Submit for sign-off")
+    with refreshes_held(page):
+        team.benchmark(DATA, 14_990)
+        click(dialog, "Submit")
+    expect(dialog.get_by_role("listitem").filter(has_text="New: Benchmark")).to_contain_text(DATA)
+    click(dialog, "Cancel")
     fill_in(page, "Submit for sign-off", "Submit")
     expect(verdict).to_contain_text("You submitted it, so another person")
     expect(page.get_by_role("button", name="Sign", exact=True)).to_have_count(0)
@@ -182,13 +192,13 @@ def test_a_go_live_is_planned_and_its_waivers_are_refused_granted_and_ended(page
     click(page, "Plan a go-live")
     page.get_by_placeholder("Search SID").click()
     page.get_by_role("option", name="PRD").click()
-    page.get_by_label("Go-live date").fill(str(date.today() - timedelta(days=2)))
+    page.get_by_label("Go-live date").fill(day(-2))
     click(page, "Plan")
     expect(row(page, "PRD")).to_contain_text("Overdue")
     expect(row(page, "PRD")).to_contain_text("has no current, valid benchmark")
 
     follow(page, "PRD")
-    request = {"Reason": "No downtime", "Ticket": "CHG-3", "Last day": str(date.today() + timedelta(days=3))}
+    request = {"Reason": "No downtime", "Ticket": "CHG-3", "Last day": day(3)}
     fill_in(page.locator("[data-item=benchmarks]"), "Ask for a waiver", "Send request", request)
     follow(page, "Findings")
     fill_in(page.locator("article[data-rule=cache-setting]").first, "Ask for a waiver", "Send request", request)

@@ -58,7 +58,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
         <Group gap="xs">
           {!tab && <ExportButtons list="system-disks" filters={{ system_id: system.id }} />}
           {showsDisks && <ViewToggle />}
-          <Button component={Link} to={`/systems/${system.id}/golive`} variant="default" size="compact-sm">
+          <Button component={Link} to={`/systems/${system.id}/golive`} variant="default" size="xs">
             Go-live
           </Button>
           <EditSystemButton system={system} />

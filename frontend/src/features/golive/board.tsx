@@ -34,8 +34,9 @@ export function Board() {
   ) : (
     <EmptyState title="No go-live is coming">
       An operator plans one by giving a system a date. Its checklist fills itself from the evidence, one person submits
-      it, and another signs. To see a checklist now, open a system in the <Link to="/">landscape</Link> and choose
-      “Go-live”.
+      it, and another signs.
+      <br />
+      To see a checklist now, open a system in the <Link to="/">landscape</Link> and choose “Go-live”.
     </EmptyState>
   );
   return (
@@ -54,25 +55,25 @@ export function Board() {
           <DataTable
             label="Go-lives"
             rows={entries.map((entry) => ({ ...entry, id: entry.system.id }))}
-            minWidth={900}
+            minWidth={1100}
             columns={{
               System: ({ system }) => (
-                <Box maw={240}>
+                <Box w={{ base: 120, sm: 240 }}>
                   <strong>
                     <Link to={`/systems/${system.id}/golive`}>{system.sid}</Link>
                   </strong>
                   <Hint>{aboutSystem(system)}</Hint>
                 </Box>
               ),
+              Stage: ({ stage, blockers }) => {
+                const { tone, label } = lookOf(stage, blockers.length);
+                return <ToneBadge tone={tone}>{label}</ToneBadge>;
+              },
               Date: ({ planned_on, stage }) => (
                 <Stack gap={0} align="start">
                   <PlannedDay day={planned_on} stage={stage} />
                 </Stack>
               ),
-              Stage: ({ stage, blockers }) => {
-                const { tone, label } = lookOf(stage, blockers.length);
-                return <ToneBadge tone={tone}>{label}</ToneBadge>;
-              },
               "What blocks": (entry) => <Blockers entry={entry} />,
               Waivers: ({ waivers }) =>
                 waivers ? <ToneBadge tone="waived">{plural(waivers, "waiver")}</ToneBadge> : <Hint>None</Hint>,

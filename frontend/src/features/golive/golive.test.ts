@@ -46,11 +46,7 @@ test("a signed system is green only while nothing blocks", () => {
 test("differences name what came, went and changed", () => {
   const before = checklist({ hosts: [{ id: 1, name: "db1" }] });
   const now = checklist({ hosts: [{ id: 2, name: "db2" }], policy_version: 2 });
-  expect(differences(before, now)).toEqual([
-    "Policy: was version 1, is now version 2",
-    "Gone: Host: db1",
-    "New: Host: db2",
-  ]);
+  expect(differences(before, now)).toEqual(["Policy: version 1 → version 2", "Gone: Host: db1", "New: Host: db2"]);
 });
 
 test("a command is copied whole, whatever its mount point is called", () => {

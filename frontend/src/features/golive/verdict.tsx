@@ -14,12 +14,12 @@ import { MetadataLeave } from "./metadata-leave";
 import { DateButton, PlannedDay } from "./planned-day";
 import { StepButtons } from "./step-buttons";
 import { signoffInForce } from "./steps";
-import { blocks, lookOf, shortDigest, tally } from "./wording";
+import { blocks, lookOf, OVERTAKEN, shortDigest, tally } from "./wording";
 
 export function Verdict({ checklist }: { checklist: Checklist }) {
   const { system, stage, items, digest, changed_since_signoff: drift, changed_since_submission: overtaken } = checklist;
   const blockers = items.filter(blocks).length;
-  const { label, tone } = lookOf(stage, blockers + overtaken.length);
+  const { label, tone } = overtaken.length ? OVERTAKEN : lookOf(stage, blockers);
   const signoff = signoffInForce(checklist);
   return (
     <section className={classes.verdict} data-tone={tone} aria-label="Verdict">
@@ -34,6 +34,9 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
         <StepButtons checklist={checklist} />
       </Group>
       {checklist.hosts.length === 0 && <Notice tone="unknown">This system has no host, so nothing can pass.</Notice>}
+      {signoff && checklist.judging_owed && (
+        <Notice tone="unknown">New evidence awaits judging, so a change may not show yet.</Notice>
+      )}
       {overtaken.length > 0 && (
         <Changes title="Changed since it was submitted:" changes={overtaken}>
           It must be submitted again before it can be signed.

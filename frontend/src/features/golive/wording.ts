@@ -24,6 +24,8 @@ const STAGES: Record<Stage, Look> = {
   revoked: { label: "Sign-off revoked", tone: "critical" },
 };
 
+export const OVERTAKEN: Look = { label: "Submitted, but changed since", tone: "warning" };
+
 /** A stage outlasts the evidence, so it loses its calm colour while anything blocks. */
 export function lookOf(stage: Stage, blockers: number): Look {
   if (blockers && stage === "signed") return { label: "Signed, but would not pass now", tone: "warning" };

@@ -58,7 +58,7 @@ function Form({ target, subject, close }: Props & { close: () => void }) {
         <TextInput label="Ticket" required maxLength={100} value={ticket} onChange={setTicket} />
         <TextInput
           type="date"
-          label="Last day, within a year"
+          label="Last day"
           required
           min={dayFromToday(0)}
           max={dayFromToday(MOST_DAYS)}
