@@ -1,6 +1,8 @@
+import json
+
 from playwright.sync_api import expect
 
-from diskscape.demo import outputs
+from diskscape.demo import arm_bodies, outputs
 from tests.browser.support import call, choose_password, click, copied, follow, sign_in
 from tests.support.judging import ase, cached
 
@@ -12,7 +14,8 @@ _DROP = """([name, text]) => {
 
 
 def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(empty_site, page):
-    files = outputs.capture(cached(ase(), "ReadWrite", 6))
+    machine = cached(ase(), "ReadWrite", 6)
+    files = outputs.capture(machine)
     commands = {"lsscsi -lll": "lsscsi.txt", "lvs --reportformat json": "lvs.json", "mount": "mount.txt"}
     page.goto(empty_site.url)
     sign_in(page, empty_site.first_password)
@@ -26,12 +29,13 @@ def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(empty_site
     expect(page.get_by_role("group", name="imds.json")).to_contain_text("Metadata:true")
     expect(page.get_by_text("Not evaluated, so the status cannot be OK")).to_be_visible()
 
-    page.evaluate(_DROP, ["from-azure.txt", files["imds.json"]])
+    page.evaluate(_DROP, ["from-azure.txt", json.dumps(arm_bodies.vm(machine))])
     expect(page.locator("[data-rule=cache-setting]")).to_contain_text("ReadWrite under ASE log (LUN 6)")
     assert call(page, "GET", "/hosts")["total"] == 0
     click(page, "Import the host")
     expect(page.get_by_role("heading", level=1)).to_have_text("prddb01")
     expect(page.locator("[data-disk=lun-6]")).to_have_attribute("data-severity", "critical")
+    expect(page.get_by_text("cache settings: az vm show, as imported")).to_be_visible()
 
 
 def test_what_is_too_large_is_not_sent_and_what_has_no_mounts_is_refused(admin, tmp_path):

@@ -8,6 +8,7 @@ import { Age, EvidenceAge, Time } from "@/shared/ui/time";
 
 export function AzureSource({ host }: { host: Host }) {
   if (host.azure_source !== "arm") return host.azure_source ? "VM metadata (provisional)" : "not known";
+  if (!host.arm_observed_at) return "az vm show, as imported";
   return (
     <>
       Azure, read <Age at={host.arm_observed_at} />
