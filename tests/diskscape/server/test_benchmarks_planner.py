@@ -53,6 +53,12 @@ def test_nvme_disks_go_by_their_own_links_and_provisioned_ones_get_their_figures
     assert "--caching None" in commands["az"] and "--disk-iops-read-write 9000" in commands["az"]
 
 
+def test_ultra_disks_come_with_what_the_vm_needs_for_them(site):
+    commands = plan(site, site.report(ase()), disk="Ultra", count=1)["commands"]
+
+    assert "Ultra compatibility" in commands["notes"][-1]
+
+
 def test_no_lun_is_guessed_without_azure_facts(site):
     for commands in (plan(site)["commands"], plan(site, site.report(ase(), without=["imds.json"]))["commands"]):
         assert re.findall(r"lun ?\d", commands["az"] + commands["host"]) == []

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import count
 
 from diskscape.core.azure import NEVER_CACHED, AzureVm
-from diskscape.core.benchmarks.layout import MOST_DISKS, Layout
+from diskscape.core.benchmarks.layout import MOST_DISKS, ULTRA, Layout
+from diskscape.core.rules.support.commands import vm_names
 from diskscape.core.topology.model import Volume
 from diskscape.server.benchmarks.planner import Start
 
-_AZURE_NAME = r"\w[\w.()-]{0,89}"
 _LVM_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}"
 _PLAIN_PATH = r"(?:/[A-Za-z0-9_][A-Za-z0-9_.-]*)+"
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,4})")
@@ -42,14 +42,17 @@ def new_volume(layout: Layout, start: Start | None) -> NewVolume | None:
         or bool(re.search(r" (?:SUBSCRIPTION|RESOURCE_GROUP|VM_NAME) ", az)),
         "A cluster mounts the present volume, so the new one is left out of /etc/fstab. Add it there.": in_cluster,
         "These disks need a region and zone that offer them, and have 4 KiB sectors.": layout.is_provisioned,
+        "Ultra disks attach only to a VM that has Ultra compatibility turned on.": any(
+            disk.storage_type == ULTRA for disk in layout.volume.disks
+        ),
     }
     host = _on_host(layout, start, mount, luns, in_cluster)
     return NewVolume(mount, az, host, [note for note, applies in notes.items() if applies])
 
 
-def _name(name: str | None, pattern: str, otherwise: str) -> str:
-    """Hosts supply these names. One that Azure or LVM would not allow is replaced rather than quoted."""
-    return name if name and re.fullmatch(pattern, name) else otherwise
+def _lvm_name(name: str | None) -> str:
+    """Hosts supply these names. One that LVM would not allow is dropped rather than quoted."""
+    return name if name and re.fullmatch(_LVM_NAME, name) else ""
 
 
 def _next_free(name: str, taken: set[str]) -> str:
@@ -78,14 +81,7 @@ def _free_luns(start: Start | None) -> list[int]:
 
 
 def _az(vm: AzureVm, layout: Layout, mount: str, luns: list[str]) -> str:
-    subscription, group, name = (
-        _name(value, _AZURE_NAME, placeholder)
-        for value, placeholder in (
-            (vm.subscription_id, "SUBSCRIPTION"),
-            (vm.resource_group, "RESOURCE_GROUP"),
-            (vm.name, "VM_NAME"),
-        )
-    )
+    subscription, group, name = vm_names(vm)
     scope = f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)}"
     stem = re.sub(r"[^A-Za-z0-9_-]", "-", f"{name[:40]}-{mount.rpartition('/')[2][:24]}").lstrip("-")
     taken = {(disk.name or "").lower() for disk in vm.data_disks or ()}
@@ -116,7 +112,7 @@ def _lvm_names(layout: Layout, start: Start | None, mount: str) -> tuple[str, st
     if start is None:
         return "vg_sapdata", "lv_sapdataSID_1", False
     volume, rows, word = start.volume, start.host.evidence.lv_rows.rows, mount.rpartition("/")[2]
-    old_group, old_name = _name(volume.vg, _LVM_NAME, ""), _name(volume.lv, _LVM_NAME, "")
+    old_group, old_name = _lvm_name(volume.vg), _lvm_name(volume.lv)
     name = _next_free(old_name, {row.lv for row in rows}) if old_name else f"lv_{word}"
     # LVM refuses disks of different sector sizes in one group.
     if old_group and _has_plain_data_disks(volume) and not layout.is_provisioned:

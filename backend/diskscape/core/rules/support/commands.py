@@ -14,7 +14,8 @@ def _name(name: str | None, placeholder: str) -> str:
     return name if name and re.fullmatch(r"\w[\w.()-]{0,89}", name) else placeholder
 
 
-def _vm(vm: AzureVm) -> tuple[str, str, str]:
+def vm_names(vm: AzureVm) -> tuple[str, str, str]:
+    """Its subscription, resource group and name, or a placeholder for each."""
     return (
         _name(vm.subscription_id, "SUBSCRIPTION"),
         _name(vm.resource_group, "RESOURCE_GROUP"),
@@ -33,7 +34,7 @@ def _disk_ids(disks: Iterable[Disk]) -> Iterator[str]:
 
 
 def az_commands(azure_vm: AzureVm, work: Downtime) -> str:
-    subscription, group, name = _vm(azure_vm)
+    subscription, group, name = vm_names(azure_vm)
     vm = f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)} -n {shlex.quote(name)}"
     settings = []
     for change in work.disks:
@@ -57,7 +58,7 @@ def az_commands(azure_vm: AzureVm, work: Downtime) -> str:
 
 
 def powershell_commands(azure_vm: AzureVm, work: Downtime) -> str:
-    subscription, group, name = _vm(azure_vm)
+    subscription, group, name = vm_names(azure_vm)
     vm = f"-ResourceGroupName '{group}' -Name '{name}'"
     lines = [
         "$ErrorActionPreference = 'Stop'",
