@@ -147,7 +147,9 @@ def _beyond_limits(run: Run, layout: Layout, gauges: Sequence[Gauge], explained:
                 yield Caveat("burst", f"It passed {name} by on-demand bursting, which is billed.", spoils=False)
                 continue
             is_drained = (run.seconds or 0) > _CREDIT_SECONDS
-            advice = "The rate is an average that includes them." if is_drained else "Run it for longer to use them up."
+            advice = (
+                "The rate is an average that includes them." if is_drained else "Run it for an hour to use them up."
+            )
             text = f"It passed {name} on burst credits, which last 30 minutes at the full rate. {advice}"
             # Credits change how many writes go through, but not how long one takes.
             yield Caveat("burst", text, spoils=not (is_drained or is_log_write(run)))

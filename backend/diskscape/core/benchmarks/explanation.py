@@ -137,6 +137,8 @@ def _sentences(run: Run, layout: Layout, found: Assessment, fitting: list[Fittin
     elif found.verdict == "below-limits" and found.nearest:
         if found.nearest.ratio >= CLOSE:
             yield "That is close to the limit, but does not prove that it was throttled."
+        elif any(_unknown(layout)):
+            yield "A limit that is not known may have held it back."
         else:
             depth = "too few I/Os in flight, " if run.in_flight is None else ""
             yield f"Raising a limit that it did not reach would not help. Look for {depth}other load on the VM."

@@ -36,9 +36,17 @@ def remedies(layout: Layout, io_size: float, writes: bool) -> list[Remedy]:
         return []
     changes = [*_cache_settings(layout), *_more_disks(layout), *_higher_tier(layout, io_size)]
     changes += [*_premium_v2(layout, io_size), *_larger_vms(layout, io_size, writes)]
-    found = [
-        _remedy(name, now, after, note) for name, changed, note in changes if (after := reach(changed, io_size, writes))
-    ]
+    uncached = reach(layout.cached_as(NONE), io_size, writes) if layout.is_cached else None
+    found = []
+    for name, changed, note in changes:
+        if after := reach(changed, io_size, writes):
+            remedy = _remedy(name, now, after, note)
+            swaps_disks = _disks(changed) != _disks(layout.cached_as(NONE)) and not changed.is_cached
+            # New disks get no credit for what comes from losing the cache, which costs nothing.
+            if remedy.helps and swaps_disks and uncached and after.iops < _WORTHWHILE * uncached.iops:
+                text = f"{both(after.iops, after.bytes_per_s)}, which cache {NONE} gives with the present disks too."
+                remedy = replace(remedy, helps=False, text=text)
+            found.append(remedy)
     return sorted(found, key=lambda remedy: not remedy.helps)
 
 

@@ -146,12 +146,24 @@ def test_three_p40_need_a_larger_vm_and_no_other_disks():
 
     assert {each.change.partition(",")[0]: (each.helps, round(each.bytes_per_s / 1e6)) for each in remedies} == {
         "Cache setting None": (True, 192),
-        "The tier P60": (True, 192),
-        "3 x Premium SSD v2": (True, 192),
+        "The tier P60": (False, 192),
+        "3 x Premium SSD v2": (False, 192),
         "The VM size Standard_E48s_v3": (True, 750),
         "The VM size Standard_E32s_v3 with cache None": (True, 750),
         "A stripe set of 6 such disks": (False, 128),
     }
+
+
+def test_disks_that_cannot_be_cached_help_where_they_beat_the_present_ones_uncached():
+    remedies = explained(run(5000), "1xP30", "ReadOnly").remedies
+
+    assert [each.helps for each in remedies if "Premium SSD v2" in each.change] == [True]
+
+
+def test_other_load_is_suspected_only_once_every_limit_is_known():
+    texts = [explained(run(9000), "3xP40", "None", size).explanation for size in (LARGE, None)]
+
+    assert [("other load" in text, "not known may have" in text) for text in texts] == [(True, False), (False, True)]
 
 
 def test_small_disks_need_no_larger_vm():
