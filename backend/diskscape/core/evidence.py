@@ -6,10 +6,12 @@ from typing import Generic, TypeVar
 
 from diskscape.core.azure import AzureVm, vm_ids_for
 from diskscape.core.capture import Capture
+from diskscape.core.capture.outputs import BENCHMARK_INDEX
 from diskscape.core.capture.text import normalise, printable
 from diskscape.core.parsers.autofs import parse_autofs
 from diskscape.core.parsers.azure_links import AzureLink, parse_azure_links
 from diskscape.core.parsers.azure_vm import parse_azure_vm, parse_imds
+from diskscape.core.parsers.bench import parse_bench
 from diskscape.core.parsers.common import Parsed, Unreadable
 from diskscape.core.parsers.df import Usage, parse_df
 from diskscape.core.parsers.fstab import parse_fstab
@@ -84,6 +86,7 @@ class MachineIdentity:
 def read_evidence(capture: Capture) -> Evidence:
     files = _Reader(capture)
     _, imds, arm = _read_vm(files)
+    files.value(parse_bench, BENCHMARK_INDEX)  # Its runs are stored apart, but a fault in it belongs with the others.
     return Evidence(
         hostname=files.value(parse_hostname, "hostname.txt"),
         kernel=files.value(parse_kernel, "uname.txt"),

@@ -21,6 +21,7 @@ PROFILES = {
         Profile("ase-scan-128k", "fio", "read", 128, depth=64),
         Profile("iops", "fio", "randread", 8, depth=256, jobs=4),
         Profile("throughput", "fio", "randread", 64, depth=128, jobs=4),
+        Profile("write-throughput", "fio", "randwrite", 64, depth=128, jobs=4, read_percent=0),
         Profile("mixed-75", "fio", "randrw", 64, depth=64, read_percent=75),
         Profile("mixed-25", "fio", "randrw", 64, depth=64, read_percent=25),
         Profile("mixed-0", "fio", "randwrite", 64, depth=64, read_percent=0),
@@ -48,5 +49,6 @@ def _go_live(mount: str) -> List[str]:
         return log
     # The scan goes first, as it starts on the blocks that were written longest ago and that no run has read yet.
     data = ["ase-scan-128k"] if mount.startswith("/sybase/") else []
-    data += ["iops", "throughput", "mixed-75"]
+    # The host cache may answer every read of the file, so only writes are sure to measure the disks.
+    data += ["iops", "throughput", "mixed-75", "write-throughput"]
     return data if _DATA.match(mount) else data + log  # Any other volume may hold both.

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from diskscape.demo.benchmarks import MadeUpRun, bench_files
-from diskscape.server.benchmarks.runs import current_benchmark
+from diskscape.server.benchmarks.runs import of_volume
 from diskscape.server.db.audit import AuditEntry
 from diskscape.server.db.judging import Snapshot
 from diskscape.server.db.reports import Report
@@ -28,7 +28,7 @@ def listed(site, *keys):
 
 def is_current(site, host):
     with site.runtime.reading() as db:
-        return bool(current_benchmark(db, host, DATA))
+        return any(run.is_valid for run in of_volume(db, host, DATA))
 
 
 def test_a_report_yields_its_runs_once_and_no_snapshot(site):
@@ -108,7 +108,8 @@ def test_a_damaged_benchmark_costs_neither_its_report_nor_its_other_runs(site):
     host = site.report(ase(size=SIZE), files={"bench.json": "{"})
 
     assert listed(site, "standing") == [("valid",), ("failed",), ("failed",)]
-    assert site.get(f"/hosts/{host}")["status"] != "unknown"
+    shown = site.get(f"/hosts/{host}")
+    assert (shown["status"] != "unknown", shown["problems"]["bench.json"].startswith("is unreadable")) == (True, True)
 
 
 def test_an_upload_is_judged_and_its_removal_is_audited(site):
@@ -135,6 +136,16 @@ def test_an_upload_from_before_a_change_is_outdated(site):
     [run] = site.do("POST", "/benchmarks", {"host_id": host, "mount": DATA, "text": text})
 
     assert (run["layout"].endswith("E8s_v3"), run["standing"]) == (True, "outdated")
+
+
+def test_an_upload_from_before_the_first_report_is_explained_and_never_counts(site):
+    host = site.report(ase(size=SIZE))
+    body = {"host_id": host, "mount": DATA, "text": SHORT.output, "ran_at": (site.now - timedelta(days=1)).isoformat()}
+
+    [run] = site.do("POST", "/benchmarks", body)
+
+    assert (run["verdict"], run["standing"], "first report" in run["outdated"]) == ("below-limits", "outdated", True)
+    assert (site.findings("rule=benchmark-short"), is_current(site, host)) == ([], False)
 
 
 def test_a_viewer_has_a_paste_explained_and_nothing_is_stored(site):

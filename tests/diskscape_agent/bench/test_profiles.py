@@ -16,6 +16,7 @@ class RealFioTest(VolumeTestCase):
             "ase-scan-128k": (128, 64, 1, 1, 1),
             "iops": (8, 256, 4, 1, 1),
             "throughput": (64, 128, 4, 1, 1),
+            "write-throughput": (64, 128, 4, 0, 0),
             "mixed-75": (64, 64, 1, 0.55, 0.95),
             "mixed-25": (64, 64, 1, 0.05, 0.45),
             "mixed-0": (64, 64, 1, 0, 0),
@@ -52,7 +53,7 @@ class ChoiceTest(VolumeTestCase):
         return [profile.name for profile in profiles.chosen(name, mount)]
 
     def test_go_live_picks_by_role(self):
-        log, data = ["log-latency", "mixed-0"], ["iops", "throughput", "mixed-75"]
+        log, data = ["log-latency", "mixed-0"], ["iops", "throughput", "mixed-75", "write-throughput"]
         for expected, *mounts in (
             (log, "/hana/log", "/hana/log/HN1/mnt00001", "/sybase/AS1/saplog_1", "/sapdb/MX1/saplog"),
             (log, "/oracle/OR1/origlogA", "/oracle/OR1/mirrlogB", "/db2/DB1/log_dir"),

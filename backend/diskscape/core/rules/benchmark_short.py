@@ -2,8 +2,16 @@
 
 from diskscape.core.benchmarks.currency import Benchmark
 from diskscape.core.benchmarks.gauges import reach
-from diskscape.core.benchmarks.standing import bench_command, latest_valid, why_none_is_valid
+from diskscape.core.benchmarks.layout import Layout
+from diskscape.core.benchmarks.standing import (
+    bench_command,
+    ceiling_options,
+    latest_valid,
+    tests_ceiling,
+    why_none_is_valid,
+)
 from diskscape.core.benchmarks.wording import both, workload
+from diskscape.core.limits.view import ceiling_view
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.outcome import (
     Fault,
@@ -20,12 +28,10 @@ from diskscape.core.rules.support.volumes import per_volume
 from diskscape.core.topology.model import Volume
 
 LEAST_PERCENT = Setting("benchmark-short", "least_percent", 75, "Least share of the ceiling to reach", most=90)
-# What a healthy disk may take for one I/O, in seconds.
-_SLOW_ANSWER, _SLOW_ANSWER_PROVISIONED = 0.004, 0.001
 
 
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
-    runs = [each for each in host.benchmarks.get(volume.mount, ()) if not each.is_valid or _could_reach_ceiling(each)]
+    runs = [each for each in host.benchmarks.get(volume.mount, ()) if not each.is_valid or tests_ceiling(each)]
     if volume.nfs or not runs:
         return not_applicable(subject, "no benchmark has tried to reach its ceiling")
     if not (latest := latest_valid(runs)):
@@ -44,7 +50,7 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
             summary=f"A benchmark reached only {_share(each):.0%} of the volume's ceiling",
             expected=f"{least:.0%} or more of {both(top.iops, top.bytes_per_s)}",
             observed=f"{both(each.run.iops, each.run.bytes_per_s)} ({workload(each.run)}), at no limit",
-            fix=_fix(volume),
+            fix=_fix(each.layout),
             disks=volume.data_disks,
         )
         return failed(subject, fault)
@@ -55,22 +61,14 @@ def _share(each: Benchmark) -> float:
     return each.assessment.nearest.ratio if each.assessment.nearest else 0
 
 
-def _could_reach_ceiling(each: Benchmark) -> bool:
-    """A test with few I/Os in flight stays under the ceiling of a healthy volume too."""
-    if each.assessment.verdict != "below-limits":
-        return each.assessment.verdict != "latency-bound"
-    top = reach(each.layout, each.run.io_size, bool(each.run.write_iops))
-    answer = _SLOW_ANSWER_PROVISIONED if each.layout.is_provisioned else _SLOW_ANSWER
-    return top is None or (each.run.in_flight or 0) >= top.iops * answer
-
-
-def _fix(volume: Volume) -> Fix:
+def _fix(layout: Layout) -> Fix:
+    options = ceiling_options(ceiling_view(layout.ceiling) if layout.ceiling else None, layout.stripe_size)
     return Fix(
         (
             "Look for other I/O at the time of the run, such as a backup: all disks of the VM share its limits.",
             "In Azure Monitor, look at the IOPS and Bandwidth Consumed Percentage of the data disks and of the VM "
             "for that time. 100% means that a limit was reached after all.",
-            f"Run it again while the VM is idle: {bench_command(volume.mount)}",
+            f"Run it again while the VM is idle: {bench_command(layout.volume.mount, options)}",
             "If it is still short, open a support case with Microsoft, and attach the run's evidence page.",
         )
     )

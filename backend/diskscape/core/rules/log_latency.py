@@ -1,7 +1,7 @@
 """A write to the log takes too long."""
 
 from diskscape.core.benchmarks.caveats import is_log_write
-from diskscape.core.benchmarks.standing import bench_command, latest_valid, why_none_is_valid
+from diskscape.core.benchmarks.standing import LOG_LATENCY, bench_command, latest_valid, why_none_is_valid
 from diskscape.core.benchmarks.wording import duration, workload
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.outcome import (
@@ -63,7 +63,7 @@ def _fix(host: RuleInput, volume: Volume) -> Fix:
         cure = "These disks should answer in under a millisecond. Rule out other load, then open a support case."
     elif host.vm.is_m_family:
         cure = "Turn on Write Accelerator for every disk of the log, or move it to Premium SSD v2 or Ultra disks."
-    again = f"Measure it again: {bench_command(volume.mount)} --profile log-latency"
+    again = f"Measure it again: {bench_command(volume.mount, LOG_LATENCY, volume.nfs)}"
     return Fix((cure, again))
 
 

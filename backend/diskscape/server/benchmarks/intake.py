@@ -37,6 +37,7 @@ from diskscape.server.runtime import Runtime
 log = logging.getLogger(__name__)
 
 MOST_RUNS = 50
+_CLOCK_SLACK = timedelta(minutes=5)
 _UNKNOWN_ZONE = timedelta(hours=14)
 
 
@@ -112,7 +113,7 @@ def runs_in(text: str) -> tuple[Run, ...]:
 def upload(
     db: Session, runtime: Runtime, actor: Actor, host: Host, mount: str, text: str, job: str, ran_at: datetime | None
 ) -> list[BenchmarkRun]:
-    if ran_at and ran_at > actor.now + timedelta(minutes=5):
+    if ran_at and ran_at > actor.now + _CLOCK_SLACK:
         raise Invalid("ran_at: it lies in the future.")
     runs, output, batch = runs_in(f"{job}\n{text}" if job else text), _without_credentials(text), str(uuid.uuid4())
     lock(db, f"host:{host.id}")
@@ -131,6 +132,8 @@ def upload(
             raise Conflict(f"This output is stored for that volume already, as run {twin}.")
         # Judging would find that too, but only a moment later.
         row.outdated = as_benchmark(row).in_view_of(present, today.azure_as_of).outdated
+        if at + _CLOCK_SLACK < hosts[at].reported_at:
+            row.outdated = row.outdated or "the layout may have changed before the host's first report"
         rows.append(row)
     db.add_all(rows)
     db.flush()

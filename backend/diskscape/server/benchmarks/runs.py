@@ -1,4 +1,4 @@
-"""Stored runs as the core sees them, and whether a volume has one that counts."""
+"""Stored runs as the core sees them."""
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
@@ -6,7 +6,6 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.benchmarks.currency import Benchmark
 from diskscape.core.benchmarks.layout import Layout
-from diskscape.core.benchmarks.standing import latest_valid
 from diskscape.core.parsers.fio_run import Run
 from diskscape.core.rules.support.rule import RuleInput
 from diskscape.server.db.benchmarks import BenchmarkRun
@@ -24,10 +23,8 @@ def of_host(db: Session, host_id: int) -> list[Benchmark]:
     return [as_benchmark(row) for row in db.scalars(select(BenchmarkRun).filter_by(host_id=host_id))]
 
 
-def current_benchmark(db: Session, host_id: int, mount: str) -> list[Benchmark]:
-    """The runs of the volume's latest benchmark that are neither outdated, failed nor spoilt. Empty if it has none."""
-    rows = db.scalars(select(BenchmarkRun).filter_by(host_id=host_id, mount=mount, outdated=None))
-    return latest_valid([as_benchmark(row) for row in rows])
+def of_volume(db: Session, host_id: int, mount: str) -> list[Benchmark]:
+    return [as_benchmark(row) for row in db.scalars(select(BenchmarkRun).filter_by(host_id=host_id, mount=mount))]
 
 
 def record_currency(db: Session, host: RuleInput) -> None:

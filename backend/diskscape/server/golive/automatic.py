@@ -1,6 +1,5 @@
 """Fills the automatic items from findings and from the evidence that is there or missing."""
 
-import shlex
 from collections.abc import Iterable
 
 from diskscape.core.levels import Severity
@@ -118,12 +117,4 @@ def _add_benchmarks(runs: benchmarks.Coverage, item: Item) -> None:
         )
         for run in runs.current
     ]
-    item.gaps += [
-        Gap(
-            key=f"benchmark:{host.id}:{mount}",
-            host_id=host.id,
-            what=f"{mount} on {host.name} has no current, valid benchmark.",
-            how=f"On the host, run: sudo python3 /opt/diskscape-agent/diskscape-agent.pyz bench {shlex.quote(mount)}",
-        )
-        for host, mount in runs.lacking
-    ]
+    item.gaps += runs.gaps

@@ -64,7 +64,7 @@ export function OutdatedNotice({ detail }: { detail: RunDetail }) {
   if (!detail.outdated) return null;
   return (
     <Notice tone="stale" title="This run is outdated.">
-      Since then, {detail.outdated}. It is explained against the layout that it ran on, and no rule counts it.
+      Since then, {detail.outdated}. It is explained against the layout shown below, and no rule counts it.
     </Notice>
   );
 }

@@ -4,7 +4,7 @@ import pytest
 
 from diskscape.demo.benchmarks import MadeUpRun
 from tests.diskscape.core.benchmarks.support import stored
-from tests.support.judging import DATA, ase, cached, checked, result
+from tests.support.judging import DATA, LOG, ase, cached, checked, result
 
 RULE, KNOWN = "benchmark-short", "Standard_E32s_v3"
 AT_LIMIT, SHORT = (MadeUpRun("iops", "randread", 8, iops, depth=256) for iops in (15_000, 6000))
@@ -55,3 +55,21 @@ def test_a_host_with_no_runs_lists_neither_rule_as_not_evaluated():
     view = checked(ase(), without=["mount.txt", "imds.json"])
 
     assert {each.rule for each in view.not_evaluated} & {RULE, "log-latency"} == set()
+
+
+def test_single_writes_at_a_limit_cure_no_short_run():
+    machine = ase(size=KNOWN)
+    single = MadeUpRun("log-latency", "write", 4, 2200, depth=1, engine="psync")
+
+    runs = stored(machine, LOG, single) + stored(machine, LOG, replace(SHORT, iops=900), days_ago=2)
+
+    assert result(machine, RULE, LOG, runs=runs) == "failed"
+
+
+def test_the_fix_for_disks_that_burst_outlasts_their_credits():
+    machine = ase(size=KNOWN)
+
+    view = checked(machine, runs=stored(machine, LOG, replace(SHORT, iops=900)))
+
+    [fix] = [each.fix for each in view.findings if each.rule == RULE]
+    assert f"bench {LOG} --profile write-throughput --runtime 3600" in fix
