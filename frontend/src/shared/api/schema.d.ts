@@ -250,6 +250,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Import Commands
+         * @description What to run on a VM to capture it by hand.
+         */
+        get: operations["import_commands"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description Says what an import would recognise, update and find. Stores nothing.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Host
+         * @description Stores what was recognised, without secrets, as the host's newest report.
+         */
+        post: operations["import_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/reports": {
         parameters: {
             query?: never;
@@ -399,6 +459,243 @@ export interface paths {
         patch: operations["update_system"];
         trace?: never;
     };
+    "/api/v1/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Rules */
+        get: operations["list_rules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Policy */
+        get: operations["get_policy"];
+        /**
+         * Save Policy
+         * @description Saves a new version, and has every host judged again.
+         */
+        put: operations["save_policy"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy.toml": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export Policy */
+        get: operations["export_policy"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Policy Versions
+         * @description Newest first.
+         */
+        get: operations["list_policy_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Policy Choices
+         * @description What an editor of the policy can offer.
+         */
+        get: operations["get_policy_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/planner/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Planner Choices */
+        get: operations["planner_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/planner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Plan Volume
+         * @description The ceiling of a planned stripe set, what binds it, and the commands that add it as a new volume.
+         */
+        get: operations["plan_volume"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/benchmarks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Benchmarks
+         * @description Newest first. `q` searches host names, mount points and SIDs.
+         */
+        get: operations["list_benchmarks"];
+        put?: never;
+        /**
+         * Add Benchmark
+         * @description Stores each run in the output for one volume, with the layout that the volume had when it ran.
+         */
+        post: operations["add_benchmark"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/benchmarks/explanation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Explain Benchmark
+         * @description Explains each run in the output. Stores nothing.
+         */
+        post: operations["explain_benchmark"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/benchmarks/{run_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Benchmark */
+        get: operations["get_benchmark"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove Benchmark
+         * @description For a run that was put on the wrong volume. The audit log keeps its figures.
+         */
+        delete: operations["remove_benchmark"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/policy/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Policy
+         * @description The findings and the statuses that would change, for 100 hosts at a time. Nothing is stored.
+         */
+        post: operations["preview_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/confirmation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Confirm Vanished
+         * @description Confirms that the volume of a `volume-vanished` finding was removed on purpose, which withdraws the finding.
+         */
+        post: operations["confirm_vanished"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/about": {
         parameters: {
             query?: never;
@@ -503,6 +800,8 @@ export interface paths {
         /**
          * List Hosts
          * @description Worst first. `q` searches names and SIDs; `unassigned` keeps the hosts with no SID.
+         *
+         *     Retired hosts are listed only with `retired`, and then no others are.
          */
         get: operations["list_hosts"];
         put?: never;
@@ -570,6 +869,866 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List History
+         * @description The timeline of a host, a system or the landscape, newest first.
+         *
+         *     `q` searches host names and SIDs, and `info` adds the findings of that severity.
+         */
+        get: operations["list_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/history/topology": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Past Topology
+         * @description A host, or the hosts that a system had, as they were at that time.
+         */
+        get: operations["get_past_topology"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/history/difference": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Difference
+         * @description What differs between two times on a host, or on each host of a system. Without `until`, it is now.
+         */
+        get: operations["get_difference"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/history/open-findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count Open Findings
+         * @description How many findings were open on a host, a system or the landscape, at even steps up to now.
+         */
+        get: operations["count_open_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/space": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Space
+         * @description Used space of each volume, in bytes, and when it will be full.
+         */
+        get: operations["get_space"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Comparison
+         * @description The system's hosts side by side, and those of the system `other_id` beside them.
+         */
+        get: operations["get_comparison"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Finding
+         * @description An open or closed finding, with its events, comments and other lives.
+         */
+        get: operations["get_finding"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-owners": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Possible Owners
+         * @description The users to whom a finding can be assigned.
+         */
+        get: operations["list_possible_owners"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/owner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Assign Finding */
+        put: operations["assign_finding"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Comment */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/retire": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retire Host
+         * @description Takes the host out of its systems and withdraws its findings. Its history stays.
+         */
+        post: operations["retire_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore Host */
+        post: operations["restore_host"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/recipients": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Recipients */
+        get: operations["list_recipients"];
+        put?: never;
+        /** Add Recipient */
+        post: operations["add_recipient"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/recipients/{recipient_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Update Recipient */
+        put: operations["update_recipient"];
+        post?: never;
+        /**
+         * Remove Recipient
+         * @description What has not reached it yet is given up.
+         */
+        delete: operations["remove_recipient"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/windows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Windows */
+        get: operations["list_windows"];
+        put?: never;
+        /** Add Window */
+        post: operations["add_window"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/windows/{window_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * End Window
+         * @description Ends it now, which releases what it held. One that has not begun is removed.
+         */
+        delete: operations["end_window"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/demo-fault": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Demo Fault */
+        get: operations["get_demo_fault"];
+        /**
+         * Set Demo Fault
+         * @description Also starts a sweep, which would otherwise be up to one interval away.
+         */
+        put: operations["set_demo_fault"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Alerting */
+        get: operations["get_alerting"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Messages
+         * @description Newest first.
+         */
+        get: operations["list_messages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/messages/{message_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Message */
+        get: operations["get_message"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Test Message
+         * @description Goes through the outbox and a worker, as an alert does.
+         */
+        post: operations["send_test_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/retries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Messages
+         * @description Tries what is waiting or was refused again, now.
+         */
+        post: operations["retry_messages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/dismissals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss Messages
+         * @description Gives up what one message has not delivered. With no message, gives up only what was refused.
+         */
+        post: operations["dismiss_messages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/golives": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Golives
+         * @description By date. `done` lists instead the systems that are signed and unchanged, and whose date has passed.
+         */
+        get: operations["list_golives"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/golive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Plan Golive
+         * @description Puts the system on the board. With no date and nothing submitted, it leaves the board.
+         */
+        patch: operations["plan_golive"];
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/checklist": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Checklist */
+        get: operations["get_checklist"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/checklist.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Checklist Pdf
+         * @description The signed record while the checklist is the one that was signed, else a draft.
+         */
+        get: operations["get_checklist_pdf"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/submissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Submit Checklist */
+        post: operations["submit_checklist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/rejections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reject Checklist */
+        post: operations["reject_checklist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/signoffs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Signoffs
+         * @description Newest first.
+         */
+        get: operations["list_signoffs"];
+        put?: never;
+        /** Sign Checklist */
+        post: operations["sign_checklist"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signoffs/{signoff_id}/record.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Record
+         * @description The record exactly as it was stored, for `diskscape verify`.
+         */
+        get: operations["get_record"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signoffs/{signoff_id}/record.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Record Pdf */
+        get: operations["get_record_pdf"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signoffs/{signoff_id}/revocation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revoke Signoff */
+        post: operations["revoke_signoff"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/gate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Gate
+         * @description Whether a deployment may go ahead.
+         */
+        get: operations["get_gate"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checklist-items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Manual Items */
+        get: operations["list_manual_items"];
+        put?: never;
+        /** Add Manual Item */
+        post: operations["add_manual_item"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checklist-items/{item_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Update Manual Item
+         * @description Other words need a new tick on every system.
+         */
+        put: operations["update_manual_item"];
+        post?: never;
+        /** Remove Manual Item */
+        delete: operations["remove_manual_item"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/ticks/{item_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Tick Item */
+        put: operations["tick_item"];
+        post?: never;
+        /** Untick Item */
+        delete: operations["untick_item"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/waivers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Waivers
+         * @description Those that await a decision, then those in force, then the rest; newest first.
+         */
+        get: operations["list_waivers"];
+        put?: never;
+        /** Request Waiver */
+        post: operations["request_waiver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/waivers/{waiver_id}/decision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Decide Waiver */
+        post: operations["decide_waiver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/waivers/{waiver_id}/end": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End Waiver
+         * @description Takes back a request, or ends a granted waiver early.
+         */
+        post: operations["end_waiver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Audit
+         * @description Newest first.
+         */
+        get: operations["list_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/audit.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export Audit */
+        get: operations["export_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/findings.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export Findings */
+        get: operations["export_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/system-disks.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export System Disks
+         * @description The disks of the matching systems, and of those that they name as their database.
+         */
+        get: operations["export_system_disks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/host-disks.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Host Disks
+         * @description Every disk of the matching hosts, or of one.
+         */
+        get: operations["export_host_disks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -585,6 +1744,85 @@ export interface components {
             demo: boolean;
             /** Azure Configured */
             azure_configured: boolean;
+        };
+        /** AlertingOut */
+        AlertingOut: {
+            smtp: components["schemas"]["SmtpOut"] | null;
+            /** Sender */
+            sender: string;
+            /**
+             * Alert To
+             * @description The addresses in DISKSCAPE_ALERT_TO
+             */
+            alert_to: string[];
+            /** Has Readers */
+            has_readers: boolean;
+            /** Group Seconds */
+            group_seconds: number;
+            /**
+             * Hour
+             * @description Of the reminder and the digest, in UTC
+             */
+            hour: number;
+            /** Links To */
+            links_to: string;
+            /** Has Public Url */
+            has_public_url: boolean;
+            /** Held */
+            held: components["schemas"]["HeldOut"][];
+            trouble: components["schemas"]["TroubleOut"] | null;
+        };
+        /** AseFolderView */
+        AseFolderView: {
+            /** Path */
+            path: string;
+            /** Sid */
+            sid: string | null;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other";
+            /** Mount */
+            mount: string | null;
+            /** Is Mount Point */
+            is_mount_point: boolean;
+            /** File Count */
+            file_count: number | null;
+            /** File Bytes */
+            file_bytes: number | null;
+        };
+        /** AssignmentIn */
+        AssignmentIn: {
+            /**
+             * User Id
+             * @description null leaves the finding without an owner
+             */
+            user_id: number | null;
+        };
+        /** AuditOut */
+        AuditOut: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Actor */
+            actor: string;
+            /** Action */
+            action: string;
+            /** Target */
+            target: string;
+            /** Before */
+            before: {
+                [key: string]: unknown;
+            } | null;
+            /** After */
+            after: {
+                [key: string]: unknown;
+            } | null;
         };
         /** AzureOut */
         AzureOut: {
@@ -605,6 +1843,175 @@ export interface components {
              * @description Hosts whose VM the last good sweep of its subscription did not list
              */
             unlisted_hosts: number;
+        };
+        /** BoardEntry */
+        BoardEntry: {
+            system: components["schemas"]["SystemFacts"];
+            /** Planned On */
+            planned_on: string | null;
+            /**
+             * Stage
+             * @enum {string}
+             */
+            stage: "blocked" | "ready" | "submitted" | "rejected" | "signed" | "changed" | "revoked";
+            /**
+             * Blockers
+             * @description The items that are failed or lack evidence
+             */
+            blockers: components["schemas"]["Item"][];
+            /** Waivers */
+            waivers: number;
+            /** Changed Since Signoff */
+            changed_since_signoff: string[];
+        };
+        /**
+         * BoundView
+         * @description In IOPS, or in bytes per second.
+         */
+        BoundView: {
+            /** Value */
+            value: number | null;
+            /** Burst */
+            burst: number | null;
+            /** Bound By */
+            bound_by: ("disk" | "vm-uncached" | "vm-cached" | "write-accelerator")[];
+            /** Unknown */
+            unknown: string | null;
+            /** Cache Hits */
+            cache_hits: number | null;
+            /** Limits */
+            limits: components["schemas"]["LimitView"][];
+        };
+        /** Caveat */
+        Caveat: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "partial" | "brief" | "paced" | "depth" | "other-load" | "uneven" | "page-cache" | "host-cache" | "burst" | "wrong-limits";
+            /** Text */
+            text: string;
+            /**
+             * Spoils
+             * @default true
+             */
+            spoils?: boolean;
+        };
+        /** CeilingView */
+        CeilingView: {
+            iops: components["schemas"]["BoundView"];
+            throughput: components["schemas"]["BoundView"];
+            /** By Size */
+            by_size: boolean;
+            /** Summary */
+            summary: string;
+        };
+        /** Change */
+        Change: {
+            /** Text */
+            text: string;
+            /** Mounts */
+            mounts: string[];
+            /** Sids */
+            sids: string[];
+        };
+        /** CheckView */
+        CheckView: {
+            /** Os Release */
+            os_release: string | null;
+            /** Kernel */
+            kernel: string | null;
+            vm: components["schemas"]["VmView"] | null;
+            /** Sids */
+            sids: string[];
+            /** Installations */
+            installations: components["schemas"]["Installation"][];
+            /** Volumes */
+            volumes: components["schemas"]["VolumeView"][];
+            /** Disks */
+            disks: components["schemas"]["DiskView"][];
+            /** Host */
+            host: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "unknown" | "warning" | "critical";
+            /** Findings */
+            findings: components["schemas"]["FindingView"][];
+            /** Not Evaluated */
+            not_evaluated: components["schemas"]["NotEvaluatedView"][];
+            /** Problems */
+            problems: {
+                [key: string]: string;
+            };
+            plan?: components["schemas"]["Plan"] | null;
+            /** Ase Folders */
+            ase_folders?: components["schemas"]["AseFolderView"][];
+            /** Rules Off */
+            rules_off?: string[];
+        };
+        /** ChecklistOut */
+        ChecklistOut: {
+            system: components["schemas"]["SystemFacts"];
+            /** Planned On */
+            planned_on: string | null;
+            /** Ready */
+            ready: boolean;
+            /** Digest */
+            digest: string;
+            /**
+             * Metadata Allowed
+             * @description Whether an administrator lets the VM's own word stand in for ARM's
+             */
+            metadata_allowed: boolean;
+            /** Items */
+            items: components["schemas"]["Item"][];
+            /** Hosts */
+            hosts: components["schemas"]["HostFacts"][];
+            /** Benchmarks */
+            benchmarks: components["schemas"]["RecordedBenchmark"][];
+            /**
+             * Waivers
+             * @description Those that are granted or await a decision
+             */
+            waivers: components["schemas"]["WaiverOut"][];
+            /** Policy Version */
+            policy_version: number;
+            /** Policy Text */
+            policy_text: string;
+            /** Rule Versions */
+            rule_versions: {
+                [key: string]: number;
+            };
+            /** Diskscape Version */
+            diskscape_version: string;
+            /**
+             * As Of
+             * Format: date-time
+             */
+            as_of: string;
+            /**
+             * Stage
+             * @enum {string}
+             */
+            stage: "blocked" | "ready" | "submitted" | "rejected" | "signed" | "changed" | "revoked";
+            /**
+             * Judging Owed
+             * @description While a host awaits judging, nothing can be submitted or signed
+             */
+            judging_owed: boolean;
+            /** @description The latest */
+            submission: components["schemas"]["SubmissionOut"] | null;
+            /**
+             * Changed Since Submission
+             * @description Only while that awaits a decision
+             */
+            changed_since_submission: string[];
+            /** @description The latest, which may be revoked */
+            signoff: components["schemas"]["SignoffOut"] | null;
+            /** Changed Since Signoff */
+            changed_since_signoff: string[];
         };
         /** ClaimOut */
         ClaimOut: {
@@ -631,6 +2038,66 @@ export interface components {
              * Format: date-time
              */
             last_seen_at: string;
+        };
+        /** CommandsOut */
+        CommandsOut: {
+            /**
+             * Block
+             * @description To paste on the VM. What it prints is a complete capture
+             */
+            block: string;
+            /** Files */
+            files: components["schemas"]["FileState"][];
+            /** Max Bytes */
+            max_bytes: number;
+            /** Max Files */
+            max_files: number;
+        };
+        /** CommentIn */
+        CommentIn: {
+            /** Text */
+            text: string;
+        };
+        /** ComparedFact */
+        ComparedFact: {
+            /** Label */
+            label: string;
+            /** Values */
+            values: (string | null)[];
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "same" | "different" | "unknown";
+        };
+        /** ComparedGroup */
+        ComparedGroup: {
+            /** Title */
+            title: string;
+            /** Role */
+            role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
+            /** Facts */
+            facts: components["schemas"]["ComparedFact"][];
+        };
+        /** ComparisonOut */
+        ComparisonOut: {
+            /**
+             * Tier
+             * @enum {string}
+             */
+            tier: "database" | "application";
+            /**
+             * Tiers
+             * @description Those of which the systems have hosts
+             */
+            tiers: ("database" | "application")[];
+            /** Nodes */
+            nodes: components["schemas"]["NodeOut"][];
+            /**
+             * Groups
+             * @description Empty with fewer than two nodes, or none of one system
+             */
+            groups: components["schemas"]["ComparedGroup"][];
         };
         /** CorrectionIn */
         CorrectionIn: {
@@ -676,6 +2143,191 @@ export interface components {
              */
             landscape?: string | null;
         };
+        /** DeliveryOut */
+        DeliveryOut: {
+            /** Id */
+            id: number;
+            /**
+             * Channel
+             * @enum {string}
+             */
+            channel: "mail" | "webhook";
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "waiting" | "sent" | "refused" | "dismissed";
+            /** Attempts */
+            attempts: number;
+            /** Last Attempt At */
+            last_attempt_at: string | null;
+            /**
+             * Next Attempt At
+             * Format: date-time
+             */
+            next_attempt_at: string;
+            /** Last Error */
+            last_error: string | null;
+        };
+        /** DemoFaultIn */
+        DemoFaultIn: {
+            /** Present */
+            present: boolean;
+        };
+        /** DemoFaultOut */
+        DemoFaultOut: {
+            /** Disk */
+            disk: string;
+            /** Present */
+            present: boolean;
+        };
+        /** DescriptionIn */
+        DescriptionIn: {
+            /**
+             * Disks
+             * @description Such as 3xP40, 2xP30+1xP40 or 2xPremiumV2
+             */
+            disks: string;
+            /** Caching */
+            caching?: string | null;
+            /** Vm Size */
+            vm_size?: string | null;
+            /** Disk Iops */
+            disk_iops?: number | null;
+            /** Disk Mbps */
+            disk_mbps?: number | null;
+        };
+        /** Design */
+        Design: {
+            /**
+             * Vm Size
+             * @default Standard_E16s_v3
+             */
+            vm_size?: string;
+            /**
+             * Disk
+             * @default P30
+             */
+            disk?: string;
+            /**
+             * Count
+             * @default 3
+             */
+            count?: number;
+            /**
+             * Caching
+             * @default ReadOnly
+             */
+            caching?: string;
+            /**
+             * Block Kib
+             * @default 16
+             */
+            block_kib?: number;
+            /**
+             * Stripe Kib
+             * @default 128
+             */
+            stripe_kib?: number;
+            /**
+             * Write Accelerator
+             * @default false
+             */
+            write_accelerator?: boolean;
+            /**
+             * Size Gib
+             * @default 1024
+             */
+            size_gib?: number;
+            /**
+             * Iops
+             * @default 3000
+             */
+            iops?: number;
+            /**
+             * Mbps
+             * @default 125
+             */
+            mbps?: number;
+        };
+        /** DeviceCounts */
+        DeviceCounts: {
+            /** Name */
+            name: string;
+            /** Read Ios */
+            read_ios: number;
+            /** Write Ios */
+            write_ios: number;
+            /**
+             * Merges
+             * @default 0
+             */
+            merges?: number;
+            /** Utilisation */
+            utilisation?: number | null;
+        };
+        /** DeviceFile */
+        DeviceFile: {
+            /** Path */
+            path: string;
+            /** Size Bytes */
+            size_bytes: number | null;
+            /** Mount */
+            mount: string | null;
+        };
+        /** DifferenceOut */
+        DifferenceOut: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /**
+             * Compared From
+             * @description Later than asked if the record starts later; null if nothing is on record for the second time
+             */
+            compared_from: string | null;
+            /** Changes */
+            changes: components["schemas"]["Change"][];
+            /**
+             * Opened
+             * @description Findings open at the second time and not at the first
+             */
+            opened: components["schemas"]["EventOut"][];
+            /**
+             * Closed
+             * @description Findings open at the first time and not at the second
+             */
+            closed: components["schemas"]["EventOut"][];
+            /**
+             * Regraded
+             * @description Findings open at both times, with another severity
+             */
+            regraded: components["schemas"]["EventOut"][];
+        };
+        /** DigestIn */
+        DigestIn: {
+            /**
+             * Digest
+             * @description That of the checklist that was looked at
+             */
+            digest: string;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+        };
+        /** DiskChoiceOut */
+        DiskChoiceOut: {
+            /** Name */
+            name: string;
+            /** Label */
+            label: string;
+            /** Type */
+            type: string;
+        };
         /** DiskView */
         DiskView: {
             /** Key */
@@ -709,6 +2361,15 @@ export interface components {
             iops: number | null;
             /** Mbps */
             mbps: number | null;
+            /**
+             * Limits By Size
+             * @default false
+             */
+            limits_by_size?: boolean;
+            /** Burst Iops */
+            burst_iops?: number | null;
+            /** Burst Mbps */
+            burst_mbps?: number | null;
         };
         /** DismissalIn */
         DismissalIn: {
@@ -794,6 +2455,36 @@ export interface components {
              */
             warning: string | null;
         };
+        /** EntryOut */
+        EntryOut: {
+            /** Key */
+            key: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Kind */
+            kind: ("first" | "changed") | ("retired" | "restored") | "finding";
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Systems */
+            systems: components["schemas"]["SystemRef"][];
+            /** Cause */
+            cause?: string | null;
+            /** Changes */
+            changes?: components["schemas"]["Change"][];
+            event?: components["schemas"]["EventOut"] | null;
+            /** Made By */
+            made_by?: string | null;
+            /**
+             * Reason
+             * @default
+             */
+            reason?: string;
+        };
         /** EnvironmentCounts */
         EnvironmentCounts: {
             /** Critical */
@@ -809,6 +2500,47 @@ export interface components {
              * @enum {string}
              */
             environment: "production" | "qa" | "development" | "sandbox";
+        };
+        /**
+         * EventOut
+         * @description A finding as it was when it opened, changed or closed.
+         */
+        EventOut: {
+            /** Id */
+            id: number;
+            /** Finding Id */
+            finding_id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "opened" | "worsened" | "eased" | "changed" | "resolved" | "withdrawn";
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Cause */
+            cause: string | null;
+            /** Rule */
+            rule: string;
+            /** Mount */
+            mount: string | null;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Summary */
+            summary: string;
+            /** Expected */
+            expected: string;
+            /** Observed */
+            observed: string;
+            /** Rule Version */
+            rule_version: number;
+            /** Policy Version */
+            policy_version: number;
         };
         /** EvidenceOut */
         EvidenceOut: {
@@ -834,6 +2566,97 @@ export interface components {
             errors: {
                 [key: string]: string;
             };
+        };
+        /** ExplainIn */
+        ExplainIn: {
+            /**
+             * Text
+             * @description What fio or dd printed
+             */
+            text: string;
+            /** @description A known volume, as it is now */
+            volume?: components["schemas"]["VolumeIn"] | null;
+            /** @description In place of a known volume */
+            described?: components["schemas"]["DescriptionIn"] | null;
+        };
+        /** ExplainedOut */
+        ExplainedOut: {
+            run: components["schemas"]["Run"];
+            explanation: components["schemas"]["Explanation"];
+        };
+        /** Explanation */
+        Explanation: {
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "at-limit" | "latency-bound" | "below-limits" | "above-limits" | "failed";
+            /** Limits */
+            limits: string[];
+            /** Explanation */
+            explanation: string;
+            /** Headline */
+            headline: string;
+            /** Sentences */
+            sentences: string[];
+            /** Spoilt */
+            spoilt: boolean;
+            /** Caveats */
+            caveats: components["schemas"]["Caveat"][];
+            /** Unknown */
+            unknown: string[];
+            /** Gauges */
+            gauges: components["schemas"]["GaugeView"][];
+            /** Remedies */
+            remedies: components["schemas"]["Remedy"][];
+            /** Fitting Sizes */
+            fitting_sizes: components["schemas"]["FittingSize"][];
+            /** Workload */
+            workload: string;
+            /** Layout */
+            layout: string;
+            /** In Flight */
+            in_flight: number | null;
+        };
+        /** FileState */
+        FileState: {
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "recognised" | "partial" | "unreadable" | "missing";
+            /** Needed */
+            needed: boolean;
+            /** Adds */
+            adds: string;
+            /** Command */
+            command: string;
+            /**
+             * Remarks
+             * @default []
+             */
+            remarks?: string[];
+        };
+        /** FindingChange */
+        FindingChange: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Rule */
+            rule: string;
+            /** Mount */
+            mount: string | null;
+            /** Sids */
+            sids: string[];
+            /** Summary */
+            summary: string;
+            /** Before */
+            before: ("info" | "warning" | "critical") | null;
+            /** After */
+            after: ("info" | "warning" | "critical") | null;
         };
         /** FindingOut */
         FindingOut: {
@@ -905,6 +2728,154 @@ export interface components {
             changed_at: string;
             /** Held Reason */
             held_reason: string | null;
+            owner: components["schemas"]["OwnerOut"] | null;
+            /** Waived */
+            waived: boolean;
+        };
+        /** FindingView */
+        FindingView: {
+            /** Rule */
+            rule: string;
+            /** Title */
+            title: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Summary */
+            summary: string;
+            /** Mount */
+            mount: string | null;
+            /** Sids */
+            sids: string[];
+            /** Luns */
+            luns: number[];
+            /** Disk Keys */
+            disk_keys: string[];
+            /** Expected */
+            expected: string;
+            /** Observed */
+            observed: string;
+            /** Source */
+            source: ("arm" | "imds") | null;
+            /** Why */
+            why: string;
+            /** Reference */
+            reference: string;
+            /** Fix */
+            fix: string;
+            /** Fix Steps */
+            fix_steps: string[];
+            /** Fix Az */
+            fix_az: string | null;
+            /** Fix Powershell */
+            fix_powershell: string | null;
+            /** Fix Caching */
+            fix_caching: {
+                [key: string]: string;
+            };
+        };
+        /** FittingSize */
+        FittingSize: {
+            /** Size */
+            size: string;
+            /** Limits */
+            limits: string[];
+        };
+        /** Gap */
+        Gap: {
+            /** Key */
+            key: string;
+            /** Host Id */
+            host_id?: number | null;
+            /** What */
+            what: string;
+            /**
+             * How
+             * @description How to supply it
+             */
+            how: string;
+        };
+        /** GateOut */
+        GateOut: {
+            system: components["schemas"]["SystemFacts"];
+            /**
+             * Open
+             * @description Signed, unchanged, and with evidence good enough to show that
+             */
+            open: boolean;
+            /**
+             * Stage
+             * @enum {string}
+             */
+            stage: "blocked" | "ready" | "submitted" | "rejected" | "signed" | "changed" | "revoked";
+            signoff: components["schemas"]["SignoffOut"] | null;
+            /** Changes */
+            changes: string[];
+            /**
+             * Doubts
+             * @description Why a change could have gone unseen
+             */
+            doubts: string[];
+        };
+        /** GaugeView */
+        GaugeView: {
+            /** Id */
+            id: string;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "disk" | "vm-uncached" | "vm-cached" | "write-accelerator";
+            /**
+             * Metric
+             * @enum {string}
+             */
+            metric: "iops" | "throughput";
+            /** Burst */
+            burst: boolean;
+            /** Limit */
+            limit: number;
+            /** Measured */
+            measured: number;
+            /** Ratio */
+            ratio: number;
+            /** Reached */
+            reached: boolean;
+            /** By Writes */
+            by_writes: boolean;
+        };
+        /**
+         * GoLiveIn
+         * @description Keys that are left out stay as they are.
+         */
+        GoLiveIn: {
+            /** Planned On */
+            planned_on?: string | null;
+            /**
+             * Allow Metadata
+             * @description Needs an administrator
+             * @default false
+             */
+            allow_metadata?: boolean;
+        };
+        /** Growth */
+        Growth: {
+            /** Bytes Per Day */
+            bytes_per_day: number;
+            /** Full At */
+            full_at: string | null;
+        };
+        /** HeldOut */
+        HeldOut: {
+            /**
+             * Reason
+             * @enum {string}
+             */
+            reason: "grouping" | "burst" | "flapping" | "maintenance" | "no recipient";
+            /** Alerts */
+            alerts: number;
         };
         /** HostDetailOut */
         HostDetailOut: {
@@ -922,12 +2893,22 @@ export interface components {
             /** Resource Id */
             resource_id: string | null;
             /**
+             * Retired At
+             * @description A retired host's status is unknown
+             */
+            retired_at: string | null;
+            /**
              * Status
              * @enum {string}
              */
             status: "ok" | "unknown" | "warning" | "critical";
             /** Systems */
             systems: components["schemas"]["SystemRef"][];
+            /**
+             * Rules Off
+             * @description What the policy turns off for any of its SIDs
+             */
+            rules_off: string[];
             /** Vm Size */
             vm_size: string | null;
             /**
@@ -963,6 +2944,8 @@ export interface components {
             findings: components["schemas"]["FindingOut"][];
             /** Not Evaluated */
             not_evaluated: components["schemas"]["NotEvaluatedView"][];
+            /** @description Every fix for the VM, whichever SID it serves, with one downtime */
+            plan: components["schemas"]["Plan"] | null;
             /** Corrections */
             corrections: components["schemas"]["CorrectionOut"][];
             /**
@@ -970,6 +2953,25 @@ export interface components {
              * @description Whether a change is still to be judged
              */
             judging_owed: boolean;
+        };
+        /** HostFacts */
+        HostFacts: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Resource Id */
+            resource_id: string | null;
+            /** Report Id */
+            report_id: string;
+            /**
+             * Reported At
+             * Format: date-time
+             */
+            reported_at: string;
+            /** Arm Observed At */
+            arm_observed_at: string | null;
+            topology: components["schemas"]["TopologyView"] | null;
         };
         /** HostNotEvaluatedOut */
         HostNotEvaluatedOut: {
@@ -996,12 +2998,22 @@ export interface components {
             /** Resource Id */
             resource_id: string | null;
             /**
+             * Retired At
+             * @description A retired host's status is unknown
+             */
+            retired_at: string | null;
+            /**
              * Status
              * @enum {string}
              */
             status: "ok" | "unknown" | "warning" | "critical";
             /** Systems */
             systems: components["schemas"]["SystemRef"][];
+            /**
+             * Rules Off
+             * @description What the policy turns off for any of its SIDs
+             */
+            rules_off: string[];
             /** Vm Size */
             vm_size: string | null;
             /**
@@ -1033,6 +3045,33 @@ export interface components {
              */
             error: string | null;
         };
+        /** ImportOut */
+        ImportOut: {
+            /** Host Id */
+            host_id: number;
+            /** Report Id */
+            report_id: string;
+            /** Hostname */
+            hostname: string;
+        };
+        /** ImportPreviewOut */
+        ImportPreviewOut: {
+            /** Hostname */
+            hostname: string | null;
+            /** @description The host that the import would update */
+            existing_host: components["schemas"]["KnownHostOut"] | null;
+            /** Files */
+            files: components["schemas"]["FileState"][];
+            /** Warnings */
+            warnings: string[];
+            /**
+             * Refusal
+             * @description Why the import would be refused as it stands
+             */
+            refusal: string | null;
+            /** @description As `diskscape check` judges it: by the capture alone, as production */
+            check: components["schemas"]["CheckView"];
+        };
         /**
          * Installation
          * @description A database that is installed on the host.
@@ -1053,6 +3092,102 @@ export interface components {
              */
             passive?: boolean;
         };
+        /** Item */
+        Item: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "passed" | "failed" | "waived" | "not-applicable" | "missing-evidence";
+            /**
+             * Manual Id
+             * @description Of a manual item, in the template
+             */
+            manual_id?: number | null;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Rules
+             * @default []
+             */
+            rules?: string[];
+            /**
+             * Findings
+             * @description Info findings are listed too, and do not block
+             * @default []
+             */
+            findings?: components["schemas"]["ItemFinding"][];
+            /**
+             * Gaps
+             * @default []
+             */
+            gaps?: components["schemas"]["Gap"][];
+            /**
+             * Gap Waiver Id
+             * @description The granted waiver that covers the gaps
+             */
+            gap_waiver_id?: number | null;
+            /**
+             * Evidence
+             * @default []
+             */
+            evidence?: components["schemas"]["Support"][];
+            /**
+             * Notes
+             * @default []
+             */
+            notes?: string[];
+            tick?: components["schemas"]["TickOut"] | null;
+        };
+        /** ItemFinding */
+        ItemFinding: {
+            /** Id */
+            id: number;
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Rule */
+            rule: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Mount */
+            mount: string | null;
+            /** Luns */
+            luns: number[];
+            /** Summary */
+            summary: string;
+            /** Expected */
+            expected: string;
+            /** Observed */
+            observed: string;
+            /**
+             * Waiver Id
+             * @description The granted waiver that covers it
+             */
+            waiver_id: number | null;
+        };
+        /** KnownHostOut */
+        KnownHostOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Landscape */
+            landscape: string;
+            /** Has Agent */
+            has_agent: boolean;
+        };
         /** LandscapeOut */
         LandscapeOut: {
             systems: components["schemas"]["StatusCounts"];
@@ -1064,8 +3199,13 @@ export interface components {
             findings_by_rule: components["schemas"]["RuleCounts"][];
             /** Landscapes */
             landscapes: string[];
-            /** Hosts */
+            /**
+             * Hosts
+             * @description Without the retired ones
+             */
             hosts: number;
+            /** Retired Hosts */
+            retired_hosts: number;
             /** @description Hosts with no SID, which no system's status shows */
             unassigned_hosts: components["schemas"]["StatusCounts"];
             /**
@@ -1073,6 +3213,15 @@ export interface components {
              * @description Machines that await an administrator's decision
              */
             refused_hosts: number;
+        };
+        /** Latency */
+        Latency: {
+            /** Mean Us */
+            mean_us: number;
+            /** Percentiles Us */
+            percentiles_us?: {
+                [key: string]: number;
+            };
         };
         /** Layer */
         Layer: {
@@ -1083,9 +3232,64 @@ export interface components {
             kind: "lvm" | "md" | "luks" | "partition" | "multipath" | "mapper";
             /** Name */
             name: string;
+            /** Level */
+            level?: string | null;
+        };
+        /** LifeOut */
+        LifeOut: {
+            /** Id */
+            id: number;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /**
+             * Opened At
+             * Format: date-time
+             */
+            opened_at: string;
+            /** Closed At */
+            closed_at: string | null;
+        };
+        /** LimitView */
+        LimitView: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "disk" | "vm-uncached" | "vm-cached" | "write-accelerator";
+            /** Value */
+            value: number | null;
+            /** Burst */
+            burst: number | null;
+        };
+        /** ManualItemIn */
+        ManualItemIn: {
+            /** Title */
+            title: string;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+        };
+        /** ManualItemOut */
+        ManualItemOut: {
+            /** Id */
+            id: number;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
         };
         /** MeOut */
         MeOut: {
+            /**
+             * Id
+             * @description Null for a token with no owner
+             */
+            id: number | null;
             /** Username */
             username: string;
             /** Display Name */
@@ -1097,6 +3301,78 @@ export interface components {
             role: "viewer" | "operator" | "approver" | "admin";
             /** Must Change Password */
             must_change_password: boolean;
+        };
+        /** MessageChoice */
+        MessageChoice: {
+            /**
+             * Message Id
+             * @description A message's `id`; null for all
+             */
+            message_id?: number | null;
+        };
+        /** MessageDetailOut */
+        MessageDetailOut: {
+            /** Id */
+            id: number;
+            /** Message Id */
+            message_id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Subject */
+            subject: string;
+            /**
+             * Tone
+             * @enum {string}
+             */
+            tone: "critical" | "warning" | "ok" | "unknown" | "info";
+            /** Deliveries */
+            deliveries: components["schemas"]["DeliveryOut"][];
+            /** Text */
+            text: string;
+            /** Html */
+            html: string;
+        };
+        /** MessageOut */
+        MessageOut: {
+            /** Id */
+            id: number;
+            /** Message Id */
+            message_id: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Subject */
+            subject: string;
+            /**
+             * Tone
+             * @enum {string}
+             */
+            tone: "critical" | "warning" | "ok" | "unknown" | "info";
+            /** Deliveries */
+            deliveries: components["schemas"]["DeliveryOut"][];
+        };
+        /** NewVolume */
+        NewVolume: {
+            /** Mount */
+            mount: string;
+            /** Az */
+            az: string;
+            /** Host */
+            host: string;
+            /** Notes */
+            notes: string[];
+        };
+        /** NodeOut */
+        NodeOut: {
+            system: components["schemas"]["SystemRef"];
+            host: components["schemas"]["HostOut"];
+            /** Azure Stale */
+            azure_stale: boolean;
         };
         /** NotEvaluatedView */
         NotEvaluatedView: {
@@ -1111,6 +3387,60 @@ export interface components {
             /** Blinds */
             blinds: boolean;
         };
+        /** NoteOut */
+        NoteOut: {
+            /** Id */
+            id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "comment" | "assigned" | "unassigned";
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Made By */
+            made_by: string;
+            /** Text */
+            text: string;
+        };
+        /** OpenCountOut */
+        OpenCountOut: {
+            /** Critical */
+            critical: number;
+            /** Warning */
+            warning: number;
+            /** Info */
+            info: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /** OwnerOut */
+        OwnerOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+        };
+        /** Page[AuditOut] */
+        Page_AuditOut_: {
+            /** Items */
+            items: components["schemas"]["AuditOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[BoardEntry] */
+        Page_BoardEntry_: {
+            /** Items */
+            items: components["schemas"]["BoardEntry"][];
+            /** Total */
+            total: number;
+        };
         /** Page[ClaimOut] */
         Page_ClaimOut_: {
             /** Items */
@@ -1122,6 +3452,13 @@ export interface components {
         Page_EnrolmentTokenOut_: {
             /** Items */
             items: components["schemas"]["EnrolmentTokenOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[EntryOut] */
+        Page_EntryOut_: {
+            /** Items */
+            items: components["schemas"]["EntryOut"][];
             /** Total */
             total: number;
         };
@@ -1143,6 +3480,55 @@ export interface components {
         Page_HostOut_: {
             /** Items */
             items: components["schemas"]["HostOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[ManualItemOut] */
+        Page_ManualItemOut_: {
+            /** Items */
+            items: components["schemas"]["ManualItemOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[MessageOut] */
+        Page_MessageOut_: {
+            /** Items */
+            items: components["schemas"]["MessageOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[PolicyVersionOut] */
+        Page_PolicyVersionOut_: {
+            /** Items */
+            items: components["schemas"]["PolicyVersionOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[RecipientOut] */
+        Page_RecipientOut_: {
+            /** Items */
+            items: components["schemas"]["RecipientOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[RulePage] */
+        Page_RulePage_: {
+            /** Items */
+            items: components["schemas"]["RulePage"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[RunOut] */
+        Page_RunOut_: {
+            /** Items */
+            items: components["schemas"]["RunOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[SignoffOut] */
+        Page_SignoffOut_: {
+            /** Items */
+            items: components["schemas"]["SignoffOut"][];
             /** Total */
             total: number;
         };
@@ -1181,6 +3567,20 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[WaiverOut] */
+        Page_WaiverOut_: {
+            /** Items */
+            items: components["schemas"]["WaiverOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[WindowOut] */
+        Page_WindowOut_: {
+            /** Items */
+            items: components["schemas"]["WindowOut"][];
+            /** Total */
+            total: number;
+        };
         /** PasswordIn */
         PasswordIn: {
             /** Current Password */
@@ -1188,10 +3588,242 @@ export interface components {
             /** New Password */
             new_password: string;
         };
+        /** PastHostOut */
+        PastHostOut: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /**
+             * Since
+             * @description When this configuration was first seen; null if none is on record
+             */
+            since: string | null;
+            /** Until */
+            until: string | null;
+            topology: components["schemas"]["TopologyView"] | null;
+            /**
+             * Findings
+             * @description Those open then, with the severity and values of that time
+             */
+            findings: components["schemas"]["FindingOut"][];
+        };
+        /** Plan */
+        Plan: {
+            /** Findings */
+            findings: components["schemas"]["PlannedFinding"][];
+            /** Left Out */
+            left_out: number;
+            /** Needs Downtime */
+            needs_downtime: boolean;
+            /** Steps */
+            steps: string[];
+            /** Az */
+            az: string | null;
+            /** Powershell */
+            powershell: string | null;
+            /** Text */
+            text: string;
+        };
+        /** PlannedFinding */
+        PlannedFinding: {
+            /** Rule */
+            rule: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Mount */
+            mount: string | null;
+            /** Summary */
+            summary: string;
+        };
+        /** PlannerChoicesOut */
+        PlannerChoicesOut: {
+            /** Vm Sizes */
+            vm_sizes: string[];
+            /** Disks */
+            disks: components["schemas"]["DiskChoiceOut"][];
+        };
+        /** PolicyChoicesOut */
+        PolicyChoicesOut: {
+            /** Role Keys */
+            role_keys: string[];
+            /**
+             * Cache
+             * @description The default for each role key
+             */
+            cache: {
+                [key: string]: string[];
+            };
+            /** Vg Names */
+            vg_names: {
+                [key: string]: string[];
+            };
+            /** Lv Names */
+            lv_names: {
+                [key: string]: string[];
+            };
+            /** Size Figures */
+            size_figures: string[];
+            /**
+             * Unknown Sizes
+             * @description Sizes in use whose cached or uncached limit is not known
+             */
+            unknown_sizes: string[];
+        };
+        /** PolicyOut */
+        PolicyOut: {
+            /**
+             * Version
+             * @description 0 is the rules' own defaults
+             * @default 0
+             */
+            version?: number;
+            /**
+             * Text
+             * @default format = 1
+             */
+            text?: string;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /** Made By */
+            made_by?: string | null;
+            /** Made At */
+            made_at?: string | null;
+            /** Document */
+            document: {
+                [key: string]: unknown;
+            };
+            /**
+             * Hosts To Judge
+             * @description How many hosts still await judging, for this or another reason
+             */
+            hosts_to_judge: number;
+        };
+        /** PolicyPreviewIn */
+        PolicyPreviewIn: {
+            /**
+             * Text
+             * @description The policy file, in TOML
+             */
+            text?: string | null;
+            /**
+             * Document
+             * @description Instead of `text`: the same keys as JSON
+             */
+            document?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * After
+             * @description `next` of the answer before
+             * @default 0
+             */
+            after?: number;
+            /**
+             * Validate Only
+             * @description Only reads the policy, and tries it on no host
+             * @default false
+             */
+            validate_only?: boolean;
+        };
+        /** PolicyPreviewOut */
+        PolicyPreviewOut: {
+            /**
+             * Text
+             * @description The file that would be saved
+             */
+            text: string;
+            /** Document */
+            document: {
+                [key: string]: unknown;
+            };
+            /** Changes */
+            changes: components["schemas"]["FindingChange"][];
+            /**
+             * Status Changes
+             * @description Of hosts; one can change although no finding does
+             */
+            status_changes: components["schemas"]["StatusChange"][];
+            /**
+             * Failed Hosts
+             * @description Hosts whose judging fails, for which nothing can be said
+             */
+            failed_hosts: string[];
+            /** Hosts Done */
+            hosts_done: number;
+            /** Hosts Total */
+            hosts_total: number;
+            /**
+             * Next
+             * @description Null once every host has been looked at
+             */
+            next: number | null;
+        };
+        /** PolicySaveIn */
+        PolicySaveIn: {
+            /**
+             * Text
+             * @description The policy file, in TOML
+             */
+            text?: string | null;
+            /**
+             * Document
+             * @description Instead of `text`: the same keys as JSON
+             */
+            document?: {
+                [key: string]: unknown;
+            } | null;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /**
+             * Based On
+             * @description The version that was edited; 409 if it is no longer in force
+             */
+            based_on?: number | null;
+        };
+        /** PolicyVersionOut */
+        PolicyVersionOut: {
+            /**
+             * Version
+             * @description 0 is the rules' own defaults
+             * @default 0
+             */
+            version?: number;
+            /**
+             * Text
+             * @default format = 1
+             */
+            text?: string;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /** Made By */
+            made_by?: string | null;
+            /** Made At */
+            made_at?: string | null;
+        };
         /** Problem */
         Problem: {
             /** Detail */
             detail: string;
+        };
+        /** Rate */
+        Rate: {
+            /** Iops */
+            iops?: number | null;
+            /** Bytes Per S */
+            bytes_per_s?: number | null;
         };
         /** ReceiptOut */
         ReceiptOut: {
@@ -1199,6 +3831,149 @@ export interface components {
             report_id: string;
             /** Host Id */
             host_id: number;
+        };
+        /** RecipientIn */
+        RecipientIn: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "mail" | "json" | "teams";
+            /**
+             * Name
+             * @description The mail address, or a webhook's name
+             */
+            name: string;
+            /**
+             * Url
+             * @description A webhook's URL. It is never shown again; null keeps the present one
+             */
+            url?: string | null;
+            /**
+             * Sids
+             * @description Empty for all
+             * @default []
+             */
+            sids?: string[];
+            /**
+             * Environments
+             * @description Empty for all
+             * @default []
+             */
+            environments?: ("production" | "qa" | "development" | "sandbox")[];
+            /**
+             * Least Severity
+             * @default warning
+             * @enum {string}
+             */
+            least_severity?: "warning" | "critical";
+            /**
+             * Reminder
+             * @default false
+             */
+            reminder?: boolean;
+            /**
+             * Digest
+             * @default false
+             */
+            digest?: boolean;
+        };
+        /** RecipientOut */
+        RecipientOut: {
+            /** Id */
+            id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "mail" | "json" | "teams";
+            /** Name */
+            name: string;
+            /** Sids */
+            sids: string[];
+            /** Environments */
+            environments: ("production" | "qa" | "development" | "sandbox")[];
+            /**
+             * Least Severity
+             * @enum {string}
+             */
+            least_severity: "info" | "warning" | "critical";
+            /** Reminder */
+            reminder: boolean;
+            /** Digest */
+            digest: boolean;
+        };
+        /** RecordedBenchmark */
+        RecordedBenchmark: {
+            /** Id */
+            id: number;
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Mount */
+            mount: string;
+            /**
+             * Ran At
+             * Format: date-time
+             */
+            ran_at: string;
+            /** Workload */
+            workload: string;
+            /** Layout */
+            layout: string;
+            /** Iops */
+            iops: number;
+            /** Bytes Per S */
+            bytes_per_s: number;
+            /** Mean Latency Us */
+            mean_latency_us: number | null;
+            /** Verdict */
+            verdict: string;
+            /** Headline */
+            headline: string;
+            /** Explanation */
+            explanation: string;
+            /** Limits */
+            limits: components["schemas"]["RecordedLimit"][];
+        };
+        /** RecordedLimit */
+        RecordedLimit: {
+            /** Scope */
+            scope: string;
+            /**
+             * Metric
+             * @description `iops`, or `throughput` in bytes per second
+             */
+            metric: string;
+            /** Burst */
+            burst: boolean;
+            /** Limit */
+            limit: number;
+            /** Measured */
+            measured: number;
+            /** Reached */
+            reached: boolean;
+        };
+        /** RejectionIn */
+        RejectionIn: {
+            /** Comment */
+            comment: string;
+        };
+        /** Remedy */
+        Remedy: {
+            /** Change */
+            change: string;
+            /** Helps */
+            helps: boolean;
+            /** Iops */
+            iops: number;
+            /** Bytes Per S */
+            bytes_per_s: number;
+            /** Gain */
+            gain: number;
+            /** Text */
+            text: string;
         };
         /** ResembledHost */
         ResembledHost: {
@@ -1210,6 +3985,31 @@ export interface components {
             dmi_uuid: string | null;
             /** Resource Id */
             resource_id: string | null;
+        };
+        /** RetirementIn */
+        RetirementIn: {
+            /**
+             * Reason
+             * @default
+             */
+            reason?: string;
+        };
+        /** RevocationIn */
+        RevocationIn: {
+            /** Reason */
+            reason: string;
+        };
+        /** RevocationOut */
+        RevocationOut: {
+            /** Reason */
+            reason: string;
+            /** Revoked By */
+            revoked_by: string;
+            /**
+             * Revoked At
+             * Format: date-time
+             */
+            revoked_at: string;
         };
         /** RuleCounts */
         RuleCounts: {
@@ -1224,6 +4024,293 @@ export interface components {
             /** Title */
             title: string;
         };
+        /** RulePage */
+        RulePage: {
+            /** Id */
+            id: string;
+            /** Version */
+            version: number;
+            /** Title */
+            title: string;
+            /**
+             * Group
+             * @enum {string}
+             */
+            group: "Azure" | "Layout" | "File systems and Linux" | "Performance, capacity and freshness";
+            /** Fails When */
+            fails_when: string;
+            /** Severities */
+            severities: ("info" | "warning" | "critical")[];
+            /** Severity */
+            severity: string;
+            /** Why */
+            why: string;
+            /** Cure */
+            cure: string;
+            /** Notes */
+            notes: string[];
+            /** Table */
+            table: string[][];
+            /** Reference */
+            reference: string;
+            /** Settings */
+            settings: components["schemas"]["Setting"][];
+        };
+        /**
+         * Run
+         * @description Jobs that ran at the same time, summed. None means that the output does not tell.
+         */
+        Run: {
+            /**
+             * Tool
+             * @enum {string}
+             */
+            tool: "fio" | "dd" | "typed";
+            /**
+             * Read Iops
+             * @default 0
+             */
+            read_iops?: number;
+            /**
+             * Write Iops
+             * @default 0
+             */
+            write_iops?: number;
+            /**
+             * Read Bytes Per S
+             * @default 0
+             */
+            read_bytes_per_s?: number;
+            /**
+             * Write Bytes Per S
+             * @default 0
+             */
+            write_bytes_per_s?: number;
+            /** Block Size */
+            block_size?: number | null;
+            /** Ioengine */
+            ioengine?: string | null;
+            /** Name */
+            name?: string | null;
+            /** Version */
+            version?: string | null;
+            /** Pattern */
+            pattern?: string | null;
+            /**
+             * Jobs
+             * @default 1
+             */
+            jobs?: number;
+            /** Asked Depth */
+            asked_depth?: number | null;
+            /** Achieved Depth */
+            achieved_depth?: number | null;
+            /** Direct */
+            direct?: boolean | null;
+            /**
+             * Synced
+             * @default false
+             */
+            synced?: boolean;
+            /**
+             * Paced
+             * @default false
+             */
+            paced?: boolean;
+            /**
+             * Ramped
+             * @default false
+             */
+            ramped?: boolean;
+            /** Seconds */
+            seconds?: number | null;
+            read_latency?: components["schemas"]["Latency"] | null;
+            write_latency?: components["schemas"]["Latency"] | null;
+            sync_latency?: components["schemas"]["Latency"] | null;
+            /**
+             * Devices
+             * @default []
+             */
+            devices?: components["schemas"]["DeviceCounts"][];
+            /** Error */
+            error?: string | null;
+            /** Partial */
+            partial?: string | null;
+            /** Printed At */
+            printed_at?: string | null;
+        };
+        /** RunDetailOut */
+        RunDetailOut: {
+            run: components["schemas"]["Run"];
+            explanation: components["schemas"]["Explanation"];
+            /** Id */
+            id: number;
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Mount */
+            mount: string;
+            /** Sids */
+            sids: string[];
+            /**
+             * Ran At
+             * Format: date-time
+             */
+            ran_at: string;
+            /** Profile */
+            profile: string | null;
+            /**
+             * Workload
+             * @description What it did. Runs of one workload can be compared
+             */
+            workload: string;
+            /** Layout */
+            layout: string;
+            /** Iops */
+            iops: number;
+            /** Bytes Per S */
+            bytes_per_s: number;
+            /** Mean Latency Us */
+            mean_latency_us: number | null;
+            /**
+             * Ceiling Iops
+             * @description What the layout sustains at this block size, as far as known
+             */
+            ceiling_iops: number | null;
+            /** Ceiling Bytes Per S */
+            ceiling_bytes_per_s: number | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "at-limit" | "latency-bound" | "below-limits" | "above-limits" | "failed";
+            /** Headline */
+            headline: string;
+            /**
+             * Standing
+             * @enum {string}
+             */
+            standing: "valid" | "outdated" | "failed" | "spoilt";
+            /**
+             * Outdated
+             * @description What has changed since
+             */
+            outdated: string | null;
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "report" | "upload";
+            /** Added By */
+            added_by: string | null;
+            /** Warm */
+            warm: boolean;
+            /** Forced */
+            forced: boolean;
+            /** Size Bytes */
+            size_bytes: number | null;
+            /** Job */
+            job: string | null;
+            /** Output */
+            output: string;
+            /**
+             * Vm
+             * @description Its name, location, resource_id, size, kernel and os_release
+             */
+            vm: {
+                [key: string]: string | null;
+            };
+            /**
+             * Source
+             * @description Where Azure's facts came from
+             */
+            source: string | null;
+            /** File System */
+            file_system: string | null;
+            /** Striping */
+            striping: string | null;
+            /** Disks */
+            disks: components["schemas"]["RunDiskOut"][];
+        };
+        /** RunDiskOut */
+        RunDiskOut: {
+            /** Label */
+            label: string;
+            /** Device */
+            device: string | null;
+            /** Name */
+            name: string | null;
+            /** Kind */
+            kind: string;
+            /** Size Gib */
+            size_gib: number | null;
+            /** Caching */
+            caching: string | null;
+            /** Write Accelerator */
+            write_accelerator: boolean;
+            /** Iops */
+            iops: number | null;
+            /** Bytes Per S */
+            bytes_per_s: number | null;
+        };
+        /** RunOut */
+        RunOut: {
+            /** Id */
+            id: number;
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Mount */
+            mount: string;
+            /** Sids */
+            sids: string[];
+            /**
+             * Ran At
+             * Format: date-time
+             */
+            ran_at: string;
+            /** Profile */
+            profile: string | null;
+            /**
+             * Workload
+             * @description What it did. Runs of one workload can be compared
+             */
+            workload: string;
+            /** Layout */
+            layout: string;
+            /** Iops */
+            iops: number;
+            /** Bytes Per S */
+            bytes_per_s: number;
+            /** Mean Latency Us */
+            mean_latency_us: number | null;
+            /**
+             * Ceiling Iops
+             * @description What the layout sustains at this block size, as far as known
+             */
+            ceiling_iops: number | null;
+            /** Ceiling Bytes Per S */
+            ceiling_bytes_per_s: number | null;
+            /**
+             * Verdict
+             * @enum {string}
+             */
+            verdict: "at-limit" | "latency-bound" | "below-limits" | "above-limits" | "failed";
+            /** Headline */
+            headline: string;
+            /**
+             * Standing
+             * @enum {string}
+             */
+            standing: "valid" | "outdated" | "failed" | "spoilt";
+            /**
+             * Outdated
+             * @description What has changed since
+             */
+            outdated: string | null;
+        };
         /** SegmentView */
         SegmentView: {
             /** Type */
@@ -1236,6 +4323,36 @@ export interface components {
             size_bytes: number | null;
             /** Disk Keys */
             disk_keys: string[];
+        };
+        /**
+         * Setting
+         * @description A figure of a rule that the policy can change.
+         */
+        Setting: {
+            /** Rule */
+            rule: string;
+            /** Key */
+            key: string;
+            /** Default */
+            default: number;
+            /** Meaning */
+            meaning: string;
+            /**
+             * Stricter
+             * @default higher
+             * @enum {string}
+             */
+            stricter?: "higher" | "lower";
+            /**
+             * Least
+             * @default 0
+             */
+            least?: number;
+            /**
+             * Most
+             * @default 1000000
+             */
+            most?: number;
         };
         /** SeverityCounts */
         SeverityCounts: {
@@ -1253,6 +4370,41 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** SignoffOut */
+        SignoffOut: {
+            /** Id */
+            id: number;
+            /** System Id */
+            system_id: number;
+            /** Digest */
+            digest: string;
+            /**
+             * Seal
+             * @description SHA-256 of the whole record
+             */
+            seal: string;
+            /** Signed By */
+            signed_by: string;
+            /**
+             * Signed At
+             * Format: date-time
+             */
+            signed_at: string;
+            submission: components["schemas"]["SubmissionOut"];
+            revocation: components["schemas"]["RevocationOut"] | null;
+        };
+        /** SmtpOut */
+        SmtpOut: {
+            /** Host */
+            host: string;
+            /** Port */
+            port: number;
+            /**
+             * Security
+             * @enum {string}
+             */
+            security: "none" | "starttls" | "tls";
+        };
         /** SnapshotOut */
         SnapshotOut: {
             /** Id */
@@ -1269,6 +4421,38 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** SpacePointOut */
+        SpacePointOut: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Used */
+            used: number;
+            /**
+             * Size
+             * @description Used and available together
+             */
+            size: number;
+        };
+        /** StatusChange */
+        StatusChange: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /**
+             * Before
+             * @enum {string}
+             */
+            before: "ok" | "unknown" | "warning" | "critical";
+            /**
+             * After
+             * @enum {string}
+             */
+            after: "ok" | "unknown" | "warning" | "critical";
+        };
         /** StatusCounts */
         StatusCounts: {
             /** Critical */
@@ -1279,6 +4463,52 @@ export interface components {
             unknown: number;
             /** Ok */
             ok: number;
+        };
+        /** StoryOut */
+        StoryOut: {
+            finding: components["schemas"]["FindingOut"];
+            /** Closed At */
+            closed_at: string | null;
+            /** Events */
+            events: components["schemas"]["EventOut"][];
+            /** Notes */
+            notes: components["schemas"]["NoteOut"][];
+            /**
+             * Other Lives
+             * @description The latest of the same rule, host and subject, newest first
+             */
+            other_lives: components["schemas"]["LifeOut"][];
+            /**
+             * Lives
+             * @description How often it has opened in all
+             */
+            lives: number;
+        };
+        /** SubmissionOut */
+        SubmissionOut: {
+            /** Id */
+            id: number;
+            /** Digest */
+            digest: string;
+            /** Comment */
+            comment: string;
+            /** Submitted By */
+            submitted_by: string;
+            /** Submitter Id */
+            submitter_id: number;
+            /**
+             * Submitted At
+             * Format: date-time
+             */
+            submitted_at: string;
+            /** Decision */
+            decision: ("signed" | "rejected" | "superseded") | null;
+            /** Decided By */
+            decided_by: string | null;
+            /** Decided At */
+            decided_at: string | null;
+            /** Decision Comment */
+            decision_comment: string | null;
         };
         /** SubscriptionOut */
         SubscriptionOut: {
@@ -1305,6 +4535,45 @@ export interface components {
              * @description Whether its facts are too old to decide, so that the VMs' metadata stands in
              */
             stale: boolean;
+        };
+        /**
+         * Support
+         * @description What speaks for an item.
+         */
+        Support: {
+            /** Text */
+            text: string;
+            /** Host Id */
+            host_id?: number | null;
+            /** Benchmark Id */
+            benchmark_id?: number | null;
+        };
+        /** SustainedOut */
+        SustainedOut: {
+            /** Layout */
+            layout: string;
+            /**
+             * Iops
+             * @description At the block size, with no cache hits and no bursting
+             */
+            iops: number | null;
+            /** Bytes Per S */
+            bytes_per_s: number | null;
+            /** Bound By */
+            bound_by: string | null;
+            /**
+             * Binding
+             * @description The same limits by id, such as vm-cached-throughput
+             */
+            binding: string[];
+            /**
+             * Unknown
+             * @description Why the truth may be lower
+             */
+            unknown: string | null;
+            /** Operations Per Request */
+            operations_per_request: number;
+            ceiling: components["schemas"]["CeilingView"] | null;
         };
         /**
          * SystemChange
@@ -1360,6 +4629,18 @@ export interface components {
             host_names: string[];
             findings: components["schemas"]["SeverityCounts"];
             /**
+             * Waived
+             * @description Open findings that are waived, and so not among `findings`
+             */
+            waived: number;
+            /**
+             * Rules Off
+             * @description What the policy turns off for it or for its database system
+             */
+            rules_off: string[];
+            /** Signoff */
+            signoff: ("signed" | "changed") | null;
+            /**
              * Oldest Report At
              * Format: date-time
              */
@@ -1371,9 +4652,30 @@ export interface components {
             stale: boolean;
             /**
              * Hosts
-             * @description Each with its whole topology, but only this system's findings
+             * @description Each with its whole topology, but only this system's findings and `rules_off`
              */
             hosts: components["schemas"]["HostDetailOut"][];
+        };
+        /** SystemFacts */
+        SystemFacts: {
+            /** Id */
+            id: number;
+            /** Sid */
+            sid: string;
+            /** Landscape */
+            landscape: string;
+            /**
+             * Environment
+             * @enum {string}
+             */
+            environment: "production" | "qa" | "development" | "sandbox";
+            /** Description */
+            description: string;
+            /**
+             * Database Sid
+             * @description The system that it names as its database, whose hosts are included
+             */
+            database_sid: string | null;
         };
         /** SystemOut */
         SystemOut: {
@@ -1409,6 +4711,18 @@ export interface components {
             host_names: string[];
             findings: components["schemas"]["SeverityCounts"];
             /**
+             * Waived
+             * @description Open findings that are waived, and so not among `findings`
+             */
+            waived: number;
+            /**
+             * Rules Off
+             * @description What the policy turns off for it or for its database system
+             */
+            rules_off: string[];
+            /** Signoff */
+            signoff: ("signed" | "changed") | null;
+            /**
              * Oldest Report At
              * Format: date-time
              */
@@ -1425,6 +4739,35 @@ export interface components {
             id: number;
             /** Sid */
             sid: string;
+        };
+        /** TestIn */
+        TestIn: {
+            /**
+             * Recipient Id
+             * @description null for everyone
+             */
+            recipient_id?: number | null;
+        };
+        /** TickIn */
+        TickIn: {
+            /** Comment */
+            comment: string;
+            /** Link */
+            link?: string | null;
+        };
+        /** TickOut */
+        TickOut: {
+            /** Ticked By */
+            ticked_by: string;
+            /**
+             * Ticked At
+             * Format: date-time
+             */
+            ticked_at: string;
+            /** Comment */
+            comment: string;
+            /** Link */
+            link: string | null;
         };
         /** TokenIn */
         TokenIn: {
@@ -1481,11 +4824,54 @@ export interface components {
             volumes: components["schemas"]["VolumeView"][];
             /** Disks */
             disks: components["schemas"]["DiskView"][];
+            /** Ase Folders */
+            ase_folders?: components["schemas"]["AseFolderView"][];
+            /** Rules Off */
+            rules_off?: string[];
+        };
+        /** TroubleOut */
+        TroubleOut: {
+            /** Unsent */
+            unsent: number;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /** Reason */
+            reason: string;
+            /** Any Refused */
+            any_refused: boolean;
+        };
+        /** UploadIn */
+        UploadIn: {
+            /** Host Id */
+            host_id: number;
+            /** Mount */
+            mount: string;
+            /**
+             * Text
+             * @description What fio or dd printed
+             */
+            text: string;
+            /**
+             * Job
+             * @description The job file or the command, if the output lacks it
+             * @default
+             */
+            job?: string;
+            /**
+             * Ran At
+             * @description By default the time that the output gives, else now
+             */
+            ran_at?: string | null;
         };
         /** UserChange */
         UserChange: {
             /** Display Name */
             display_name?: string | null;
+            /** Email */
+            email?: string | null;
             /** Role */
             role?: ("viewer" | "operator" | "approver" | "admin") | null;
             /** Active */
@@ -1500,6 +4886,12 @@ export interface components {
              * @default
              */
             display_name?: string;
+            /**
+             * Email
+             * @description For mail about waivers and sign-offs
+             * @default
+             */
+            email?: string;
             /**
              * Role
              * @enum {string}
@@ -1519,6 +4911,8 @@ export interface components {
              * @enum {string}
              */
             role: "viewer" | "operator" | "approver" | "admin";
+            /** Email */
+            email: string;
             /** Active */
             active: boolean;
             /** Password Is Temporary */
@@ -1536,6 +4930,17 @@ export interface components {
             user: components["schemas"]["UserOut"];
             /** Temporary Password */
             temporary_password: string;
+        };
+        /** VmLimitsView */
+        VmLimitsView: {
+            /** Origins */
+            origins: ("arm" | "policy" | "table")[];
+            uncached: components["schemas"]["Rate"];
+            cached: components["schemas"]["Rate"];
+            /** Max Data Disks */
+            max_data_disks: number | null;
+            /** Memory Gib */
+            memory_gib: number | null;
         };
         /** VmOut */
         VmOut: {
@@ -1578,6 +4983,53 @@ export interface components {
             resource_group: string | null;
             /** Subscription Id */
             subscription_id: string | null;
+            limits?: components["schemas"]["VmLimitsView"] | null;
+        };
+        /** VolumeIn */
+        VolumeIn: {
+            /** Host Id */
+            host_id: number;
+            /** Mount */
+            mount: string;
+        };
+        /** VolumePlanOut */
+        VolumePlanOut: {
+            design: components["schemas"]["Design"];
+            /** Host */
+            host: string | null;
+            /**
+             * Provisioned
+             * @description Whether size_gib, iops and mbps apply
+             */
+            provisioned: boolean;
+            /** Capacity Gib */
+            capacity_gib: number;
+            planned: components["schemas"]["SustainedOut"];
+            present: components["schemas"]["SustainedOut"] | null;
+            /**
+             * Obstacles
+             * @description What Azure or LVM would refuse. With any, there are no commands
+             */
+            obstacles: string[];
+            /** Remarks */
+            remarks: string[];
+            commands: components["schemas"]["NewVolume"] | null;
+        };
+        /** VolumeSpaceOut */
+        VolumeSpaceOut: {
+            /** Mount */
+            mount: string;
+            /** Role */
+            role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
+            /** Sids */
+            sids: string[];
+            /**
+             * Points
+             * @description Oldest first, ending with the latest
+             */
+            points: components["schemas"]["SpacePointOut"][];
+            /** @description null while there are too few readings */
+            growth: components["schemas"]["Growth"] | null;
         };
         /** VolumeView */
         VolumeView: {
@@ -1615,6 +5067,148 @@ export interface components {
             segments: components["schemas"]["SegmentView"][];
             /** Disks */
             disks: components["schemas"]["DiskView"][];
+            ceiling?: components["schemas"]["CeilingView"] | null;
+            /** Device Files */
+            device_files?: components["schemas"]["DeviceFile"][];
+            /**
+             * Device File Count
+             * @default 0
+             */
+            device_file_count?: number;
+        };
+        /** WaiverDecisionIn */
+        WaiverDecisionIn: {
+            /** Grant */
+            grant: boolean;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+        };
+        /** WaiverEndIn */
+        WaiverEndIn: {
+            /** Reason */
+            reason: string;
+        };
+        /**
+         * WaiverIn
+         * @description For a finding, or for an item of a system.
+         */
+        WaiverIn: {
+            /** Finding Id */
+            finding_id?: number | null;
+            /** System Id */
+            system_id?: number | null;
+            /** Item */
+            item?: string | null;
+            /** Reason */
+            reason: string;
+            /** Ticket */
+            ticket: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /** WaiverOut */
+        WaiverOut: {
+            /** Id */
+            id: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "requested" | "granted" | "refused" | "lapsed" | "expired" | "ended";
+            /** Finding Id */
+            finding_id: number | null;
+            /** System Id */
+            system_id: number | null;
+            /** Item */
+            item: string | null;
+            /** Subject */
+            subject: string;
+            /** Reason */
+            reason: string;
+            /** Ticket */
+            ticket: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /** Requested By */
+            requested_by: string;
+            /** Requester Id */
+            requester_id: number;
+            /**
+             * Requested At
+             * Format: date-time
+             */
+            requested_at: string;
+            /** Decided By */
+            decided_by: string | null;
+            /** Decided At */
+            decided_at: string | null;
+            /** Decision Comment */
+            decision_comment: string | null;
+            /** Ended At */
+            ended_at: string | null;
+            /** Ended Because */
+            ended_because: string | null;
+        };
+        /**
+         * WindowIn
+         * @description With neither a system nor a host, it covers everything.
+         */
+        WindowIn: {
+            /** System Id */
+            system_id?: number | null;
+            /** Host Id */
+            host_id?: number | null;
+            /**
+             * Starts At
+             * @description null for now
+             */
+            starts_at?: string | null;
+            /**
+             * Ends At
+             * Format: date-time
+             */
+            ends_at: string;
+            /** Reason */
+            reason: string;
+        };
+        /** WindowOut */
+        WindowOut: {
+            /** Id */
+            id: number;
+            /** System Id */
+            system_id: number | null;
+            /** Host Id */
+            host_id: number | null;
+            /** Covers */
+            covers: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "planned" | "active" | "over";
+            /**
+             * Starts At
+             * Format: date-time
+             */
+            starts_at: string;
+            /**
+             * Ends At
+             * Format: date-time
+             */
+            ends_at: string;
+            /** Reason */
+            reason: string;
+            /** Made By */
+            made_by: string;
         };
     };
     responses: never;
@@ -2162,6 +5756,157 @@ export interface operations {
             };
         };
     };
+    import_commands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommandsOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * Text
+                     * @description A pasted terminal transcript
+                     * @default
+                     */
+                    text?: string;
+                    /**
+                     * Files
+                     * @description One archive, or loose files
+                     * @default []
+                     */
+                    files?: {
+                        /** Name */
+                        name: string;
+                        /** Content Base64 */
+                        content_base64: string;
+                    }[];
+                    /**
+                     * Hostname
+                     * @description In place of the name that the capture shows, if any
+                     */
+                    hostname?: string | null;
+                    /**
+                     * Landscape
+                     * @description For a new host; a known host stays in its own
+                     */
+                    landscape?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreviewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * Text
+                     * @description A pasted terminal transcript
+                     * @default
+                     */
+                    text?: string;
+                    /**
+                     * Files
+                     * @description One archive, or loose files
+                     * @default []
+                     */
+                    files?: {
+                        /** Name */
+                        name: string;
+                        /** Content Base64 */
+                        content_base64: string;
+                    }[];
+                    /**
+                     * Hostname
+                     * @description In place of the name that the capture shows, if any
+                     */
+                    hostname?: string | null;
+                    /**
+                     * Landscape
+                     * @description For a new host; a known host stays in its own
+                     */
+                    landscape?: string | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     post_report: {
         parameters: {
             query?: never;
@@ -2479,6 +6224,480 @@ export interface operations {
             };
         };
     };
+    list_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RulePage_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicySaveIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_policy_versions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PolicyVersionOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_policy_choices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyChoicesOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    planner_choices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlannerChoicesOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_volume: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                mount?: string | null;
+                vm_size?: string | null;
+                /** @description A tier such as P30, or PremiumV2 or Ultra */
+                disk?: string | null;
+                count?: number | null;
+                caching?: ("None" | "ReadOnly" | "ReadWrite") | null;
+                block_kib?: number | null;
+                stripe_kib?: number | null;
+                write_accelerator?: boolean | null;
+                size_gib?: number | null;
+                iops?: number | null;
+                mbps?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VolumePlanOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_benchmarks: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                mount?: string | null;
+                q?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RunOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_benchmark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UploadIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    explain_benchmark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExplainIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExplainedOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_benchmark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunDetailOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_benchmark: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyPreviewIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PolicyPreviewOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_vanished: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_about: {
         parameters: {
             query?: never;
@@ -2650,6 +6869,7 @@ export interface operations {
                 q?: string | null;
                 status?: ("ok" | "unknown" | "warning" | "critical") | null;
                 unassigned?: boolean;
+                retired?: boolean;
                 limit?: number;
                 offset?: number;
             };
@@ -2763,6 +6983,1762 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_SnapshotOut_"];
                 };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_history: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                system_id?: number | null;
+                q?: string | null;
+                only?: ("changes" | "findings") | null;
+                info?: boolean;
+                since?: string | null;
+                until?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_EntryOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_past_topology: {
+        parameters: {
+            query: {
+                at: string;
+                host_id?: number | null;
+                system_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PastHostOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_difference: {
+        parameters: {
+            query: {
+                since: string;
+                until?: string | null;
+                host_id?: number | null;
+                system_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DifferenceOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_open_findings: {
+        parameters: {
+            query?: {
+                days?: number;
+                host_id?: number | null;
+                system_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenCountOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_space: {
+        parameters: {
+            query?: {
+                days?: number;
+            };
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VolumeSpaceOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_comparison: {
+        parameters: {
+            query?: {
+                other_id?: number | null;
+                tier?: ("database" | "application") | null;
+            };
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ComparisonOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_finding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoryOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_possible_owners: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnerOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_finding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssignmentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoteOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retire_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RetirementIn"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_host: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_recipients: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_RecipientOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_recipient: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RecipientIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipientOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_recipient: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                recipient_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RecipientIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecipientOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_recipient: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                recipient_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_windows: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_WindowOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WindowIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WindowOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_window: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                window_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_demo_fault: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoFaultOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_demo_fault: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DemoFaultIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_alerting: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertingOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_messages: {
+        parameters: {
+            query?: {
+                unsent?: boolean;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_MessageOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                message_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageDetailOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_test_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_messages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MessageChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismiss_messages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MessageChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_golives: {
+        parameters: {
+            query?: {
+                done?: boolean;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_BoardEntry_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_golive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoLiveIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_checklist: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChecklistOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_checklist_pdf: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    submit_checklist: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DigestIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubmissionOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_checklist: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RejectionIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_signoffs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_SignoffOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_checklist: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DigestIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignoffOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_record: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                signoff_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_record_pdf: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                signoff_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_signoff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                signoff_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevocationIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_gate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GateOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_manual_items: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ManualItemOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_manual_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ManualItemIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManualItemOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_manual_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                item_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ManualItemIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManualItemOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_manual_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                item_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    tick_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+                item_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TickIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    untick_item: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+                item_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_waivers: {
+        parameters: {
+            query?: {
+                state?: ("requested" | "granted" | "refused" | "lapsed" | "expired" | "ended") | null;
+                finding_id?: number | null;
+                system_id?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_WaiverOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    request_waiver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WaiverIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaiverOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_waiver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                waiver_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WaiverDecisionIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaiverOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_waiver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                waiver_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WaiverEndIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaiverOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audit: {
+        parameters: {
+            query?: {
+                q?: string | null;
+                action?: string | null;
+                since?: string | null;
+                until?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AuditOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_audit: {
+        parameters: {
+            query?: {
+                q?: string | null;
+                action?: string | null;
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_findings: {
+        parameters: {
+            query?: {
+                sid?: string | null;
+                q?: string | null;
+                severity?: ("info" | "warning" | "critical") | null;
+                rule?: string | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_system_disks: {
+        parameters: {
+            query?: {
+                system_id?: number | null;
+                sid?: string | null;
+                q?: string | null;
+                status?: ("ok" | "unknown" | "warning" | "critical") | null;
+                environment?: ("production" | "qa" | "development" | "sandbox") | null;
+                database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+                landscape?: string | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_host_disks: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                q?: string | null;
+                status?: ("ok" | "unknown" | "warning" | "critical") | null;
+                unassigned?: boolean;
+                retired?: boolean;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Client Error */
             "4XX": {
