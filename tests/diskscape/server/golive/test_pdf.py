@@ -77,7 +77,9 @@ def with_comment(record, comment):
 
 
 def hostile(record):
-    record = with_comment(record.model_copy(deep=True), "\n".join([MARKUP, *SCRIPTS.values(), "a\u202eb\x00😀\ue000ሀ"]))
+    record = with_comment(
+        record.model_copy(deep=True), "\n".join([MARKUP, *SCRIPTS.values(), "a\u202eb\x00😀\ue000\u1200"])
+    )
     checklist, long_name = record.checklist, "/" + "W" * 300
     checklist.system.landscape, checklist.system.description = "W" * 100, MARKUP + SCRIPTS["Japanese"]
     checklist.policy_text = "\n".join(f"# line {n} {SCRIPTS['Korean']} {SCRIPTS['Hebrew']}" for n in range(120))
@@ -109,7 +111,7 @@ def hostile(record):
     ("name", "wanted"),
     [
         ("blocked", ["Draft: not ready", "confirmed by Azure: 1 critical finding, 1 piece of evidence missing"]),
-        ("ready", ["Draft: ready to be signed, with 1 waiver", "It is no approval"]),
+        ("ready", ["Draft: ready but not signed, with 1 waiver", "It is no approval"]),
         ("signed", ["Signed, with 1 waiver", "UTC, by approver Submitted 2026-03-02", "by operator"]),
         ("signed", ["metadata to stand in for Azure. It did so for", "The policy turns off 1 rule: fstrim-active"]),
         ("revoked", ["UTC, by second", REVOCATION.reason, "no longer holds"]),

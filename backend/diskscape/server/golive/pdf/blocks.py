@@ -44,7 +44,8 @@ def section(title: str, badge: "Badge | None" = None, room: float = 70) -> list[
     cells: list[Flowable] = [Text(title, Style(BOLD, 10), most_lines=12), badge or Spacer(0, 0)]
     style = [*_PADDED, ("BACKGROUND", (0, 0), (-1, -1), WASH)]
     widths = [WIDTH - BADGE_WIDTH - 8, BADGE_WIDTH + 8]
-    return [CondPageBreak(room), Table([cells], widths, style=style, spaceBefore=8, spaceAfter=2)]
+    heading = Table([cells], widths, style=style, spaceBefore=8, spaceAfter=2)
+    return [CondPageBreak(room), heading]
 
 
 def on_one_page(texts: Sequence[Text]) -> float:
@@ -54,7 +55,7 @@ def on_one_page(texts: Sequence[Text]) -> float:
 
 def table(head: Sequence[str], shares: Sequence[float], rows: Sequence[Sequence[Flowable]]) -> Table:
     """No row may be higher than a page."""
-    cells = [[Text(title, SMALL_STRONG.coloured(GREY)) for title in head], *map(list, rows)]
+    cells: list[list[Flowable]] = [[Text(title, SMALL_STRONG.coloured(GREY)) for title in head], *map(list, rows)]
     style = [*_PADDED, ("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE)]
     return Table(cells, [WIDTH * share / sum(shares) for share in shares], style=style, repeatRows=1, spaceBefore=4)
 

@@ -41,7 +41,7 @@ def _banner(checklist: Checklist, standing: Standing) -> Table:
         colour, title = GREEN, f"Signed{with_waivers}"
         meaning = "Two people signed the system as it is shown here. A later change or revocation shows in Diskscape."
     elif checklist.ready:
-        colour, title = AMBER, f"Draft: ready to be signed{with_waivers}"
+        colour, title = AMBER, f"Draft: ready but not signed{with_waivers}"
         meaning = "Nothing blocks it, but nobody has signed this checklist. It is no approval."
     else:
         colour, title, meaning = RED, "Draft: not ready", "It cannot be signed until what blocks it is cured or waived."
