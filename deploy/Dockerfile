@@ -17,6 +17,8 @@ COPY --from=dashboard /source/backend/diskscape/static/ backend/diskscape/static
 RUN /opt/diskscape/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim-bookworm
+# For Chinese, Japanese and Korean text in go-live PDFs.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-wqy-microhei && rm -rf /var/lib/apt/lists/*
 RUN useradd --system --create-home --uid 10001 diskscape
 COPY --from=package /opt/diskscape /opt/diskscape
 ENV PATH=/opt/diskscape/bin:$PATH PYTHONUNBUFFERED=1

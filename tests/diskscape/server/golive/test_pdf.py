@@ -5,6 +5,7 @@ from dataclasses import replace
 import pypdfium2
 import pytest
 
+from diskscape.server.golive.pdf import fonts
 from diskscape.server.golive.pdf.document import render
 from diskscape.server.golive.schemas import Item, Record, RevocationOut, TickOut
 from tests.support.golive import GoLive
@@ -171,6 +172,12 @@ def test_each_script_is_set_in_an_embedded_font(record):
     # A reader of PDFs chooses the order of right-to-left words.
     assert lacking(text, *(word for sample in SCRIPTS.values() for word in sample.split())) == []
     assert pdf.count(b"/BaseFont") == pdf.count(b"/FontFile2")
+
+
+def test_without_the_systems_font_for_them_han_characters_are_code_points(record, monkeypatch):
+    monkeypatch.setattr(fonts, "_cjk_file", lambda: None)
+
+    assert lacking(pages(render(with_comment(record, "x龍"), SEAL, None)), "x[U+9F8D]") == []
 
 
 def test_markup_stays_text_and_what_no_font_shows_is_a_code_point(record):
