@@ -24,7 +24,8 @@ def every_finding() -> FindingQuery:
     """Closed ones too."""
     query = select(Finding, Host.name, Host.landscape, HostState.reported_at)
     query = query.join(Host, Host.id == Finding.host_id).join(HostState, HostState.host_id == Host.id)
-    return query.order_by(Finding.severity_rank.desc(), Host.name, Finding.mount, Finding.id)
+    worst_first = (Finding.severity == "info", Finding.waived, Finding.severity_rank.desc())
+    return query.order_by(*worst_first, Host.name, Finding.mount, Finding.id)
 
 
 def open_findings() -> FindingQuery:

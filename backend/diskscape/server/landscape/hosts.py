@@ -70,10 +70,13 @@ def with_unevaluated_rules(search: str | None) -> Select[int, str, list[JsonObje
 
 def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] | None = None) -> list[HostOut]:
     rows = db.execute(query).all()
+    ids = [row[0].id for row in rows]
     links = select(Membership.host_id, System).join(System).order_by(System.sid)
     systems = defaultdict(list)
-    for host_id, system in db.execute(links.where(Membership.host_id.in_([row[0].id for row in rows]))):
+    for host_id, system in db.execute(links.where(Membership.host_id.in_(ids))):
         systems[host_id].append(system)
+    are_waived = select(Finding.host_id, func.count()).where(Finding.host_id.in_(ids), Finding.waived)
+    waived = dict(db.execute(are_waived.where(Finding.closed_at.is_(None)).group_by(Finding.host_id)).all())
     _, policy = versions.in_force(db)
 
     def rules_off(carried: list[System]) -> list[str]:
@@ -87,6 +90,7 @@ def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] |
             origin=host.origin,
             resource_id=host.resource_id,
             systems=[SystemRef.model_validate(system) for system in systems[host.id]],
+            waived=waived.get(host.id, 0),
             rules_off=[] if host.retired_at else rules_off(systems[host.id]),
             arm_observed_at=arm_observed_at,
             power_state=power_state,

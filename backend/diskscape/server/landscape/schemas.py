@@ -90,6 +90,7 @@ class HostOut(Out):
     retired_at: datetime | None = Field(description="A retired host's status is unknown")
     status: Status
     systems: list[SystemRef]
+    waived: int = Field(description="Open findings that are waived, and so do not count towards the status")
     rules_off: list[str] = Field(description="What the policy turns off for any of its SIDs")
     vm_size: str | None
     azure_source: Source | None = Field(description="Where the cache settings came from")

@@ -8,7 +8,6 @@ import { usePaged } from "@/shared/api/use-paged";
 import { SEVERITIES } from "@/shared/lib/labels";
 import { formatSelection, selectionOf } from "@/shared/lib/selection";
 import { useUrlState } from "@/shared/lib/use-url-state";
-import { worstFirst } from "@/shared/lib/waived";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
 import { SystemLinks } from "@/shared/ui/links";
@@ -57,7 +56,7 @@ export function FindingsList({ actions }: { actions: (filters: Filters) => React
       <PagedList list={list} empty={empty}>
         {(findings) => {
           if (isFiltered(filters) || list.page > 1) return findings.map(listed);
-          const faults = findings.filter((finding) => !isNote(finding)).toSorted(worstFirst);
+          const faults = findings.filter((finding) => !isNote(finding));
           const notes = findings.filter(isNote);
           return (
             <>

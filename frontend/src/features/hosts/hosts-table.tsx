@@ -14,7 +14,7 @@ import { Hint } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { OffBadge } from "@/shared/ui/power-state";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
-import { RulesOffBadge } from "@/shared/ui/system-badges";
+import { RulesOffBadge, WaivedCount } from "@/shared/ui/system-badges";
 import { EvidenceAge, Time } from "@/shared/ui/time";
 import { type HostFilters, useHosts } from "./api";
 import { AzureSource } from "./host-summary";
@@ -70,6 +70,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
                 ((host) => (
                   <Group gap={4}>
                     <StatusBadge status={host.status} stale={host.stale} />
+                    <WaivedCount count={host.waived} />
                     <RulesOffBadge rules={host.rules_off} />
                   </Group>
                 )),
