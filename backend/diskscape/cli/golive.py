@@ -23,7 +23,9 @@ def verify(file: Annotated[Path, typer.Argument(help="The JSON of a go-live reco
     """
     try:
         with file.open("rb") as stream:
-            document = json.loads(decode(stream.read(_LARGEST_RECORD)).removeprefix("\ufeff"))
+            document = json.loads(
+                decode(stream.read(_LARGEST_RECORD)).removeprefix("\ufeff"), object_pairs_hook=_each_key_once
+            )
         result = verify_record(document)
     except OSError as error:
         _stop(_CANNOT_TELL, f"{file} cannot be read: {error.strerror}")
@@ -38,6 +40,13 @@ def verify(file: Annotated[Path, typer.Argument(help="The JSON of a go-live reco
     print("The record is intact. Compare the seal with that on the PDF or in Diskscape: anyone can make a new one.")
     if document.get("revocation"):
         print("The sign-off had been revoked when this file was downloaded.")
+
+
+def _each_key_once(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Of a repeated key only the last would be hashed, while a reader sees the first."""
+    if len(members := dict(pairs)) < len(pairs):
+        _stop(_REFUSED, "the record was altered after it was signed: it repeats a key")
+    return members
 
 
 def gate(

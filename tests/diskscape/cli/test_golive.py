@@ -40,6 +40,7 @@ def test_verify_tells_an_intact_record_from_an_altered_one(live, run, tmp_path):
     assert signoff["digest"] in run("verify", file).stdout
     assert verified(text.replace('"by": "approver"', '"by": "second"')) == (1, 1)
     assert verified(text.replace('"disk:lun-6:caching": "None"', '"disk:lun-6:caching": "ReadWrite"')) == (1, 2)
+    assert verified(text.replace('"by": "approver"', '"by": "second", "by": "approver"')) == (1, 0)
     assert [verified(content)[0] for content in (text[:500], "[]", '{"record": {"format": 2, "bound": 1}}')] == [3] * 3
 
 
