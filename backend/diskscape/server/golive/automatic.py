@@ -3,20 +3,21 @@
 from collections.abc import Iterable
 
 from diskscape.core.levels import Severity
+from diskscape.core.record import sha256, without_device_letters
 from diskscape.core.rules import catalogue
 from diskscape.server.db.judging import Finding
 from diskscape.server.golive import benchmarks
 from diskscape.server.golive.facts import Facts, Node
 from diskscape.server.golive.items import AUTOMATIC, BENCHMARKS, CACHE, FRESH, ItemDefinition
+from diskscape.server.golive.remedies import remedy
 from diskscape.server.golive.schemas import Gap, Item, ItemFinding, Support
 from diskscape.server.golive.states import settled
 from diskscape.server.landscape.hosts import stale_before
 from diskscape.server.settings import Settings
-from diskscape.server.waivers.findings import how_it_got_worse
+from diskscape.server.waivers.findings import as_observed, how_it_got_worse
 
 # A new system has no history for a forecast. Each of the others has a gap of the item's own.
-_NO_GAP_FROM = ("capacity", *BENCHMARKS.rules)
-_SUPPLY = "Let the agent report as root, and connect Azure. The host's page shows what is wrong with each file."
+_NO_GAP_FROM = ("capacity", *FRESH.rules, *BENCHMARKS.rules)
 
 
 def automatic_items(facts: Facts, runs: benchmarks.Coverage, settings: Settings) -> list[Item]:
@@ -24,10 +25,24 @@ def automatic_items(facts: Facts, runs: benchmarks.Coverage, settings: Settings)
     for node in facts.nodes:
         _add_confirmation(facts, node, items[CACHE], settings)
         _add_freshness(facts, node, items[FRESH])
-    if facts.unknown_reason and not any(gap.key.startswith("rule:") for gap in items[CACHE].gaps):
-        items[CACHE].gaps.append(Gap(key="status", what=f"The status is unknown: {facts.unknown_reason}.", how=_SUPPLY))
+    if (reason := facts.unknown_reason) and not _is_told_by_a_rule(facts, reason):
+        what = f"The status is unknown: {reason}."
+        items[CACHE].gaps.append(Gap(key=f"status:{_mark(reason)}", what=what, how=remedy(reason)))
     _add_benchmarks(runs, items[BENCHMARKS])
     return [settled(item, facts.waivers) for item in items.values()]
+
+
+def _is_told_by_a_rule(facts: Facts, unknown_reason: str) -> bool:
+    return any(
+        entry["blinds"] and facts.concerns(entry["sids"]) and unknown_reason == f"{node.host.name}: {entry['reason']}"
+        for node in facts.nodes
+        for entry in node.state.not_evaluated
+    )
+
+
+def _mark(reason: str) -> str:
+    """Tells apart the gaps that name no volume, so that a waiver of one does not cover another."""
+    return sha256(without_device_letters(reason))[:16]
 
 
 def _from_rules(facts: Facts, definition: ItemDefinition) -> Item:
@@ -40,31 +55,39 @@ def _from_rules(facts: Facts, definition: ItemDefinition) -> Item:
     ]
     for node in facts.nodes:
         _add_unevaluated(facts, node, item)
-        passed = node.state.passed or {}
-        if rules := [rule for rule in definition.rules if any(map(facts.concerns, passed.get(rule, ())))]:
-            item.evidence.append(Support(text=f"{node.host.name} passes {', '.join(rules)}", host_id=node.host.id))
+        _add_passes(facts, node, item)
     if off := [rule for rule in definition.rules if not all(policy.is_on(rule) for policy in facts.policy)]:
         item.notes.append(f"The policy turns off {', '.join(off)}.")
     return item
 
 
+def _add_passes(facts: Facts, node: Node, item: Item) -> None:
+    """A rule can pass on one volume, and fail or go unevaluated on another."""
+    passed = [rule for rule in item.rules if any(map(facts.concerns, (node.state.passed or {}).get(rule, ())))]
+    doubted = {finding.rule for finding in item.findings if finding.host_id == node.host.id}
+    doubted |= {entry["rule"] for entry in node.state.not_evaluated if facts.concerns(entry["sids"])}
+    for verb, in_part in (("passes", False), ("passes only in part:", True)):
+        if rules := [rule for rule in passed if (rule in doubted) == in_part]:
+            item.evidence.append(Support(text=f"{node.host.name} {verb} {', '.join(rules)}", host_id=node.host.id))
+
+
 def _finding(facts: Facts, finding: Finding, host: str) -> ItemFinding:
     granted = (each for each in facts.waivers if each.finding_id == finding.id and each.state == "granted")
-    waiver_id = next((each.id for each in granted if not how_it_got_worse(each, finding)), None)
+    waiver_id = next((each.id for each in granted if not how_it_got_worse(each.covers, as_observed(finding))), None)
     own = {"id": finding.id, "host_id": finding.host_id, "host": host, "waiver_id": waiver_id}
     return ItemFinding.model_validate(finding.view | own)
 
 
 def _add_unevaluated(facts: Facts, node: Node, item: Item) -> None:
     for entry in node.state.not_evaluated:
-        rule, mounts = entry["rule"], entry["mounts"]
+        rule, mounts, reason = entry["rule"], entry["mounts"], entry["reason"]
         if rule not in item.rules or not facts.concerns(entry["sids"]):
             continue
         where = f"{node.host.name}{''.join(f' {mount}' for mount in mounts)}"
-        what = f"{rule} was not evaluated on {where}: {entry['reason']}."
+        what = f"{rule} was not evaluated on {where}: {reason}."
         if entry["blinds"] or _could_block(facts, node, rule, mounts):
-            key = f"rule:{node.host.id}:{rule}:{' '.join(mounts)}"
-            item.gaps.append(Gap(key=key, host_id=node.host.id, what=what, how=_SUPPLY))
+            key = f"rule:{node.host.id}:{rule}" + (f":{_mark(reason)}" if entry["blinds"] and not mounts else "")
+            item.gaps.append(Gap(key=key, mounts=mounts, host_id=node.host.id, what=what, how=remedy(reason)))
         elif rule not in ("azure-disagrees", *BENCHMARKS.rules):
             item.notes.append(what)
 
@@ -104,8 +127,9 @@ def _add_freshness(facts: Facts, node: Node, item: Item) -> None:
             Gap(key=f"judged:{host_id}", host_id=host_id, what=what, how="Wait, or read the server's log.")
         )
     elif node.state.reported_at < stale_before(facts.now):
-        how = "Run `sudo systemctl start diskscape-agent` on it, import it again, or retire it if it is gone."
-        item.gaps.append(Gap(key=f"fresh:{host_id}", host_id=host_id, what=f"{name} last reported {when}.", how=how))
+        what, how = f"{name} last reported {when}.", "Import it again, retire it if it is gone, or run on it:"
+        command = "sudo systemctl start diskscape-agent"
+        item.gaps.append(Gap(key=f"fresh:{host_id}", host_id=host_id, what=what, how=how, command=command))
     else:
         item.evidence.append(Support(text=f"{name} reported {when}", host_id=host_id))
 

@@ -91,7 +91,8 @@ def _gap(host: Host, volume: VolumeView, need: _Need, runs: Sequence[Benchmark])
         key=f"benchmark:{host.id}:{volume.mount}",
         host_id=host.id,
         what=f"{what} {_why_latest_fails(need, runs)}" if runs else what,
-        how=f"{need.why_options}{stop}. On the host, run: {command}",
+        how=f"{need.why_options}{stop}. On the host, run:",
+        command=command,
     )
 
 

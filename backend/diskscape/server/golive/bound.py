@@ -9,8 +9,9 @@ from diskscape.core.limits.tables import MB
 from diskscape.core.rules import catalogue
 from diskscape.server.db.base import JsonObject
 from diskscape.server.golive.facts import Facts
+from diskscape.server.golive.items import CACHE, FRESH
 from diskscape.server.golive.schemas import Item, RecordedBenchmark
-from diskscape.server.waivers.findings import as_observed
+from diskscape.server.waivers.findings import as_observed, how_it_got_worse
 
 # These come and go with counters, used space or time. While one is open and not waived, nothing can be signed.
 _PASSING_RULES = ("capacity", "device-errors", "host-silent")
@@ -44,9 +45,9 @@ def bound_facts(
             if finding.rule not in _PASSING_RULES
         },
         "gaps": {
-            item.title: keys
+            item.id: {"title": item.title, "parts": parts}
             for item in items
-            if (keys := sorted({gap.key for gap in item.gaps if not gap.key.startswith(_PASSING_GAPS)}))
+            if (parts := [part for part in item.gap_parts if not part.startswith(_PASSING_GAPS)])
         },
         "benchmarks": {
             str(run.id): f"{run.host} {run.mount}, {run.workload}: {run.iops:.0f} IOPS, {run.bytes_per_s / MB:.0f} MB/s"
@@ -62,8 +63,22 @@ def bound_facts(
 
 
 def drift(signed: JsonObject, now: JsonObject) -> list[str]:
-    """How the system itself has changed: its hosts, their configuration, and faults that were not there."""
-    return [*_host_changes(signed, now, only_own=True), *_new_alarms(signed, now)]
+    """How the system itself has changed: its environment, its hosts, their configuration, and new or worse faults."""
+    was, is_now = signed["system"]["environment"], now["system"]["environment"]
+    environment = [f"Environment: {was} → {is_now}"] * (was != is_now)
+    return [*environment, *_host_changes(signed, now, only_own=True), *_new_alarms(signed, now)]
+
+
+def doubts(signed: JsonObject | None, items: Sequence[Item]) -> list[str]:
+    """Why a change could go unseen: no word on cache settings, an old report, or a rule that the signers saw judged."""
+    accepted = {part for each in (signed["gaps"] if signed else {}).values() for part in each["parts"]}
+    return [
+        gap.what
+        for item in items
+        for gap in item.gaps
+        if not item.gap_waiver_id
+        and (item.id in (CACHE.id, FRESH.id) or (gap.key.startswith("rule:") and not gap.parts <= accepted))
+    ]
 
 
 def differences(earlier: JsonObject, now: JsonObject) -> list[str]:
@@ -74,9 +89,9 @@ def differences(earlier: JsonObject, now: JsonObject) -> list[str]:
     found += _by_key("Waiver", earlier["waivers"], now["waivers"], str)
     found += _by_key("Tick", earlier["ticks"], now["ticks"], lambda each: each["title"])
     found += [
-        f"The evidence that is missing has changed: {title}"
-        for title in sorted(earlier["gaps"] | now["gaps"])
-        if earlier["gaps"].get(title) != now["gaps"].get(title)
+        f"The evidence that is missing has changed: {gaps['title']}"
+        for item_id, gaps in (earlier["gaps"] | now["gaps"]).items()
+        if earlier["gaps"].get(item_id) != now["gaps"].get(item_id)
     ]
     settings = {
         "system": "The system's environment has changed",
@@ -104,6 +119,9 @@ def _new_alarms(signed: JsonObject, now: JsonObject) -> Iterator[str]:
         known = signed["findings"].get(key, {"severity": "info"})
         if SEVERITY_RANK[finding["severity"]] > SEVERITY_RANK[known["severity"]]:
             yield f"New {finding['severity']} finding: {finding['what']}"
+        # That it has spread to another SID of the host is no change of this system.
+        elif finding["severity"] != "info" and (worse := how_it_got_worse(known | {"sids": finding["sids"]}, finding)):
+            yield f"{finding['what']}: {worse}"
 
 
 def _by_key(name: str, earlier: JsonObject, now: JsonObject, describe: Callable[[Any], str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ def _item(item_id: str, title: str, rules: str) -> ItemDefinition:
     return ItemDefinition(item_id, title, tuple(rules.split()))
 
 
-CACHE = _item("cache", "Cache settings, confirmed by Azure", "cache-setting cache-mixed disk-unmapped azure-disagrees")
+CACHE = _item("cache", "Cache settings", "cache-setting cache-mixed disk-unmapped azure-disagrees")
 FRESH = _item("fresh-reports", "Fresh reports from every host", "host-silent")
 BENCHMARKS = _item("benchmarks", "A current benchmark of each data and log volume", "benchmark-short log-latency")
 AUTOMATIC = (

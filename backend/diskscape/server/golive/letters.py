@@ -32,7 +32,7 @@ class _Note:
 def submitted(db: Session, settings: Settings, system: System, row: Submission, now: datetime) -> None:
     text = f"{row.submitted_by} has submitted the go-live checklist of {system.label}. Another person must sign it."
     note = _about(system, "info", "awaits a signature", [text, _comment(row.comment), f"Digest: {row.digest}"])
-    _send(db, settings, note, [row.submitter_id, *_approvers(db)], now)
+    _send(db, settings, note, [row.submitter_id, *_approvers(db, row.submitter_id)], now)
 
 
 def decided(db: Session, settings: Settings, system: System, row: Submission, decider_id: int, now: datetime) -> None:
@@ -71,7 +71,7 @@ def waiver_news(db: Session, settings: Settings, waiver: Waiver, now: datetime, 
     ]
     tone: Tone = "info" if waiver.state in LIVE and not expires_soon else "warning"
     note = _Note("waiver", tone, f"[Waiver {headline}] {waiver.subject}", paragraphs, "/golives?tab=waivers")
-    deciders = _approvers(db) if waiver.state == "requested" else [waiver.decider_id]
+    deciders = _approvers(db, waiver.requester_id) if waiver.state == "requested" else [waiver.decider_id]
     _send(db, settings, note, [waiver.requester_id, *deciders], now)
 
 
@@ -83,8 +83,10 @@ def _comment(text: str | None) -> str | None:
     return f"Comment: {text}" if text else None
 
 
-def _approvers(db: Session) -> Sequence[int]:
-    return db.scalars(select(User.id).where(User.role.in_(("approver", "admin")), User.email != "")).all()
+def _approvers(db: Session, asker_id: int) -> Sequence[int]:
+    """Those who can decide and have an address. If none has one, all of them, so that somebody hears of it."""
+    able = select(User.id).where(User.role.in_(("approver", "admin")), User.active, User.id != asker_id)
+    return db.scalars(able.where(User.email != "")).all() or db.scalars(able).all()
 
 
 def _signers(db: Session, row: Signoff) -> list[int]:

@@ -7,7 +7,7 @@ from diskscape.core.record import sha256
 from diskscape.server.accounts.users import person
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
-from diskscape.server.db.golive import ManualItem, Tick
+from diskscape.server.db.golive import ManualItem, Tick, owe_review
 from diskscape.server.db.policy import System
 from diskscape.server.golive.facts import Facts
 from diskscape.server.golive.schemas import Gap, Item, TickOut
@@ -54,6 +54,7 @@ def tick(db: Session, actor: Actor, system: System, row: ManualItem, comment: st
     made = Tick(system_id=system.id, item_id=row.id, comment=comment, link=link, **fields(row, *_WORDING))
     made.ticked_by, made.ticked_at = user.signature, actor.now
     audit(db, actor, "checklist.tick", system.label, before, _audited(db.merge(made)))
+    owe_review(db, [system.id], actor.now)
 
 
 def untick(db: Session, actor: Actor, system: System, row: ManualItem) -> None:

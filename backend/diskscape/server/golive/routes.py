@@ -11,10 +11,9 @@ from sqlalchemy.orm import Session
 from diskscape.server.accounts.auth import Approver, Operator, Viewer
 from diskscape.server.db.audit import audit
 from diskscape.server.db.base import existing
-from diskscape.server.db.golive import GoLive, Signoff
+from diskscape.server.db.golive import GoLive, Signoff, owe_review
 from diskscape.server.db.policy import System
-from diskscape.server.golive import checklist, signing
-from diskscape.server.golive.items import CACHE, FRESH
+from diskscape.server.golive import bound, checklist, signing
 from diskscape.server.golive.schemas import (
     BoardEntry,
     ChecklistOut,
@@ -26,7 +25,7 @@ from diskscape.server.golive.schemas import (
 )
 from diskscape.server.golive.states import BLOCKING
 from diskscape.server.runtime import Runtime
-from diskscape.server.web import Id, In, Line, Page, Paging, Remark, Server, Statement, count
+from diskscape.server.web import Id, In, Line, Page, Paging, Remark, RowId, Server, Statement, count
 
 router = APIRouter(tags=["golive"])
 
@@ -45,6 +44,7 @@ class DigestIn(In):
 
 class RejectionIn(In):
     comment: Statement
+    submission_id: RowId | None = Field(None, description="The one that was looked at; 409 if another took its place")
 
 
 class RevocationIn(In):
@@ -76,6 +76,7 @@ def list_golives(_: Viewer, paging: Paging, server: Server, done: bool = False) 
                 stage=each.stage,
                 blockers=[item for item in each.items if item.state in BLOCKING],
                 waivers=sum(waiver.state == "granted" for waiver in each.waivers),
+                changed_since_submission=each.changed_since_submission,
                 changed_since_signoff=each.changed_since_signoff,
             )
             for each in lists
@@ -95,6 +96,7 @@ def plan_golive(system_id: Id, body: GoLiveIn, operator: Operator, server: Serve
             operator.require("admin")
         plan.planned_on, plan.allow_metadata = after.planned_on, after.allow_metadata
         audit(db, operator, "golive.plan", system.label, before.model_dump(mode="json"), after.model_dump(mode="json"))
+        owe_review(db, [system_id], operator.now)
         if after == GoLiveIn() and not checklist.latest_submission(db, system_id):
             db.flush()
             db.delete(plan)
@@ -128,7 +130,7 @@ def submit_checklist(system_id: Id, body: DigestIn, operator: Operator, server: 
 @router.post("/systems/{system_id}/rejections", status_code=204)
 def reject_checklist(system_id: Id, body: RejectionIn, approver: Approver, server: Server) -> None:
     with server.transaction() as db:
-        signing.reject(db, server.settings, approver, signing.locked(db, system_id), body.comment)
+        signing.reject(db, server.settings, approver, signing.locked(db, system_id), body.comment, body.submission_id)
 
 
 @router.post("/systems/{system_id}/signoffs", status_code=201)
@@ -178,8 +180,8 @@ def get_gate(system_id: Id, _: Viewer, server: Server) -> GateOut:
     """Whether a deployment may go ahead."""
     with server.reading() as db:
         now = checklist.with_progress(db, _standing(db, server, system_id))
-    watching = (item for item in now.items if item.id in (CACHE.id, FRESH.id) and not item.gap_waiver_id)
-    doubts = [gap.what for item in watching for gap in item.gaps] + ["New evidence is being judged."] * now.judging_owed
+        signed = db.get_one(Signoff, now.signoff.id).record["bound"] if now.signoff else None
+    doubts = bound.doubts(signed, now.items) + ["New evidence is being judged."] * now.judging_owed
     is_signed = now.signoff is not None and now.signoff.revocation is None
     return GateOut(
         system=now.system,

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from diskscape.core.levels import Environment, Severity
 from diskscape.core.view import TopologyView
@@ -39,11 +39,24 @@ class ItemFinding(Out):
     waiver_id: int | None = Field(description="The granted waiver that covers it")
 
 
-class Gap(Out):
+class _Whole(Out):
+    """Its fields are always sent, also those that have a default."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class Gap(_Whole):
     key: str
+    mounts: list[str] = Field([], description="The volumes for which a rule was not evaluated")
     host_id: int | None = None
     what: str
     how: str = Field(description="How to supply it")
+    command: str | None = Field(None, description="To be run on the host, after what `how` says")
+
+    @property
+    def parts(self) -> set[str]:
+        """What digests and waivers go by. Each volume counts alone, so that fewer of them is no new gap."""
+        return {f"{self.key}:{mount}" for mount in self.mounts} or {self.key}
 
 
 class Support(Out):
@@ -61,7 +74,7 @@ class TickOut(Out):
     link: str | None
 
 
-class Item(Out):
+class Item(_Whole):
     id: str
     title: str
     state: ItemState
@@ -74,6 +87,10 @@ class Item(Out):
     evidence: list[Support] = Field([])
     notes: list[str] = Field([])
     tick: TickOut | None = None
+
+    @property
+    def gap_parts(self) -> list[str]:
+        return sorted({part for gap in self.gaps for part in gap.parts})
 
 
 class HostFacts(Out):
@@ -211,6 +228,7 @@ class BoardEntry(Out):
     stage: Stage
     blockers: list[Item] = Field(description="The items that are failed or lack evidence")
     waivers: int
+    changed_since_submission: list[str] = Field(description="If any, it must be submitted again to be signed")
     changed_since_signoff: list[str]
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.record import sha256
 from diskscape.server.accounts.users import person
 from diskscape.server.db.audit import Actor, audit
-from diskscape.server.db.base import existing
+from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.golive import Decision, GoLive, Revocation, SignedEvidence, Signoff, Submission
 from diskscape.server.db.policy import System
@@ -77,22 +77,20 @@ def sign(db: Session, settings: Settings, actor: Actor, now: Standing, digest: s
     _keep_evidence(db, row, now)
     plan = plan_of(db, system)
     plan.signoff_id, plan.changed, plan.told_of_change = row.id, False, False
-    audit(
-        db,
-        actor,
-        "signoff.sign",
-        system.label,
-        after={"id": row.id, "digest": digest, "seal": row.seal, "comment": comment},
-    )
+    after = {"state": "signed", "id": row.id, "digest": digest, "seal": row.seal, "comment": comment}
+    audit(db, actor, "signoff.sign", system.label, _as_submitted(submission), after)
     letters.decided(db, settings, system, submission, user.id, actor.now)
     return row
 
 
-def reject(db: Session, settings: Settings, actor: Actor, system: System, comment: str) -> None:
+def reject(db: Session, settings: Settings, actor: Actor, system: System, comment: str, seen_id: int | None) -> None:
     submission = _awaiting_another(actor, latest_submission(db, system.id))
+    if seen_id not in (None, submission.id):
+        raise Conflict("The checklist has been submitted again since you loaded it. Look at it again.")
     user = person(db, actor, "reject a checklist")
     _decide(submission, "rejected", user.signature, actor.now, comment)
-    audit(db, actor, "signoff.reject", system.label, after={"digest": submission.digest, "comment": comment})
+    after = {"state": "rejected", "digest": submission.digest, "comment": comment}
+    audit(db, actor, "signoff.reject", system.label, _as_submitted(submission), after)
     letters.decided(db, settings, system, submission, user.id, actor.now)
 
 
@@ -122,6 +120,10 @@ def _awaiting_another(actor: Actor, submission: Submission | None) -> Submission
     if submission.submitter_id == actor.user_id:
         raise Conflict("You submitted this checklist, so another approver must decide on it.")
     return submission
+
+
+def _as_submitted(submission: Submission) -> JsonObject:
+    return {"state": f"submitted by {submission.submitted_by}", "digest": submission.digest}
 
 
 def _decide(submission: Submission, decision: Decision, by: str, at: datetime, comment: str) -> None:

@@ -10,7 +10,7 @@ BLOCKING: tuple[ItemState, ...] = ("failed", "missing-evidence")
 
 def new_gaps(waiver: Waiver, item: Item) -> list[str]:
     """What the item lacks beyond what the waiver was asked for."""
-    return [gap.what for gap in item.gaps if gap.key not in waiver.covers["gaps"]]
+    return [gap.what for gap in item.gaps if not gap.parts.issubset(waiver.covers["gaps"])]
 
 
 def settled(item: Item, waivers: Iterable[Waiver]) -> Item:

@@ -11,6 +11,7 @@ from diskscape.server.db.owed import Work, is_owed, owe, owe_judging
 from diskscape.server.db.waivers import LIVE, Waiver
 from diskscape.server.golive import bound, letters
 from diskscape.server.golive.checklist import standing
+from diskscape.server.golive.items import FRESH
 from diskscape.server.golive.signing import locked
 from diskscape.server.golive.states import new_gaps
 from diskscape.server.runtime import Job, Runtime
@@ -26,8 +27,13 @@ def review_golive(runtime: Runtime, job: Job) -> None:
         current = standing(db, system, runtime.settings, now)
         items = {item.id: item for item in current.checklist.items}
         for waiver in current.facts.waivers:
-            if waiver.item in items and (more := new_gaps(waiver, items[waiver.item])):
+            if (item := items.get(waiver.item or "")) is None:
+                continue
+            if more := new_gaps(waiver, item):
                 life.end(db, life.by_itself(now), waiver, "lapsed", f"More evidence is missing. {' '.join(more)}")
+            # A host with no agent is fresh only for a while after each import, which must not move the digest.
+            elif not item.gaps and item.id != FRESH.id:
+                life.end(db, life.by_itself(now), waiver, "ended", "The evidence was supplied.", quietly=True)
         if (plan := db.get(GoLive, system.id)) and plan.signoff_id:
             signoff = db.get_one(Signoff, plan.signoff_id)
             drift = bound.drift(signoff.record["bound"], current.bound)

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 from sqlalchemy.orm import Session
 
 from diskscape.server.accounts.auth import Admin, Operator, Viewer
 from diskscape.server.db.base import existing
 from diskscape.server.db.golive import ManualItem
-from diskscape.server.errors import NotFound
+from diskscape.server.errors import Conflict, NotFound
 from diskscape.server.golive import manual
 from diskscape.server.golive.signing import locked
 from diskscape.server.web import Id, In, Name, OneLine, Out, Page, Remark, Server, Statement
@@ -31,6 +31,7 @@ class ManualItemOut(Out):
 class TickIn(In):
     comment: Statement
     link: Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]\S*$", max_length=2000), OneLine] | None = None
+    seen: ManualItemIn | None = Field(None, description="The wording that was looked at; 409 if it differs now")
 
 
 @router.get("/checklist-items")
@@ -62,7 +63,10 @@ def remove_manual_item(item_id: Id, admin: Admin, server: Server) -> None:
 @router.put("/systems/{system_id}/ticks/{item_id}", status_code=204)
 def tick_item(system_id: Id, item_id: Id, body: TickIn, operator: Operator, server: Server) -> None:
     with server.transaction() as db:
-        manual.tick(db, operator, locked(db, system_id), _in_template(db, item_id), body.comment, body.link)
+        system, row = locked(db, system_id), _in_template(db, item_id)
+        if body.seen and (body.seen.title, body.seen.description) != (row.title, row.description):
+            raise Conflict("The item has been reworded since you loaded it. Look at it again.")
+        manual.tick(db, operator, system, row, body.comment, body.link)
 
 
 @router.delete("/systems/{system_id}/ticks/{item_id}", status_code=204)

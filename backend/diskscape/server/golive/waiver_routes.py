@@ -3,15 +3,16 @@
 from datetime import datetime
 
 from fastapi import APIRouter
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from diskscape.core.levels import Severity
 from diskscape.server.accounts.auth import Approver, Operator, Viewer
 from diskscape.server.db.base import existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding
+from diskscape.server.db.judging import Finding, FindingSystem
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.policy import System
 from diskscape.server.db.waivers import LIVE, Waiver, WaiverState
@@ -23,10 +24,22 @@ from diskscape.server.golive.states import new_gaps
 from diskscape.server.landscape.findings import counts_for
 from diskscape.server.runtime import Runtime
 from diskscape.server.waivers import life
-from diskscape.server.waivers.findings import as_observed
+from diskscape.server.waivers.findings import as_observed, lasting
 from diskscape.server.web import Id, In, Name, OptionalId, Page, Paging, Remark, RowId, Server, Statement
 
 router = APIRouter(prefix="/waivers", tags=["waivers"])
+
+_CHANGED = "What this waiver would cover has changed since you loaded it. Look at it again."
+
+
+class SeenFinding(In):
+    severity: Severity
+    luns: list[int]
+    observed: str
+
+
+class SeenGaps(In):
+    gaps: list[str] = Field(description="The `what` of each")
 
 
 class WaiverIn(In):
@@ -38,6 +51,7 @@ class WaiverIn(In):
     reason: Statement
     ticket: Name
     expires_at: AwareDatetime
+    seen: SeenFinding | SeenGaps | None = Field(None, description="What was looked at; 409 if it differs now")
 
 
 class WaiverDecisionIn(In):
@@ -70,12 +84,12 @@ def list_waivers(
 
 @router.post("", status_code=201)
 def request_waiver(body: WaiverIn, operator: Operator, server: Server) -> WaiverOut:
-    waiver = Waiver(**body.model_dump())
+    waiver = Waiver(**body.model_dump(exclude={"seen"}))
     with server.transaction() as db:
         if body.finding_id and not (body.system_id or body.item):
-            _describe_finding(db, waiver, existing(db, Finding, body.finding_id, "finding"))
+            _describe_finding(db, waiver, existing(db, Finding, body.finding_id, "finding"), body.seen)
         elif body.system_id and body.item and not body.finding_id:
-            _describe_item(db, server, waiver, locked(db, body.system_id))
+            _describe_item(db, server, waiver, locked(db, body.system_id), body.seen)
         else:
             raise Invalid("Give finding_id, or system_id and item.")
         return WaiverOut.model_validate(life.request(db, operator, waiver))
@@ -117,23 +131,33 @@ def _for_change(db: Session, waiver_id: int, now: datetime) -> Waiver:
     return waiver
 
 
-def _describe_finding(db: Session, waiver: Waiver, finding: Finding) -> None:
+def _describe_finding(db: Session, waiver: Waiver, finding: Finding, seen: SeenFinding | SeenGaps | None) -> None:
     lock(db, f"host:{finding.host_id}")
     db.refresh(finding)
     if finding.closed_at or finding.severity == "info":
         raise Conflict("Only an open warning or critical finding can be waived.")
-    place = " ".join(
-        filter(None, [", ".join(finding.view["sids"]), db.get_one(Host, finding.host_id).name, finding.mount])
-    )
+    if seen and not (isinstance(seen, SeenFinding) and _is_as_seen(finding, seen)):
+        raise Conflict(_CHANGED)
+    sids = db.scalars(select(System.sid).join(FindingSystem).filter_by(finding_id=finding.id).order_by(System.sid))
+    place = " ".join(filter(None, [", ".join(sids), db.get_one(Host, finding.host_id).name, finding.mount]))
     waiver.subject = f"{place}: {finding.view['summary']} ({finding.severity}; observed {finding.view['observed']})"
     waiver.covers = as_observed(finding)
 
 
-def _describe_item(db: Session, runtime: Runtime, waiver: Waiver, system: System) -> None:
+def _is_as_seen(finding: Finding, seen: SeenFinding) -> bool:
+    now, observed = as_observed(finding), lasting(finding.rule, seen.observed)
+    return (seen.severity, seen.luns, observed) == (now["severity"], now["luns"], now["observed"])
+
+
+def _describe_item(
+    db: Session, runtime: Runtime, waiver: Waiver, system: System, seen: SeenFinding | SeenGaps | None
+) -> None:
     items = {item.id: item for item in standing(db, system, runtime.settings, runtime.now()).checklist.items}
     if (item := items.get(waiver.item or "")) is None:
         raise Invalid(f"item: use one of {', '.join(items)}.")
     if not item.gaps:
         raise Conflict("This item lacks no evidence. A finding needs a waiver of its own.")
+    if seen and seen != SeenGaps(gaps=[gap.what for gap in item.gaps]):
+        raise Conflict(_CHANGED)
     waiver.subject = f"{system.label}, {item.title}: {' '.join(gap.what for gap in item.gaps)}"
-    waiver.covers = {"gaps": sorted({gap.key for gap in item.gaps})}
+    waiver.covers = {"gaps": item.gap_parts}

@@ -17,18 +17,22 @@ from diskscape.server.waivers import life
 MOVING = ("capacity", "device-errors", "host-silent", "benchmark-short", "log-latency")
 
 
+def lasting(rule: str, observed: str) -> str:
+    """What a finding observes, less what moves by itself."""
+    return "" if rule in MOVING else without_device_letters(observed)
+
+
 def as_observed(finding: Finding) -> JsonObject:
-    observed = "" if finding.rule in MOVING else without_device_letters(finding.view["observed"])
     return {
         "severity": finding.severity,
         "luns": finding.view["luns"],
         "sids": finding.view["sids"],
-        "observed": observed,
+        "observed": lasting(finding.rule, finding.view["observed"]),
     }
 
 
-def how_it_got_worse(waiver: Waiver, finding: Finding) -> str | None:
-    then, now = waiver.covers, as_observed(finding)
+def how_it_got_worse(then: JsonObject, now: JsonObject) -> str | None:
+    """Compares a finding as it was observed at two times."""
     rise = SEVERITY_RANK[now["severity"]] - SEVERITY_RANK[then["severity"]]
     if rise > 0:
         return f"The finding is now {now['severity']}."
@@ -50,7 +54,7 @@ def apply_waivers(db: Session, host_id: int, now: datetime) -> None:
             life.end(db, life.by_itself(now), waiver, "ended", "The finding was closed.", quietly=True)
         elif waiver.expires_at <= now:
             life.end(db, life.by_itself(now), waiver, "expired", "Its time ran out.")
-        elif worse := how_it_got_worse(waiver, finding):
+        elif worse := how_it_got_worse(waiver.covers, as_observed(finding)):
             life.end(db, life.by_itself(now), waiver, "lapsed", worse)
         elif waiver.state == "granted":
             covered.add(finding.id)

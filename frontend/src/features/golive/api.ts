@@ -3,14 +3,13 @@ import { api, unwrap } from "@/shared/api/client";
 import { refreshOnConflict } from "@/shared/api/conflict";
 import { refreshInterval } from "@/shared/api/refresh";
 import type { Schemas } from "@/shared/api/types";
-import { type Page, usePaged } from "@/shared/api/use-paged";
+import { usePaged } from "@/shared/api/use-paged";
 
-// An item's lists have defaults, for the sake of stored records, but the server always sends them.
-export type Item = Required<Schemas["Item"]>;
-export type Checklist = Omit<Schemas["ChecklistOut"], "items"> & { items: Item[] };
+export type Item = Schemas["Item"];
+export type Checklist = Schemas["ChecklistOut"];
 export type Stage = Checklist["stage"];
 export type Signoff = Schemas["SignoffOut"];
-export type BoardEntry = Omit<Schemas["BoardEntry"], "blockers"> & { blockers: Item[] };
+export type BoardEntry = Schemas["BoardEntry"];
 export type ManualItem = Schemas["ManualItemOut"];
 
 const of = (system_id: number) => ({ params: { path: { system_id } } });
@@ -18,7 +17,7 @@ const of = (system_id: number) => ({ params: { path: { system_id } } });
 export const useChecklist = (id: number) =>
   useQuery({
     queryKey: ["checklist", id],
-    queryFn: () => unwrap(api.GET("/api/v1/systems/{system_id}/checklist", of(id))) as Promise<Checklist>,
+    queryFn: () => unwrap(api.GET("/api/v1/systems/{system_id}/checklist", of(id))),
     refetchInterval: ({ state }) => refreshInterval(state.data?.judging_owed),
   });
 
@@ -31,8 +30,7 @@ export const useSignoffs = (system_id: number) =>
 export const useBoard = (done: boolean) =>
   usePaged(
     ["golives", done],
-    (range) =>
-      unwrap(api.GET("/api/v1/golives", { params: { query: { done, ...range } } })) as Promise<Page<BoardEntry>>,
+    (range) => unwrap(api.GET("/api/v1/golives", { params: { query: { done, ...range } } })),
     { size: 20 },
   );
 
@@ -54,14 +52,16 @@ export const submit = (id: number, body: Schemas["DigestIn"]) =>
 export const sign = (id: number, body: Schemas["DigestIn"]) =>
   unwrap(api.POST("/api/v1/systems/{system_id}/signoffs", { ...of(id), body })).catch(refreshOnConflict);
 
-export const reject = (id: number, comment: string) =>
-  unwrap(api.POST("/api/v1/systems/{system_id}/rejections", { ...of(id), body: { comment } })).catch(refreshOnConflict);
+export const reject = (id: number, body: Schemas["RejectionIn"]) =>
+  unwrap(api.POST("/api/v1/systems/{system_id}/rejections", { ...of(id), body })).catch(refreshOnConflict);
 
 export const revoke = (signoff_id: number, reason: string) =>
   unwrap(api.POST("/api/v1/signoffs/{signoff_id}/revocation", { params: { path: { signoff_id } }, body: { reason } }));
 
 export const tick = (system_id: number, item_id: number, body: Schemas["TickIn"]) =>
-  unwrap(api.PUT("/api/v1/systems/{system_id}/ticks/{item_id}", { params: { path: { system_id, item_id } }, body }));
+  unwrap(
+    api.PUT("/api/v1/systems/{system_id}/ticks/{item_id}", { params: { path: { system_id, item_id } }, body }),
+  ).catch(refreshOnConflict);
 
 export const untick = (system_id: number, item_id: number) =>
   unwrap(api.DELETE("/api/v1/systems/{system_id}/ticks/{item_id}", { params: { path: { system_id, item_id } } }));

@@ -65,8 +65,8 @@ export function Board() {
                   <Hint>{aboutSystem(system)}</Hint>
                 </Box>
               ),
-              Stage: ({ stage, blockers }) => {
-                const { tone, label } = lookOf(stage, blockers.length);
+              Stage: ({ stage, blockers, changed_since_submission }) => {
+                const { tone, label } = lookOf(stage, blockers.length, changed_since_submission);
                 return <ToneBadge tone={tone}>{label}</ToneBadge>;
               },
               Date: ({ planned_on, stage }) => (
@@ -85,7 +85,9 @@ export function Board() {
   );
 }
 
-function Blockers({ entry: { stage, blockers, changed_since_signoff: changes } }: { entry: BoardEntry }) {
+function Blockers({ entry }: { entry: BoardEntry }) {
+  const { stage, blockers, changed_since_submission: overtaken } = entry;
+  const changes = overtaken.length ? overtaken : entry.changed_since_signoff;
   if (blockers.length + changes.length === 0) return <Hint>{WAITS_FOR[stage]}</Hint>;
   return (
     <Stack gap={3} maw={700} fz={13} style={{ overflowWrap: "anywhere" }}>

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Checklist } from "./api";
 import { differences } from "./differences";
 import { nextSteps } from "./steps";
-import { lookOf, splitRemedy } from "./wording";
+import { lookOf } from "./wording";
 
 const checklist = (more: object = {}) =>
   ({
@@ -40,7 +40,7 @@ test("a signed checklist is submitted again only once it differs or is revoked",
 });
 
 test("a signed system is green only while nothing blocks", () => {
-  expect([lookOf("signed", 0).tone, lookOf("signed", 1).tone]).toEqual(["ok", "warning"]);
+  expect([lookOf("signed", 0, []).tone, lookOf("signed", 1, []).tone]).toEqual(["ok", "warning"]);
 });
 
 test("differences name what came, went and changed", () => {
@@ -49,8 +49,7 @@ test("differences name what came, went and changed", () => {
   expect(differences(before, now)).toEqual(["Policy: version 1 → version 2", "Gone: Host: db1", "New: Host: db2"]);
 });
 
-test("a command is copied whole, whatever its mount point is called", () => {
-  expect(splitRemedy("On the host, run: bench '/a `b` run: c'").command).toBe("bench '/a `b` run: c'");
-  expect(splitRemedy("Run `start` on it.")).toEqual({ text: "Run the command below on it.", command: "start" });
-  expect(splitRemedy("Wait.")).toEqual({ text: "Wait." });
+test("a submission that can no longer be signed does not await a signature", () => {
+  expect(lookOf("submitted", 0, []).label).toBe("Awaiting signature");
+  expect(lookOf("submitted", 0, ["db1 has left the system"]).label).toBe("Submitted, but changed since");
 });

@@ -5,7 +5,7 @@ import { FindingBadge } from "@/shared/ui/finding-badge";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
 import { WaiverNotes } from "@/shared/ui/waiver-note";
-import { subjectOf } from "@/shared/ui/waiver-request";
+import { subjectOf, targetOf } from "@/shared/ui/waiver-request";
 import type { Item } from "./api";
 import classes from "./golive.module.css";
 
@@ -27,7 +27,7 @@ export function ItemFinding({ finding, waivers }: { finding: Item["findings"][nu
       </div>
       {finding.severity !== "info" && (
         <WaiverNotes
-          target={{ finding_id: finding.id }}
+          target={targetOf(finding)}
           subject={subjectOf(finding)}
           waivers={waivers.filter((waiver) => waiver.finding_id === finding.id)}
           isWaived={waived}

@@ -7,7 +7,6 @@ import { Hint } from "@/shared/ui/page";
 import { WaiverNotes } from "@/shared/ui/waiver-note";
 import type { Checklist, Item } from "./api";
 import classes from "./golive.module.css";
-import { splitRemedy } from "./wording";
 
 /** The evidence that an item lacks, and how to supply it. One waiver covers all of it. */
 export function ItemGaps({ item, checklist, children }: { item: Item; checklist: Checklist; children: ReactNode }) {
@@ -18,19 +17,19 @@ export function ItemGaps({ item, checklist, children }: { item: Item; checklist:
         const host = checklist.hosts.find(({ id }) => id === gap.host_id);
         const next = item.gaps[index + 1];
         // Gaps in a row that share a remedy name it once, after the last.
-        const sharesRemedy = next?.how === gap.how && next.host_id === gap.host_id;
+        const sharesRemedy = next?.how === gap.how && next.command === gap.command && next.host_id === gap.host_id;
         return (
           <div key={`${gap.key} ${gap.what}`}>
             <div>
               {gap.what} {host && <Link to={`/hosts/${host.id}`}>Open {host.name}</Link>}
             </div>
-            {!sharesRemedy && <Remedy how={gap.how} />}
+            {!sharesRemedy && <Remedy gap={gap} />}
           </div>
         );
       })}
       {children}
       <WaiverNotes
-        target={{ system_id: checklist.system.id, item: item.id }}
+        target={{ system_id: checklist.system.id, item: item.id, seen: { gaps: item.gaps.map((gap) => gap.what) } }}
         subject={[`${item.title}:`, ...item.gaps.map((gap) => gap.what)].join("\n")}
         waivers={checklist.waivers.filter((waiver) => waiver.item === item.id)}
         isWaived={isWaived}
@@ -39,11 +38,10 @@ export function ItemGaps({ item, checklist, children }: { item: Item; checklist:
   );
 }
 
-function Remedy({ how }: { how: string }) {
-  const { text, command } = splitRemedy(how);
+function Remedy({ gap: { how, command } }: { gap: Item["gaps"][number] }) {
   return (
     <>
-      <Hint>{text}</Hint>
+      <Hint>{how}</Hint>
       {command && (
         <Group gap={6} my={2}>
           <CodeBlock>{command}</CodeBlock>

@@ -35,7 +35,9 @@ export function StepForm({ step, first, seen, now, close }: Props) {
   const overtaken = changesMeanwhile(step, seen, now);
   const waivers = seen.waivers.filter((waiver) => waiver.state === "granted");
   const run = (comment: string) =>
-    step === "reject" ? reject(system.id, comment) : { submit, sign }[step](system.id, { digest, comment });
+    step === "reject"
+      ? reject(system.id, { comment, submission_id: submission?.id })
+      : { submit, sign }[step](system.id, { digest, comment });
   const history = (
     <Link to={`/systems/${system.id}?tab=timeline`} target="_blank">
       See the system's timeline

@@ -50,7 +50,8 @@ export function Tick(props: Props) {
 }
 
 function TickForm({ systemId, manualId, item, close }: Props & { close: () => void }) {
-  const wording = joined([item.title, item.description], ": ");
+  const { title, description } = item;
+  const wording = joined([title, description], ": ");
   const [firstWording] = useState(wording);
   const [comment, setComment] = useInputState("");
   const [link, setLink] = useInputState("");
@@ -59,7 +60,7 @@ function TickForm({ systemId, manualId, item, close }: Props & { close: () => vo
       submit="Tick"
       disabled={!comment.trim()}
       close={close}
-      run={() => tick(systemId, manualId, { comment, link: link.trim() || null })}
+      run={() => tick(systemId, manualId, { comment, link: link.trim() || null, seen: { title, description } })}
     >
       {item.description && <div style={{ overflowWrap: "anywhere" }}>{item.description}</div>}
       {wording !== firstWording && (

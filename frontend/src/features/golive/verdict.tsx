@@ -14,12 +14,12 @@ import { MetadataLeave } from "./metadata-leave";
 import { DateButton, PlannedDay } from "./planned-day";
 import { StepButtons } from "./step-buttons";
 import { signoffInForce } from "./steps";
-import { blocks, lookOf, OVERTAKEN, shortDigest, tally } from "./wording";
+import { blocks, lookOf, shortDigest, tally } from "./wording";
 
 export function Verdict({ checklist }: { checklist: Checklist }) {
   const { system, stage, items, digest, changed_since_signoff: drift, changed_since_submission: overtaken } = checklist;
   const blockers = items.filter(blocks).length;
-  const { label, tone } = overtaken.length ? OVERTAKEN : lookOf(stage, blockers);
+  const { label, tone } = lookOf(stage, blockers, overtaken);
   const signoff = signoffInForce(checklist);
   return (
     <section className={classes.verdict} data-tone={tone} aria-label="Verdict">

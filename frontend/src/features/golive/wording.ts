@@ -24,10 +24,9 @@ const STAGES: Record<Stage, Look> = {
   revoked: { label: "Sign-off revoked", tone: "critical" },
 };
 
-export const OVERTAKEN: Look = { label: "Submitted, but changed since", tone: "warning" };
-
 /** A stage outlasts the evidence, so it loses its calm colour while anything blocks. */
-export function lookOf(stage: Stage, blockers: number): Look {
+export function lookOf(stage: Stage, blockers: number, changedSinceSubmission: string[]): Look {
+  if (changedSinceSubmission.length) return { label: "Submitted, but changed since", tone: "warning" };
   if (blockers && stage === "signed") return { label: "Signed, but would not pass now", tone: "warning" };
   if (blockers && stage === "submitted") return { label: "Submitted, but blocked now", tone: "warning" };
   return STAGES[stage];
@@ -51,11 +50,3 @@ export const aboutSystem = (system: Pick<Schemas["SystemFacts"], "description" |
   ]);
 
 export const shortDigest = (digest: string) => digest.slice(0, 12);
-
-/** The server words a remedy as a sentence, with any command after "run: " or in backticks. */
-export function splitRemedy(how: string): { text: string; command?: string } {
-  const [, text, command] = /^([^`]*?run:) (.+)$/s.exec(how) ?? [];
-  if (text) return { text, command };
-  const quoted = /`([^`]+)`/.exec(how);
-  return quoted ? { text: how.replace(quoted[0], "the command below"), command: quoted[1] } : { text: how };
-}

@@ -5,7 +5,8 @@ import type { paths } from "./schema";
 import type { Schemas } from "./types";
 
 export type Waiver = Schemas["WaiverOut"];
-export type WaiverTarget = { finding_id: number } | { system_id: number; item: string };
+export type WaiverTarget =
+  { finding_id: number; seen: Schemas["SeenFinding"] } | { system_id: number; item: string; seen: Schemas["SeenGaps"] };
 type Query = NonNullable<paths["/api/v1/waivers"]["get"]["parameters"]["query"]>;
 
 export const getWaivers = (query: Query) => unwrap(api.GET("/api/v1/waivers", { params: { query } }));

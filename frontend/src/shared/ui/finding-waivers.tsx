@@ -1,7 +1,7 @@
 import type { Finding } from "@/shared/api/types";
 import { useWaiverRequests, useWaivers } from "@/shared/api/waivers";
 import { WaiverNotes } from "./waiver-note";
-import { subjectOf } from "./waiver-request";
+import { subjectOf, targetOf } from "./waiver-request";
 
 export function FindingWaivers({ finding }: { finding: Finding }) {
   const requested = useWaiverRequests().data?.items.filter((waiver) => waiver.finding_id === finding.id) ?? [];
@@ -10,7 +10,7 @@ export function FindingWaivers({ finding }: { finding: Finding }) {
   const inForce = granted.filter(({ id }) => finding.waived && !requested.some((each) => each.id === id));
   return (
     <WaiverNotes
-      target={{ finding_id: finding.id }}
+      target={targetOf(finding)}
       subject={subjectOf(finding)}
       waivers={[...inForce, ...requested]}
       isWaived={finding.waived}

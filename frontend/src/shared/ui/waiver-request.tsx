@@ -19,6 +19,11 @@ type Props = { target: WaiverTarget; subject: string };
 export const subjectOf = (finding: Pick<Finding, "host" | "mount" | "summary" | "severity" | "observed">) =>
   `${joined([finding.host, finding.mount], " ")}: ${finding.summary} (${finding.severity}; observed ${finding.observed})`;
 
+export function targetOf(finding: Pick<Finding, "id" | "severity" | "luns" | "observed">): WaiverTarget {
+  const { id, severity, luns, observed } = finding;
+  return { finding_id: id, seen: { severity, luns, observed } };
+}
+
 export function AskForWaiver({ renews, ...form }: Props & { renews: boolean }) {
   if (!useHasRole("operator")) return null;
   const label = renews ? "Ask to renew" : "Ask for a waiver";

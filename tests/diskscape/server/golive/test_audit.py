@@ -16,7 +16,8 @@ def test_every_step_is_on_record_with_who_and_what(ready):
 
     [grant] = site.get("/audit?action=waiver.grant")["items"]
 
-    assert actions(site)[:5] == ["signoff.sign", "signoff.submit", "checklist.tick", "waiver.grant", "waiver.request"]
+    steps = ["waiver.request", "waiver.grant", "checklist.tick", "waiver.end", "signoff.submit", "signoff.sign"]
+    assert actions(site)[:6] == steps[::-1]
     assert (grant["actor"][:8], grant["before"]["state"], grant["after"]["state"]) == (
         "approver",
         "requested",

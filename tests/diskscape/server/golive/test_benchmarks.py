@@ -29,7 +29,7 @@ def send(live, mount, *runs):
 
 def follow_advice(live, mount):
     """Sends what the printed command measures on a sound volume whose credits last and whose cache answers reads."""
-    words = shlex.split(gap(live, mount)["how"].partition(" bench ")[2])
+    words = shlex.split(gap(live, mount)["command"].partition(" bench ")[2])
     options = dict(zip(words[1::2], words[2::2], strict=False))
     shown = volume(checked(live.machine), mount)
     bounds = shown.ceiling and (shown.ceiling.iops, shown.ceiling.throughput)

@@ -14,7 +14,7 @@ def test_every_rule_belongs_to_one_item():
 
 def test_missing_evidence_blocks_and_says_how_to_supply_it(live):
     assert live.blocking == dict.fromkeys(("cache", "vm-limits", "benchmarks"), "missing-evidence")
-    assert [gap["how"].rpartition(" bench ")[2] for gap in live.item("benchmarks")["gaps"]] == [DATA, LOG]
+    assert [gap["command"].rpartition(" bench ")[2] for gap in live.item("benchmarks")["gaps"]] == [DATA, LOG]
     assert [live.item(each)["state"] for each in ("striping", "replicas")] == ["passed", "not-applicable"]
 
     live.benchmark(DATA)
@@ -24,6 +24,7 @@ def test_missing_evidence_blocks_and_says_how_to_supply_it(live):
 
 def test_the_metadata_stands_in_only_by_an_administrators_leave_and_the_item_says_so(ready):
     assert (ready.checklist["ready"], ready.checklist["stage"]) == (True, "ready")
+    assert "Azure" not in ready.item("cache")["title"]
     assert "VM's own metadata" in ready.item("cache")["notes"][0]
     assert ready.call("operator", "PATCH", f"{ready.path}/golive", {"allow_metadata": False}).status_code == 403
 
@@ -128,3 +129,38 @@ def test_the_board_lists_go_lives_by_date_with_what_blocks_each(ready):
 
 def test_a_report_that_came_from_an_operator_is_on_the_record(live):
     assert live.item("fresh-reports")["notes"] == ["The report of prddb01 was sent by an operator, not by its agent."]
+
+
+def test_a_rule_that_fails_on_one_volume_is_not_said_to_pass(ready):
+    assert ready.item("cache")["evidence"][0]["text"].startswith("prddb01 passes cache-setting")
+    cached(ready.machine, "ReadWrite", 5, 6)
+    ready.report()
+
+    texts = [each["text"] for each in ready.item("cache")["evidence"] if "cache-setting" in each["text"]]
+
+    assert texts == ["prddb01 passes only in part: cache-setting"]
+
+
+def test_each_gap_has_the_remedy_of_its_cause(live):
+    assert "to the policy" in live.item("vm-limits")["gaps"][0]["how"]
+
+    live.report(without=["nics.json", "fstab.txt"])
+
+    assert live.item("networking")["gaps"][0]["how"].startswith("Connect its subscription")
+    assert live.item("file-systems")["gaps"][0]["how"].startswith("Let the agent report as root")
+
+
+def test_a_system_with_no_database_says_so_whatever_else_is_missing(site):
+    site.report(layouts.application(Machine("app01"), "APP"), without=["imds.json"])
+
+    cache = site.get(f"/systems/{site.system('APP')['id']}/checklist")["items"][0]
+
+    assert "application-only" in cache["gaps"][-1]["how"]
+
+
+def test_a_tick_is_refused_for_other_words_than_were_seen(live):
+    path = f"{live.path}/ticks/{live.site.do('POST', '/checklist-items', {'title': 'DR tested'})['id']}"
+
+    answers = [live.call("operator", "PUT", path, {"comment": "c", "seen": {"title": t}}) for t in ("DR", "DR tested")]
+
+    assert [answer.status_code for answer in answers] == [409, 204]

@@ -111,7 +111,7 @@ def hostile(record):
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [
-        ("blocked", ["Draft: not ready", "confirmed by Azure: 1 critical finding, 1 piece of evidence missing"]),
+        ("blocked", ["Draft: not ready", "Cache settings: 1 critical finding, 1 piece of evidence missing"]),
         ("ready", ["Draft: ready but not signed, with 1 waiver", "It is no approval"]),
         ("signed", ["Signed, with 1 waiver", "UTC, by approver Submitted 2026-03-02", "by operator"]),
         ("signed", ["metadata to stand in for Azure. It did so for", "The policy turns off 1 rule: fstrim-active"]),

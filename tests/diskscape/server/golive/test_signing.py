@@ -9,6 +9,7 @@ from sqlalchemy.exc import DatabaseError
 from diskscape.core.record import verify
 from diskscape.demo import layouts
 from diskscape.demo.machine import Machine
+from diskscape.server.db.accounts import User
 from diskscape.server.db.golive import Revocation, Signoff
 from diskscape.server.db.reports import Report
 from tests.support.judging import LOG, cached
@@ -161,7 +162,7 @@ def test_a_new_host_and_an_edit_of_fstab_are_changes_too(ready):
     ]
 
 
-@pytest.mark.parametrize("lost", ["imds.json", "mount.txt", None])
+@pytest.mark.parametrize("lost", ["imds.json", "mount.txt", "fstab.txt", "lvs.json", None])
 def test_the_gate_stays_shut_while_a_change_could_go_unseen(ready, lost):
     ready.signed()
     if lost:
@@ -184,3 +185,71 @@ def test_the_signed_report_outlives_retention(ready):
 
     with ready.site.runtime.reading() as db:
         assert db.scalar(select(Report.body).where(Report.uuid == host["report_id"]))
+
+
+def test_evidence_that_the_signers_did_without_does_not_shut_the_gate(ready):
+    ready.report(without=["fstab.txt"])
+    ready.waive(1, system_id=ready.id, item="file-systems")
+    ready.signed()
+
+    ready.site.now += timedelta(days=2)
+    ready.report(without=["fstab.txt"])
+
+    assert (gate(ready)["open"], list(ready.blocking)) == (True, ["file-systems"])
+
+
+def test_a_waived_fault_that_gets_worse_is_a_change(ready):
+    ready.report(files=ready.edited("fstab.txt", f"{LOG} xfs defaults", f"{LOG} xfs nobarrier"))
+    ready.waive(finding_id=ready.site.findings("severity=critical")[0]["id"])
+    ready.signed()
+
+    ready.report(files=ready.edited("fstab.txt", f"{LOG} xfs defaults", f"{LOG} xfs nobarrier,delaylog"))
+
+    assert (gate(ready)["open"], letters(ready)[-1][0]) == (False, "has changed since sign-off")
+
+
+def test_what_was_signed_as_a_sandbox_is_not_signed_for_production(ready):
+    ready.site.do("PATCH", ready.path, {"environment": "sandbox"})
+    ready.signed()
+
+    ready.site.do("PATCH", ready.path, {"environment": "production"})
+
+    assert (gate(ready)["open"], gate(ready)["changes"]) == (False, ["Environment: sandbox → production"])
+
+
+def test_the_board_says_what_overtook_a_submission(ready):
+    ready.submit()
+    ready.site.report(layouts.application(Machine("app01"), "PRD"))
+
+    [entry] = ready.site.get("/golives")["items"]
+
+    assert "app01 has joined the system" in entry["changed_since_submission"]
+
+
+def test_a_rejection_is_of_the_submission_that_was_seen(ready):
+    seen = [ready.submit().json()["id"] for _ in range(2)]
+
+    answers = [
+        ready.call("approver", "POST", f"{ready.path}/rejections", {"comment": "No", "submission_id": each})
+        for each in seen
+    ]
+
+    assert [answer.status_code for answer in answers] == [409, 204]
+    [entry] = ready.site.get("/audit?action=signoff.reject")["items"]
+    assert (entry["before"]["state"], entry["after"]["state"]) == ("submitted by operator", "rejected")
+
+
+@pytest.mark.parametrize(
+    ("change", "names", "others_hear"),
+    [({"active": False}, ["second"], False), ({"email": ""}, ["approver", "second"], True)],
+)
+def test_a_submission_goes_to_those_who_get_every_alert_only_if_no_approver_has_an_address(
+    ready, change, names, others_hear
+):
+    with ready.site.runtime.transaction() as db:
+        db.execute(update(User).where(User.username.in_(names)).values(change))
+
+    ready.submit()
+
+    [(_, readers)] = letters(ready)
+    assert bool(set(readers) - {"operator", "approver"}) == others_hear

@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.judging import DATA, cached
+from diskscape.demo import outputs
+from tests.support.judging import DATA, LOG, cached
 
 
 def faulty(live, setting="ReadOnly", *luns):
@@ -132,3 +133,70 @@ def test_a_waiver_of_missing_evidence_covers_no_finding_and_lapses_when_more_is_
 
     assert (live.blocking["cache"], live.blocking["benchmarks"]) == ("failed", "missing-evidence")
     assert states(live) == ["granted", "lapsed"]
+
+
+def test_a_request_is_refused_if_the_finding_is_not_as_it_was_seen(live):
+    finding = faulty(live)
+    seen = {key: live.site.findings("rule=cache-setting")[0][key] for key in ("severity", "luns", "observed")}
+    faulty(live, "ReadWrite")
+    assert live.ask(finding_id=finding, seen=seen).status_code == 409
+
+    faulty(live)
+
+    assert live.ask(finding_id=finding, seen=seen).status_code == 201
+
+
+def test_a_request_is_refused_if_the_gaps_are_not_as_they_were_seen(live):
+    gaps = [gap["what"] for gap in live.item("benchmarks")["gaps"]]
+
+    answers = [live.ask(system_id=live.id, item="benchmarks", seen={"gaps": seen}) for seen in (gaps[:1], gaps)]
+
+    assert [answer.status_code for answer in answers] == [409, 201]
+
+
+def test_a_waiver_of_missing_evidence_ends_once_that_is_supplied(live):
+    live.waive(system_id=live.id, item="benchmarks")
+    live.waive(system_id=live.id, item="cache")
+    live.benchmark()
+    live.site.do("PATCH", f"{live.path}/golive", {"allow_metadata": True})
+    assert states(live) == ["ended", "ended"]
+
+    faulty(live)
+
+    assert live.blocking["benchmarks"] == "missing-evidence"
+
+
+def test_it_holds_when_evidence_is_missing_for_fewer_volumes(live):
+    live.report(without=["fstab.txt"])
+    live.waive(system_id=live.id, item="file-systems")
+    mounts = outputs.capture(live.machine)["mount.txt"].splitlines()
+
+    live.report(without=["fstab.txt"], files={"mount.txt": "\n".join(each for each in mounts if "backups" not in each)})
+
+    assert states(live) == ["granted"]
+
+
+def test_it_does_not_cover_another_cause_of_blindness(live):
+    live.report(without=["mount.txt"])
+    live.waive(system_id=live.id, item="cache")
+
+    live.report(without=["sap-folders.json"])
+
+    assert states(live) == ["lapsed"]
+
+
+def test_a_waived_finding_is_listed_after_the_other_alarms_and_counted_on_its_host(live):
+    cached(live.machine, "None", 2, 3, 4)
+    live.waive(finding_id=faulty(live, "ReadWrite", 5, 6))
+
+    listed = [(each["severity"], each["mount"]) for each in live.site.findings("rule=cache-setting")]
+
+    assert listed == [("warning", DATA), ("critical", LOG)]
+    assert live.site.get("/hosts")["items"][0]["waived"] == 1
+
+
+def test_a_waiver_of_a_fault_of_the_whole_host_names_its_systems(live):
+    live.report(files=live.edited("lsscsi.txt", "state=running", "state=offline"))
+    finding = next(each for each in live.site.findings("severity=critical") if not each["sids"])
+
+    assert live.ask(finding_id=finding["id"]).json()["subject"].startswith("PRD prddb01")

@@ -71,7 +71,7 @@ def _details(item: Item) -> Iterator[Text]:
     for gap in item.gaps:
         label = f"Missing, waiver #{item.gap_waiver_id}" if item.gap_waiver_id else "Missing"
         yield fact(label, gap.what, STRONG, SMALL_STRONG.coloured(AMBER if item.gap_waiver_id else RED), before=4)
-        yield fact("To supply it", gap.how)
+        yield fact("To supply it", " ".join(filter(None, [gap.how, gap.command])))
     for note in item.notes:
         yield fact("Note", note, label_style=SMALL_STRONG, before=4)
     # A rule can pass on one volume of a host and fail on another.
