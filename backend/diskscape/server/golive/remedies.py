@@ -6,6 +6,7 @@ _COLLECT = "Let the agent report as root. The host's page shows what is wrong wi
 # The first entry that has a phrase of the reason applies.
 _BY_PHRASE = (
     ((NO_DATABASE,), "Name its database system in the system's settings, or mark it application-only."),
+    (("judging failed",), "Have an administrator read the server's log. Judging is tried again by itself."),
     (("it has no host",), "Enrol or import a host of this system, or restore one that was retired."),
     (("add it to the policy",), "Have an administrator add the VM size's limits to the policy, under vm_sizes."),
     (("next report", "reported since"), "Wait for the next report of each of the system's hosts."),

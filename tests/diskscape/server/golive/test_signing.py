@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from datetime import timedelta
 
 import pytest
@@ -7,10 +7,13 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.exc import DatabaseError
 
 from diskscape.core.record import verify
+from diskscape.core.view import NotEvaluatedView
 from diskscape.demo import layouts
 from diskscape.demo.machine import Machine
 from diskscape.server.db.accounts import User
+from diskscape.server.db.alerts import Message
 from diskscape.server.db.golive import Revocation, Signoff
+from diskscape.server.db.judging import HostState
 from diskscape.server.db.reports import Report
 from tests.support.judging import LOG, cached
 
@@ -253,3 +256,32 @@ def test_a_submission_goes_to_those_who_get_every_alert_only_if_no_approver_has_
 
     [(_, readers)] = letters(ready)
     assert bool(set(readers) - {"operator", "approver"}) == others_hear
+
+
+def test_a_host_whose_judging_fails_shuts_the_gate_and_blames_no_agent(ready, monkeypatch):
+    ready.signed()
+    monkeypatch.setattr("diskscape.server.judging.tasks.judge_report", lambda *_: 1 / 0)
+
+    ready.report()
+
+    assert (gate(ready)["open"], "server's log" in ready.item("cache")["gaps"][0]["how"]) == (False, True)
+
+
+def test_an_outage_of_diskscape_leaves_the_digest_alone(ready):
+    digest = ready.checklist["digest"]
+    excused = asdict(NotEvaluatedView("host-silent", "Diskscape itself was down", [], [], blinds=False))
+
+    with ready.site.runtime.transaction() as db:
+        state = db.get_one(HostState, ready.host)
+        state.not_evaluated = [*state.not_evaluated, excused]
+
+    assert ready.checklist["digest"] == digest
+
+
+def test_the_mail_links_to_the_checklist(ready):
+    ready.submit()
+
+    with ready.site.runtime.reading() as db:
+        letter = db.scalars(select(Message.letter).where(Message.subject.startswith("[Go-live]"))).one()
+
+    assert letter["link"].startswith("http") and letter["link"].endswith(f"{ready.path}/golive")
