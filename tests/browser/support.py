@@ -45,7 +45,7 @@ def running_demo(folder):
         # It is killed, so it cannot remove its own data.
         site.env["TMPDIR"] = str(folder)
         site.start("demo", "--port", site.port)
-        wait_for(lambda: "Sign in as" in site.log("demo") or site.processes["demo"].poll() is not None)
+        wait_for(lambda: "Sign in as" in site.log("demo") or site.processes["demo"].poll() is not None, seconds=300)
         printed = re.search(r"with the password (\S+)", site.log("demo"))
         assert printed, site.log("demo")
         yield Demo(site.url, printed[1])

@@ -2,7 +2,7 @@ import socket
 import time
 
 
-def wait_for(probe, seconds=60):
+def wait_for(probe, seconds=120):
     """The limit only keeps a broken test from hanging; it asserts nothing about speed."""
     deadline = time.monotonic() + seconds
     while not (found := probe()):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from diskscape.core.azure import Source
 from diskscape.core.judge import Judgement, Status
+from diskscape.core.levels import SEVERITY_RANK, Severity
 from diskscape.core.limits.ceiling import ceiling
 from diskscape.core.limits.disk import disk_limits
 from diskscape.core.limits.tables import MB
 from diskscape.core.limits.view import CeilingView, VmLimitsView, ceiling_view, vm_limits_view
 from diskscape.core.plan import Plan, plan
 from diskscape.core.rules import catalogue
-from diskscape.core.rules.support.outcome import SEVERITY_RANK, Fault, Outcome, Severity
+from diskscape.core.rules.support.outcome import Fault, Outcome
 from diskscape.core.rules.support.rule import RuleInput
 from diskscape.core.topology.model import (
     AseFolder,

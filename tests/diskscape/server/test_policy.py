@@ -75,7 +75,8 @@ def test_a_system_includes_the_one_that_it_names_as_its_database(site):
 
 def test_only_an_administrator_sets_the_environment(site):
     machine = hana()
-    machine.lun(5).write_accelerator = False
+    for lun in (5, 6, 7):
+        machine.lun(lun).write_accelerator = False
     site.report(machine)
 
     assert (patch(site, "HDB", environment="qa"), site.status("HDB")) == (403, "critical")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from diskscape.core.rules.support.outcome import Severity
+from diskscape.core.levels import Severity
 
 Tone = Literal["critical", "warning", "ok", "unknown", "info"]
 State = Literal["opened", "worsened", "open", "resolved", "withdrawn"]

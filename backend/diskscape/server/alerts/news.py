@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from diskscape.core.rules.support.outcome import SEVERITY_RANK
+from diskscape.core.levels import SEVERITY_RANK
 from diskscape.server.alerts.announcing import Item
 from diskscape.server.alerts.letter import State
 from diskscape.server.alerts.places import Place, Places

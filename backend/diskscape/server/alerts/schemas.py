@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints, field_validator, model_validator
 
-from diskscape.core.rules.support.outcome import Environment, Severity
+from diskscape.core.levels import Environment, Severity
 from diskscape.core.topology.model import SID_PATTERN
 from diskscape.server.alerts.letter import Tone
 from diskscape.server.alerts.webhooks import check_url

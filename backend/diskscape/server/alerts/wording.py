@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from diskscape.core.rules.support.outcome import SEVERITY_RANK
+from diskscape.core.levels import SEVERITY_RANK
 from diskscape.server.alerts.letter import Entry, Letter, Tone
 
 _ORDER = ("critical", "warning", "resolved", "withdrawn")

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 from diskscape.core.azure import Source
 from diskscape.core.forecast import SpaceReading
 from diskscape.core.judge import Status
-from diskscape.core.rules.support.outcome import Severity
+from diskscape.core.levels import Severity
 from diskscape.server.db.base import Base, JsonObject, Key
 
 EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]

@@ -25,6 +25,9 @@ def automatic_items(facts: Facts, runs: benchmarks.Coverage, settings: Settings)
     for node in facts.nodes:
         _add_confirmation(facts, node, items[CACHE], settings)
         _add_freshness(facts, node, items[FRESH])
+    items[FRESH].notes += [
+        f"{host.name} was retired on {host.retired_at:%Y-%m-%d}, and is not checked." for host in facts.retired
+    ]
     if (reason := facts.unknown_reason) and not _is_told_by_a_rule(facts, reason):
         what = f"The status is unknown: {reason}."
         items[CACHE].gaps.append(Gap(key=f"status:{_mark(reason)}", what=what, how=remedy(reason)))
@@ -83,7 +86,7 @@ def _add_unevaluated(facts: Facts, node: Node, item: Item) -> None:
         rule, mounts, reason = entry["rule"], entry["mounts"], entry["reason"]
         if rule not in item.rules or not facts.concerns(entry["sids"]):
             continue
-        where = f"{node.host.name}{''.join(f' {mount}' for mount in mounts)}"
+        where = node.host.name + (f" ({', '.join(mounts)})" if mounts else "")
         what = f"{rule} was not evaluated on {where}: {reason}."
         if entry["blinds"] or _could_block(facts, node, rule, mounts):
             key = f"rule:{node.host.id}:{rule}" + (f":{_mark(reason)}" if entry["blinds"] and not mounts else "")

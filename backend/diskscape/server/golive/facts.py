@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, undefer
 from diskscape.core.policy.model import HostPolicy, SystemPolicy
 from diskscape.server.db.azure import Vm
 from diskscape.server.db.golive import GoLive
+from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, FindingSystem, HostState, Membership, Snapshot, SystemState
 from diskscape.server.db.owed import OwedWork, Work
@@ -35,6 +36,8 @@ class Facts:
     """Itself, and the system that it names as its database."""
     plan: GoLive
     nodes: list[Node]
+    retired: list[Host]
+    """Hosts that carried one of its SIDs, and count for nothing any more."""
     findings: list[Finding]
     waivers: list[Waiver]
     """Those that are granted or await a decision."""
@@ -68,6 +71,8 @@ def load(db: Session, system: System, now: datetime) -> Facts:
     linked = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(system.included_ids))
     findings = select(Finding).where(Finding.id.in_(linked)).order_by(Finding.severity_rank.desc(), Finding.id)
     waivers = select(Waiver).where(Waiver.finding_id.in_(linked) | (Waiver.system_id == system.id))
+    carried = select(Stay.host_id).where(Stay.sid.in_([each.sid for each in included]))
+    retired = select(Host).where(Host.id.in_(carried), Host.landscape == system.landscape, Host.retired_at.is_not(None))
     state = db.get(SystemState, system.id)
     policy = HostPolicy(versions.in_force(db)[1], system.landscape, {each.sid: each.environment for each in included})
     return Facts(
@@ -75,6 +80,7 @@ def load(db: Session, system: System, now: datetime) -> Facts:
         included=included,
         plan=db.get(GoLive, system.id) or GoLive(system_id=system.id, allow_metadata=False),
         nodes=[Node(*row) for row in db.execute(nodes)],
+        retired=list(db.scalars(retired.order_by(Host.id))),
         findings=list(db.scalars(findings)),
         waivers=list(db.scalars(waivers.where(Waiver.state.in_(LIVE), Waiver.expires_at > now).order_by(Waiver.id))),
         unknown_reason=state.unknown_reason if state else "it has no host",

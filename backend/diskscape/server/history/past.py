@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.changes import changes
-from diskscape.core.rules.support.outcome import SEVERITY_RANK
+from diskscape.core.levels import SEVERITY_RANK
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, FindingEvent, Snapshot
 from diskscape.server.history import events

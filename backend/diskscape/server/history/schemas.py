@@ -8,7 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, Field
 from diskscape.core.changes import Change
 from diskscape.core.comparison import ComparedGroup
 from diskscape.core.forecast import Growth
-from diskscape.core.rules.support.outcome import Severity
+from diskscape.core.levels import Severity
 from diskscape.core.topology.model import Role
 from diskscape.core.view import TopologyView
 from diskscape.server.db.history import HostEventKind, NoteKind

@@ -8,9 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.judge import Judgement
-from diskscape.core.levels import Severity
+from diskscape.core.levels import SEVERITY_RANK, Severity
 from diskscape.core.rules import catalogue
-from diskscape.core.rules.support.outcome import SEVERITY_RANK, UNSEEN, Fault, Outcome
+from diskscape.core.rules.support.outcome import UNSEEN, Fault, Outcome
 from diskscape.core.view import finding_view
 from diskscape.server.db.alerts import note_change
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingEvent

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from diskscape import __version__
 from diskscape.core.judge import Status
-from diskscape.core.rules.support.outcome import Environment, Severity
+from diskscape.core.levels import Environment, Severity
 from diskscape.core.topology.model import Database
 from diskscape.server.accounts.auth import Viewer
 from diskscape.server.db.base import existing

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from diskscape.core.azure import Source
 from diskscape.core.judge import Status
+from diskscape.core.levels import Environment
 from diskscape.core.plan import Plan
-from diskscape.core.rules.support.outcome import Environment
 from diskscape.core.topology.model import Database
 from diskscape.core.view import FindingView, NotEvaluatedView, TopologyView
 from diskscape.server.db.base import JsonObject

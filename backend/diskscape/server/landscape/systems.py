@@ -8,8 +8,8 @@ from sqlalchemy import Select, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from diskscape.core.judge import STATUS_RANK, Status
+from diskscape.core.levels import SEVERITY_RANK, Environment
 from diskscape.core.rules import catalogue
-from diskscape.core.rules.support.outcome import SEVERITY_RANK, Environment
 from diskscape.core.topology.model import Database
 from diskscape.server.db.golive import GoLive
 from diskscape.server.db.hosts import Host, HostClaim

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field, StringConstraints, field_validator
 
-from diskscape.core.rules.support.outcome import Environment
+from diskscape.core.levels import Environment
 from diskscape.core.topology.model import SID_PATTERN, Correction, Database, Role
 from diskscape.server.accounts.auth import Operator
 from diskscape.server.db.base import existing

@@ -1861,6 +1861,11 @@ export interface components {
             blockers: components["schemas"]["Item"][];
             /** Waivers */
             waivers: number;
+            /**
+             * Changed Since Submission
+             * @description If any, it must be submitted again to be signed
+             */
+            changed_since_submission: string[];
             /** Changed Since Signoff */
             changed_since_signoff: string[];
         };
@@ -2787,8 +2792,14 @@ export interface components {
         Gap: {
             /** Key */
             key: string;
+            /**
+             * Mounts
+             * @description The volumes for which a rule was not evaluated
+             * @default []
+             */
+            mounts: string[];
             /** Host Id */
-            host_id?: number | null;
+            host_id: number | null;
             /** What */
             what: string;
             /**
@@ -2796,6 +2807,11 @@ export interface components {
              * @description How to supply it
              */
             how: string;
+            /**
+             * Command
+             * @description To be run on the host, after what `how` says
+             */
+            command: string | null;
         };
         /** GateOut */
         GateOut: {
@@ -2905,6 +2921,11 @@ export interface components {
             /** Systems */
             systems: components["schemas"]["SystemRef"][];
             /**
+             * Waived
+             * @description Open findings that are waived, and so do not count towards the status
+             */
+            waived: number;
+            /**
              * Rules Off
              * @description What the policy turns off for any of its SIDs
              */
@@ -3010,6 +3031,11 @@ export interface components {
             /** Systems */
             systems: components["schemas"]["SystemRef"][];
             /**
+             * Waived
+             * @description Open findings that are waived, and so do not count towards the status
+             */
+            waived: number;
+            /**
              * Rules Off
              * @description What the policy turns off for any of its SIDs
              */
@@ -3107,44 +3133,44 @@ export interface components {
              * Manual Id
              * @description Of a manual item, in the template
              */
-            manual_id?: number | null;
+            manual_id: number | null;
             /**
              * Description
              * @default
              */
-            description?: string;
+            description: string;
             /**
              * Rules
              * @default []
              */
-            rules?: string[];
+            rules: string[];
             /**
              * Findings
              * @description Info findings are listed too, and do not block
              * @default []
              */
-            findings?: components["schemas"]["ItemFinding"][];
+            findings: components["schemas"]["ItemFinding"][];
             /**
              * Gaps
              * @default []
              */
-            gaps?: components["schemas"]["Gap"][];
+            gaps: components["schemas"]["Gap"][];
             /**
              * Gap Waiver Id
              * @description The granted waiver that covers the gaps
              */
-            gap_waiver_id?: number | null;
+            gap_waiver_id: number | null;
             /**
              * Evidence
              * @default []
              */
-            evidence?: components["schemas"]["Support"][];
+            evidence: components["schemas"]["Support"][];
             /**
              * Notes
              * @default []
              */
-            notes?: string[];
-            tick?: components["schemas"]["TickOut"] | null;
+            notes: string[];
+            tick: components["schemas"]["TickOut"] | null;
         };
         /** ItemFinding */
         ItemFinding: {
@@ -3959,6 +3985,11 @@ export interface components {
         RejectionIn: {
             /** Comment */
             comment: string;
+            /**
+             * Submission Id
+             * @description The one that was looked at; 409 if another took its place
+             */
+            submission_id?: number | null;
         };
         /** Remedy */
         Remedy: {
@@ -4310,6 +4341,26 @@ export interface components {
              * @description What has changed since
              */
             outdated: string | null;
+        };
+        /** SeenFinding */
+        SeenFinding: {
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Luns */
+            luns: number[];
+            /** Observed */
+            observed: string;
+        };
+        /** SeenGaps */
+        SeenGaps: {
+            /**
+             * Gaps
+             * @description The `what` of each
+             */
+            gaps: string[];
         };
         /** SegmentView */
         SegmentView: {
@@ -4754,6 +4805,8 @@ export interface components {
             comment: string;
             /** Link */
             link?: string | null;
+            /** @description The wording that was looked at; 409 if it differs now */
+            seen?: components["schemas"]["ManualItemIn"] | null;
         };
         /** TickOut */
         TickOut: {
@@ -5111,6 +5164,11 @@ export interface components {
              * Format: date-time
              */
             expires_at: string;
+            /**
+             * Seen
+             * @description What was looked at; 409 if it differs now
+             */
+            seen?: components["schemas"]["SeenFinding"] | components["schemas"]["SeenGaps"] | null;
         };
         /** WaiverOut */
         WaiverOut: {

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from diskscape.core.capture import UnusableCapture
 from diskscape.core.capture.assembly import assemble
 from diskscape.core.capture.files import read_capture
 from diskscape.core.configuration import configuration
@@ -152,7 +153,12 @@ def test_a_layout_comes_back_whole_from_a_paste_in_any_form_and_order(layout, fo
 def test_damage_to_a_paste_never_turns_a_cached_log_green(data, forms, prompt, nvme):
     printed = runs(cached(ase(nvme=nvme), "ReadWrite", 6), *forms)
     command = data.draw(st.sampled_from(sorted(printed)))
-    capture = assemble({}, transcript(printed | {command: data.draw(damaged(printed[command]))}, prompt))
+    try:
+        capture = assemble({}, transcript(printed | {command: data.draw(damaged(printed[command]))}, prompt))
+    except UnusableCapture as refusal:
+        # Damage that runs into a prompt changes the host's name in it.
+        assert "several hosts" in str(refusal)
+        return
     stored = without_secrets(capture)
 
     assert inventory(capture)

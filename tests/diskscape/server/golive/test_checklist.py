@@ -164,3 +164,9 @@ def test_a_tick_is_refused_for_other_words_than_were_seen(live):
     answers = [live.call("operator", "PUT", path, {"comment": "c", "seen": {"title": t}}) for t in ("DR", "DR tested")]
 
     assert [answer.status_code for answer in answers] == [409, 204]
+
+
+def test_a_host_that_was_retired_is_on_the_record(live):
+    live.site.do("POST", f"/hosts/{live.site.report(cached(ase('prddb02'), 'ReadWrite', 6))}/retire")
+
+    assert "prddb02 was retired on 2026-03-02, and is not checked." in live.item("fresh-reports")["notes"]

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from diskscape.core.azure import Source
-from diskscape.core.levels import SEVERITY_RANK as SEVERITY_RANK
-from diskscape.core.levels import Environment as Environment
-from diskscape.core.levels import Severity as Severity
+from diskscape.core.levels import Severity
 from diskscape.core.topology.model import Area, Disk, Volume, sids_of
 
 Result = Literal["passed", "failed", "not-applicable", "not-evaluated"]
