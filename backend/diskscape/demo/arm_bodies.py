@@ -24,6 +24,8 @@ _SIZES = {
     "Standard_M64s": (64, 40000, 1000, 8),
     "Standard_M128s": (64, 80000, 2000, 16),
 }
+# Size -> cached IOPS and MB/s, which only ARM gives for these.
+_CACHED = {"Standard_D8ds_v5": (38000, 500), "Standard_E16ds_v5": (75000, 1000), "Standard_E32ds_v5": (150000, 2000)}
 
 
 def _disk_id(machine: Machine, disk: Disk) -> str:
@@ -89,19 +91,20 @@ def nic(machine: Machine) -> Json:
 
 
 def skus() -> list[Json]:
-    names = ("MaxDataDiskCount", "UncachedDiskIOPS", "UncachedDiskBytesPerSecond", "MaxWriteAcceleratorDisksAllowed")
-    return [
-        {
-            "resourceType": "virtualMachines",
-            "name": size,
-            "capabilities": [
-                {"name": name, "value": str(value)}
-                for name, value in zip(names, (most, iops, mbps * 10**6, accelerated), strict=True)
-                if value
-            ],
-        }
-        for size, (most, iops, mbps, accelerated) in _SIZES.items()
-    ]
+    return [{"resourceType": "virtualMachines", "name": size, "capabilities": _capabilities(size)} for size in _SIZES]
+
+
+def _capabilities(size: str) -> list[Json]:
+    (most, iops, mbps, accelerated), (cached_iops, cached_mbps) = _SIZES[size], _CACHED.get(size, (0, 0))
+    values = {
+        "MaxDataDiskCount": most,
+        "UncachedDiskIOPS": iops,
+        "UncachedDiskBytesPerSecond": mbps * 10**6,
+        "CombinedTempDiskAndCachedIOPS": cached_iops,
+        "CombinedTempDiskAndCachedReadBytesPerSecond": cached_mbps * 10**6,
+        "MaxWriteAcceleratorDisksAllowed": accelerated,
+    }
+    return [{"name": name, "value": str(value)} for name, value in values.items() if value]
 
 
 def imds(machine: Machine) -> Json:
