@@ -25,6 +25,7 @@ from diskscape.server.policy import document_routes as policy_document
 from diskscape.server.policy import routes as policy
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
+from diskscape.server.search import routes as search
 from diskscape.server.web import API, Out
 
 
@@ -60,6 +61,7 @@ def _routes() -> FastAPI:
         waiver_routes,
         audit,
         exports,
+        search,
     ):
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 

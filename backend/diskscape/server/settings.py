@@ -89,6 +89,8 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     public_url: str | None = None
     trusted_proxies: str = "127.0.0.1"
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     history_days: int = Field(1825, ge=30, le=36500)
 
     smtp_url: SecretStr | None = None

@@ -27,6 +27,7 @@ const GoLiveRoute = lazy(() => import("./routes/golive"));
 const GoLivesRoute = lazy(() => import("./routes/golives"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
+const StatusRoute = lazy(() => import("./routes/status"));
 const PasswordRoute = lazy(() => import("./routes/password"));
 
 export function AppRoutes() {
@@ -55,6 +56,7 @@ export function AppRoutes() {
         <Route path="rules/:id" element={<RuleRoute />} />
         <Route path="policy" element={<PolicyRoute />} />
         <Route path="settings" element={<SettingsRoute />} />
+        <Route path="status" element={<StatusRoute />} />
         <Route path="password" element={<PasswordRoute />} />
         <Route path="*" element={<NotFoundRoute />} />
       </Route>

@@ -6,13 +6,13 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy import false, select
 
-from diskscape.server.accounts.auth import Admin, Operator
+from diskscape.server.accounts.auth import Admin, Operator, Viewer
 from diskscape.server.db.audit import audit
 from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState
-from diskscape.server.db.owed import owe_judging
+from diskscape.server.db.owed import OwedWork, Work, owe_judging
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.judging.basis import MEMORY, memory_of
 from diskscape.server.judging.preview import FindingChange, StatusChange, changes_under
@@ -82,3 +82,16 @@ def confirm_vanished(finding_id: Id, operator: Operator, server: Server) -> None
         state.memory = MEMORY.dump_python(replace(memory, volumes=volumes), mode="json")
         audit(db, operator, "volume.confirm-gone", f"host {finding.host_id}", after={"mount": mount})
         owe_judging(db, [finding.host_id], operator.now)
+
+
+class RejudgingOut(Out):
+    left: int = Field(description="Hosts that still show the verdict of an earlier policy or of earlier rules")
+    total: int
+
+
+@router.get("/rejudging")
+def get_rejudging(_: Viewer, server: Server) -> RejudgingOut:
+    """How far judging every host again has come, after a change of policy or an upgrade."""
+    with server.reading() as db:
+        left = count(db, select(OwedWork).where(OwedWork.kind == Work.JUDGE_HOST))
+        return RejudgingOut(left=left, total=count(db, select(Host).where(Host.retired_at.is_(None))))

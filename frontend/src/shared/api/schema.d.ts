@@ -696,6 +696,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/rejudging": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Rejudging
+         * @description How far judging every host again has come, after a change of policy or an upgrade.
+         */
+        get: operations["get_rejudging"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/about": {
         parameters: {
             query?: never;
@@ -3991,6 +4011,16 @@ export interface components {
              */
             submission_id?: number | null;
         };
+        /** RejudgingOut */
+        RejudgingOut: {
+            /**
+             * Left
+             * @description Hosts that still show the verdict of an earlier policy or of earlier rules
+             */
+            left: number;
+            /** Total */
+            total: number;
+        };
         /** Remedy */
         Remedy: {
             /** Change */
@@ -6744,6 +6774,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_rejudging: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RejudgingOut"];
+                };
             };
             /** @description Client Error */
             "4XX": {

@@ -1,0 +1,1 @@
+"""Running Diskscape: its own health, metrics and backups."""

@@ -1,0 +1,1 @@
+"""Finds a SID, host, mount or disk."""

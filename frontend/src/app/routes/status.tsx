@@ -1,0 +1,5 @@
+import { Page } from "@/shared/ui/page";
+
+export default function StatusRoute() {
+  return <Page title="Status">{null}</Page>;
+}
