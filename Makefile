@@ -7,7 +7,7 @@ COMPILE := uv pip compile --quiet --universal --generate-hashes --no-header --py
 
 export PYTHON ?= $(shell command -v python3.11 || echo python3)
 
-.PHONY: help demo run setup test lint docs lock tools
+.PHONY: help demo run setup test bench fuzz screenshots lint docs lock tools
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -20,13 +20,28 @@ run: setup ## Serve an installation for real hosts; takes ARGS too
 	@$(BIN)/diskscape serve $(ARGS)
 
 setup: .venv/.installed $(DASHBOARD) ## Install the locked dependencies and build the dashboard
+	@# Where PYTHONDONTWRITEBYTECODE is set, every process would otherwise compile the source again.
+	@$(BIN)/python -m compileall -q backend migrations
 
 test: ## Set up, then lint, check types and run every test
 	@$(SCRIPTS)/install-test-packages
 	@$(MAKE) --no-print-directory lint
+	@$(SCRIPTS)/install-oidc-provider
 	$(NPM) run --silent test
 	@$(SCRIPTS)/test-agent-on-python36
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 3 --dist loadfile
+
+bench: setup ## Measure the performance targets; takes ARGS
+	@$(SCRIPTS)/install-bench-packages
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+fuzz: setup ## Fuzz the parsers and the API at length; takes ARGS for the parsers' fuzzer
+	@$(SCRIPTS)/install-test-packages
+	@$(SCRIPTS)/fuzz $(ARGS)
+
+screenshots: setup ## Renew the pictures in docs/images
+	@$(SCRIPTS)/install-test-packages
+	$(BIN)/python -m tests.browser.screenshots
 
 lint: setup ## Lint and check types
 	$(BIN)/ruff check --quiet
