@@ -1,12 +1,10 @@
-"""Draws a judged host in the terminal. Host text is never read as markup."""
+"""Draws a judged host in the terminal."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.text import Text
-from rich.tree import Tree
-
+from diskscape.cli.terminal import Node, drawn, paragraph, show, styled
+from diskscape.core.capture.text import printable
 from diskscape.core.intake.inventory import FileState
 from diskscape.core.rules.support.wording import name_size
 from diskscape.core.topology.model import DATA_AND_LOG, Area
@@ -24,64 +22,66 @@ _KINDS = {"os": "OS disk", "resource": "temporary disk", "other": "not an Azure 
 
 
 def print_check(view: CheckView, outputs: list[FileState]) -> None:
-    console = Console(highlight=False, markup=False, emoji=False)
-    console.print(_tree(view))
-    for finding in view.findings:
-        _print_finding(console, finding)
+    findings = (line for finding in view.findings for line in _finding(finding))
+    show("\n".join([*drawn(_tree(view)), *findings, *_remarks(view, outputs), f"\nStatus: {_badge(view.status)}"]))
+
+
+def _badge(level: str) -> str:
+    return styled(level.upper(), _STYLES[level])
+
+
+def _heading(text: str) -> str:
+    return "\n" + styled(text, "bold")
+
+
+def _remarks(view: CheckView, outputs: list[FileState]) -> Iterator[str]:
     if view.not_evaluated:
-        console.print("\nNot evaluated", style="bold")
-        for reason in dict.fromkeys(entry.reason for entry in view.not_evaluated):
-            rules = dict.fromkeys(entry.rule for entry in view.not_evaluated if entry.reason == reason)
-            console.print(Padding(Text(f"{', '.join(rules)}: {reason}"), (0, 2), expand=False))
+        yield _heading("Not evaluated")
+        rules: dict[str, dict[str, None]] = {}
+        for entry in view.not_evaluated:
+            rules.setdefault(entry.reason, {})[entry.rule] = None
+        yield from (paragraph(f"{', '.join(names)}: {reason}") for reason, names in rules.items())
     if view.rules_off:
-        console.print(f"\nTurned off by the policy: {', '.join(view.rules_off)}")
+        yield f"\nTurned off by the policy: {', '.join(view.rules_off)}"
     if view.problems:
-        console.print("\nFiles", style="bold")
-        for name, problem in view.problems.items():
-            console.print(Padding(Text(f"{name} {problem}"), (0, 2), expand=False))
+        yield _heading("Files")
+        yield from (paragraph(f"{name} {problem}") for name, problem in view.problems.items())
     if lacking := [output for output in outputs if output.needed and output.state != "recognised"]:
-        console.print("\nTo judge the rest, add the whole output of", style="bold")
-        for output in lacking:
-            console.print(f"  {output.command}", soft_wrap=True)
+        yield _heading("To judge the rest, add the whole output of")
+        yield from (f"  {output.command}" for output in lacking)
     if not view.installations and view.volumes:
-        console.print("\nNo database was recognised by its paths, so no volume was judged as data or log.")
+        yield "\nNo database was recognised by its paths, so no volume was judged as data or log."
     if view.plan and len(view.plan.findings) > 1:
-        console.print("\nAdd --plan to get these fixes as one plan.")
-    console.print(Text.assemble("\nStatus: ", _badge(view.status)))
+        yield "\nAdd --plan to get these fixes as one plan."
 
 
-def _badge(level: str) -> Text:
-    return Text(level.upper(), _STYLES[level])
-
-
-def _tree(view: CheckView) -> Tree:
+def _tree(view: CheckView) -> Node:
     azure = (
         f"{view.vm.size or 'size unknown'}, by {_SOURCES[view.vm.source]}" if view.vm else "nothing known from Azure"
     )
-    tree = Tree(Text.assemble((view.host, "bold"), f"  {azure}"))
-    groups: dict[str, list[VolumeView]] = {}
+    findings: dict[str | None, list[FindingView]] = {}
+    for finding in view.findings:
+        findings.setdefault(finding.mount, []).append(finding)
+    groups: dict[str, list[Node]] = {}
     for volume in view.volumes:
-        groups.setdefault(", ".join(volume.sids), []).append(volume)
-    for sids in sorted(groups, key=lambda sids: (not sids, sids)):
-        branch = tree.add(Text(sids or "no SID", "bold"))
-        for volume in groups[sids]:
-            findings = [finding for finding in view.findings if finding.mount == volume.mount]
-            node = branch.add(_volume(volume))
-            if volume.ceiling and volume.role in DATA_AND_LOG:
-                node.add(Text(f"ceiling: {volume.ceiling.summary}", "dim"))
-            for file in volume.device_files:
-                node.add(Text(f"{file.path}  {name_size(file.size_bytes) if file.size_bytes else ''}", "dim"))
-            for disk in volume.disks:
-                node.add(_disk(disk, findings))
+        groups.setdefault(", ".join(volume.sids), []).append(_volume(volume, findings.get(volume.mount, [])))
+    branches = [
+        Node(styled(sids or "no SID", "bold"), groups[sids]) for sids in sorted(groups, key=lambda s: (not s, s))
+    ]
     mounted = {disk.key for volume in view.volumes for disk in volume.disks}
-    if unmounted := [disk for disk in view.disks if disk.key not in mounted]:
-        branch = tree.add(Text("no mount seen", "bold"))
-        for disk in unmounted:
-            branch.add(_disk(disk, [finding for finding in view.findings if finding.mount is None]))
-    return tree
+    if unmounted := [_disk(disk, findings.get(None, [])) for disk in view.disks if disk.key not in mounted]:
+        branches.append(Node(styled("no mount seen", "bold"), unmounted))
+    return Node(f"{styled(printable(view.host), 'bold')}  {azure}", branches)
 
 
-def _volume(volume: VolumeView) -> Text:
+def _volume(volume: VolumeView, findings: list[FindingView]) -> Node:
+    notes = [f"ceiling: {volume.ceiling.summary}"] if volume.ceiling and volume.role in DATA_AND_LOG else []
+    notes += [f"{file.path}  {name_size(file.size_bytes) if file.size_bytes else ''}" for file in volume.device_files]
+    disks = (_disk(disk, findings) for disk in volume.disks)
+    return Node(_volume_label(volume), [*(Node(styled(note, "dim")) for note in notes), *disks])
+
+
+def _volume_label(volume: VolumeView) -> str:
     roles = " + ".join(Area(role, volume.database).label for role in volume.roles)
     layers = " on ".join(
         " + ".join(layer.name for layer in same)
@@ -92,10 +92,10 @@ def _volume(volume: VolumeView) -> Text:
     if volume.stripes and volume.stripes > 1:
         stripes = f"{volume.stripes} stripes" + (f" of {volume.stripe_size >> 10} KiB" if volume.stripe_size else "")
     details = ", ".join(filter(None, [volume.fs_type, volume.source if volume.nfs else layers, stripes]))
-    return Text.assemble((volume.mount, "bold"), f"  {roles}" if roles else "", (f"  {details}", "dim"))
+    return "  ".join(filter(None, [styled(volume.mount, "bold"), roles, styled(details, "dim")]))
 
 
-def _disk(disk: DiskView, findings: list[FindingView]) -> Text:
+def _disk(disk: DiskView, findings: list[FindingView]) -> Node:
     parts = [
         _KINDS.get(disk.kind, f"LUN {disk.lun}"),
         disk.device or "no device",
@@ -104,29 +104,23 @@ def _disk(disk: DiskView, findings: list[FindingView]) -> Text:
         f"cache {disk.caching or 'unknown'}" if disk.kind in ("data", "os") else None,
         "Write Accelerator" if disk.write_accelerator else None,
     ]
-    line = Text("  ".join(filter(None, parts)))
-    for finding in findings:
-        if disk.key in finding.disk_keys:
-            line.append_text(Text.assemble("  ", _badge(finding.severity), f" {finding.rule}"))
-    return line
+    marks = (f"{_badge(finding.severity)} {finding.rule}" for finding in findings if disk.key in finding.disk_keys)
+    return Node("  ".join([*filter(None, parts), *marks]))
 
 
-def _print_finding(console: Console, finding: FindingView) -> None:
-    console.print(Text.assemble("\n", _badge(finding.severity), f" {finding.rule}  ", (finding.mount or "", "bold")))
-    lines = [
-        finding.summary,
-        f"Expected: {finding.expected}",
-        f"Observed: {finding.observed} (from {_SOURCES[finding.source]})",
-    ]
+def _finding(finding: FindingView) -> Iterator[str]:
+    yield f"\n{_badge(finding.severity)} {finding.rule}  {styled(finding.mount or '', 'bold')}".rstrip()
+    yield paragraph(finding.summary)
+    yield paragraph(f"Expected: {finding.expected}")
+    yield paragraph(f"Observed: {finding.observed} (from {_SOURCES[finding.source]})")
     if finding.severity == "info":
-        lines.append(f"More: diskscape rules {finding.rule}; the fix is in --format json")
-        console.print(Padding(Text("\n".join(lines)), (0, 2), expand=False))
+        yield paragraph(f"More: diskscape rules {finding.rule}; the fix is in --format json")
         return
-    lines += [f"Why: {finding.why}", f"See: {finding.reference}"]
-    lines += [f"{number}. {step}" for number, step in enumerate(finding.fix_steps, 1)]
-    console.print(Padding(Text("\n".join(lines)), (0, 2), expand=False))
+    yield paragraph(f"Why: {finding.why}")
+    yield f"  See: {finding.reference}"
+    yield from (paragraph(f"{number}. {step}") for number, step in enumerate(finding.fix_steps, 1))
     for shell, commands in (("Azure CLI (bash)", finding.fix_az), ("PowerShell", finding.fix_powershell)):
         if commands:
-            console.print(f"\n  {shell}:", style="dim")
-            # A line that the terminal wraps can still be copied; one that Rich wraps cannot.
-            console.print("\n".join(f"    {line}" for line in commands.split("\n")), soft_wrap=True)
+            yield "\n" + styled(f"  {shell}:", "dim")
+            # Never wrapped here: a line that the terminal wraps can still be copied.
+            yield from (f"    {line}" for line in commands.split("\n"))
