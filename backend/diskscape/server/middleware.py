@@ -76,8 +76,7 @@ class _Guard:
 
 
 def _refused(_: Request, error: Refusal) -> JSONResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-    return JSONResponse({"detail": printable(str(error))}, error.status, headers)
+    return JSONResponse({"detail": printable(str(error))}, error.status, error.headers)
 
 
 def _identify(request: Request) -> None:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text
+from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from diskscape.server.db.base import Base, Key
@@ -13,6 +13,7 @@ UserRole = Literal["viewer", "operator", "approver", "admin"]
 
 class User(Base):
     __tablename__ = "users"
+    __table_args__ = (Index(None, "oidc_issuer", "oidc_subject", unique=True),)
 
     id: Mapped[Key]
     username: Mapped[str] = mapped_column(unique=True)
@@ -24,6 +25,14 @@ class User(Base):
     created_at: Mapped[datetime]
     last_sign_in_at: Mapped[datetime | None]
     email: Mapped[str] = mapped_column(default="", server_default="")
+    oidc_issuer: Mapped[str | None]
+    oidc_subject: Mapped[str | None]
+    role_withdrawn_at: Mapped[datetime | None]
+    """Since when the identity provider gives the user no role. Their tokens do not work meanwhile."""
+
+    @property
+    def single_sign_on(self) -> bool:
+        return self.oidc_subject is not None
 
     @property
     def signature(self) -> str:
@@ -39,6 +48,10 @@ class SignIn(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime]
+    active_at: Mapped[datetime | None]
+    """When the person last did something, if they have since signing in."""
+    address: Mapped[str] = mapped_column(default="", server_default="")
+    user_agent: Mapped[str] = mapped_column(default="", server_default="")
 
     user: Mapped[User] = relationship(lazy="joined")
 
@@ -54,5 +67,16 @@ class ApiToken(Base):
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
+    rotated_at: Mapped[datetime | None]
 
     owner: Mapped[User | None] = relationship(lazy="joined")
+
+
+class AttemptCount(Base):
+    """What a rate limit has counted. It is a row so that every API process sees the same count."""
+
+    __tablename__ = "attempt_counts"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    attempts: Mapped[int]
+    resets_at: Mapped[datetime] = mapped_column(index=True)

@@ -40,6 +40,8 @@ class AgentCredential(Base):
     resource_id: Mapped[str | None]
     created_at: Mapped[datetime]
     revoked_at: Mapped[datetime | None]
+    revoked_by: Mapped[str | None]
+    """The administrator who revoked it. Nobody, if it ended because another machine replaced this one."""
 
     host: Mapped[Host] = relationship(lazy="joined")
 
