@@ -1,14 +1,12 @@
 """Tables of users and their credentials. Only hashes are stored."""
 
 from datetime import datetime
-from typing import Literal
 
 from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from diskscape.server.db.base import Base, Key
-
-UserRole = Literal["viewer", "operator", "approver", "admin"]
+from diskscape.server.settings import UserRole as UserRole
 
 
 class User(Base):

@@ -1,0 +1,79 @@
+"""Reads the settings from the environment and from files of secrets, and says what is wrong with them."""
+
+import difflib
+import logging
+import os
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+
+from diskscape.server.errors import Invalid
+from diskscape.server.settings.model import PREFIX, Incomplete, Settings, variable
+
+log = logging.getLogger(__name__)
+
+SECRETS = tuple(name for name, field in Settings.model_fields.items() if SecretStr in get_args(field.annotation))
+VARIABLES = (*map(variable, Settings.model_fields), *(variable(f"{name}_file") for name in SECRETS))
+# The agent and `diskscape gate` read these, perhaps in the same shell.
+_OF_CLIENTS = (f"{PREFIX}TOKEN", f"{PREFIX}ENROLMENT_TOKEN")
+_LONGEST_SECRET = 1 << 16
+
+
+def load_settings() -> Settings:
+    environment = {name.upper(): value for name, value in os.environ.items() if name.upper().startswith(PREFIX)}
+    for name in sorted(environment.keys() - {*VARIABLES, *_OF_CLIENTS}):
+        log.warning("%s is not a setting, and is ignored.%s", name, _suggestion(name))
+    from_files: dict[str, Any] = {
+        name: _read_secret(name, environment) for name in SECRETS if environment.get(variable(f"{name}_file"))
+    }
+    try:
+        return Settings(**from_files)
+    except ValidationError as error:
+        # Pydantic's own message would repeat the value, which may be a secret.
+        lines = (line for each in error.errors() for line in _explain(each, from_files))
+        raise Invalid("\n".join(dict.fromkeys(lines))) from None
+
+
+def _suggestion(name: str) -> str:
+    known = [each.removeprefix(PREFIX) for each in VARIABLES]
+    near = difflib.get_close_matches(name.removeprefix(PREFIX), known, n=1)
+    return f" Did you mean {PREFIX}{near[0]}?" if near else ""
+
+
+def _read_secret(name: str, environment: dict[str, str]) -> str:
+    file_variable = variable(f"{name}_file")
+    if environment.get(variable(name)):
+        raise Invalid(f"Both {variable(name)} and {file_variable} are set. Keep one.")
+    # The path is not repeated either: it may be the secret itself, put into the wrong variable.
+    try:
+        with open(environment[file_variable], encoding="utf-8-sig") as file:
+            secret = file.read(_LONGEST_SECRET).strip()
+        if secret and secret.isprintable() and len(secret) < _LONGEST_SECRET:
+            return secret
+        problem = "its file must hold the value alone, on one line"
+    except OSError as error:
+        problem = f"its file cannot be read: {error.strerror}"
+    except UnicodeDecodeError:
+        problem = "its file is not UTF-8 text"
+    raise Invalid(f"{file_variable}: {problem}\n  Example: {file_variable}=/run/secrets/{name}")
+
+
+def _explain(error: ErrorDetails, from_files: dict[str, str]) -> Iterator[str]:
+    if isinstance(cause := error.get("ctx", {}).get("error"), Incomplete):
+        yield str(cause)
+        yield from map(_example, cause.missing)
+        return
+    name = str(error["loc"][0])
+    source = f" (from {variable(name)}_FILE)" if name in from_files else ""
+    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "it must")
+    if error["type"] == "string_pattern_mismatch":
+        problem = "it does not have the form of the example"
+    yield f"{variable(name)}{source}: {problem}"
+    yield _example(name)
+
+
+def _example(name: str) -> str:
+    [example] = Settings.model_fields[name].examples or []
+    return f"  Example: {variable(name)}={example}"
