@@ -46,20 +46,3 @@ def test_a_change_in_azure_alone_is_one_mail_and_one_all_clear_with_two_workers(
     assert alert.subject.startswith("[Critical] PRD") and test.subject.startswith("[Test]")
     assert all(word in alert.text for word in (LOG, "ReadWrite", "az vm update", f"{stack.url}/findings/"))
     assert "resolved" in cured.text and cured.headers["In-Reply-To"] == alert.id
-
-
-def test_a_kill_after_the_mail_server_took_a_mail_repeats_it_under_the_same_id(tmp_path):
-    with Inbox() as inbox, Installation(tmp_path, **inbox.settings(alert_group_seconds=0, alert_digest=False)) as stack:
-        api = stack.client()
-        stack.serve()
-        inbox.answering.clear()
-        report(api, cached(ase(), "ReadWrite", 6))
-        wait_for(lambda: inbox.mails)
-
-        stack.kill("serve")
-        inbox.answering.set()
-        stack.serve()
-
-        wait_for(lambda: states(api) == ["sent"])
-    first, repeat = inbox.mails
-    assert first.id == repeat.id

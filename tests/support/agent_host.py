@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 from diskscape.demo import arm_bodies, outputs
 
@@ -44,6 +45,9 @@ class AgentHost:
                 self.end_headers()
                 self.wfile.write(json.dumps(arm_bodies.imds(machine)).encode())
 
+            def log_message(self, *_):
+                """It would only clutter a failed test's output."""
+
         self.metadata = HTTPServer(("127.0.0.1", 0), Metadata)
         threading.Thread(target=self.metadata.serve_forever, daemon=True).start()
 
@@ -59,6 +63,16 @@ class AgentHost:
         return subprocess.run(
             ["bash", "-c", f"{sudo}\n{lines}"], cwd=self.root, env=environment, capture_output=True, text=True
         )
+
+    def run(self, *args):
+        """Runs the installed agent on this host."""
+        options = ["--root", self.root, "--imds-url", f"http://127.0.0.1:{self.metadata.server_port}"]
+        command = [Path(sys.executable).with_name("diskscape-agent"), *args, *options]
+        return subprocess.run(command, env={"PATH": str(self.root / "bin")}, capture_output=True, text=True)
+
+    @property
+    def spooled(self):
+        return sorted(self.root.glob("var/lib/diskscape-agent/spool/*.json.gz"))
 
     def _write(self, path, text):
         file = self.root / path

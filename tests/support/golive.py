@@ -17,12 +17,12 @@ _IOPS = {DATA: 15_000, LOG: 2200}
 class GoLive:
     def __init__(self, site, machine):
         self.site, self.machine = site, machine
-        self.tokens = {name: self._person(name, role) for name, role in PEOPLE.items()}
+        self.tokens = {name: self.person(name, role) for name, role in PEOPLE.items()}
         self.host = site.report(machine)
         self.id = site.system("PRD")["id"]
         self.path = f"/systems/{self.id}"
 
-    def _person(self, name, role):
+    def person(self, name, role):
         now = self.site.now
         with self.site.runtime.transaction() as db:
             user = User(username=name, display_name=name, role=role, email=f"{name}@example.com", created_at=now)

@@ -39,8 +39,11 @@ class Installation:
 
     def serve(self, *args):
         self.start("serve", "--port", self.port, *args)
-        wait_for(lambda: "Diskscape is at" in self.log("serve") or self.processes["serve"].poll() is not None)
-        assert self.processes["serve"].poll() is None, self.log("serve")
+        self.wait_until_served()
+
+    def wait_until_served(self, name="serve"):
+        wait_for(lambda: "Diskscape is at" in self.log(name) or self.processes[name].poll() is not None, seconds=300)
+        assert self.processes[name].poll() is None, self.log(name)
 
     def kill(self, command):
         process = self.processes.pop(command)

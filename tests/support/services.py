@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from tests.support.waiting import free_port, listens, wait_for
@@ -22,20 +23,34 @@ class Postgres:
         assert initdb, "PostgreSQL is not installed: run make test"
         self.folder, self.port, self.numbers = tempfile.mkdtemp(prefix="diskscape-pg-"), free_port(), itertools.count()
         # PostgreSQL refuses to run as root.
-        user = {"user": "nobody", "cwd": self.folder} if os.geteuid() == 0 else {}
-        if user:
+        self._user = {"user": "nobody", "cwd": self.folder} if os.geteuid() == 0 else {}
+        if self._user:
             shutil.chown(self.folder, "nobody")
         create = [initdb, "-D", self.folder, "-U", "diskscape", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **user)
-        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
-        self.process = subprocess.Popen([Path(initdb).with_name("postgres"), *options], **QUIET, **user)
-        wait_for(self._accepts_queries)
+        subprocess.run(create, check=True, stdout=subprocess.DEVNULL, **self._user)
+        self._program = Path(initdb).with_name("postgres")
+        self.start()
         return self
 
     def __exit__(self, *_):
-        self.process.send_signal(signal.SIGINT)
-        self.process.wait()
+        self.stop()
         shutil.rmtree(self.folder)
+
+    def start(self):
+        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        self.process = subprocess.Popen([self._program, *options], **QUIET, **self._user)
+        wait_for(self._accepts_queries)
+
+    def stop(self, how=signal.SIGINT):
+        """With SIGQUIT it stops as in a crash, and recovers at the next start."""
+        self.process.send_signal(how)
+        self.process.wait()
+
+    def limit_file_size(self, size):
+        """Until the next start. It is set as the server's own user, which takes no privilege."""
+        for process in (server := psutil.Process(self.process.pid), *server.children()):
+            # A child may have ended since it was listed.
+            subprocess.run(["prlimit", f"--pid={process.pid}", f"--fsize={size}"], **QUIET, **self._user)
 
     def new_database(self):
         name = f"test_{next(self.numbers)}"
@@ -56,9 +71,11 @@ class Postgres:
 
 
 class Redis:
-    def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+    """It saves nothing, so it is empty after every start."""
+
+    def __init__(self, folder, password=""):
+        self.folder, self.port, self.password = folder, free_port(), password
+        self.url = f"redis://{password and f':{password}@'}127.0.0.1:{self.port}/0"
 
     def __enter__(self):
         self.start()
@@ -69,6 +86,7 @@ class Redis:
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--dir", self.folder, "--save", ""]
+        options += ["--requirepass", self.password] if self.password else []
         self.process = subprocess.Popen(["redis-server", *options], **QUIET)
         wait_for(lambda: listens(self.port))
 
