@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from diskscape.cli.failures import explained
+from diskscape.cli.output import Output, show
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -36,19 +37,32 @@ def create_token(
     name: Annotated[str, typer.Option(help="What it is for, as the dashboard will list it.")] = "command line",
     owner: Annotated[str | None, typer.Option(help="The user as whom it acts.")] = None,
     days: Annotated[int | None, typer.Option(min=1, max=3650, help="Days until it expires.")] = None,
+    output: Output = "text",
 ) -> None:
-    """Print a new API token, alone, on standard output."""
+    """Print a new API token, alone, on standard output.
+
+    \b
+    Examples:
+      diskscape token create --role viewer --name prometheus > diskscape.token
+      diskscape token create --role operator --owner admin --days 30 --format json
+    """
     from diskscape.core.capture.text import printable
     from diskscape.server.accounts import tokens, users
 
     with _transaction() as (db, actor):
-        _, secret = tokens.create(db, actor, printable(name), role, users.named(db, owner) if owner else None, days)
-    print(secret)
+        made, secret = tokens.create(db, actor, printable(name), role, users.named(db, owner) if owner else None, days)
+    about = {"id": made.id, "name": made.name, "role": made.role, "owner": owner, "expires_at": made.expires_at}
+    show(output, {"token": secret, **about}, secret)
 
 
 @user.command()
-def reset_password(username: str) -> None:
-    """Print a temporary password for a user, and end their sessions."""
+def reset_password(username: str, output: Output = "text") -> None:
+    """Print a temporary password for a user, and end their sessions.
+
+    \b
+    Examples:
+      diskscape user reset-password admin
+    """
     from diskscape.server.accounts import users
 
     with _transaction() as (db, actor):
@@ -58,4 +72,4 @@ def reset_password(username: str) -> None:
         "It must be replaced at the next sign-in." if found.active else "An administrator must reactivate the user."
     )
     print(f"Temporary password of {found.username}. {advice}", file=sys.stderr)
-    print(password)
+    show(output, {"username": found.username, "password": password, "active": found.active}, password)

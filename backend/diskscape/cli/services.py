@@ -1,14 +1,18 @@
 """The commands that run Diskscape: `serve`, `demo`, `worker`, `beat` and `migrate`."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from diskscape import __version__
 from diskscape.cli.failures import explained
+from diskscape.cli.output import Output, show
 
 if TYPE_CHECKING:
     from diskscape.server.runtime import Runtime
+    from diskscape.server.settings import Settings
 
 Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
@@ -19,19 +23,24 @@ DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8470
 def serve(
     host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT, tls_cert: PemFile = None, tls_key: PemFile = None
 ) -> None:
-    """Migrate the database, then serve the API and the dashboard."""
+    """Migrate the database, then serve the API and the dashboard.
+
+    \b
+    Examples:
+      diskscape serve
+      diskscape serve --host 0.0.0.0 --tls-cert fullchain.pem --tls-key key.pem
+    """
     from diskscape.server import serve as server
     from diskscape.server.accounts.users import FIRST_ADMIN, create_first_admin
     from diskscape.server.db.audit import Actor
-    from diskscape.server.runtime import Runtime
-    from diskscape.server.settings import load_settings
+    from diskscape.server.logs import start_logging
+    from diskscape.server.operations.data_folder import sole_server
 
-    server.configure_logging()
     address = server.Address(host, port, tls_cert, tls_key)
     with explained():
-        settings = load_settings()
-        with server.listen(address) as listener, server.sole_server(settings):
-            runtime = Runtime.open(settings)
+        settings = start_logging("serve")
+        with server.listen(address) as listener, sole_server(settings):
+            runtime = _open(settings)
 
             def announce() -> None:
                 with runtime.transaction() as db:
@@ -46,42 +55,75 @@ def serve(
 
 
 def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
-    """Serve an example landscape from a temporary folder, with a stand-in for Azure on loopback."""
-    from diskscape.demo.run import run_demo
-    from diskscape.server.serve import Address, configure_logging
+    """Serve an example landscape from a temporary folder, with a stand-in for Azure on loopback.
 
-    configure_logging()
+    \b
+    Examples:
+      diskscape demo
+      diskscape demo --port 9000
+    """
+    from diskscape.demo.run import run_demo
+    from diskscape.server.logs import configure_logging
+    from diskscape.server.serve import Address
+
+    configure_logging("demo", level="warning")
     with explained():
         run_demo(Address(host, port))
 
 
 def worker() -> None:
-    """Judge hosts and sweep Azure. Needs DISKSCAPE_REDIS_URL."""
+    """Judge hosts and sweep Azure. Needs DISKSCAPE_REDIS_URL.
+
+    \b
+    Examples:
+      DISKSCAPE_REDIS_URL=redis://localhost:6379/0 diskscape worker
+    """
     from diskscape.server.worker.processes import run_worker
 
     with explained():
-        run_worker(_open())
+        run_worker(_open_for_celery("worker"))
 
 
 def beat() -> None:
-    """Wake the workers for sweeps and for work that is still owed. Needs DISKSCAPE_REDIS_URL."""
+    """Wake the workers for sweeps and for work that is still owed. Needs DISKSCAPE_REDIS_URL.
+
+    \b
+    Examples:
+      DISKSCAPE_REDIS_URL=redis://localhost:6379/0 diskscape beat
+    """
     from diskscape.server.worker.processes import run_beat
 
     with explained():
-        run_beat(_open())
+        run_beat(_open_for_celery("beat"))
 
 
-def migrate() -> None:
-    """Bring the database's schema up to date. The other commands do this too."""
-    with explained():
-        _open()
-    print("The database is up to date.")
+def migrate(output: Output = "text") -> None:
+    """Bring the database's schema up to date. The server, a worker and beat do this too when they start.
 
-
-def _open() -> "Runtime":
+    \b
+    Examples:
+      diskscape backup before-upgrade.backup && diskscape migrate
+      diskscape migrate --format json
+    """
+    from diskscape.server.db.migrate import head
+    from diskscape.server.logs import start_logging
     from diskscape.server.runtime import Runtime
-    from diskscape.server.serve import configure_logging
-    from diskscape.server.settings import load_settings
 
-    configure_logging()
-    return Runtime.open(load_settings())
+    with explained():
+        Runtime.open(start_logging("migrate"))
+    show(output, {"revision": head()}, "The database is up to date.")
+
+
+def _open(settings: "Settings") -> "Runtime":
+    from diskscape.server.runtime import Runtime
+
+    runtime = Runtime.open(settings)
+    logging.getLogger(__name__).info("starting Diskscape %s on %s", __version__, runtime.engine.dialect.name)
+    return runtime
+
+
+def _open_for_celery(service: str) -> "Runtime":
+    from diskscape.server.logs import keep_celery_from_configuring_logs, start_logging
+
+    keep_celery_from_configuring_logs()
+    return _open(start_logging(service))

@@ -21,6 +21,7 @@ from diskscape.server.hosts import routes as hosts
 from diskscape.server.judging import routes as judging
 from diskscape.server.landscape import routes as landscape
 from diskscape.server.middleware import guard
+from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import document_routes as policy_document
 from diskscape.server.policy import routes as policy
 from diskscape.server.reports import routes as reports
@@ -71,6 +72,7 @@ def _routes() -> FastAPI:
 
     app.include_router(dashboard.router)
     guard(app)
+    app.add_middleware(RequestLog)
     return app
 
 

@@ -1,26 +1,20 @@
 """Runs the web server."""
 
-import logging
 import signal
 import socket
 import ssl
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import uvicorn
-from filelock import FileLock, Timeout
 
 from diskscape.server.alerts.outbox import remember_address
 from diskscape.server.app import create_app
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.runtime import Runtime
-from diskscape.server.settings import Settings
 from diskscape.server.worker.processes import beside_the_server
-
-_CHATTY = ("alembic", "azure", "celery", "kombu", "mail.log", "msal", "uvicorn")
 
 
 @dataclass(frozen=True)
@@ -34,25 +28,6 @@ class Address:
     def url(self) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"{'https' if self.tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{self.port}"
-
-
-def configure_logging() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    for name in _CHATTY:
-        logging.getLogger(name).setLevel(logging.WARNING)
-
-
-@contextmanager
-def sole_server(settings: Settings) -> Iterator[None]:
-    """Two servers on one SQLite file would each believe that they are the only worker."""
-    with ExitStack() as stack:
-        if not settings.database_url:
-            try:
-                settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-                stack.enter_context(FileLock(settings.data_dir / "server.lock", timeout=1))
-            except Timeout:
-                raise Conflict(f"Another Diskscape server is using {settings.data_dir}.") from None
-        yield
 
 
 def listen(address: Address) -> socket.socket:

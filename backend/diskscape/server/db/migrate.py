@@ -1,6 +1,8 @@
 """Brings the database's schema up to date with Alembic."""
 
-from contextlib import nullcontext
+import logging
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from alembic import command
@@ -13,10 +15,17 @@ from sqlalchemy.orm import Session
 
 import diskscape
 from diskscape.server.db.engine import lock
+from diskscape.server.db.untouched import sqlite_snapshot
 from diskscape.server.errors import Conflict
 
+log = logging.getLogger(__name__)
 
-def alembic_config(connection: Connection) -> Config:
+
+class NewerDatabase(Conflict):
+    pass
+
+
+def alembic_config(connection: Connection | None) -> Config:
     package = Path(diskscape.__file__).parent
     # A wheel carries the migrations inside the package; a checkout has them at its root.
     folder = package / "migrations" if (package / "migrations").is_dir() else package.parents[1] / "migrations"
@@ -25,12 +34,44 @@ def alembic_config(connection: Connection) -> Config:
     return config
 
 
+@cache
+def revisions() -> tuple[str, ...]:
+    """Oldest first."""
+    scripts = ScriptDirectory.from_config(alembic_config(None)).walk_revisions()
+    return tuple(script.revision for script in scripts)[::-1]
+
+
+def head() -> str:
+    return revisions()[-1]
+
+
+def known_revision(db: Connection) -> str | None:
+    """None if it has no schema yet."""
+    revision = MigrationContext.configure(db).get_current_revision()
+    if revision not in (*revisions(), None):
+        raise NewerDatabase(
+            f"The database was written by a newer Diskscape: its revision is {revision}, and this version knows up to "
+            f"{head()}. Upgrade Diskscape; nothing was changed."
+        )
+    return revision
+
+
+def upgrade(db: Connection, revision: str = "head") -> None:
+    command.upgrade(alembic_config(db), revision)
+
+
 def migrate(engine: Engine) -> None:
-    guard = FileLock(f"{engine.url.database}.migration.lock") if engine.dialect.name == "sqlite" else nullcontext()
-    with guard, Session(engine) as db, db.begin():
-        lock(db, "migration")
-        config = alembic_config(db.connection())
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        if MigrationContext.configure(db.connection()).get_current_revision() not in {*known, None}:
-            raise Conflict("The database was written by a newer Diskscape. Upgrade Diskscape; nothing was changed.")
-        command.upgrade(config, "head")
+    guard: AbstractContextManager[object] = nullcontext()
+    if engine.dialect.name == "sqlite":
+        guard = FileLock(f"{engine.url.database}.migration.lock")
+    with guard:
+        if engine.dialect.name == "sqlite":
+            # An ordinary connection may write to the file merely by opening or closing.
+            with sqlite_snapshot(Path(engine.url.database or "")) as untouched:
+                known_revision(untouched)
+        with Session(engine) as db, db.begin():
+            lock(db, "migration")
+            if (revision := known_revision(db.connection())) != head():
+                if revision:
+                    log.info("migrating the database from revision %s to %s", revision, head())
+                upgrade(db.connection())

@@ -1,0 +1,150 @@
+"""Asks the services that Diskscape depends on whether they work, and changes nothing in them.
+
+Each probe imports its own client, so that a health check that runs one of them starts quickly.
+"""
+
+import ssl
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from diskscape.server.operations.checks import Check, counted, first_line
+from diskscape.server.settings import Settings, is_loopback
+
+_REDIS_SECONDS, _HTTP_SECONDS = 3, 10
+# OpenSSL's codes for a chain that ends at an authority it does not know.
+_UNKNOWN_AUTHORITY = (18, 19, 20, 21)
+
+
+def check_redis(settings: Settings) -> Check:
+    if not settings.redis_url:
+        return Check("off", "Not used: the server does the background work itself.")
+    import redis
+
+    limits = {"socket_timeout": _REDIS_SECONDS, "socket_connect_timeout": _REDIS_SECONDS}
+    url = urlsplit(settings.redis_url.get_secret_value())
+    try:
+        # Celery spells the values of its TLS options as the ssl module does, and the client in its own way.
+        query = url.query.replace("CERT_REQUIRED", "required").replace("CERT_OPTIONAL", "optional")
+        with redis.Redis.from_url(url._replace(query=query.replace("CERT_NONE", "none")).geturl(), **limits) as client:
+            client.ping()
+    except redis.AuthenticationError:
+        return Check("failed", "Redis refused the sign-in.", "Correct the user and password in DISKSCAPE_REDIS_URL.")
+    except (ValueError, TypeError):
+        # The client's message would quote the address, and so perhaps a password.
+        cure = "Write it like redis://:password@host:6379/0, with / ? # and % in the password percent-encoded."
+        return Check("failed", "DISKSCAPE_REDIS_URL cannot be read.", cure)
+    except (redis.RedisError, OSError) as error:
+        cure = "Start Redis, or correct DISKSCAPE_REDIS_URL. Reports are kept meanwhile, and judged once it is back."
+        return Check("failed", f"Redis cannot be used: {first_line(error)}.", cure)
+    return Check("ok", "Redis answers.")
+
+
+def check_smtp(settings: Settings) -> Check:
+    """Goes as far as naming the sender, by the steps that a real mail takes."""
+    if (server := settings.smtp) is None:
+        return Check("off", "No mail is sent.", "Set DISKSCAPE_SMTP_URL and DISKSCAPE_ALERT_TO to get alerts by mail.")
+    from diskscape.server.alerts import smtp
+    from diskscape.server.alerts.tls import trusting
+
+    try:
+        context = None if server.security == "none" else trusting(settings.smtp_ca_file)
+        with closing(smtp._connect(server, context)) as client:
+            for step in smtp._steps(client, server, context, settings.sender):
+                step()
+            with suppress(OSError):
+                client.quit()
+    except OSError as error:
+        cure = "Check DISKSCAPE_SMTP_URL and DISKSCAPE_SMTP_FROM, and that the mail server admits this machine."
+        return Check("failed", smtp._explain(error, server).reason, cure)
+    return Check("ok", f"{server.host}:{server.port} accepts the sender {settings.sender}. No mail was sent.")
+
+
+def check_azure(settings: Settings) -> Check:
+    if not settings.azure_subscriptions:
+        cure = "Set DISKSCAPE_AZURE_SUBSCRIPTIONS and a credential to have Azure confirm them."
+        return Check("off", "Cache settings come from the VMs' own metadata.", cure)
+    from diskscape.server.azure.client import ArmClient
+    from diskscape.server.azure.failures import explain
+
+    vms, failures = {}, {}
+    for subscription in settings.azure_subscriptions:
+        try:
+            with closing(ArmClient(settings, subscription, lambda: None)) as client:
+                vms[subscription] = len(client.vms())
+                client.disks()
+        except Exception as error:
+            failures[subscription] = explain(error)
+    if failures:
+        return Check("failed", f"Cannot read {', '.join(failures)}.", next(iter(failures.values())))
+    if empty := [subscription for subscription, number in vms.items() if not number]:
+        cure = "Azure lists only what the caller may read. Give Diskscape's identity its role on the subscription."
+        return Check("warning", f"No VM is visible in {', '.join(empty)}.", cure)
+    return Check("ok", f"Read {counted(sum(vms.values()), 'VM')} in {counted(len(vms), 'subscription')}.")
+
+
+def check_oidc(settings: Settings) -> Check:
+    if not (issuer := getattr(settings, "oidc_issuer", None)):
+        return Check("off", "Only local users can sign in.")
+    cure = "Check DISKSCAPE_OIDC_ISSUER, and that this machine may reach it. Local users can still sign in."
+    try:
+        document = _get_json(
+            f"{issuer.rstrip('/')}/.well-known/openid-configuration", getattr(settings, "oidc_ca_file", None)
+        )
+        if str(document.get("issuer")).rstrip("/") != issuer.rstrip("/"):
+            detail = f"The provider calls itself {str(document.get('issuer'))[:200]}."
+            return Check("failed", detail, "Set DISKSCAPE_OIDC_ISSUER to the issuer of your own tenant.")
+        if missing := [key for key in ("authorization_endpoint", "token_endpoint", "jwks_uri") if key not in document]:
+            return Check("failed", f"The provider names no {missing[0]}.", cure)
+    except _NoAnswer as error:
+        cure = "For a private CA, set DISKSCAPE_OIDC_CA_FILE." if error.unknown_authority else cure
+        return Check("failed", str(error), cure)
+    return Check("ok", f"{issuer} answers. Only a sign-in tests the client's id and secret.")
+
+
+def check_public_url(settings: Settings) -> Check:
+    if not (url := settings.public_url):
+        cure = "Set DISKSCAPE_PUBLIC_URL to the HTTPS address that agents and people use."
+        return Check("off", "Links in mail use the address that the server listens on.", cure)
+    cure = "Start `diskscape serve`, and check DISKSCAPE_PUBLIC_URL, the name in DNS, the certificate and any proxy."
+    try:
+        if _get_json(f"{url}/healthz").get("status") != "ok":
+            return Check("failed", f"Something other than Diskscape answers at {url}.", cure)
+    except _NoAnswer as error:
+        if error.unknown_authority:
+            cure = "With a private CA, enrol agents with `--ca-file`, and name it in SSL_CERT_FILE for this check."
+            return Check("warning", str(error), cure)
+        return Check("failed", str(error), cure)
+    if url.startswith("http:") and not is_loopback(urlsplit(url).hostname or ""):
+        cure = "Serve HTTPS with `--tls-cert` or through a proxy, and change DISKSCAPE_PUBLIC_URL."
+        return Check("warning", f"{url} answers, but agents refuse plain HTTP.", cure)
+    return Check("ok", f"{url} answers.")
+
+
+class _NoAnswer(Exception):
+    unknown_authority = False
+
+
+def _get_json(url: str, ca_file: Path | None = None) -> dict[str, Any]:
+    import httpx2
+
+    from diskscape.server.alerts.tls import trusting
+
+    try:
+        by_proxy = not is_loopback(urlsplit(url).hostname or "")
+        answer = httpx2.get(url, verify=trusting(ca_file), timeout=_HTTP_SECONDS, trust_env=by_proxy)
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        failure, cause = _NoAnswer(f"{url} cannot be reached: {first_line(error)}."), error.__context__
+        while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+            cause = cause.__context__
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            failure = _NoAnswer(f"The certificate of {url} is not trusted here: {cause.verify_message.rstrip('.')}.")
+            failure.unknown_authority = cause.verify_code in _UNKNOWN_AUTHORITY
+        raise failure from None
+    if answer.status_code != 200:
+        raise _NoAnswer(f"{url} answers {answer.status_code}.")
+    with suppress(ValueError):
+        if isinstance(document := answer.json(), dict):
+            return document
+    raise _NoAnswer(f"{url} answers with something other than the expected JSON.")
