@@ -3,7 +3,7 @@
 import sqlite3
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, func, select
+from sqlalchemy import Connection, Engine, Executable, Insert, Update, create_engine, event, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
@@ -50,5 +50,14 @@ def lock(db: Session, name: str) -> None:
         db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
 
 
-def upsert(db: Session, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
-    return postgresql.insert(table) if is_postgresql(db) else sqlite.insert(table)
+def upsert(db: Session | str, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
+    """`db` may be just the dialect's name."""
+    dialect = db if isinstance(db, str) else db.get_bind().dialect.name
+    return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+
+
+def as_one(dialect: str, *changes: Insert | Update) -> list[Executable]:
+    """Changes that do not depend on each other, in one round trip where there are any."""
+    if dialect != "postgresql":
+        return list(changes)
+    return [select(1).add_cte(*(change.cte() for change in changes))]

@@ -1,17 +1,20 @@
 """Tables of current status, which pages read, and of the history behind it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text, false, select, text
-from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+from sqlalchemy import ForeignKey, Index, Text, false, func, select, text
+from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship
 
 from diskscape.core.azure import Source
 from diskscape.core.forecast import SpaceReading
 from diskscape.core.judge import Status
 from diskscape.core.levels import Severity
+from diskscape.core.parsers.df import Usage
 from diskscape.server.db.base import Base, JsonObject, Key
+from diskscape.server.db.policy import System
 
 EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]
 Cause = Literal["first report", "report", "sweep", "policy", "upgrade", "time", "operator"]
@@ -49,6 +52,10 @@ class HostState(Base):
     judged_at: Mapped[datetime]
     rejudge_at: Mapped[datetime | None] = mapped_column(index=True)
     """When time alone changes the verdict, as when ARM's facts go stale."""
+    expected: Mapped[JsonObject | None] = mapped_column(deferred=True)
+    """What a report must be like to need no judging. None if every report needs it."""
+    search_terms: Mapped[str] = mapped_column(default="", server_default="", deferred=True)
+    """A line for each mount, disk and VM: its kind, a tab and its name."""
 
 
 class Membership(Base):
@@ -60,6 +67,9 @@ class Membership(Base):
     has_database_volume: Mapped[bool]
     blind_reason: Mapped[str | None]
     """Why this host keeps the system from being ok."""
+
+
+_OWN = System.__table__.alias("own_system")
 
 
 class SystemState(Base):
@@ -79,7 +89,15 @@ class SystemState(Base):
     info: Mapped[int]
     waived: Mapped[int] = mapped_column(default=0, server_default="0")
     """These are not among the three above."""
-    oldest_report_at: Mapped[datetime]
+    # Not stored, or every report would have to write here.
+    oldest_report_at: Mapped[datetime] = column_property(
+        select(func.min(HostState.reported_at))
+        .join(Membership, Membership.host_id == HostState.host_id)
+        .join(_OWN, Membership.system_id.in_([_OWN.c.id, _OWN.c.database_system_id]))
+        .where(_OWN.c.id == system_id)
+        .correlate_except(HostState, Membership, _OWN)
+        .scalar_subquery()
+    )
 
 
 class Finding(Base):
@@ -172,6 +190,11 @@ class SpaceSample(Base):
     first_of_day: Mapped[bool]
     bytes_by_mount: Mapped[JsonObject]
     """[used, available, size] for each mount point."""
+
+
+def space_figures(usage: Iterable[Usage]) -> JsonObject:
+    rows = (row for row in usage if row.used_bytes is not None)
+    return {row.mount: [row.used_bytes, row.available_bytes, row.size_bytes] for row in rows}
 
 
 def space_readings(db: Session, host_id: int, since: datetime, until: datetime) -> dict[str, list[SpaceReading]]:

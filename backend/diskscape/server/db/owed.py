@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import ColumnElement, false, or_, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.server.db.base import Base
@@ -13,12 +13,14 @@ from diskscape.server.db.engine import upsert
 # A holder that dies is replaced within this time and one tick.
 LEASE = timedelta(seconds=45)
 RESEND_AFTER = timedelta(seconds=30)
+BULK_FROM = 50
 _RESEND_AT_ONCE = 1000
 _TO_DELIVER = "owed"
 
 
 class Work(StrEnum):
     JUDGE_HOST = "judge-host"
+    JUDGE_MANY = "judge-many"
     SWEEP_SUBSCRIPTION = "sweep-subscription"
     READ_VM = "read-vm"
     WRITE_ALERTS = "write-alerts"
@@ -40,19 +42,28 @@ class OwedWork(Base):
     """When to hand it to Celery (again)."""
     leased_until: Mapped[datetime | None]
     holder: Mapped[str | None]
+    in_bulk: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Left to one thread that works through all such rows, so that they hold nothing else up."""
 
 
 def owe(db: Session, kind: Work, key: str | int, now: datetime) -> None:
     row = upsert(db, OwedWork).values(kind=kind, key=str(key), generation=1, send_at=now + RESEND_AFTER)
-    again = {"generation": OwedWork.generation + 1, "send_at": now + RESEND_AFTER}
+    again = {"generation": OwedWork.generation + 1, "send_at": now + RESEND_AFTER, "in_bulk": False}
     db.execute(row.on_conflict_do_update(index_elements=["kind", "key"], set_=again))
     deliver_after_commit(db, kind, str(key))
 
 
 def owe_judging(db: Session, host_ids: Iterable[int], now: datetime) -> None:
     # One order everywhere, so that two transactions cannot wait for each other's rows.
-    for host_id in sorted(set(host_ids)):
-        owe(db, Work.JUDGE_HOST, host_id, now)
+    ordered = sorted(set(host_ids))
+    if len(ordered) < BULK_FROM:
+        for host_id in ordered:
+            owe(db, Work.JUDGE_HOST, host_id, now)
+        return
+    row = upsert(db, OwedWork).values(kind=Work.JUDGE_HOST, generation=1, send_at=now, in_bulk=True)
+    again = row.on_conflict_do_update(index_elements=["kind", "key"], set_={"generation": OwedWork.generation + 1})
+    db.connection().execute(again, [{"key": str(host_id)} for host_id in ordered])
+    owe(db, Work.JUDGE_MANY, "all", now)
 
 
 def is_owed(db: Session, kind: Work, key: str | int) -> bool:
@@ -67,9 +78,14 @@ def to_deliver(db: Session) -> list[tuple[Work, str]]:
     return list(db.info.get(_TO_DELIVER, ()))
 
 
+def is_free(now: datetime) -> ColumnElement[bool]:
+    return or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
+
+
 def resend_leftovers(db: Session, now: datetime) -> None:
-    free = or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
-    due = select(OwedWork).where(OwedWork.send_at <= now, free, OwedWork.kind.in_(list(Work)))
+    due = select(OwedWork).where(
+        OwedWork.send_at <= now, is_free(now), OwedWork.kind.in_(list(Work)), ~OwedWork.in_bulk
+    )
     for row in db.scalars(due.order_by(OwedWork.send_at).limit(_RESEND_AT_ONCE).with_for_update(skip_locked=True)):
         row.send_at = now + RESEND_AFTER
         deliver_after_commit(db, Work(row.kind), row.key)

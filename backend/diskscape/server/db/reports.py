@@ -27,4 +27,4 @@ class Report(Base):
     keep: Mapped[bool] = mapped_column(default=False)
     """Whether the body stays once a newer report has come."""
     body: Mapped[bytes | None] = mapped_column(deferred=True)
-    """Gzipped JSON with `files` and `errors`."""
+    """Gzipped JSON with `files`, and perhaps `errors` and other keys."""

@@ -11,7 +11,7 @@ from diskscape.core.configuration import configuration
 from diskscape.core.judge import Judgement
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.history import Stay
-from diskscape.server.db.judging import Finding, FindingEvent, Membership, Snapshot, SpaceSample
+from diskscape.server.db.judging import Finding, FindingEvent, Membership, Snapshot, SpaceSample, space_figures
 from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 
@@ -64,11 +64,7 @@ def _record_stays(db: Session, host_id: int, sids: tuple[str, ...], at: datetime
 
 def record_space(db: Session, report: Report, judgement: Judgement, now: datetime) -> None:
     volumes = {volume.mount for volume in judgement.topology.volumes}
-    usage = {
-        row.mount: [row.used_bytes, row.available_bytes, row.size_bytes]
-        for row in judgement.evidence.usage.rows
-        if row.mount in volumes and row.used_bytes is not None
-    }
+    usage = space_figures(row for row in judgement.evidence.usage.rows if row.mount in volumes)
     if not usage:
         return
     of_host, at = SpaceSample.host_id == report.host_id, report.collected_at

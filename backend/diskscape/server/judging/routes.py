@@ -12,7 +12,7 @@ from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState
-from diskscape.server.db.owed import OwedWork, Work, owe_judging
+from diskscape.server.db.owed import OwedWork, owe_judging
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.judging.basis import MEMORY, memory_of
 from diskscape.server.judging.preview import FindingChange, StatusChange, changes_under
@@ -93,5 +93,5 @@ class RejudgingOut(Out):
 def get_rejudging(_: Viewer, server: Server) -> RejudgingOut:
     """How far judging every host again has come, after a change of policy or an upgrade."""
     with server.reading() as db:
-        left = count(db, select(OwedWork).where(OwedWork.kind == Work.JUDGE_HOST))
+        left = count(db, select(OwedWork).where(OwedWork.in_bulk))
         return RejudgingOut(left=left, total=count(db, select(Host).where(Host.retired_at.is_(None))))

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.judge import STATUS_RANK, Judgement, status_of
 from diskscape.server.db.engine import lock, upsert
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding, FindingSystem, HostState, Membership, SystemState
+from diskscape.server.db.judging import Finding, FindingSystem, Membership, SystemState
 from diskscape.server.db.policy import System
 
 NO_DATABASE = "no database volume was found on its hosts; name its database system, or mark it application-only"
@@ -87,20 +87,19 @@ def summarise(db: Session, system_ids: Iterable[int]) -> None:
 
 def _summarise(db: Session, system: System) -> None:
     members = db.execute(
-        select(Membership, Host.name, HostState.reported_at)
+        select(Membership, Host.name)
         .join(Host, Host.id == Membership.host_id)
-        .join(HostState, HostState.host_id == Host.id)
         .where(Membership.system_id.in_(system.included_ids))
         .order_by(Host.name, Host.id)
     ).all()
-    if not any(member.system_id == system.id for member, _, _ in members):
+    if not any(member.system_id == system.id for member, _ in members):
         db.execute(delete(SystemState).where(SystemState.system_id == system.id))
         return
     linked = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(system.included_ids))
     found = db.execute(select(Finding.severity, Finding.waived).where(Finding.id.in_(linked))).all()
     severities = Counter(severity for severity, waived in found if not waived)
-    reason = next((f"{name}: {member.blind_reason}" for member, name, _ in members if member.blind_reason), None)
-    if not reason and not system.application_only and not any(member.has_database_volume for member, _, _ in members):
+    reason = next((f"{name}: {member.blind_reason}" for member, name in members if member.blind_reason), None)
+    if not reason and not system.application_only and not any(member.has_database_volume for member, _ in members):
         reason = NO_DATABASE
     status = status_of(severities, blind=reason is not None)
     db.merge(
@@ -109,12 +108,11 @@ def _summarise(db: Session, system: System) -> None:
             status=status,
             status_rank=STATUS_RANK[status],
             unknown_reason=reason,
-            databases=" ".join(sorted({database for member, _, _ in members for database in member.databases})),
-            host_names="\n".join({member.host_id: name for member, name, _ in members}.values()),
+            databases=" ".join(sorted({database for member, _ in members for database in member.databases})),
+            host_names="\n".join({member.host_id: name for member, name in members}.values()),
             critical=severities["critical"],
             warning=severities["warning"],
             info=severities["info"],
             waived=len(found) - severities.total(),
-            oldest_report_at=min(reported_at for _, _, reported_at in members),
         )
     )

@@ -4,18 +4,21 @@ import logging
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
+from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from diskscape import __version__
 from diskscape.core.capture.fingerprint import fingerprint
+from diskscape.core.capture.text import printable
 from diskscape.core.judge import STATUS_RANK, Judgement, status_of
 from diskscape.core.past import Memory
 from diskscape.core.plan import plan
 from diskscape.core.remember import remember
 from diskscape.core.rules import catalogue
-from diskscape.core.view import not_evaluated_views, passed_by_rule, topology_view
+from diskscape.core.steady import steadiness
+from diskscape.core.view import TopologyView, not_evaluated_views, passed_by_rule, topology_view
 from diskscape.server.azure import facts
 from diskscape.server.benchmarks import intake, runs
 from diskscape.server.db.engine import lock
@@ -27,13 +30,14 @@ from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import findings, history, systems
 from diskscape.server.judging.basis import MEMORY, Instructions, judge_report, memory_of
-from diskscape.server.reports import store
+from diskscape.server.reports import store, unchanged
 from diskscape.server.runtime import Job, Runtime
 from diskscape.server.waivers.findings import apply_waivers
 
 log = logging.getLogger(__name__)
 
 _RETRY_FAILED_AFTER = timedelta(minutes=15)
+_TOPOLOGY = TypeAdapter(TopologyView)
 
 
 def judged_by() -> str:
@@ -65,7 +69,8 @@ def owe_judging_after_upgrade(db: Session, now: datetime) -> None:
 
 
 def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
-    now, state, told = runtime.now(), db.get(HostState, host.id), Instructions.load(db, host)
+    state = db.get(HostState, host.id, options=[undefer(HostState.memory)], with_for_update={"key_share": True})
+    now, told = runtime.now(), Instructions.load(db, host)
     shown = db.get_one(Report, state.report_id) if state else None
     own_cause = _cause_of_its_own(db, state, told) if state else None
     # A change of policy is judged on the old report, so that what it closes is told apart from what a new one cures.
@@ -80,6 +85,7 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
     state = state or HostState(host_id=host.id, status="unknown", status_rank=STATUS_RANK["unknown"])
     state.report_id, state.reported_at = report.id, report.collected_at
     state.judged_at, state.judged_by, host.name = now, judged_by(), report.hostname
+    state.expected = None
     db.add(state)
     if arrived:
         arrived.judged_at, arrived.fingerprint = now, fingerprint(capture)
@@ -92,12 +98,12 @@ def _judge_next(db: Session, runtime: Runtime, host: Host) -> None:
             if host.retired_at:
                 _retire(db, state, told, now)
             else:
-                judgement = judge_report(
-                    db, runtime, host, report, capture if is_new else store.capture_of(report), told
-                )
-                _record(
-                    db, runtime, host, report, judgement, told, _occasion(judgement, state, told, own_cause, is_new)
-                )
+                capture = capture if is_new else store.capture_of(report)
+                judgement = judge_report(db, runtime, host, report, capture, told)
+                occasion = _occasion(judgement, state, told, own_cause, is_new)
+                _record(db, runtime, host, report, judgement, told, occasion)
+                if steady := steadiness(judgement, memory_of(state)):
+                    state.expected = unchanged.expectation(report, capture, steady)
     except OperationalError:
         raise
     except Exception as error:
@@ -144,7 +150,8 @@ def _record(
     state, now, arm = db.get_one(HostState, host.id), occasion.now, judgement.host.arm
     findings.reconcile(db, host.id, judgement, occasion)
     runs.record_currency(db, judgement.host)
-    topology = asdict(topology_view(judgement))
+    view = topology_view(judgement)
+    topology, state.search_terms = _TOPOLOGY.dump_python(view), _search_terms(view)
     changed = history.record_snapshot(db, report, judgement, topology, occasion.at, _SNAPSHOT_CAUSES[occasion.cause])
     if occasion.is_new_report:
         history.record_space(db, report, judgement, now)
@@ -162,6 +169,12 @@ def _record(
         facts.owe_reading(db, host.resource_id, runtime.settings, now)
     if changed or memory.replicas != earlier.replicas:
         _owe_peers(db, host.id, system_ids, now)
+
+
+def _search_terms(view: TopologyView) -> str:
+    terms = [("mount", each.mount) for each in view.volumes] + [("disk", each.name or "") for each in view.disks]
+    terms += [("vm", view.vm.name or "")] if view.vm else []
+    return "\n".join(f"{kind}\t{printable(name)}" for kind, name in terms if name)
 
 
 _SNAPSHOT_CAUSES: dict[Cause, str] = {

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request, Response
-from pydantic import Field
 
 from diskscape.server.accounts.auth import BEARER, authenticate, bearer_token
 from diskscape.server.accounts.secrets import hash_token
@@ -21,7 +20,7 @@ _BODY = {"required": True, "content": {"application/json": {"schema": ReportIn.m
 
 
 class ReceiptOut(Out):
-    report_id: str = Field(validation_alias="uuid")
+    report_id: str
     host_id: int
 
 
@@ -43,6 +42,7 @@ def post_report(
     content_encoding: Annotated[str, Header()] = "",
 ) -> ReceiptOut:
     """Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`."""
-    report, is_new = store.receive(server, read_body(ReportIn, data, content_encoding), sender)
+    body = read_body(ReportIn, data, content_encoding)
+    host_id, is_new = store.receive(server, body, sender, data if content_encoding == "gzip" else None)
     response.status_code = 201 if is_new else 200
-    return ReceiptOut.model_validate(report)
+    return ReceiptOut(report_id=str(body.report_id), host_id=host_id)

@@ -3,6 +3,7 @@
 import gzip
 import json
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -15,6 +16,7 @@ from diskscape.server.db.hosts import HostClaim
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.reports import Report
 from diskscape.server.hosts import claims, matching
+from diskscape.server.reports import unchanged
 from diskscape.server.reports.body import ReportIn
 from diskscape.server.runtime import Runtime
 
@@ -22,15 +24,21 @@ from diskscape.server.runtime import Runtime
 RECEIPT_LIFETIME = timedelta(days=14)
 
 
-def receive(runtime: Runtime, body: ReportIn, sender: Actor | str) -> tuple[Report, bool]:
-    """`sender` is an operator, or the hash of an agent's secret. Returns the report and whether it is new."""
-    now, capture = runtime.now(), Capture(body.files, body.errors)
-    identity = read_identity(capture)
-    packed = gzip.compress(json.dumps({"files": capture.files, "errors": capture.errors}).encode(), compresslevel=6)
+class Receipt(NamedTuple):
+    host_id: int
+    is_new: bool
+
+
+def receive(runtime: Runtime, body: ReportIn, sender: Actor | str, packed: bytes | None = None) -> Receipt:
+    """`sender` is an operator, or the hash of an agent's secret. `packed` is the body, if it came gzipped."""
+    packed = packed or gzip.compress(json.dumps({"files": body.files, "errors": body.errors}).encode(), compresslevel=6)
+    if isinstance(sender, str) and (host_id := unchanged.take(runtime, body, packed, sender)):
+        return Receipt(host_id, True)
+    now, identity = runtime.now(), read_identity(Capture(body.files, body.errors))
     with runtime.transaction() as db:
         lock(db, f"report:{body.report_id}")
         if repeated := db.scalar(select(Report).where(Report.uuid == str(body.report_id))):
-            return repeated, False
+            return Receipt(repeated.host_id, False)
         host = (
             matching.host_of_import(db, sender, body.hostname, identity)
             if isinstance(sender, Actor)
@@ -48,12 +56,13 @@ def receive(runtime: Runtime, body: ReportIn, sender: Actor | str) -> tuple[Repo
             )
             db.add(report)
             owe_judging(db, [host.id], now)
-            return report, True
+            return Receipt(host.id, True)
     raise claims.refusal(host)
 
 
 def capture_of(report: Report) -> Capture:
-    return Capture(**json.loads(gzip.decompress(report.body))) if report.body else Capture({})
+    body = json.loads(gzip.decompress(report.body)) if report.body else {}
+    return Capture(body.get("files", {}), body.get("errors", {}))
 
 
 def next_unjudged(db: Session, host_id: int) -> Report | None:

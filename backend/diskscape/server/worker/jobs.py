@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import select, update
 
 from diskscape.server.alerts.delivery import deliver_messages
 from diskscape.server.alerts.tasks import owe_due_alerts, write_alerts
@@ -20,8 +20,30 @@ from diskscape.server.runtime import Job, Postpone, Runtime
 
 log = logging.getLogger(__name__)
 
+_TURN = timedelta(seconds=15)
+
+
+def _judge_many(runtime: Runtime, job: Job) -> None:
+    """The latest owed go first, so that a sweep's news does not wait behind a change of policy."""
+    end_of_turn = runtime.now() + _TURN
+    waiting = select(OwedWork.key).where(OwedWork.in_bulk)
+    # It works in turns, so that a worker can stop.
+    while (now := runtime.now()) < end_of_turn:
+        with runtime.reading() as db:
+            due = waiting.where(OwedWork.send_at <= now, owed.is_free(now)).order_by(OwedWork.send_at.desc())
+            if not (keys := db.scalars(due.limit(owed.BULK_FROM)).all()):
+                if db.scalar(waiting.limit(1)) is None:
+                    return
+                break
+        for key in keys:
+            run(runtime, Work.JUDGE_HOST, key)
+        job.renew_lease()
+    raise Postpone(timedelta(0))
+
+
 HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.JUDGE_HOST: judge_host,
+    Work.JUDGE_MANY: _judge_many,
     Work.SWEEP_SUBSCRIPTION: sweep_subscription,
     Work.READ_VM: read_vm,
     Work.WRITE_ALERTS: write_alerts,
@@ -39,8 +61,7 @@ def run(runtime: Runtime, kind: Work, key: str) -> None:
     mine = (*this, OwedWork.holder == holder)
     with runtime.transaction() as db:
         now = runtime.now()
-        free = or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
-        claim = update(OwedWork).where(*this, free).values(holder=holder, leased_until=now + LEASE)
+        claim = update(OwedWork).where(*this, owed.is_free(now)).values(holder=holder, leased_until=now + LEASE)
         generation = db.scalar(claim.returning(OwedWork.generation))
     if generation is None:
         return

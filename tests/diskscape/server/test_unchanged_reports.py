@@ -1,0 +1,147 @@
+"""Reports that are not judged must leave everything as judging them would."""
+
+import contextlib
+import gzip
+import json
+import random
+import re
+
+import pytest
+
+from diskscape.demo import outputs
+from diskscape.server.db.judging import Finding, FindingEvent, SpaceSample
+from diskscape.server.db.owed import Work
+from diskscape.server.db.reports import Report
+from diskscape.server.reports import unchanged
+from tests.support.judging import LOG, ase, cached
+from tests.support.site import Site
+
+GIB = 1 << 30
+
+
+def enrol(site, machine):
+    token = site.do("POST", "/enrolment-tokens", {"name": "all"})["secret"]
+    secret = f"dsa_{machine.name:x<43}"
+    identity = {"dmi_uuid": machine.vm_id, "resource_id": machine.resource_id}
+    site.do("POST", "/enrolments", {"hostname": machine.name, "secret": secret, **identity}, token=token)
+    return secret
+
+
+def log_filled(machine, gib):
+    figures = f"{int(gib * GIB)} {int((512 - gib) * GIB)} {gib / 5.12:.0f}% {LOG}"
+    return {"df.txt": re.sub(rf"\d+ \d+ \d+% {LOG}", figures, outputs.capture(machine)["df.txt"])}
+
+
+def is_judged(site, machine, secret, **changes):
+    site.wait(minutes=15)
+    assert site.call("POST", "/reports", site.body(machine, **changes), token=secret).status_code == 201
+    was_owed = any(kind == Work.JUDGE_HOST for kind, _ in site.delivered)
+    site.work()
+    return was_owed
+
+
+@pytest.fixture
+def settled(site):
+    machine = ase()
+    secret = enrol(site, machine)
+    site.report(machine, secret, files=log_filled(machine, 100))
+    return machine, secret
+
+
+def test_an_unchanged_report_is_stored_and_shown_without_being_judged(site, settled):
+    machine, secret = settled
+    for gib in (100.5, 101):
+        assert not is_judged(site, machine, secret, files=log_filled(machine, gib))
+
+    system, evidence = site.system("PRD"), site.get("/hosts/1/evidence")
+    assert system["status"] == "ok" and system["oldest_report_at"] == evidence["collected_at"]
+    assert str(101 * GIB) in evidence["files"]["df.txt"]
+    assert [(each.first_of_day, each.bytes_by_mount[LOG][0] / GIB) for each in site.rows(SpaceSample)] == [
+        (True, 100),
+        (False, 100.5),
+        (False, 101),
+    ]
+    with site.runtime.reading() as db:
+        assert [db.get(Report, number).body is not None for number in (1, 2, 3)] == [True, False, True]
+
+
+@pytest.mark.parametrize("change", ["cache", "errors", "space", "lost file", "name"])
+def test_whatever_could_move_a_verdict_is_judged(site, settled, change):
+    machine, secret = settled
+    changes = {"files": log_filled(machine, 105 if change == "space" else 100)}
+    changes |= {"lost file": {"without": ["imds.json"]}, "name": {"hostname": "renamed"}}.get(change, {})
+    machine.lun(6).caching = "ReadWrite" if change == "cache" else "None"
+    machine.lun(6).io_errors += change == "errors"
+
+    assert is_judged(site, machine, secret, **changes)
+
+
+def test_a_steady_host_is_judged_once_a_day_and_is_missed_when_it_falls_silent(site, settled):
+    machine, secret = settled
+    assert sum(is_judged(site, machine, secret, files=log_filled(machine, 100)) for _ in range(100)) == 1
+    assert [each.first_of_day for each in site.rows(SpaceSample)].count(True) == 2
+
+    for _ in range(11):
+        site.wait(minutes=4)
+    assert not site.findings("rule=host-silent")
+    site.wait(minutes=2)
+    assert site.findings("rule=host-silent")
+
+    assert is_judged(site, machine, secret, files=log_filled(machine, 100))
+    assert not site.findings("rule=host-silent")
+
+
+def test_a_gzipped_report_is_kept_as_it_came_and_a_repeat_is_recognised(site, settled):
+    machine, secret = settled
+    body = site.body(machine, files=log_filled(machine, 100))
+    sent = {"content": gzip.compress(json.dumps(body).encode()), "headers": {"Content-Encoding": "gzip"}}
+
+    assert [site.call("POST", "/reports", token=secret, **sent).status_code for _ in range(2)] == [201, 200]
+    assert site.get("/hosts/1/evidence")["files"] == body["files"]
+    assert len(site.rows(SpaceSample)) == 2
+
+
+def test_a_late_report_does_not_replace_a_newer_one(site, settled):
+    machine, secret = settled
+    shown = site.get("/hosts/1/evidence")["report_id"]
+
+    site.report(machine, secret, files=log_filled(machine, 100), collected_at="2026-03-01T08:00:00Z")
+
+    assert site.get("/hosts/1/evidence")["report_id"] == shown
+
+
+def live_through(site, seed):
+    """Two nodes of one SID that mostly repeat themselves."""
+    chance, machines = random.Random(seed), [ase("prddb01"), ase("prddb02")]
+    secrets, used, seen = [enrol(site, each) for each in machines], [480, 100], []
+    for _ in range(60):
+        site.wait(minutes=15)
+        for node, machine in enumerate(machines):
+            event = chance.randrange(45)
+            if event == 0:
+                cached(machine, chance.choice(["None", "ReadWrite"]), 6)
+            elif event == 1:
+                machine.mounts[LOG].gib += 64
+            elif event in (2, 3, 4):
+                machine.lun(2).io_errors += 1
+            elif event in (5, 6, 7, 8):
+                used[node] += 1
+            elif event == 9:
+                site.wait(minutes=50)
+            without = ["imds.json"] if event == 10 else []
+            site.report(machine, secrets[node], without=without, files=log_filled(machine, used[node]))
+        seen.append((site.system("PRD"), [(each["rule"], each["host"], each["severity"]) for each in site.findings()]))
+    rules = {each.id: each.rule for each in site.rows(Finding)}
+    return seen, [(rules[each.finding_id], each.kind, each.at) for each in site.rows(FindingEvent)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_skipping_changes_no_finding_and_no_status(tmp_path, monkeypatch, seed):
+    take, skipped = unchanged.take, []
+    monkeypatch.setattr(unchanged, "take", lambda *given: skipped.append(take(*given)) or skipped[-1])
+    with contextlib.closing(Site(data_dir=tmp_path / "quick")) as site:
+        quick = live_through(site, seed)
+    monkeypatch.setattr(unchanged, "take", lambda *_: None)
+    with contextlib.closing(Site(data_dir=tmp_path / "thorough")) as site:
+        assert quick == live_through(site, seed)
+    assert sum(map(bool, skipped)) > 30
