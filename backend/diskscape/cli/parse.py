@@ -83,7 +83,9 @@ def parse(
     except Unreadable as error:
         sys.exit(f"diskscape: {file} is unreadable as {kind} output: {error}")
     problems = [*filter(None, [output.doubt]), *parsed.problems]
-    records = KINDS[kind].arrange([asdict(record) for record in parsed.records])
+    records = KINDS[kind].arrange(
+        [each._asdict() if hasattr(each, "_asdict") else asdict(each) for each in parsed.records]
+    )
     print(json.dumps({KINDS[kind].key: records, "problems": problems, "notes": parsed.notes}, indent=2, default=str))
     for remark in (*problems, *parsed.notes):
         print(f"diskscape: {file}: {remark}", file=sys.stderr)

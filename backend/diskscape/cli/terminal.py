@@ -1,7 +1,6 @@
 """Colour, wrapping and trees for `diskscape check`, which cannot wait for Rich to load."""
 
 import os
-import shutil
 import sys
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import NamedTuple
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
 _BRANCHES: Mapping[bool, tuple[str, str]] = {False: ("├── ", "│   "), True: ("└── ", "    ")}
 _ASCII = str.maketrans("├└│─", "+`|-")
-_NARROWEST = 40
+_NARROWEST, _USUAL_COLUMNS = 40, 80
 
 
 class Node(NamedTuple):
@@ -27,10 +26,17 @@ def styled(text: str, style: str) -> str:
 
 def paragraph(text: str) -> str:
     """Indented and wrapped. A path or an address stays whole, so that it can be copied."""
-    width = max(shutil.get_terminal_size().columns - 2, _NARROWEST)
+    width = max(_columns() - 2, _NARROWEST)
     return textwrap.fill(
         text, width, initial_indent="  ", subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
+
+
+def _columns() -> int:
+    try:
+        return os.get_terminal_size(sys.stdout.fileno()).columns or _USUAL_COLUMNS
+    except (OSError, ValueError):
+        return _USUAL_COLUMNS
 
 
 def drawn(node: Node) -> Iterator[str]:

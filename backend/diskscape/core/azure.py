@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
-from uuid import UUID
 
 Source = Literal["arm", "imds"]
 
@@ -89,7 +88,8 @@ class AzureVm:
 
 def vm_ids_for(dmi_uuid: str) -> tuple[str, str]:
     """A VM's id is its DMI UUID, whose first three fields generation 1 firmware stores in the other byte order."""
-    return dmi_uuid, str(UUID(bytes_le=UUID(dmi_uuid).bytes))
+    fields = dmi_uuid.lower().split("-")
+    return dmi_uuid, "-".join([*(bytes.fromhex(field)[::-1].hex() for field in fields[:3]), *fields[3:]])
 
 
 @dataclass(frozen=True)

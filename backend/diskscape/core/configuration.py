@@ -18,6 +18,7 @@ MOUNTS_INCOMPLETE = "host::mounts_incomplete"
 
 # They differ from one mounting to the next.
 _VOLATILE_OPTIONS = ("addr=", "clientaddr=", "mountaddr=", "mountport=", "port=", "subvolid=")
+_NO_FACTS = AzureDisk()
 _DISK_FACTS = ("name", "caching", "write_accelerator", "storage_type", "size_gib", "tier", "iops", "mbps", "bursting")
 
 
@@ -60,7 +61,7 @@ def _facts(judgement: Judgement) -> Iterator[tuple[str, Any]]:
     if topology.azure:
         vm = topology.azure.vm
         yield "vm::size", vm.size and vm.size.lower()
-        yield from _disk_facts("os", vm.os_disk or AzureDisk())
+        yield from _disk_facts("os", vm.os_disk or _NO_FACTS)
         for lun, disk in vm.disks_by_lun.items():
             yield from _disk_facts(f"lun-{lun}", disk)
         for nic in vm.nics:
@@ -68,7 +69,8 @@ def _facts(judgement: Judgement) -> Iterator[tuple[str, Any]]:
 
 
 def _disk_facts(key: str, disk: AzureDisk) -> Iterator[tuple[str, Any]]:
-    return ((f"disk:{key}:{name}", getattr(disk, name) if disk != AzureDisk() else None) for name in _DISK_FACTS)
+    is_known = disk != _NO_FACTS
+    return ((f"disk:{key}:{name}", getattr(disk, name) if is_known else None) for name in _DISK_FACTS)
 
 
 def _volume_facts(judgement: Judgement, volume: Volume) -> Iterator[tuple[str, Any]]:

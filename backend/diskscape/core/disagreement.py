@@ -1,13 +1,12 @@
 """Compares what ARM says about a VM's disks with what the VM itself reports."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.azure import AzureDisk, AzureVm
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     lun: int | None
     """None for the OS disk."""
     arm: str

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from diskscape.core.azure import AzureVm, vm_ids_for
 from diskscape.core.capture import Capture
@@ -32,8 +32,7 @@ from diskscape.core.parsers.systemd_mounts import parse_systemd_mounts
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Records(Generic[T]):
+class Records(NamedTuple, Generic[T]):
     rows: tuple[T, ...]
     gap: str | None
     """Why rows may be missing; None if the whole file was read."""
@@ -43,8 +42,7 @@ class Records(Generic[T]):
         return self.gap is None
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     hostname: str | None
     kernel: str | None
     release: Release | None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
-from statistics import median_low
+from typing import NamedTuple
 
 WINDOW = timedelta(days=30)
 
@@ -35,15 +35,13 @@ class Growth:
     full_at: datetime | None
 
 
-@dataclass(frozen=True)
-class _Peak:
+class _Peak(NamedTuple):
     day: float
     """0 for the latest, and negative before it."""
     used: int
 
 
-@dataclass(frozen=True)
-class _Move:
+class _Move(NamedTuple):
     start: _Peak
     end: _Peak
 
@@ -131,6 +129,6 @@ def _awaits_purge(purges: Sequence[_Move], rate: float) -> bool:
 
 
 def _growth_across(purges: Sequence[_Move]) -> float:
-    """How fast the teeth of a sawtooth rise. A single rise may be a step."""
-    rises = _moves([purge.start for purge in purges])
-    return median_low(rise.rate for rise in rises) if len(rises) > 1 else 0
+    """How fast the teeth of a sawtooth rise, as the low median. A single rise may be a step."""
+    rates = sorted(rise.rate for rise in _moves([purge.start for purge in purges]))
+    return rates[(len(rates) - 1) // 2] if len(rates) > 1 else 0

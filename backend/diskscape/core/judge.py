@@ -99,7 +99,9 @@ def judge(
     for rule in catalogue().values():
         gap = host.topology.mounts_gap if rule.needs_mounts else None
         found = (*rule.check(host), *([not_evaluated(Subject.unseen(), gap)] if gap else []))
-        outcomes[rule.id] = tuple(_under_policy(host, rule.id, outcome) for outcome in found)
+        if rule.id in host.policy.policy.rules_named:
+            found = tuple(_under_policy(host, rule.id, outcome) for outcome in found)
+        outcomes[rule.id] = found
     return Judgement(host.evidence, host.topology, outcomes, contradicts_arm=bool(host.awaiting_arm), host=host)
 
 
@@ -151,7 +153,7 @@ def _under_policy(host: RuleInput, rule: str, outcome: Outcome) -> Outcome:
         return outcome
     severity = worst(policy.severity(rule, fault.severity) for policy in watching)
     areas = tuple(area for area in fault.areas if host.is_on(rule, [area]))
-    return replace(outcome, fault=replace(fault, severity=severity, areas=areas))
+    return outcome._replace(fault=fault._replace(severity=severity, areas=areas))
 
 
 def _deciding_facts(

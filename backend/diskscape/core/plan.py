@@ -39,7 +39,8 @@ def plan(judgement: Judgement, name: str, waived: Container[tuple[str, str]] = (
     """Covers every warning and critical finding, and each info finding that the same Azure command can cure."""
     faults = [
         (rule, outcome.subject.mount, outcome.fault)
-        for rule, outcome in judgement
+        for rule, outcomes in judgement.outcomes.items()
+        for outcome in outcomes
         if outcome.fault and (rule, outcome.subject.key) not in waived
     ]
     faults.sort(key=lambda each: -SEVERITY_RANK[each[2].severity])

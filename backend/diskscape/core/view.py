@@ -1,9 +1,12 @@
 """A judgement as `diskscape check --format json` prints it and the API serves it. Keys here are a promise."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from diskscape.core.azure import Source
+from diskscape.core.grouping import grouped
 from diskscape.core.judge import Judgement, Status
 from diskscape.core.levels import SEVERITY_RANK, Severity
 from diskscape.core.limits.ceiling import ceiling
@@ -191,16 +194,19 @@ def topology_view(judgement: Judgement) -> TopologyView:
         vm_view = VmView(
             azure.source, azure.stale, vm.name, vm.size, vm.location, vm.resource_group, vm.subscription_id, limits
         )
+    files = grouped((file for folder in topology.ase_folders for file in folder.files), lambda file: file.mount)
+    disk_view = cache(_disk)
+    off = {rule for policy in judgement.host.policies([]) for rule in policy.rules_off}
     return TopologyView(
         os_release=judgement.evidence.os_release,
         kernel=judgement.evidence.kernel,
         vm=vm_view,
         sids=list(topology.sids),
         installations=list(topology.installations),
-        volumes=[_volume(judgement.host, volume) for volume in topology.volumes],
-        disks=[_disk(disk) for disk in topology.disks],
+        volumes=[_volume(judgement.host, each, files.get(each.mount, []), disk_view) for each in topology.volumes],
+        disks=[disk_view(disk) for disk in topology.disks],
         ase_folders=[_ase_folder(folder) for folder in topology.ase_folders],
-        rules_off=[rule for rule in catalogue() if not all(each.is_on(rule) for each in judgement.host.policies([]))],
+        rules_off=[rule for rule in catalogue() if rule in off],
     )
 
 
@@ -261,9 +267,10 @@ def _ase_folder(folder: AseFolder) -> AseFolderView:
     )
 
 
-def _volume(host: RuleInput, volume: Volume) -> VolumeView:
+def _volume(
+    host: RuleInput, volume: Volume, files: list[DeviceFile], disk_view: Callable[[Disk], DiskView]
+) -> VolumeView:
     top = ceiling(volume, host.limits)
-    files = [file for folder in host.topology.ase_folders for file in folder.files if file.mount == volume.mount]
     largest = sorted(files, key=lambda file: -(file.size_bytes or 0))[:_MOST_DEVICE_FILES]
     first = volume.segments[0] if volume.segments else None
     roles: list[Role] = list(dict.fromkeys(area.role for area in volume.areas if area.role != "other"))
@@ -287,7 +294,7 @@ def _volume(host: RuleInput, volume: Volume) -> VolumeView:
             SegmentView(each.type, each.stripes, each.stripe_size, each.size_bytes, [disk.key for disk in each.disks])
             for each in volume.segments
         ],
-        disks=[_disk(disk) for disk in volume.disks],
+        disks=[disk_view(disk) for disk in volume.disks],
         ceiling=ceiling_view(top) if top else None,
         device_files=sorted(largest, key=lambda file: file.path),
         device_file_count=len(files),

@@ -1,7 +1,6 @@
 """The verdict on a run."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from diskscape.core.benchmarks.caveats import Caveat, caveats
 from diskscape.core.benchmarks.gauges import Gauge, gauges
@@ -14,8 +13,7 @@ IN_FLIGHT_PER_DISK = 8
 _MEASURING_SLACK = 0.9
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(NamedTuple):
     verdict: Verdict
     gauges: tuple[Gauge, ...] = ()
     caveats: tuple[Caveat, ...] = ()

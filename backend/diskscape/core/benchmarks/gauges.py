@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.benchmarks.layout import Layout
 from diskscape.core.limits.ceiling import Limit, Metric, Scope
@@ -15,8 +15,7 @@ _LARGEST_ACCELERATED = 64 << 10
 _SMALLEST_STRIPE = 4 << 10
 
 
-@dataclass(frozen=True)
-class Gauge:
+class Gauge(NamedTuple):
     """One level of one limit, in IOPS or bytes per second."""
 
     scope: Scope
@@ -106,8 +105,7 @@ def _pieces_seen(run: Run, at_disks: int) -> int:
     return pieces if is_clean else 1
 
 
-@dataclass(frozen=True)
-class Reach:
+class Reach(NamedTuple):
     """What a layout sustains at one block size, with no help from the host cache or from bursting."""
 
     iops: float

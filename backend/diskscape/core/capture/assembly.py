@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 
 from diskscape.core.capture import Capture, UnusableCapture
 from diskscape.core.capture.outputs import (
@@ -100,7 +99,7 @@ def _best_by_kind(outputs: list[Output]) -> dict[str, Output]:
     best = {kind: best_of(runs) for kind, runs in by_kind.items()}
     for kind in by_kind.keys() & _FROM_AZURE:
         if len({vm.lower() for each in by_kind[kind] for vm in re.findall(r'"vmId": *"([^"]+)"', each.text)}) > 1:
-            best[kind] = replace(best[kind], doubt="several VMs are described; give only this host's", failed=True)
+            best[kind] = best[kind]._replace(doubt="several VMs are described; give only this host's", failed=True)
     return best
 
 
@@ -108,7 +107,7 @@ def _undisputed(rivals: list[Output]) -> Output:
     """Files have no order, so nothing tells which of two that differ is the newer, or this host's."""
     best = best_of(rivals)
     if best.kind != "azure-links" and len({each.text for each in rivals if worth(each) == worth(best)}) > 1:
-        return replace(best, doubt="several files hold different outputs of this kind; give only one", failed=True)
+        return best._replace(doubt="several files hold different outputs of this kind; give only one", failed=True)
     return best
 
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _FILES = {
     "/etc/fstab": "fstab",
@@ -50,8 +50,7 @@ _CHANGES = {
 }
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     kind: str | None = None
     """None where only the output can tell."""
     doubt: str | None = None

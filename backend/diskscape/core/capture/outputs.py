@@ -1,6 +1,6 @@
 """The kinds of output that a capture holds, and the file name that each goes by."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 TYPED_KINDS = (
     *("hostname", "uname", "os-release", "dmi-uuid", "uptime", "sapservices"),
@@ -28,8 +28,7 @@ def names_of(kind: str) -> tuple[str, ...]:
 KIND_OF_FILE = {name: kind for kind in TYPED_KINDS for name in names_of(kind)}
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     """What one run of a command printed."""
 
     kind: str

@@ -1,7 +1,7 @@
 """Tells a shell's prompt from a command's output."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _LONGEST = 2000
 _PROMPT = re.compile(
@@ -26,14 +26,20 @@ _TYPED = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(NamedTuple):
     command: str
     host: str | None = None
 
 
+def may_hold_prompt(text: str) -> bool:
+    """A quick test that spares most text the long pattern. Only a prompt that names a user can end in %."""
+    return "#" in text or "$" in text or ">" in text or ("%" in text and "@" in text)
+
+
 def prompt_in(line: str) -> Prompt | None:
     """A prompt that no output could be taken for."""
+    if not may_hold_prompt(line):
+        return None
     line = line.lstrip()
     if not (found := _PROMPT.match(line[:300])):
         return None

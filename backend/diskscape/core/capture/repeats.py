@@ -1,7 +1,6 @@
 """Chooses among several outputs of one kind."""
 
 import re
-from dataclasses import replace
 
 from diskscape.core.capture.outputs import Output
 
@@ -20,7 +19,7 @@ _TELLING = {
 def best_of(outputs: list[Output]) -> Output:
     """Of several runs, the last of those that are whole and tell the most."""
     if outputs[0].kind == "azure-links" and (listed := [each for each in outputs if not each.failed]):
-        return replace(listed[-1], text="\n".join(dict.fromkeys(each.text for each in listed)))
+        return listed[-1]._replace(text="\n".join(dict.fromkeys(each.text for each in listed)))
     return max(reversed(outputs), key=worth)
 
 

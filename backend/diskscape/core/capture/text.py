@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from diskscape.core.capture.prompts import prompt_in
+from diskscape.core.capture.prompts import may_hold_prompt, prompt_in
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 # Bash ends its bracketed paste mode with a carriage return that is no line break.
@@ -25,16 +25,21 @@ def decode(data: bytes) -> str:
 
 def printable(text: str) -> str:
     """One line that is safe to store and to print: control characters and broken surrogates are marked."""
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\n", " ").replace("\t", " "))
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\n", " ").replace("\t", " "))
 
 
 def plain(text: str) -> str:
     """Plain spaces and line feeds, without colours."""
-    text = re.sub(r"\r{1,2}\n|\r", "\n", _ESCAPES.sub("", _BEFORE_OUTPUT.sub("", text)))
-    text = re.sub("[\u00a0\u2007\u202f]", " ", re.sub("[\ufeff\u200b]", "", text))
-    return "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("\ufffd", text).split("\n"))
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        text = re.sub(r"\r{1,2}\n|\r", "\n", _ESCAPES.sub("", _BEFORE_OUTPUT.sub("", text)))
+        text = re.sub("[\u00a0\u2007\u202f]", " ", re.sub("[\ufeff\u200b]", "", text))
+        text = _UNPRINTABLE.sub("\ufffd", text)
+    return "\n".join(map(str.rstrip, text.split("\n")))
 
 
 def normalise(text: str) -> str:
     """Plain text with prompt lines blanked, so that line numbers hold."""
-    return "\n".join("" if prompt_in(line) else line for line in plain(text).split("\n"))
+    text = plain(text)
+    if not may_hold_prompt(text):
+        return text
+    return "\n".join(["" if prompt_in(line) else line for line in text.split("\n")])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from diskscape.core.capture import UnusableCapture
 from diskscape.core.capture.commands import Command, understand
@@ -45,13 +45,13 @@ def outputs_in(text: str) -> list[Output]:
         if run.command.outdates and run.prompt:
             doubt = f"it was printed before `{' '.join(run.prompt.command.split()[:3])[:60]}` changed the host"
             outputs = [
-                replace(each, doubt=doubt, failed=True) if each.kind in run.command.outdates else each
+                each._replace(doubt=doubt, failed=True) if each.kind in run.command.outdates else each
                 for each in outputs
             ]
         doubt_of_run = "the paste ends in the middle of it" if run.is_from_block and run is runs[-1] else None
         outputs += _outputs(run, run.command.doubt or doubt_of_run)
         if outputs and run.prompt is None and _may_lack_start(outputs[0], len(runs) > 1):
-            outputs[0] = replace(outputs[0], doubt="the paste begins in the middle of it, or lacks its command")
+            outputs[0] = outputs[0]._replace(doubt="the paste begins in the middle of it, or lacks its command")
     return outputs
 
 
@@ -92,12 +92,12 @@ def _runs(text: str) -> list[_Run]:
             runs[-1].lines.append(line)
             continue
         while prompt.command.endswith(("\\", "|")) and lines and len(prompt.command) < 2000:
-            prompt = replace(prompt, command=prompt.command.removesuffix("\\") + lines.pop().removeprefix("> "))
+            prompt = prompt._replace(command=prompt.command.removesuffix("\\") + lines.pop().removeprefix("> "))
         # A terminal echoes lines that were pasted at once under one prompt, and then prints all their outputs.
         while 0 < len(prompt.command) < 2000 and prompt_in(line) and lines and _is_bare_command(lines[-1]):
-            prompt = replace(prompt, command=f"{prompt.command}; {lines.pop().strip()}")
+            prompt = prompt._replace(command=f"{prompt.command}; {lines.pop().strip()}")
         is_from_block = line.startswith(BLOCK_PROMPT)
-        prompt = replace(prompt, host=None) if is_from_block else prompt
+        prompt = prompt._replace(host=None) if is_from_block else prompt
         runs.append(_Run(prompt, understand(prompt.command), is_from_block=is_from_block))
         if len(runs) > MOST_COMMANDS:
             raise UnusableCapture(f"the transcript has more than {MOST_COMMANDS} commands")
@@ -128,7 +128,7 @@ def _outputs(run: _Run, doubt: str | None) -> list[Output]:
     if _INTERRUPTED.search(text):
         doubt = doubt or "it was interrupted or shortened"
     if kind is None:
-        return [replace(each, doubt=doubt, host=host) for each in sniff(text)]
+        return [each._replace(doubt=doubt, host=host) for each in sniff(text)]
     if kind in ("imds", "azure-vm", "pvs"):
         document = json_in(text)
         if document and (found := kind_of_json(document)):

@@ -1,13 +1,12 @@
 """The commands that make a capture by hand."""
 
 import shlex
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.capture.transcript import BLOCK_PROMPT
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     kind: str
     command: str
     adds: str

@@ -1,11 +1,10 @@
 """The most that a volume can sustain while nothing else on the VM does I/O, and which limit sets that."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from diskscape.core.azure import NEVER_CACHED, READ_ONLY, READ_WRITE
-from diskscape.core.limits.disk import disk_limits
+from diskscape.core.limits.disk import DiskLimits, disk_limits
 from diskscape.core.limits.tables import MB, Rate
 from diskscape.core.limits.vm import Allowance, VmLimits
 from diskscape.core.topology.model import Disk, Volume
@@ -13,6 +12,7 @@ from diskscape.core.topology.model import Disk, Volume
 Scope = Literal["disk", "vm-uncached", "vm-cached", "write-accelerator"]
 Metric = Literal["iops", "throughput"]
 
+METRICS: tuple[Metric, ...] = get_args(Metric)
 SCOPE_NAMES: dict[Scope, str] = {
     "disk": "its disks",
     "vm-uncached": "the VM's uncached limit",
@@ -21,8 +21,7 @@ SCOPE_NAMES: dict[Scope, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(NamedTuple):
     scope: Scope
     base: int | None
     burst: int | None = None
@@ -32,8 +31,7 @@ class Limit:
     """Why `base` is not known."""
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     """Every limit on one metric. The lowest decides."""
 
     metric: Metric
@@ -42,7 +40,7 @@ class Bound:
 
     @property
     def at_most(self) -> int | None:
-        return min((limit.base for limit in self.limits if limit.base), default=None)
+        return min([limit.base for limit in self.limits if limit.base], default=None)
 
     @property
     def at_least(self) -> int:
@@ -54,7 +52,8 @@ class Bound:
 
     @property
     def binding(self) -> tuple[Scope, ...]:
-        return tuple(limit.scope for limit in self.limits if limit.base and limit.base == self.at_most)
+        lowest = self.at_most
+        return tuple(limit.scope for limit in self.limits if limit.base and limit.base == lowest)
 
     @property
     def doubt(self) -> str | None:
@@ -65,8 +64,7 @@ class Bound:
         return format_rate(self.metric, value)
 
 
-@dataclass(frozen=True)
-class Ceiling:
+class Ceiling(NamedTuple):
     iops: Bound
     throughput: Bound
     cache_hits: Rate | None
@@ -90,19 +88,18 @@ def figure(rate: Rate, metric: Metric) -> int | None:
 
 def ceiling(volume: Volume, vm: VmLimits) -> Ceiling | None:
     """None for a volume that is not on managed disks. A cached volume's ceiling is that of writes and cache misses."""
-    if not volume.disks or any(disk.kind in ("resource", "other") for disk in volume.disks):
+    if not volume.disks or volume.disk_kinds & {"resource", "other"}:
         return None
+    limits = {disk: disk_limits(disk.azure) for disk in volume.disks}
     iops, throughput = (
-        Bound(metric, (_of_disks(volume, metric), *_of_vm(volume.disks, vm, metric))) for metric in get_args(Metric)
+        Bound(metric, (_of_disks(volume, limits, metric), *_of_vm(volume.disks, vm, metric))) for metric in METRICS
     )
     cached = any(disk.caching in (READ_ONLY, READ_WRITE) for disk in volume.disks)
-    by_size = any(disk_limits(disk.azure).by_size for disk in volume.disks)
-    return Ceiling(iops, throughput, vm.cached.base if cached else None, by_size)
+    return Ceiling(iops, throughput, vm.cached.base if cached else None, any(each.by_size for each in limits.values()))
 
 
-def _of_disks(volume: Volume, metric: Metric) -> Limit:
+def _of_disks(volume: Volume, limits: Mapping[Disk, DiskLimits], metric: Metric) -> Limit:
     """A stripe set runs at the pace of its slowest disk, and a file may lie wholly in the slowest segment."""
-    limits = {disk: disk_limits(disk.azure) for disk in volume.disks}
     base = {disk: figure(each.base, metric) or 0 for disk, each in limits.items()}
     unknown = volume.striping_gap or next((_why_unknown(disk) for disk in base if not base[disk]), None)
     if volume.redundancy not in (None, "raid1", "mirror"):
@@ -111,13 +108,14 @@ def _of_disks(volume: Volume, metric: Metric) -> Limit:
     spreads = [(1, volume.disks)] if concatenated else [(volume.width(each), each.disks) for each in volume.segments]
 
     def slowest(rates: Mapping[Disk, int]) -> int:
-        return min(width * min(rates.get(disk, 0) for disk in disks) for width, disks in spreads)
+        return min([width * min([rates.get(disk, 0) for disk in disks]) for width, disks in spreads])
 
     if unknown:
         least = slowest({disk: base[disk] or figure(each.least, metric) or 0 for disk, each in limits.items()})
         return Limit("disk", None, least=least, unknown=unknown)
     burst = slowest({disk: max(base[disk], figure(each.burst, metric) or 0) for disk, each in limits.items()})
-    return Limit("disk", slowest(base), burst if burst > slowest(base) else None)
+    lasting = slowest(base)
+    return Limit("disk", lasting, burst if burst > lasting else None)
 
 
 def _why_unknown(disk: Disk) -> str:

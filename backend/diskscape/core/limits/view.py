@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from diskscape.core.limits.ceiling import SCOPE_NAMES, Ceiling, Scope, figure
+from diskscape.core.limits.ceiling import SCOPE_NAMES, Bound, Ceiling, Metric, Scope, figure, format_rate
 from diskscape.core.limits.tables import Rate
 from diskscape.core.limits.vm import Origin, VmLimits
 
@@ -50,30 +50,32 @@ class VmLimitsView:
 
 
 def ceiling_view(top: Ceiling) -> CeilingView:
-    iops, throughput = (
-        BoundView(
-            value=bound.at_most,
-            burst=bound.in_burst if bound.in_burst != bound.at_most else None,
-            bound_by=list(bound.binding),
-            unknown=bound.doubt,
-            cache_hits=figure(top.cache_hits or Rate(), bound.metric),
-            limits=[LimitView(limit.scope, limit.base, limit.burst) for limit in bound.limits],
-        )
-        for bound in top.bounds
+    iops, throughput = _bound_view(top.iops, top.cache_hits), _bound_view(top.throughput, top.cache_hits)
+    return CeilingView(iops, throughput, top.by_size, _summary({"iops": iops, "throughput": throughput}))
+
+
+def _bound_view(bound: Bound, cache_hits: Rate | None) -> BoundView:
+    at_most, in_burst = bound.at_most, bound.in_burst
+    return BoundView(
+        value=at_most,
+        burst=in_burst if in_burst != at_most else None,
+        bound_by=list(bound.binding),
+        unknown=bound.doubt,
+        cache_hits=figure(cache_hits, bound.metric) if cache_hits else None,
+        limits=[LimitView(limit.scope, limit.base, limit.burst) for limit in bound.limits],
     )
-    return CeilingView(iops, throughput, top.by_size, _summary(top))
 
 
 def vm_limits_view(vm: VmLimits) -> VmLimitsView:
     return VmLimitsView(list(vm.origins), vm.uncached.base, vm.cached.base, vm.max_data_disks, vm.memory_gib)
 
 
-def _summary(top: Ceiling) -> str:
+def _summary(bounds: dict[Metric, BoundView]) -> str:
     rates: dict[str, list[str]] = defaultdict(list)
-    for bound in top.bounds:
-        if bound.at_most:
-            rates[" and ".join(SCOPE_NAMES[scope] for scope in bound.binding)].append(bound.format(bound.at_most))
+    for metric, bound in bounds.items():
+        if bound.value:
+            rates[" and ".join(SCOPE_NAMES[scope] for scope in bound.bound_by)].append(format_rate(metric, bound.value))
     known = "; ".join(f"{' and '.join(figures)}, set by {cause}" for cause, figures in rates.items())
-    if doubt := top.iops.doubt or top.throughput.doubt:
+    if doubt := bounds["iops"].unknown or bounds["throughput"].unknown:
         return f"limit unknown: {doubt}" + f" (at most {known})" * bool(known)
     return known

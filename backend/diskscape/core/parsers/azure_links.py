@@ -1,13 +1,12 @@
 """`ls -lR /dev/disk/azure`: the links that Azure's udev rules make."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, echo_of, finish, not_understood, numbered_lines
 
 
-@dataclass(frozen=True)
-class AzureLink:
+class AzureLink(NamedTuple):
     path: str
     """Below /dev/disk/azure, such as scsi1/lun6."""
     device: str

@@ -90,4 +90,5 @@ def _lower(value: object) -> str | None:
 
 
 def _spelt_as(value: object, known: tuple[str, ...]) -> str | None:
-    return next((name for name in known if name.lower() == _lower(value)), None)
+    given = _lower(value)
+    return next((name for name in known if name.lower() == given), None)

@@ -1,7 +1,7 @@
 """bench.json: the agent's index of the runs that a report holds."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from diskscape.core.capture.outputs import BENCHMARK_FOLDER
 from diskscape.core.capture.text import plain, printable
@@ -13,8 +13,7 @@ _LONGEST_JOB = 20_000
 _YEARS = range(2000, 3000)
 
 
-@dataclass(frozen=True)
-class BenchEntry:
+class BenchEntry(NamedTuple):
     file: str
     profile: str | None = None
     warm: bool = False
@@ -24,8 +23,7 @@ class BenchEntry:
     exit_status: int = 0
 
 
-@dataclass(frozen=True)
-class Bench:
+class Bench(NamedTuple):
     mount: str
     runs: tuple[BenchEntry, ...]
     forced: bool = False

@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from diskscape.core.capture.text import printable
 
@@ -15,14 +14,14 @@ Json = dict[str, Any]
 LONGEST_LINE = 8192
 MOST_LINES = 50_000
 _SIZE = re.compile(r"[<>]?(\d{1,24}(?:[.,]\d{1,9})?) ?([bskmgtpe]?)(?:i?b)?", re.IGNORECASE)
+_JSON_START = re.compile(r"(?m)^[ \t]*(\{)")
 
 
 class Unreadable(Exception):
     """Nothing in the file can be trusted; the message names the cause."""
 
 
-@dataclass(frozen=True)
-class Parsed(Generic[T]):
+class Parsed(NamedTuple, Generic[T]):
     """The records that were read. With `problems`, some may be missing."""
 
     records: tuple[T, ...]
@@ -54,10 +53,11 @@ def finish(records: list[T], problems: list[str], may_be_empty: bool = False, no
 def parse_lines(text: str, read: Callable[[str], T | None], ignore: str = "#", may_be_empty: bool = False) -> Parsed[T]:
     """One record per line, apart from the lines whose start matches `ignore`."""
     records, problems = [], []
+    is_ignored = re.compile(ignore).match
     for number, line in numbered_lines(text):
-        if re.match(ignore, line.strip()):
+        if is_ignored(line := line.strip()):
             continue
-        if (record := read(line.strip())) is None:
+        if (record := read(line)) is None:
             problems.append(not_understood(number, line))
         else:
             records.append(record)
@@ -71,17 +71,19 @@ def echo_of(command: str) -> str:
 
 def options_of(command: str, text: str) -> str | None:
     """The arguments of `command`, if it is echoed in `text`."""
+    if command not in text:
+        return None
     found = re.search(rf"(?m)^[ #>%-]{{0,8}}(?:sudo )?{command}( .{{0,2000}})?$", text)
     return found and (found[1] or "")
 
 
 def looks_like_json(text: str) -> bool:
-    return bool(re.search(r"(?m)^[ \t]*\{", text))
+    return "{" in text and bool(_JSON_START.search(text))
 
 
 def load_object(text: str) -> Json:
     """The JSON object in `text`, which may follow warnings. Keys are lower-cased, as tools differ in case."""
-    start = re.search(r"(?m)^[ \t]*(\{)", text)
+    start = _JSON_START.search(text)
     if not start:
         raise Unreadable(f"it holds no JSON object: {printable(text.strip()[:80])}" if text.strip() else "it is empty")
     if text[: start.start()].rstrip().endswith("["):
@@ -111,12 +113,14 @@ def objects(parent: Json, key: str) -> list[Json]:
 
 
 def as_text(value: object) -> str | None:
-    return printable(str(value)).strip() or None if isinstance(value, str | int | float) else None
+    if isinstance(value, str):
+        return printable(value).strip() or None
+    return str(value) if isinstance(value, (int, float)) else None
 
 
 def as_int(value: object) -> int | None:
     text = as_text(value) or ""
-    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+    return int(text) if text.isascii() and text.isdigit() and len(text) <= 18 else None
 
 
 def as_flag(value: object) -> bool:
@@ -128,12 +132,14 @@ def as_bytes(value: object, unit: int = 1, base: int = 1024) -> int | None:
     if not (found := _SIZE.fullmatch(as_text(value) or "")):
         return None
     number, suffix = found[1].replace(",", "."), found[2].lower()
-    factor: int = {"": unit, "s": 512}.get(suffix) or base ** "bkmgtpe".index(suffix)
+    factor: int = unit if not suffix else 512 if suffix == "s" else base ** "bkmgtpe".index(suffix)
     return int(number) * factor if number.isdigit() else round(float(number) * factor)
 
 
 def unescape(path: str) -> str:
     r"""Undoes the \040 of mount tables and the \x20 of lsblk."""
+    if "\\" not in path:
+        return printable(path)
     return printable(
         re.sub(
             r"(?:\\[0-3][0-7]{2}|\\x[0-9a-f]{2})+",

@@ -1,7 +1,7 @@
 """`df`, with or without types, in blocks, human units or inodes, in any language."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import (
     Parsed,
@@ -17,12 +17,12 @@ from diskscape.core.parsers.common import (
 
 _FIGURE = r"(\d[\d.,]*[A-Za-z]{0,3}|-)"
 _ROW = re.compile(rf"(\S.*?) {_FIGURE} {_FIGURE} -?{_FIGURE} (?:\d+ ?%|-) (/.*|-)")
+_TYPE = re.compile(r" (?:[a-z0-9][\w.-]*|-)$")
 _BLOCKS = re.compile(r"(?<!\S)(\d{1,9}[kKMGT]?)(i?B)?-\w|bl\w+ (?:de|da|di) (\d{1,9}[kKMGT]?)(i?B)?", re.IGNORECASE)
 _INODES = re.compile(r"(?i)\bi-?n(?:od|[oœ]e?ud)|nodos-i|\bIUse|I\u30ce\u30fc\u30c9|I\u043d\u043e\u0434")
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     source: str
     mount: str
     fs_type: str | None
@@ -54,8 +54,9 @@ def parse_df(text: str) -> Parsed[Usage]:
     if wrapped:
         problems.append("its last line is cut off")
     # Headings are translated and may be missing, so the rows tell whether there is a column of types.
-    untyped = {heading for row, heading in rows if not re.search(r" (?:[a-z0-9][\w.-]*|-)$", row[1])}
-    records = [_usage(row, heading, heading not in untyped, 1000 if in_thousands else 1024) for row, heading in rows]
+    untyped = {heading for row, heading in rows if not _TYPE.search(row[1])}
+    scales = {heading: _scale(heading, 1000 if in_thousands else 1024) for heading in {each for _, each in rows}}
+    records = [_usage(row, heading not in untyped, scales[heading]) for row, heading in rows]
     notes = ["it counts inodes, so it shows no sizes"] if _INODES.search(heading) else []
     return finish(records, problems, notes=notes)
 
@@ -72,13 +73,17 @@ def _checked(heading: str) -> str:
     return heading
 
 
-def _usage(row: re.Match[str], heading: str, has_type: bool, base: int) -> Usage:
+def _scale(heading: str, base: int) -> tuple[int, int] | None:
+    """The bytes that a bare figure counts, and the base of K, M and G. None if the figures count inodes."""
+    if _INODES.search(heading):
+        return None
+    if not (blocks := _BLOCKS.search(heading)):
+        return 1024, base
+    base = 1000 if (blocks[2] or blocks[4]) == "B" else 1024
+    return as_bytes(blocks[1] or blocks[3], base=base) or 1024, base
+
+
+def _usage(row: re.Match[str], has_type: bool, scale: tuple[int, int] | None) -> Usage:
     source, _, fs_type = row[1].rpartition(" ") if has_type else (row[1], "", "")
-    unit = 1024
-    if blocks := _BLOCKS.search(heading):
-        base = 1000 if (blocks[2] or blocks[4]) == "B" else 1024
-        unit = as_bytes(blocks[1] or blocks[3], base=base) or unit
-    size, used, available = (
-        None if _INODES.search(heading) else as_bytes(figure, unit, base) for figure in row.group(2, 3, 4)
-    )
+    size, used, available = [as_bytes(figure, *scale) if scale else None for figure in row.group(2, 3, 4)]
     return Usage(unescape(source), unescape(row[5]), fs_type.strip("-") or None, size, used, available)

@@ -11,7 +11,7 @@ def parse_fstab(text: str) -> Parsed[Mount]:
 
 
 def _read(line: str) -> Mount | None:
-    fields = re.split(r"\s#", line)[0].split()
+    fields = (re.split(r"\s#", line)[0] if "#" in line else line).split()
     if len(fields) < 3 or not (fields[1].startswith("/") or "swap" in fields[1:3] or fields[1] == "none"):
         return None
     if fields[1].endswith(":"):  # cat: /etc/fstab: Permission denied

@@ -1,13 +1,12 @@
 """The short files that say which machine this is: host name, kernel, release and DMI UUID."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Unreadable, numbered_lines
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(NamedTuple):
     name: str
     id: str
     version: tuple[int, ...]

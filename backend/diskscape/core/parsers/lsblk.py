@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import (
     Json,
@@ -26,10 +26,10 @@ from diskscape.core.parsers.lsblk_table import read_table
 _PAIRS = re.compile(r'(?:[A-Z][\w:%-]*="[^"]*" *)+')
 _WHOLE_DISK = re.compile(r"sd[a-z]+|nvme\d+n\d+")
 _DEEPEST = 32
+_COLUMNS = {"name", "path", "kname", "type", "fstype", "uuid", "label", "hctl", "vendor", "model", "sched"}
 
 
-@dataclass(frozen=True)
-class BlockDevice:
+class BlockDevice(NamedTuple):
     """One row. A device appears once for each of its parents."""
 
     name: str
@@ -50,7 +50,7 @@ class BlockDevice:
 def parse_lsblk(text: str) -> Parsed[BlockDevice]:
     if looks_like_json(text):
         return finish(_upright(list(_nested(objects(load_object(text), "blockdevices"), None, 0))), [])
-    if re.search(r'NAME="', text):
+    if 'NAME="' in text:
         return _pairs(text)
     rows, problems = read_table(text)
     return finish(_upright([_device(row, parent) for row, parent in rows]), problems)
@@ -64,31 +64,29 @@ def _upright(devices: list[BlockDevice]) -> list[BlockDevice]:
     for device in devices:
         beneath[device.parent][device.name] = None
     distinct = {device.name: device for device in devices}.values()
-    return [replace(device, parent=parent) for device in distinct for parent in beneath.get(device.name, [None])]
+    return [device._replace(parent=parent) for device in distinct for parent in beneath.get(device.name, [None])]
 
 
 def _device(row: Json, parent: str | None) -> BlockDevice:
-    def field(key: str) -> str | None:
-        return as_text(row.get(key))
-
-    if not (name := field("name") or field("path") or field("kname")):
+    text = {key: as_text(value) for key, value in row.items() if value is not None and key in _COLUMNS}.get
+    if not (name := text("name") or text("path") or text("kname")):
         raise Unreadable("a device has no name")
     mounts = row["mountpoints"] if isinstance(row.get("mountpoints"), list) else [row.get("mountpoint")]
     name, _, kernel_name = name.partition(" (")
     return BlockDevice(
         name=device_name(name),
         parent=parent,
-        kernel_name=device_name(field("kname") or kernel_name.rstrip(")")) or None,
-        type=field("type"),
+        kernel_name=device_name(text("kname") or kernel_name.rstrip(")")) or None,
+        type=text("type"),
         size_bytes=as_bytes(row.get("size")),
-        fs_type=field("fstype"),
-        uuid=field("uuid"),
-        label=field("label"),
-        mounts=tuple(unescape(mount) for mount in map(as_text, mounts) if mount),
-        address=field("hctl"),
-        vendor=field("vendor"),
-        model=field("model"),
-        scheduler=field("sched"),
+        fs_type=text("fstype"),
+        uuid=text("uuid"),
+        label=text("label"),
+        mounts=tuple([unescape(mount) for mount in map(as_text, mounts) if mount]),
+        address=text("hctl"),
+        vendor=text("vendor"),
+        model=text("model"),
+        scheduler=text("sched"),
     )
 
 

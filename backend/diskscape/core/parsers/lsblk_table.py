@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Json, Unreadable, device_name, echo_of, not_understood, numbered_lines
 
@@ -20,15 +20,19 @@ _SHAPES = {
     "SCHED": r"none|noop|mq-deadline|deadline|cfq|bfq|kyber",
     "UUID": r"\w{8}(?:-\w{4}){3}-\w{12}|\w{6}(?:-\w{4}){5}-\w{6}|[0-9A-F]{4}-[0-9A-F]{4}",
 }
-_PHRASES = {"model": r"MSFT[ _]NVMe[ _]Accelerator|Microsoft[ _]NVMe[ _]Direct[ _]Disk", "label": "BEK VOLUME"}
+_NVME_MODEL = re.compile(r"MSFT[ _]NVMe[ _]Accelerator|Microsoft[ _]NVMe[ _]Direct[ _]Disk")
+_KEY_VOLUME = "BEK VOLUME"
 _ONLY_UNDER_A_HEADING = ("SCHED", "UUID")
 _NEVER_EMPTY = ("TYPE", "MAJ:MIN")
 _SIZES = ("SIZE", "OPT-IO", "START", "FSAVAIL", "FSSIZE", "FSUSED", "DISC-GRAN", "DISC-MAX", "WSAME")
 _OTHER_UUIDS = ("PTUUID", "PARTUUID", "PARTTYPE")
+_SIZE = r"[\d.,]+[BKMGTP]|\d{7,}"
+_MORE_MOUNTS = re.compile(r"/(?!dev/)|\[SWAP\]")
+_NAME_ALONE = re.compile(r"[ │|]*+\S*")
+_ECHO = re.compile(echo_of("lsblk"))
 
 
-@dataclass(frozen=True)
-class _Ancestor:
+class _Ancestor(NamedTuple):
     name: str
     indent: int
     has_more_siblings: bool
@@ -42,14 +46,14 @@ def read_table(text: str) -> tuple[list[tuple[Json, str | None]], list[str]]:
     rows: list[tuple[Json, str | None]] = []
     problems: list[str] = []
     path: list[_Ancestor] = []
-    for number, line, headings in _lines(text):
+    for number, line, columns in _lines(text):
         branch = _BRANCH.match(line)
         rest = line[branch.end() :] if branch else line.lstrip(" │|")
-        if rows and not branch and re.match(r"/(?!dev/)|\[SWAP\]", rest):
+        if rows and not branch and _MORE_MOUNTS.match(rest):
             rows[-1][0]["mountpoints"].append(rest)
             continue
         path = _ancestors(path, branch, indented) if branch else []
-        row = _cells(rest, headings, is_child=bool(branch))
+        row = columns.cells(rest, is_child=bool(branch))
         if row is None or (branch and not path):
             problems.append(not_understood(number, line))
             path = []
@@ -69,9 +73,9 @@ def _ancestors(path: list[_Ancestor], branch: re.Match[str], indented: bool) -> 
     return [] if bars > len(unfinished) else path[: [*unfinished, len(path)][bars]]
 
 
-def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
-    """Rows with their name first and their wrapped halves joined, each with the headings above it."""
-    headings: list[str] = []
+def _lines(text: str) -> Iterator[tuple[int, str, "_Columns"]]:
+    """Rows with their name first and their wrapped halves joined, each with the columns that its heading names."""
+    columns = _Columns([])
     name_at = 0
     lines = list(numbered_lines(text.expandtabs()))[::-1]
     while lines:
@@ -84,42 +88,53 @@ def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
             name_at = f" {line} ".index(f" {name} ") if headings[0] != name else 0
             if name_at:
                 headings = [*headings[headings.index(name) :], *headings[: headings.index(name)]]
-        elif not re.match(echo_of("lsblk"), line.strip()):
+            columns = _Columns(headings)
+        elif not _ECHO.match(line.strip()):
             if name_at and line[name_at - 1 : name_at] != " ":
                 raise Unreadable(f"NAME is not its first column, and line {number} has lost its alignment")
             line = f"{line[name_at:]}  {line[:name_at]}".rstrip()
-            if lines and re.fullmatch(r"[ │|]*\S+", line) and re.match(r"[ │|]*\d[\d.,:]*[A-Z]?\s", lines[-1][1]):
+            if lines and line and _NAME_ALONE.fullmatch(line) and re.match(r"[ │|]*\d[\d.,:]*[A-Z]?\s", lines[-1][1]):
                 line += " " + lines.pop()[1].lstrip(" │|")
-            yield number, line, headings
+            yield number, line, columns
 
 
-def _cells(line: str, headings: list[str], is_child: bool) -> Json | None:
-    if not (found := _NAME.fullmatch(line)):
-        return None
-    rest = found[2] or ""
-    mount = re.search(rf"\s(/(?!dev/){_rest_of_mount(headings)}|\[SWAP\])", rest)
-    words = (rest[: mount.start()] + rest[mount.end() :] if mount else rest).split()
+class _Columns:
+    """What one line of headings lets the rows beneath it show."""
 
-    def fitting(shape: str) -> list[str]:
-        return [word for word in words if re.fullmatch(shape, word)]
+    def __init__(self, headings: list[str]) -> None:
+        shown = [each for each in _SHAPES if (each in headings if headings else each not in _ONLY_UNDER_A_HEADING)]
+        shapes = {each.lower(): _SHAPES[each] for each in shown}
+        if any(each in headings for each in _OTHER_UUIDS):
+            shapes.pop("uuid", None)
+        if next((each for each in headings or ["SIZE"] if each in _SIZES), None) == "SIZE":
+            shapes["size"] = _SIZE
+        if next((each for each in headings[1:] if each in ("KNAME", "PKNAME", "PATH")), None) == "KNAME":
+            shapes["kname"] = _KERNEL_NAME
+        self._fits = {key: re.compile(shape).fullmatch for key, shape in shapes.items()}
+        self._mount = re.compile(rf"\s(/(?!dev/){_rest_of_mount(headings)}|\[SWAP\])")
+        self._required = [each.lower() for each in _NEVER_EMPTY if each in headings]
+        self._has_zoned = "ZONED" in headings and "SCHED" in headings
+        self._lacks_size = bool(headings) and "SIZE" not in headings
 
-    shown = [each for each in _SHAPES if (each in headings if headings else each not in _ONLY_UNDER_A_HEADING)]
-    row: Json = {each.lower(): next(iter(fitting(_SHAPES[each])), None) for each in shown}
-    row |= {key: phrase[0] for key, shape in _PHRASES.items() if (phrase := re.search(shape, rest))}
-    if any(each in headings for each in _OTHER_UUIDS):
-        row["uuid"] = None
-    if next((each for each in headings or ["SIZE"] if each in _SIZES), None) == "SIZE":
-        row["size"] = next(iter(fitting(r"[\d.,]+[BKMGTP]|\d{7,}")), None)
-    if "ZONED" in headings and len(fitting(_SHAPES["SCHED"])) < 2:  # ZONED says "none" too.
-        row["sched"] = None
-    if next((each for each in headings[1:] if each in ("KNAME", "PKNAME", "PATH")), None) == "KNAME":
-        row["kname"] = next(iter(fitting(_KERNEL_NAME)), None)
-    if any(each in headings and not row[each.lower()] for each in _NEVER_EMPTY):
-        return None
-    may_be_bare = bool(headings) and "SIZE" not in headings and (is_child or not rest)
-    if not (any(row.values()) or mount or may_be_bare or re.fullmatch(_KERNEL_NAME, found[1])):
-        return None
-    return {**row, "name": found[1], "mountpoints": [mount[1]] if mount else []}
+    def cells(self, line: str, is_child: bool) -> Json | None:
+        if not (found := _NAME.fullmatch(line)):
+            return None
+        name, rest = found[1], found[2] or ""
+        mount = self._mount.search(rest) if "/" in rest or "[" in rest else None
+        words = (rest[: mount.start()] + rest[mount.end() :] if mount else rest).split()
+        row: Json = {key: next(filter(fits, words), None) for key, fits in self._fits.items()}
+        if model := _NVME_MODEL.search(rest):
+            row["model"] = model[0]
+        if _KEY_VOLUME in rest:
+            row["label"] = _KEY_VOLUME
+        if self._has_zoned and len(list(filter(self._fits["sched"], words))) < 2:  # ZONED says "none" too.
+            row["sched"] = None
+        if not all(map(row.get, self._required)):
+            return None
+        may_be_bare = self._lacks_size and (is_child or not rest)
+        if not (any(row.values()) or mount or may_be_bare or re.fullmatch(_KERNEL_NAME, name)):
+            return None
+        return {**row, "name": name, "mountpoints": [mount[1]] if mount else []}
 
 
 def _rest_of_mount(headings: list[str]) -> str:

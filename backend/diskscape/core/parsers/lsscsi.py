@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, Unreadable, echo_of, finish, not_understood, numbered_lines
 
@@ -13,8 +13,7 @@ _NO_VENDOR = re.compile(r"0x[0-9a-f]{8}|[0-9a-f]{16}|none$|(?:eui|naa|t10|uuid)\
 _NOISE = echo_of("lsscsi") + r"|dir: |sdev_scandir_sort: |list_ndevices: |NVMe module may not be loaded"
 
 
-@dataclass(frozen=True)
-class ScsiDevice:
+class ScsiDevice(NamedTuple):
     address: str
     type: str
     description: str

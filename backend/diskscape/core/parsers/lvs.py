@@ -1,7 +1,7 @@
 """`lvs` as JSON or as text, with any columns and in any unit."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import (
     Json,
@@ -20,16 +20,14 @@ from diskscape.core.parsers.lvs_table import read_table
 
 # What LVM says on standard error, before or amid its report, that costs no row.
 _HARMLESS = re.compile(
-    r"""(?m)^[ \t]*(?:WARNING|File\ descriptor\ |No\ volume\ groups|Found\ duplicate\ PV|Using\ |Finding\ |Wiping
+    r"""(?m)^[ \t]*+(?:WARNING|File\ descriptor\ |No\ volume\ groups|Found\ duplicate\ PV|Using\ |Finding\ |Wiping
     |Configuration\ setting|Devices\ file\ |Reading\ |Ignoring\ |See\ lvm|Consider\ |Please\ remove\ the\ lvm
     |/dev/\S+:\ (?:read|open)\ failed|/run/lvm/lvmetad\.socket:\ connect\ failed:\ (?:No|Conn)).*""",
     re.VERBOSE,
 )
-_NEEDS_ROOT = re.compile(r"non-root user|Permission denied")
 
 
-@dataclass(frozen=True)
-class LvRow:
+class LvRow(NamedTuple):
     """One segment of a logical volume, or the whole volume if segments were not asked for."""
 
     vg: str
@@ -46,7 +44,7 @@ class LvRow:
 
 
 def parse_lvs(text: str) -> Parsed[LvRow]:
-    if _NEEDS_ROOT.search(text) and not re.search(r"\bLV\b|lv_name\"|LVM2_", text):
+    if ("non-root user" in text or "Permission denied" in text) and not re.search(r"\bLV\b|lv_name\"|LVM2_", text):
         raise Unreadable("lvs was run without root")
     report, options = _HARMLESS.sub("", text), options_of("lvs", text)
     if looks_like_json(report):

@@ -1,9 +1,9 @@
 """`lvs` as text: aligned or not, with a separator, with name prefixes, or without headings."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Json, Unreadable, echo_of, not_understood, numbered_lines
 
@@ -14,8 +14,7 @@ _RANGES = r"[^\s,]+:\d+-\d+(?:,[^\s,]+:\d+-\d+)*"
 _MOST_COLUMNS = 200
 
 
-@dataclass(frozen=True)
-class _Column:
+class _Column(NamedTuple):
     key: str
     shape: str
     optional: bool = True
@@ -91,8 +90,7 @@ def _prefixed(lines: list[tuple[int, str]]) -> tuple[list[Json], list[str]]:
     return rows, problems
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     headings: tuple[str, ...]
     starts: tuple[int, ...] = ()
     separator: str | None = None

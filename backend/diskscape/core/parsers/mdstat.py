@@ -1,7 +1,7 @@
 """/proc/mdstat."""
 
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, echo_of, finish, not_understood, numbered_lines
 
@@ -9,8 +9,7 @@ _ARRAY = re.compile(r"(md\w+) : (?:in)?active (?:\(\S+\) )?(?:(raid\d+|linear) )
 _NOISE = echo_of("cat") + r"|Personalities|unused devices|bitmap:|\[[=>.]+\]|(resync|recovery|reshape|check) ?="
 
 
-@dataclass(frozen=True)
-class MdArray:
+class MdArray(NamedTuple):
     name: str
     level: str | None
     members: tuple[str, ...]
@@ -30,7 +29,7 @@ def parse_mdstat(text: str) -> Parsed[MdArray]:
         elif awaits_size and re.match(r"\d+ blocks", line):
             awaits_size = False
             if chunk := re.search(r" (\d{1,9})[kK] chunk", line):
-                arrays[-1] = replace(arrays[-1], chunk_bytes=int(chunk[1]) * 1024)
+                arrays[-1] = arrays[-1]._replace(chunk_bytes=int(chunk[1]) * 1024)
         elif not re.match(_NOISE, line):
             problems.append(not_understood(number, line))
     if awaits_size:

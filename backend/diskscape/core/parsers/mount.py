@@ -1,7 +1,7 @@
 """`mount`, or /proc/mounts."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, Unreadable, echo_of, parse_lines, unescape
 
@@ -10,8 +10,7 @@ _PRINTED = re.compile(r"(?>(.*?\S) ++on ++(?=/))(.*?\S) ++type ++(\S++) ++\(([^(
 _TABLE = re.compile(r"(\S+)\s+(/\S*)\s+(\S+)\s+(r[ow]\b.*\S|\S+)\s+\d+\s+\d+")
 
 
-@dataclass(frozen=True)
-class Mount:
+class Mount(NamedTuple):
     source: str
     mount: str
     fs_type: str | None
@@ -19,7 +18,7 @@ class Mount:
 
 
 def parse_mount(text: str) -> Parsed[Mount]:
-    if re.search(r"(?m)^ *TARGET +SOURCE", text):
+    if "TARGET" in text and re.search(r"(?m)^ *TARGET +SOURCE", text):
         raise Unreadable("it comes from findmnt, which cuts long lines short; run mount")
     return parse_lines(text.replace("\t", " "), _read, ignore=echo_of(r"mount(?! [^-|])|cat /\S+"))
 

@@ -1,14 +1,13 @@
 """nics.json: the network interfaces that the guest sees."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, as_text, finish, load_object, objects
 
 _VIRTUAL_FUNCTION_DRIVERS = ("mlx4_core", "mlx4_en", "mlx5_core", "mana")
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(NamedTuple):
     mac: str | None
     driver: str | None
 

@@ -1,19 +1,17 @@
 """sap-folders.json: the SAP folders that exist, where they really lie, and their database files."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Json, Parsed, Unreadable, as_int, as_text, finish, load_object, objects
 
 
-@dataclass(frozen=True)
-class DatabaseFile:
+class DatabaseFile(NamedTuple):
     path: str
     real_path: str
     size_bytes: int | None
 
 
-@dataclass(frozen=True)
-class SapFolder:
+class SapFolder(NamedTuple):
     path: str
     real_path: str
     has_files: bool | None
@@ -36,7 +34,7 @@ def parse_sap_folders(text: str) -> Parsed[SapFolder]:
         folders[folder.path] = folder
     unreadable = listing.get("unreadable")
     for path in filter(None, map(as_text, unreadable if isinstance(unreadable, list) else [])):
-        folders[path] = replace(folders.get(path) or SapFolder(path, path, None), complete=False)
+        folders[path] = (folders.get(path) or SapFolder(path, path, None))._replace(complete=False)
     return finish(list(folders.values()), [], may_be_empty=True)
 
 

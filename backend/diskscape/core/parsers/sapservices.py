@@ -1,13 +1,12 @@
 """/usr/sap/sapservices: the SAP instances that start on this host."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, finish, numbered_lines
 
 
-@dataclass(frozen=True)
-class SapInstance:
+class SapInstance(NamedTuple):
     sid: str
     name: str
     """Such as D00, ASCS01 or HDB00."""

@@ -1,15 +1,14 @@
 """sysfs.json: what the kernel says about each whole disk."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.parsers.common import Parsed, as_int, as_text, child, finish, load_object, objects
 
 _SECTOR = 512
 
 
-@dataclass(frozen=True)
-class SysfsDisk:
+class SysfsDisk(NamedTuple):
     name: str
     controller_id: str | None
     address: str | None

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
 
 from diskscape.core.levels import Environment, Severity
 from diskscape.core.limits.vm import AddedSizes
@@ -59,8 +60,7 @@ def role_keys(area: Area) -> tuple[str, ...]:
     return (f"{area.database}-{area.role}", area.role) if area.database else (area.role,)
 
 
-@dataclass(frozen=True)
-class SystemPolicy:
+class SystemPolicy(NamedTuple):
     """What holds for one SID."""
 
     scopes: tuple[PolicyScope, ...] = ()
@@ -98,6 +98,12 @@ class Policy:
     systems: Mapping[str, PolicyScope] = field(default_factory=dict)
     """By SID, or by LANDSCAPE/SID for one of several copies."""
     vm_sizes: AddedSizes = field(default_factory=dict)
+
+    @cached_property
+    def rules_named(self) -> frozenset[str]:
+        """Every other rule is as it comes, for every system."""
+        scopes = (self.landscape, *self.environments.values(), *self.systems.values())
+        return frozenset(rule for scope in scopes for rule in scope.rules)
 
 
 @dataclass(frozen=True)

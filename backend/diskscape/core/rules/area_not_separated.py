@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from diskscape.core.grouping import grouped
 from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.outcome import (
     HOST,
@@ -15,6 +16,7 @@ from diskscape.core.rules.support.outcome import (
     passed,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import subjects
 from diskscape.core.topology.model import AseFolder, Role, Topology, Volume
 
 _ROLES: tuple[Role, ...] = ("system", "temp", "hadr-queue", "backup")
@@ -26,16 +28,16 @@ def check(host: RuleInput) -> Iterator[Outcome]:
     if not sids:
         yield not_applicable(HOST, "no ASE database runs here")
         return
-    for volume in topology.volumes:
-        subject = Subject.of(volume)
-        folders = [folder for folder in topology.ase_folders if folder.mount == volume.mount]
+    by_mount = grouped(topology.ase_folders, lambda folder: folder.mount)
+    for subject, volume in subjects(host):
+        folders = by_mount.get(volume.mount, [])
         crowded = volume.mount == "/" or len(folders) > 1
         lodgers = [
             folder
             for folder in folders
             if crowded and folder.area.role in _ROLES and folder.area.sid in sids and _lacks_a_mount(topology, folder)
         ]
-        if any(disk.kind == "resource" for disk in volume.disks):
+        if "resource" in volume.disk_kinds:
             yield not_applicable(subject, "it is on the temporary disk, which on-temporary-disk reports")
         elif lodgers:
             yield failed(subject, _fault(host, volume, lodgers))

@@ -1,7 +1,5 @@
 """Barriers could be turned off, because no write cache lies beneath."""
 
-from dataclasses import replace
-
 from diskscape.core.azure import READ_WRITE
 from diskscape.core.rules.support.fixes import remount
 from diskscape.core.rules.support.mounting import barrier_option, barriers_off, fstab_entries, release_gap
@@ -36,7 +34,7 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         summary=f"Barriers could be turned off for {name_areas(areas)}",
         expected=f"{option}, which is allowed without a write cache",
         observed="barriers on",
-        fix=replace(fix, steps=(f"This is optional, and safe only while no disk is ReadWrite.{note}", *fix.steps)),
+        fix=fix._replace(steps=(f"This is optional, and safe only while no disk is ReadWrite.{note}", *fix.steps)),
         source=host.source,
         areas=areas,
     )

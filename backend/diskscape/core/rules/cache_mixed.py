@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from diskscape.core.rules.support.cache_advice import CacheAdvice
+from diskscape.core.rules.support.cache_advice import CacheAdvice, cache_advice
 from diskscape.core.rules.support.fixes import change_disks, move_files
 from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
@@ -11,7 +11,7 @@ from diskscape.core.topology.model import Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    advice = CacheAdvice(host)
+    advice = cache_advice(host)
     for volume in host.topology.volumes:
         subject, disks = Subject.of(volume), volume.data_disks
         doubts = [host.doubt(disk) or advice.doubt(disk) for disk in volume.disks if disk.kind != "os"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from diskscape.core.azure import NONE, READ_WRITE
 from diskscape.core.levels import worst
-from diskscape.core.rules.support.cache_advice import CacheAdvice, Guidance, default_guidance, guidance
+from diskscape.core.rules.support.cache_advice import CacheAdvice, Guidance, cache_advice, default_guidance
 from diskscape.core.rules.support.fixes import change_disks
 from diskscape.core.rules.support.outcome import (
     Fault,
@@ -22,7 +22,7 @@ from diskscape.core.topology.model import ASM, DATA_AND_LOG, DATABASE_NAMES, ROL
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    topology, advice = host.topology, CacheAdvice(host)
+    topology, advice = host.topology, cache_advice(host)
     for volume in topology.volumes:
         yield _judge_volume(host, advice, volume)
     if topology.mounts_gap:
@@ -92,7 +92,7 @@ def _judge(
     doubts = [doubt for disk in disks if (doubt := host.doubt(disk) or advice.doubt(disk))]
     if not wrong:
         return passed_unless(subject, doubts, blinds)
-    severities = (guidance(host, area).severity(disk.caching) for disk, areas in wrong.items() for area in areas)
+    severities = (advice.guidance(area).severity(disk.caching) for disk, areas in wrong.items() for area in areas)
     areas = tuple(sorted({area for found in wrong.values() for area in found}, key=lambda area: area.order))
     observed = per_disk(wrong, lambda disk: disk.caching)
     settings = " and ".join(dict.fromkeys(disk.caching or "" for disk in wrong))

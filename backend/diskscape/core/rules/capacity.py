@@ -18,7 +18,7 @@ from diskscape.core.rules.support.outcome import (
     passed_unless,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
-from diskscape.core.rules.support.volumes import per_volume
+from diskscape.core.rules.support.volumes import per_volume, usage_by_mount
 from diskscape.core.rules.support.wording import name_size
 from diskscape.core.topology.model import Volume
 
@@ -37,9 +37,9 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     if host.past is None:
         return not_applicable(subject, NO_PAST)
     # Every application server mounts /sapmnt, and would raise the same alarm.
-    if (volume.nfs or any(disk.kind == "resource" for disk in volume.disks)) and not volume.database_areas:
+    if (volume.nfs or "resource" in volume.disk_kinds) and not volume.database_areas:
         return not_applicable(subject, "it is a share or the temporary disk, and holds no database area")
-    row = next((row for row in reversed(host.evidence.usage.rows) if row.mount == volume.mount), None)
+    row = next(reversed(usage_by_mount(host).get(volume.mount, [])), None)
     if row is None or row.used_bytes is None or row.available_bytes is None:
         return not_evaluated(subject, f"its used space is not known: {host.evidence.usage.gap or 'df omits it'}")
     now = SpaceReading(host.reported_at, row.used_bytes, row.available_bytes)

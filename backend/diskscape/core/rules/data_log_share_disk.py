@@ -1,13 +1,14 @@
 """Data and log lie on the same disk."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.outcome import Fault, Outcome, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.volumes import data_and_log, with_raw_disks
-from diskscape.core.rules.support.wording import name_areas, name_disks
-from diskscape.core.topology.model import Area, Volume
+from diskscape.core.rules.support.wording import name_areas, name_disks, name_some
+from diskscape.core.topology.model import Area, Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
@@ -15,20 +16,24 @@ def check(host: RuleInput) -> Iterator[Outcome]:
     data = [volume for _, volume in volumes if volume.areas_with("data")]
     doubts = [host.topology.mounts_gap, *(volume.chain_gap for volume in data)]
     doubts += [each.not_found for each in host.topology.installations]
+    doubt = next(filter(None, doubts), None)
+    data_disks = {disk for volume in data for disk in volume.disks}
+
+    @cache
+    def places_on(disks: tuple[Disk, ...]) -> str:
+        shared = set(disks)
+        return name_some([other.mount or "a raw device" for other in data if not shared.isdisjoint(other.disks)])
+
     for subject, volume in volumes:
-        logs = tuple(area for area in data_and_log(volume) if area.role == "log")
-        sharing = [other for other in data if set(other.disks) & set(volume.disks)]
-        if not logs:
+        if not (logs := tuple(area for area in data_and_log(volume) if area.role == "log")):
             yield not_applicable(subject, "it holds no log on data disks")
-        elif sharing:
-            yield failed(subject, _fault(host, volume, logs, sharing))
+        elif disks := tuple(disk for disk in volume.disks if disk in data_disks):
+            yield failed(subject, _fault(host, volume, logs, disks, places_on(disks)))
         else:
-            yield passed_unless(subject, [volume.chain_gap, *doubts])
+            yield passed_unless(subject, [volume.chain_gap, doubt])
 
 
-def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], sharing: list[Volume]) -> Fault:
-    disks = tuple(disk for disk in volume.disks if any(disk in other.disks for other in sharing))
-    places = ", ".join(other.mount or "a raw device" for other in sharing)
+def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], disks: tuple[Disk, ...], places: str) -> Fault:
     return Fault(
         severity="critical" if host.is_production(logs) else "warning",
         summary=f"{name_areas(logs)} shares {name_disks(disks)} with data",

@@ -32,7 +32,7 @@ STEP = Setting("device-errors", "errors", 1, "By how many errors it must grow in
 
 def check(host: RuleInput) -> Iterator[Outcome]:
     topology = host.topology
-    serving = database_disks(topology)
+    serving = set(database_disks(topology))
     for disk in topology.disks:
         if disk.kind == "data":
             yield _judge(host, Subject.of_lun(disk.lun), [disk])
@@ -58,6 +58,8 @@ def _judge(host: RuleInput, subject: Subject, disks: list[Disk]) -> Outcome:
 
 
 def _keeps_growing(host: RuleInput, disk: Disk, counts: list[int]) -> bool:
+    if len(set(counts)) < 2:
+        return False
     areas = host.topology.areas_on([disk])
     rises = sum(later - earlier >= host.setting(STEP, areas) for earlier, later in pairwise(counts))
     return rises >= host.setting(RISES, areas)

@@ -3,8 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from diskscape.core.rules.support.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.outcome import Fault, Fix, Outcome, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import subjects
 from diskscape.core.rules.support.wording import name_areas, per_disk
 from diskscape.core.topology.model import Disk, Volume
 
@@ -17,8 +18,7 @@ _FIX_STEPS = (
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    for volume in host.topology.volumes:
-        subject = Subject.of(volume)
+    for subject, volume in subjects(host):
         if volume.nfs or not volume.database_areas:
             yield not_applicable(subject, "it is no database volume on disks")
         elif lost := tuple(disk for disk in volume.disks if _is_lost(host, disk)):

@@ -10,18 +10,19 @@ from diskscape.core.rules.support.outcome import (
     Fault,
     Fix,
     Outcome,
-    Subject,
     failed,
     not_applicable,
     not_evaluated,
     passed,
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import subjects, volumes_by_source
 from diskscape.core.rules.support.wording import name_areas
 from diskscape.core.topology.devices import mapper_name
 from diskscape.core.topology.model import Volume
 from diskscape.core.topology.mounts import holder
 
+_MOST_TWINS = 30
 _OTHER_MOUNTERS = ("pacemaker-filesystems.json", "systemd-mounts.txt", "autofs.txt")
 # A line with one type of a family mounts the others too.
 _FAMILIES = {
@@ -34,16 +35,16 @@ _FAMILIES = {
 def check(host: RuleInput) -> Iterator[Outcome]:
     evidence, entries = host.evidence, fstab_entries(host)
     managed = {*(entry.mount for entry in evidence.cluster_mounts.rows), *evidence.systemd_mounts.rows}
+    on_demand = set(evidence.autofs_folders.rows)
     doubt = evidence.fstab.gap or next((evidence.missing(n) for n in _OTHER_MOUNTERS if n in evidence.problems), None)
     # A server with no line at all is less likely than a file that was lost on its way.
     doubt = doubt or (None if entries else "fstab.txt is empty")
-    for volume in host.topology.volumes:
-        subject = Subject.of(volume)
+    for subject, volume in subjects(host):
         if not volume.database_areas or volume.mount == "/":
             yield not_applicable(subject, "it is no database volume")
-        elif any(disk.kind == "resource" for disk in volume.disks):
+        elif "resource" in volume.disk_kinds:
             yield not_applicable(subject, "it is on the temporary disk, which no line of fstab would bring back")
-        elif volume.mount in managed or volume.automounted or holder(volume.mount, evidence.autofs_folders.rows):
+        elif volume.mount in managed or volume.automounted or holder(volume.mount, on_demand):
             yield not_applicable(subject, "a cluster, systemd or autofs mounts it")
         elif not (flaw := _flaw(volume, entries.get(volume.mount))):
             yield passed(subject)
@@ -76,7 +77,7 @@ def _lvm_paths(volume: Volume) -> tuple[str, str]:
 
 def _fault(host: RuleInput, volume: Volume, flaw: str) -> Fault:
     # The mount table shows a bind mount as if it were the whole file system.
-    twins = [each.mount for each in host.topology.volumes if each.source == volume.source and each is not volume]
+    twins = [each.mount for each in volumes_by_source(host)[volume.source] if each is not volume][:_MOST_TWINS]
     bind = (
         f"It is on the same file system as {shlex.join(twins)}. If findmnt {shlex.quote(volume.mount)} shows a folder "
         f"in brackets, it is a bind mount, and its line is: FULL_PATH_OF_THAT_FOLDER {_field(volume.mount)} none "

@@ -48,7 +48,7 @@ def _judge_mount(host: RuleInput, volume: Volume, subject: Subject, entry: Mount
     if not _UNSTABLE.fullmatch(entry.source):
         return passed(subject)
     # The temporary disk is formatted anew, and so gets a new UUID.
-    on_resource = any(disk.kind == "resource" for disk in volume.disks)
+    on_resource = "resource" in volume.disk_kinds
     by_uuid = f"UUID={volume.uuid}" if volume.uuid else "UUID= and the UUID that blkid shows for the right device"
     stable = "its link in /dev/disk/azure, such as resource-part1" if on_resource else by_uuid
     fault = Fault(

@@ -17,7 +17,7 @@ from diskscape.core.rules.support.outcome import (
     not_evaluated,
     passed_unless,
 )
-from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.rule import Rule, RuleInput, once_per_host
 from diskscape.core.rules.support.volumes import is_misplaced, per_volume, size_of
 from diskscape.core.rules.support.wording import name_areas, name_size
 from diskscape.core.topology.model import Area, Role, Volume
@@ -44,9 +44,10 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return not_applicable(subject, "it holds no HANA data, log or shared area on data disks or NFS")
     # Several SIDs or partitions divide the VM's memory among them, so volumes of one role count together.
     roles = {area.role for area in areas}
+    firsts = _first_of_role(host)
+    if (first := min(firsts[role] for role in roles)) != volume.mount:
+        return not_applicable(subject, f"it is counted with {first}")
     group = [each for each in host.topology.volumes if roles & {area.role for area in _hana_areas(each)}]
-    if group[0] is not volume:
-        return not_applicable(subject, f"it is counted with {group[0].mount}")
     # Bind mounts show one file system several times.
     memory, sizes = host.limits.memory_gib, {each.source: size_of(host, each) for each in group}.values()
     if memory is None or not all(sizes):
@@ -70,6 +71,11 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         areas=areas,
     )
     return failed(subject, fault)
+
+
+@once_per_host
+def _first_of_role(host: RuleInput) -> dict[Role, str]:
+    return {area.role: volume.mount for volume in reversed(host.topology.volumes) for area in _hana_areas(volume)}
 
 
 def _hana_areas(volume: Volume) -> tuple[Area, ...]:

@@ -1,6 +1,6 @@
 """A managed disk's I/O time-out is too short to outlast Azure's maintenance."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.outcome import (
@@ -24,7 +24,7 @@ NVME = Setting("io-timeout", "nvme_seconds", 240, "Shortest time-out of an NVMe 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
     # An unmapped disk may be the temporary one, whose time-out does not matter.
-    serving = database_disks(host.topology)
+    serving = set(database_disks(host.topology))
     disks = [disk for disk in host.topology.disks if disk.device and (disk.kind in ("os", "data") or disk in serving)]
     least = {disk: host.setting(NVME if disk.guest.nvme else SCSI, host.topology.areas_on([disk])) for disk in disks}
     known = {disk: seconds for disk in disks if (seconds := disk.guest.timeout_seconds) is not None}
@@ -36,11 +36,11 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         yield not_evaluated(HOST, "no file shows the time-out of each disk: the agent's do, and lsscsi -lll for SCSI")
     else:
         yield passed_unless(
-            HOST, (host.doubt(disk) for disk in host.topology.disks if _may_be_short(host, disk, disks))
+            HOST, (host.doubt(disk) for disk in host.topology.disks if _may_be_short(host, disk, least))
         )
 
 
-def _may_be_short(host: RuleInput, disk: Disk, judged: list[Disk]) -> bool:
+def _may_be_short(host: RuleInput, disk: Disk, judged: Container[Disk]) -> bool:
     least = host.setting(NVME if disk.guest.nvme else SCSI)
     return disk.kind == "unmapped" and disk not in judged and (disk.guest.timeout_seconds or 0) < least
 

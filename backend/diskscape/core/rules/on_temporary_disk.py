@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from diskscape.core.rules.support.fixes import move_files
-from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.outcome import Fault, Outcome, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import subjects
 from diskscape.core.rules.support.wording import name_areas
 from diskscape.core.topology.model import Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    for volume in host.topology.volumes:
-        subject = Subject.of(volume)
+    for subject, volume in subjects(host):
         if not volume.database_areas:
             yield not_applicable(subject, "it holds no database area")
         elif temporary := tuple(disk for disk in volume.disks if disk.kind == "resource"):

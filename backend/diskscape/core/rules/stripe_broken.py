@@ -13,10 +13,12 @@ from diskscape.core.rules.support.outcome import (
     not_evaluated,
     passed_unless,
 )
-from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.rule import Rule, RuleInput, once_per_host
 from diskscape.core.rules.support.volumes import data_and_log, per_volume
 from diskscape.core.rules.support.wording import name_areas, name_disks
 from diskscape.core.topology.model import Segment, Volume
+
+_NUMBERED = re.compile(r"(.*/sap(?:data|log)_?)(\d{1,4})")
 
 
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
@@ -57,12 +59,16 @@ def _shape(segment: Segment) -> str:
 
 
 def _next_volume(host: RuleInput, volume: Volume) -> str:
-    if not (numbered := re.fullmatch(r"(.*/sap(?:data|log)_?)\d{1,4}", volume.mount)):
+    if not (numbered := _NUMBERED.fullmatch(volume.mount)):
         return ""
+    return f", mounted on {shlex.quote(f'{numbered[1]}{_last_numbers(host)[numbered[1]] + 1}')}"
+
+
+@once_per_host
+def _last_numbers(host: RuleInput) -> dict[str, int]:
+    """By what stands before the number."""
     mounts = (*(each.mount for each in host.topology.volumes), *host.topology.unmounted)
-    numbers = (mount.removeprefix(numbered[1]) for mount in mounts)
-    last = max(int(number) for number in numbers if re.fullmatch(r"\d{1,4}", number))
-    return f", mounted on {shlex.quote(f'{numbered[1]}{last + 1}')}"
+    return dict(sorted((found[1], int(found[2])) for found in map(_NUMBERED.fullmatch, mounts) if found))
 
 
 RULE = Rule(

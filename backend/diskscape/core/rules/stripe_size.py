@@ -3,7 +3,7 @@
 from diskscape.core.levels import Severity, worst
 from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, not_evaluated, passed
-from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.rule import Rule, RuleInput, once_per_host
 from diskscape.core.rules.support.stripes import (
     ASE_DATA_MAX,
     ASE_DATA_MIN,
@@ -12,7 +12,7 @@ from diskscape.core.rules.support.stripes import (
     EXACT,
     advised_stripe_kib,
 )
-from diskscape.core.rules.support.volumes import data_and_log, per_volume
+from diskscape.core.rules.support.volumes import data_and_log, per_volume, volumes_by_source
 from diskscape.core.rules.support.wording import name_areas
 from diskscape.core.topology.model import Area, Volume
 
@@ -21,8 +21,7 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     areas = data_and_log(volume, "ase", "hana", "db2")
     if not areas:
         return not_applicable(subject, "it holds no ASE, HANA or Db2 data or log on data disks")
-    same_file_system = (each for each in host.topology.volumes if each.source == volume.source)
-    if len({area.role for each in same_file_system for area in data_and_log(each)}) > 1:
+    if volume.source in _shared_by_data_and_log(host):
         return not_applicable(subject, "it holds both data and log, which no one stripe size suits")
     if not volume.stripe_sets:
         gap = volume.striping_gap
@@ -47,6 +46,15 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         areas=tuple(verdicts),
     )
     return failed(subject, fault)
+
+
+@once_per_host
+def _shared_by_data_and_log(host: RuleInput) -> set[str]:
+    return {
+        source
+        for source, volumes in volumes_by_source(host).items()
+        if len({area.role for volume in volumes for area in data_and_log(volume)}) > 1
+    }
 
 
 def _verdict(host: RuleInput, area: Area, kib: float) -> tuple[Severity, str] | None:

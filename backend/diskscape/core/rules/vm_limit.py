@@ -1,13 +1,12 @@
 """The VM's limits hold a data or log volume well under what its disks give, or all its disks together exceed them."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from diskscape.core.azure import NEVER_CACHED, NONE, READ_ONLY, READ_WRITE
-from diskscape.core.limits.ceiling import SCOPE_NAMES, Bound, Limit, Metric, ceiling, figure, format_rate
+from diskscape.core.limits.ceiling import METRICS, SCOPE_NAMES, Bound, Limit, ceiling, figure, format_rate
 from diskscape.core.limits.disk import disk_limits
 from diskscape.core.policy.model import Setting
-from diskscape.core.rules.support.cache_advice import CacheAdvice
+from diskscape.core.rules.support.cache_advice import CacheAdvice, cache_advice
 from diskscape.core.rules.support.fixes import resize
 from diskscape.core.rules.support.outcome import (
     HOST,
@@ -33,7 +32,7 @@ _VM_PERCENT = Setting(
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    advice = CacheAdvice(host)
+    advice = cache_advice(host)
     outcomes = [_judge_volume(host, advice, volume) for volume in host.topology.volumes]
     yield from outcomes
     if any(outcome.fault for outcome in outcomes):
@@ -51,8 +50,8 @@ def _is_wrongly_cached(advice: CacheAdvice, volume: Volume) -> bool:
 
 
 def _judge_volume(host: RuleInput, advice: CacheAdvice, volume: Volume) -> Outcome:
-    subject, areas, top = Subject.of(volume), data_and_log(volume), ceiling(volume, host.limits)
-    if not areas or top is None:
+    subject, areas = Subject.of(volume), data_and_log(volume)
+    if not areas or (top := ceiling(volume, host.limits)) is None:
         return not_applicable(subject, "it holds no data or log on data disks")
     share = host.setting(LEAST_PERCENT, areas) / 100
     left_out = ("disk", "vm-cached") if _is_wrongly_cached(advice, volume) else ("disk",)
@@ -96,10 +95,10 @@ def _judge_total(host: RuleInput) -> Outcome:
     }
     doubts, allowed = [host.topology.azure_gap, *map(host.doubt, disks)], host.setting(_VM_PERCENT) / 100
     for name, (allowance, members) in groups.items():
-        for metric in get_args(Metric) if members else ():
-            rates = [disk_limits(disk.azure) for disk in members]
+        rates = [disk_limits(disk.azure) for disk in members]
+        for metric in METRICS if members else ():
             most = figure(allowance.base, metric)
-            total = sum(figure(each.base.otherwise(each.least), metric) or 0 for each in rates)
+            total = sum(figure(each.base, metric) or figure(each.least, metric) or 0 for each in rates)
             if most and total > most * allowed:
                 return failed(HOST, _total_fault(host, name, format_rate(metric, total), format_rate(metric, most)))
             doubts.append(None if most else limits.unknown(f"the {name}"))

@@ -16,7 +16,7 @@ from diskscape.core.rules.support.outcome import (
     passed,
 )
 from diskscape.core.rules.support.recall import cluster_mounts, has_moved, seen_volumes
-from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.rule import Rule, RuleInput, once_per_host
 from diskscape.core.rules.support.wording import name_areas
 
 
@@ -44,7 +44,7 @@ def _judge_absent(host: RuleInput, past: Past, subject: Subject, mount: str, vol
         and host.is_on("fstab-not-mounted", volume.areas)
     ):
         return not_applicable(subject, "it is in fstab, so fstab-not-mounted reports it")
-    if any(each.mount == mount for each in host.evidence.mounts.rows if each.fs_type == "autofs"):
+    if mount in _on_demand(host):
         return not_evaluated(subject, "it is mounted on demand, and was not at the time of the report")
     if volume.clustered:
         nodes = [peer for peer in past.peers if mount in peer.memory.cluster_mounts]
@@ -54,6 +54,11 @@ def _judge_absent(host: RuleInput, past: Past, subject: Subject, mount: str, vol
         if any(at <= volume.missed_at for at in (host.reported_at, *(peer.reported_at for peer in nodes))):
             return not_evaluated(subject, "a cluster mounts it, and not every node has reported since it left this one")
     return failed(subject, _fault(mount, volume))
+
+
+@once_per_host
+def _on_demand(host: RuleInput) -> set[str]:
+    return {each.mount for each in host.evidence.mounts.rows if each.fs_type == "autofs"}
 
 
 def _fault(mount: str, volume: SeenVolume) -> Fault:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from diskscape.core.rules.support.cache_advice import CacheAdvice, hana_logs, lacks_write_accelerator
+from diskscape.core.rules.support.cache_advice import cache_advice, hana_logs, lacks_write_accelerator
 from diskscape.core.rules.support.fixes import change_disks, move_files
-from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
+from diskscape.core.rules.support.outcome import Fault, Outcome, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.volumes import subjects
 from diskscape.core.rules.support.wording import name_disks
 from diskscape.core.topology.model import Area, Disk, Volume
 
 
 def check(host: RuleInput) -> Iterator[Outcome]:
-    for volume in host.topology.volumes:
-        subject = Subject.of(volume)
+    for subject, volume in subjects(host):
         logs = hana_logs(volume)
         if not logs or volume.nfs:
             yield not_applicable(subject, "it is no HANA log on disks")
@@ -32,7 +32,7 @@ def _type_doubt(disk: Disk) -> str | None:
 def _fault(host: RuleInput, volume: Volume, logs: tuple[Area, ...], lacking: tuple[Disk, ...]) -> Fault:
     if host.vm.is_m_family or not host.vm.size:
         expected = "Write Accelerator on every log disk"
-        advice = CacheAdvice(host)
+        advice = cache_advice(host)
         fix = change_disks(host, [advice.change(disk) for disk in lacking])
     else:
         expected = f"Premium SSD v2 or Ultra, since {host.vm.size} has no Write Accelerator"

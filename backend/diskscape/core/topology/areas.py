@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.topology.listing import listed_areas
@@ -18,8 +19,7 @@ _BORROWED: tuple[Role, ...] = ("backup", "shared")
 _SERVER_SOFTWARE = re.compile(r"/sybase/.../ASE-.*|/oracle/.../\d[\w.]*|/db2/.../db2\w{3}|/sapdb/.../db")
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     areas: Mapping[str, tuple[Area, ...]]
     """By mount point or raw device."""
     unmounted: Mapping[str, tuple[Area, ...]]
@@ -59,7 +59,7 @@ def place_areas(
         if (installed or area.role not in _BORROWED) and area.sid not in diagnostics_agents
     ]
     names = _Sids(own, corrected[None].sid if None in corrected else None)
-    installed = (each for area, shows in signs if shows for each in names.given_to([area]))
+    installed = (each for area in {area for area, shows in signs if shows} for each in names.given_to([area]))
     return Placement(
         areas={place: names.given_to(areas) for place, areas in placed.items()},
         unmounted={point: names.given_to(areas) for point, areas in unmounted.items() if areas},
@@ -102,11 +102,12 @@ def _missing_mounts(evidence: Evidence, mounted: set[str]) -> Iterator[str]:
 
 def _other_signs(evidence: Evidence, mounted: set[str], corrected: Corrections) -> Iterator[tuple[Area, bool]]:
     """Each with whether it shows that a database is installed, rather than only that the host serves the SID."""
+    corrected_mounts = corrected.keys() - {None}
     for folder in evidence.folders.rows:
         area = area_of(folder.path)
         if not (area and area.sid and area.role in ("home", "other") and area.database != "hana"):
             continue
-        if folder.has_files and holder(folder.real_path, mounted) not in corrected.keys() - {None}:
+        if folder.has_files and holder(folder.real_path, mounted) not in corrected_mounts:
             yield area, bool(_SERVER_SOFTWARE.fullmatch(folder.path))
     for instance in evidence.instances.rows:
         if instance.is_hana:
@@ -127,10 +128,12 @@ class _Sids:
 
     def given_to(self, areas: list[Area]) -> tuple[Area, ...]:
         """/hana/log holds the SIDs whose folders were seen in it, else every HANA SID of the host."""
+        if not areas:
+            return ()
         named = {area for area in areas if area.sid in self.of_host}
         for area in [area for area in areas if area not in named]:
             seen = sids_of(other for other in named if (other.database, other.role) == (area.database, area.role))
             sids = (seen or self._by_database[area.database] or [self._given]) if area.database else [None]
-            named |= {replace(area, sid=sid) for sid in sids}
-        kept = (area for area in named if not area.folder or replace(area, folder=None) not in named)
+            named |= {Area(area.role, area.database, sid, area.folder) for sid in sids}
+        kept = (area for area in named if not area.folder or Area(area.role, area.database, area.sid) not in named)
         return tuple(sorted(kept, key=lambda area: area.order))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.topology.listing import is_raw_device
@@ -29,7 +28,7 @@ def ase_folders(evidence: Evidence, volumes: Sequence[Volume], mounted: set[str]
         own = next((each for each in volume.areas if each.database == "ase" and not each.folder), None)
         if own and own.role != "other" and volume.mount in found:
             # An operator's correction holds here too.
-            found[volume.mount] = replace(found[volume.mount], area=own)
+            found[volume.mount] = found[volume.mount]._replace(area=own)
         elif own and own.role != "other" and volume.mount not in shown:
             found[volume.mount] = AseFolder(volume.mount, own, volume.mount, is_mount_point=True)
     return tuple(sorted(found.values(), key=_in_layout_order))

@@ -103,7 +103,7 @@ def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: 
             size_bytes=graph[name].size_bytes,
             content=contents.get(name),
             azure=facts,
-            guest=guest.get(name, GuestSettings()),
+            guest=guest.get(name) or GuestSettings(),
         )
     return disks
 
@@ -112,7 +112,7 @@ def _contents(graph: DeviceGraph) -> dict[str, str]:
     """What each disk holds. ASM is named wherever in the stack it lies."""
     contents: dict[str, str] = {}
     for device in graph.devices:
-        if content := device.fs_type or (device.parents and device.layer):
+        if content := device.fs_type or (device.layer if device.parents else None):
             for name in graph.chain(device.name).disks:
                 if content == ASM or contents.get(name) in (None, "partition"):
                     contents[name] = content
@@ -227,7 +227,7 @@ def _lvm_segments(lvm: Device, row: LvRow, graph: DeviceGraph, disks: dict[str, 
         return [_segment(row, beneath, disks)]
     return [
         _segment(
-            replace(each, type=row.type, size_bytes=row.size_bytes if len(held) == 1 else None),
+            each._replace(type=row.type, size_bytes=row.size_bytes if len(held) == 1 else None),
             graph.chain(*graph.segment_devices(each) or [mapper_name(each.vg, each.lv)]),
             disks,
         )

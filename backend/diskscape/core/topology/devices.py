@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.common import as_int, device_name
@@ -21,7 +22,8 @@ _DEEPEST = 32
 class Device:
     name: str
     type: str | None = None
-    parents: list[str] = field(default_factory=list)
+    parents: dict[str, None] = field(default_factory=dict)
+    """Their names, in order and each once."""
     parents_known: bool = False
     """Whether a file that was read in full lists this device's parents."""
     size_bytes: int | None = None
@@ -37,7 +39,7 @@ class Device:
 
     @property
     def is_disk(self) -> bool:
-        return bool(_WHOLE_DISK.fullmatch(self.name)) or (self.type == "disk" and self.is_storage)
+        return (self.type == "disk" and self.is_storage) or bool(_WHOLE_DISK.fullmatch(self.name))
 
     @property
     def is_storage(self) -> bool:
@@ -59,8 +61,7 @@ class Device:
         self.description = " ".join(filter(None, [self.description, *words]))
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(NamedTuple):
     """Everything beneath a device, from the top down. `breaks` maps a device to why the chain may not end there."""
 
     layers: tuple[Device, ...]
@@ -77,7 +78,7 @@ def _with_stripes(row: LvRow) -> LvRow:
     if not row.devices or not all(name.startswith("/") for name in row.devices):
         return row
     stripes = row.stripes or len(row.devices)
-    return replace(row, stripes=stripes, type=row.type or ("striped" if stripes > 1 else "linear"))
+    return row._replace(stripes=stripes, type=row.type or ("striped" if stripes > 1 else "linear"))
 
 
 class DeviceGraph:
@@ -87,6 +88,7 @@ class DeviceGraph:
         self._aliases: dict[str, str] = {f"disk/azure/{link.path}": link.device for link in evidence.links.rows}
         self._by_mount: dict[str, str] = {}
         self._by_uuid: dict[str | None, dict[str, None]] = defaultdict(dict)
+        self._chains: dict[tuple[str, ...], Chain] = {}
         self._add_lsblk()
         self._add_scsi_and_sysfs()
         self._add_lvm_and_md()
@@ -111,6 +113,11 @@ class DeviceGraph:
         return name
 
     def chain(self, *names: str) -> Chain:
+        if names not in self._chains:
+            self._chains[names] = self._traced(names)
+        return self._chains[names]
+
+    def _traced(self, names: tuple[str, ...]) -> Chain:
         layers: list[Device] = []
         disks: list[str] = []
         breaks: dict[str, str] = {}
@@ -159,8 +166,7 @@ class DeviceGraph:
 
     def _link(self, device: Device, parents: list[str], complete: bool) -> None:
         for parent in parents:
-            if self[parent].name not in device.parents:
-                device.parents.append(parent)
+            device.parents[self[parent].name] = None
         device.parents_known |= complete and bool(parents)
 
     def _add_lsblk(self) -> None:

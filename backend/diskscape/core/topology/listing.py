@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.topology.model import SID_PATTERN, Area, Role
-from diskscape.core.topology.mounts import holder
+from diskscape.core.topology.mounts import folders_above, holder
 from diskscape.core.topology.paths import area_of
 
 FILE = "sap-folders.json"
@@ -18,7 +17,7 @@ _ABOVE_DATA_AND_LOG = re.compile(rf"/hana|/(?:sybase|oracle|db2|sapdb)(?:/{SID_P
 def listed_areas(evidence: Evidence, mounted: set[str]) -> Iterator[tuple[str, Area]]:
     """Areas whose folders hold files, each with the mount point or raw device where those files really lie."""
     folders = [folder for folder in evidence.folders.rows if folder.has_files]
-    branches = {path[:end] for path in (*mounted, *(f.path for f in folders)) for end in _slashes(path)}
+    branches = folders_above([*mounted, *(folder.path for folder in folders)])
     for folder in folders:
         area = area_of(folder.path)
         if area is None or area.role in _MINOR:
@@ -31,7 +30,7 @@ def listed_areas(evidence: Evidence, mounted: set[str]) -> Iterator[tuple[str, A
             continue
         for place in {path if is_raw_device(path) else holder(path, mounted) for path in paths}:
             if place:
-                yield place, replace(area, folder=folder.path)
+                yield place, Area(area.role, area.database, area.sid, folder.path)
 
 
 def is_raw_device(path: str) -> bool:
@@ -52,7 +51,3 @@ def listing_gap(evidence: Evidence) -> str | None:
         if folder.has_files is None and (area := area_of(folder.path)) and area.role not in (*_MINOR, "backup"):
             return f"{folder.path} could not be listed"
     return listing_failure(evidence) or evidence.folders.gap
-
-
-def _slashes(path: str) -> Iterator[int]:
-    return (index for index, letter in enumerate(path) if letter == "/")

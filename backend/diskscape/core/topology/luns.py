@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from diskscape.core.azure import AzureVm
 from diskscape.core.evidence import Evidence
@@ -13,11 +13,11 @@ _GEN2_SYSTEM_CONTROLLER = "f8b3781a-1e82-4818-a1c3-63d806ec15bb"
 _DATA_CONTROLLER = "f8b3781b-1e82-4818-a1c3-63d806ec15bb"
 _FURTHER_CONTROLLERS = ("f8b3781c-", "f8b3781d-")
 _FIRST_DATA_NAMESPACE = 2
+_SCSI_ADDRESS = re.compile(r"\d+:\d+:\d+:(\d{1,4})")
 _BEK_MOUNT = "/mnt/azure_bek_disk"
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(NamedTuple):
     kind: DiskKind
     note: str
     lun: int | None = None
@@ -67,7 +67,7 @@ def _by_links(evidence: Evidence) -> dict[str, Identity]:
 
 
 def _scsi_lun(device: Device) -> int | None:
-    found = re.fullmatch(r"\d+:\d+:\d+:(\d{1,4})", device.address or "")
+    found = _SCSI_ADDRESS.fullmatch(device.address or "")
     return int(found[1]) if found else None
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from diskscape.core.azure import AzureDisk, AzureVm, Source
 
@@ -96,6 +97,10 @@ class Disk:
     """The areas that use it as a raw device, with no file system."""
     guest: GuestSettings = field(default_factory=GuestSettings)
 
+    def __hash__(self) -> int:
+        """Rules keep disks in sets, and these two tell them apart without hashing all of Azure's facts."""
+        return hash((self.device, self.lun))
+
     @property
     def key(self) -> str:
         """A name that survives a reboot wherever the disk is identified."""
@@ -173,13 +178,13 @@ class Volume:
             return self.chain_gap
         return "no file shows its segments: lvs -a --segments -o +devices,stripe_size does, and /proc/mdstat for md"
 
-    @property
+    @cached_property
     def redundancy(self) -> str | None:
         """The kind of mirror or parity that any layer has."""
         kinds = (*(segment.type for segment in self.segments), *(layer.level for layer in self.layers))
         return next((kind for kind in kinds if kind and re.match(r"mirror|raid[1-9]", kind)), None)
 
-    @property
+    @cached_property
     def stripe_sets(self) -> tuple[Segment, ...]:
         return tuple(segment for segment in self.segments if (segment.stripes or 1) > 1)
 
@@ -189,7 +194,7 @@ class Volume:
             return len(segment.disks)
         return min(segment.stripes or 1, len(segment.disks))
 
-    @property
+    @cached_property
     def sids(self) -> tuple[str, ...]:
         return sids_of(self.areas)
 
@@ -197,16 +202,20 @@ class Volume:
     def database(self) -> Database | None:
         return next((area.database for area in self.areas if area.database), None)
 
-    @property
+    @cached_property
     def data_disks(self) -> tuple[Disk, ...]:
         return tuple(disk for disk in self.disks if disk.kind == "data")
 
-    @property
+    @cached_property
     def database_areas(self) -> tuple[Area, ...]:
         return tuple(area for area in self.areas if area.database)
 
+    @cached_property
+    def disk_kinds(self) -> frozenset[DiskKind]:
+        return frozenset(disk.kind for disk in self.disks)
+
     def areas_with(self, *roles: Role) -> tuple[Area, ...]:
-        return tuple(area for area in self.areas if area.role in roles)
+        return tuple([area for area in self.areas if area.role in roles])
 
 
 @dataclass(frozen=True)
@@ -228,8 +237,7 @@ class DeviceFile:
     """None for a raw device."""
 
 
-@dataclass(frozen=True)
-class AseFolder:
+class AseFolder(NamedTuple):
     path: str
     area: Area
     mount: str | None
@@ -240,8 +248,7 @@ class AseFolder:
     """Whether `files` is complete."""
 
 
-@dataclass(frozen=True)
-class AzureFacts:
+class AzureFacts(NamedTuple):
     vm: AzureVm
     source: Source
     stale: bool = False
@@ -271,6 +278,13 @@ class Topology:
     ase_folders: tuple[AseFolder, ...] = ()
 
     def areas_on(self, disks: Iterable[Disk]) -> tuple[Area, ...]:
-        wanted = set(disks)
-        mounted = (area for volume in self.volumes if wanted.intersection(volume.disks) for area in volume.areas)
-        return tuple(sorted({*mounted, *(area for disk in wanted for area in disk.raw_areas)}, key=lambda a: a.order))
+        areas = {area for disk in disks for area in (*self._mounted_areas.get(disk, ()), *disk.raw_areas)}
+        return tuple(sorted(areas, key=lambda area: area.order))
+
+    @cached_property
+    def _mounted_areas(self) -> Mapping[Disk, set[Area]]:
+        areas: dict[Disk, set[Area]] = {}
+        for volume in self.volumes:
+            for disk in volume.disks:
+                areas.setdefault(disk, set()).update(volume.areas)
+        return areas

@@ -1,8 +1,7 @@
 """The host's mounts, from the mount table and from the other files that show them."""
 
 import re
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Container, Iterable
 
 from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.mount import Mount
@@ -52,6 +51,15 @@ def holder(path: str, mount_points: Container[str]) -> str | None:
     return path
 
 
+def folders_above(paths: Iterable[str]) -> set[str]:
+    """Every folder but / that has one of the paths beneath it."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
+
+
 def is_nfs(mount: Mount) -> bool:
     if mount.fs_type is None:
         return bool(re.match(r"[^/\s]+:/", mount.source))
@@ -61,5 +69,5 @@ def is_nfs(mount: Mount) -> bool:
 def _through_bind(mount: Mount, earlier: dict[str, Mount]) -> Mount:
     """Old mount tables name a bind's folder, and findmnt appends it to the device."""
     if "bind" in mount.options and not mount.source.startswith("/dev/") and (origin := holder(mount.source, earlier)):
-        return replace(earlier[origin], mount=mount.mount)
-    return replace(mount, source=mount.source.partition("[/")[0])
+        return earlier[origin]._replace(mount=mount.mount)
+    return mount._replace(source=mount.source.partition("[/")[0]) if "[/" in mount.source else mount

@@ -1,6 +1,7 @@
 """SAP's path conventions: which database, role and SID a folder stands for."""
 
 import re
+from functools import lru_cache
 
 from diskscape.core.topology.model import SID_PATTERN, Area, Database, Role
 
@@ -48,11 +49,19 @@ _CONVENTIONS: list[tuple[Database | None, Role, str]] = [
     ("maxdb", "other", rf"/sapdb/{_SID}/.+"),
     (None, "sap", rf"/(?:usr/sap|sapmnt)(?:/(?!{'|'.join(NOT_SYSTEMS)}){_SID})?{_BELOW}"),
 ]
-_COMPILED = [(database, role, re.compile(pattern)) for database, role, pattern in _CONVENTIONS]
+_ROOTS: dict[Database | None, tuple[str, ...]] = {
+    "hana": ("/hana",),
+    "ase": ("/sybase",),
+    "oracle": ("/oracle",),
+    "db2": ("/db2",),
+    "maxdb": ("/sapdb",),
+    None: ("/usr/sap", "/sapmnt"),
+}
 
 
+@lru_cache(maxsize=4096)
 def area_of(path: str) -> Area | None:
-    for database, role, pattern in _COMPILED:
-        if found := pattern.fullmatch(path):
+    for database, role, pattern in _CONVENTIONS:
+        if path.startswith(_ROOTS[database]) and (found := re.fullmatch(pattern, path)):
             return Area(role, database, (found["sid"] or "").upper() or None)
     return None

@@ -1,19 +1,18 @@
 """Which host cache settings suit each role, and the one setting to advise for each disk."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from diskscape.core.azure import NEVER_CACHED, NONE, PREMIUM_V1, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB
 from diskscape.core.levels import Severity
 from diskscape.core.rules.support.outcome import DiskChange
-from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.topology.model import Area, Disk, Role, Volume
 
 UNKNOWN_ROLE = Area("other")
 
 
-@dataclass(frozen=True)
-class Guidance:
+class Guidance(NamedTuple):
     allowed: tuple[str, ...]
     """The preferred setting first."""
     read_write: Severity
@@ -68,7 +67,7 @@ def guidance(host: RuleInput, area: Area) -> Guidance:
     """An area with no SID must suit the policy of every SID on the host."""
     default = default_guidance(area)
     first, *others = (policy.for_area("cache", area) or default.allowed for policy in host.policies([area]))
-    return replace(default, allowed=tuple(each for each in first if all(each in other for other in others)) or (NONE,))
+    return default._replace(allowed=tuple(each for each in first if all(each in other for other in others)) or (NONE,))
 
 
 class CacheAdvice:
@@ -78,14 +77,20 @@ class CacheAdvice:
         self._host, self._on_m_v3 = host, host.vm.is_m_v3
         self._is_database_host = bool(host.topology.installations)
         self._areas: dict[int | None, set[Area]] = defaultdict(set)
-        self._stripe_sets: dict[int | None, set[tuple[Disk, ...]]] = defaultdict(set)
+        self._neighbours: dict[int | None, set[Disk]] = defaultdict(set)
+        self._guidance: dict[tuple[object, ...], Guidance] = {}
+        self._suitable: dict[Disk, tuple[str, ...]] = {}
+        self._advised: dict[Disk, str] = {}
         self._accelerate: dict[Disk, bool] = {}
         for disk in host.topology.disks:
             self._areas[disk.lun].update(disk.raw_areas)
         for volume in host.topology.volumes:
             for disk in volume.data_disks:
                 self._areas[disk.lun].update(area for area in volume.areas if area.role != "other")
-                self._stripe_sets[disk.lun].add(volume.data_disks)
+        for disks in {volume.data_disks for volume in host.topology.volumes}:
+            for disk in disks:
+                self._neighbours[disk.lun].update(disks)
+        self._log_luns = {lun for lun, areas in self._areas.items() if any(area.role == "log" for area in areas)}
         for volume in host.topology.volumes:
             self._accelerate |= self._accelerator_changes(volume)
 
@@ -96,13 +101,22 @@ class CacheAdvice:
             return known
         return (areas or (UNKNOWN_ROLE,)) if self._is_database_host and not self._areas[disk.lun] else ()
 
+    def guidance(self, area: Area) -> Guidance:
+        if (use := (area.role, area.database, area.sid)) not in self._guidance:
+            self._guidance[use] = guidance(self._host, area)
+        return self._guidance[use]
+
     def suitable(self, disk: Disk) -> tuple[str, ...]:
         """The settings that suit every role on the disk, the preferred one first."""
+        if (settings := self._suitable.get(disk)) is None:
+            settings = self._suitable[disk] = self._suiting_every_role(disk)
+        return settings
+
+    def _suiting_every_role(self, disk: Disk) -> tuple[str, ...]:
         if cannot_be_cached(disk):
             return (NONE,)
         rules = [
-            guidance(self._host, area)
-            for area in sorted(self._areas[disk.lun] or {UNKNOWN_ROLE}, key=lambda area: area.order)
+            self.guidance(area) for area in sorted(self._areas[disk.lun] or {UNKNOWN_ROLE}, key=lambda area: area.order)
         ]
         common = tuple(setting for setting in rules[0].allowed if all(setting in rule.allowed for rule in rules))
         return tuple(dict.fromkeys((NONE, *common))) if self._on_m_v3 or not common else common
@@ -114,7 +128,7 @@ class CacheAdvice:
         if disk.caching == NONE and cannot_be_cached(disk) is None:
             return ()
         return tuple(
-            area for area in self.areas_judged(volume, disk) if disk.caching not in guidance(self._host, area).allowed
+            area for area in self.areas_judged(volume, disk) if disk.caching not in self.guidance(area).allowed
         )
 
     def doubt(self, disk: Disk) -> str | None:
@@ -126,13 +140,15 @@ class CacheAdvice:
 
     def advised(self, disk: Disk) -> str:
         """The suitable setting that also suits the disk's neighbours and that most of them have already."""
-        neighbours = {other for disks in self._stripe_sets[disk.lun] for other in disks} or {disk}
-        in_use = Counter(other.caching for other in neighbours)
-        suits = Counter(setting for other in neighbours for setting in self.suitable(other))
-        return max(self.suitable(disk), key=lambda setting: (suits[setting], in_use[setting]))
+        if disk not in self._advised:
+            neighbours = self._neighbours[disk.lun] or {disk}
+            in_use = Counter(other.caching for other in neighbours)
+            suits = Counter(setting for other in neighbours for setting in self.suitable(other))
+            self._advised[disk] = max(self.suitable(disk), key=lambda setting: (suits[setting], in_use[setting]))
+        return self._advised[disk]
 
     def holds_log(self, disk: Disk) -> bool:
-        return any(area.role == "log" for area in self._areas[disk.lun])
+        return disk.lun in self._log_luns
 
     def change(self, disk: Disk) -> DiskChange:
         """Every fix for a disk sets it to this, so that fixes can be run in any order."""
@@ -153,3 +169,6 @@ class CacheAdvice:
             return {disk: True for disk in disks if wanted and lacks_write_accelerator(disk)}
         misused = tidy and (partly or volume.areas_with("data"))
         return {disk: False for disk in on if misused and not self.holds_log(disk)}
+
+
+cache_advice = once_per_host(CacheAdvice)

@@ -7,9 +7,10 @@ from diskscape.core.rules.support.cache_advice import UNKNOWN_ROLE, guidance
 from diskscape.core.rules.support.commands import az_commands, powershell_commands
 from diskscape.core.rules.support.mounting import edit_fstab
 from diskscape.core.rules.support.outcome import DiskChange, Downtime, Fix
-from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.rules.support.stripes import advised_stripe_kib
 from diskscape.core.topology.model import DATA_AND_LOG, Area, Volume
+from diskscape.core.topology.mounts import folders_above
 
 _TEMPORARY_DISK_WARNING = "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n"
 
@@ -52,7 +53,7 @@ def remount(host: RuleInput, volume: Volume, change: str, first: Sequence[str] =
     mount = shlex.quote(volume.mount)
     edit = edit_fstab(volume.mount, change) + " If a cluster mounts it, change its resource instead."
     # A file system cannot be unmounted while another is mounted beneath it.
-    if volume.mount == "/" or any(each.mount.startswith(f"{volume.mount}/") for each in host.topology.volumes):
+    if volume.mount == "/" or volume.mount in _above_mounts(host):
         return in_downtime(host, Downtime(tuple(first), while_stopped=(edit,), restarts=("Restart the VM.",)))
     again = f"Mount it again: sudo umount {mount} && sudo mount {mount}"
     return in_downtime(host, Downtime(tuple(first), while_stopped=(edit, again)))
@@ -61,11 +62,7 @@ def remount(host: RuleInput, volume: Volume, change: str, first: Sequence[str] =
 def in_downtime(host: RuleInput, work: Downtime) -> Fix:
     in_azure = bool(work.disks or work.to_premium or work.nics)
     restarts = in_azure or work.restarts or work.size_needs
-    at_risk = [
-        volume.mount
-        for volume in host.topology.volumes
-        if restarts and volume.database_areas and any(disk.kind == "resource" for disk in volume.disks)
-    ]
+    at_risk = _on_temporary_disk(host) if restarts else []
     unsaved = ", ".join(shlex.quote(mount) for mount in at_risk if mount not in work.moved)
     systems = f" of {', '.join(host.topology.sids)}" if host.topology.sids else ""
     steps = [
@@ -98,6 +95,16 @@ def in_downtime(host: RuleInput, work: Downtime) -> Fix:
         caching={change.disk.key: change.caching for change in work.disks},
         downtime=work,
     )
+
+
+@once_per_host
+def _above_mounts(host: RuleInput) -> set[str]:
+    return folders_above(volume.mount for volume in host.topology.volumes)
+
+
+@once_per_host
+def _on_temporary_disk(host: RuleInput) -> list[str]:
+    return [each.mount for each in host.topology.volumes if each.database_areas and "resource" in each.disk_kinds]
 
 
 def _new_volume(host: RuleInput, area: Area) -> str:

@@ -7,12 +7,13 @@ from typing import Literal
 
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.rules.support.outcome import Outcome, Subject, not_applicable, not_evaluated
-from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.topology.model import Volume
 
 Support = Literal["honoured", "ignored", "refused"]
 
 
+@once_per_host
 def fstab_entries(host: RuleInput) -> dict[str, Mount]:
     """By the mount point as the kernel shows it, with links resolved."""
     real = {folder.path: folder.real_path for folder in host.evidence.folders.rows}
@@ -43,6 +44,7 @@ def barriers_off(options: Iterable[str]) -> bool:
     return given[-1:] in (["nobarrier"], ["barrier=0"])
 
 
+@once_per_host
 def kernel_version(host: RuleInput) -> tuple[int, ...] | None:
     return tuple(map(int, re.findall(r"\d{1,6}", host.evidence.kernel or "")[:2])) or None
 
@@ -51,6 +53,11 @@ def barrier_option(host: RuleInput, fs_type: str | None) -> Support | None:
     """What this kernel does with an option that turns barriers off. None if the release is not known."""
     if fs_type != "xfs":
         return "honoured" if fs_type in ("ext3", "ext4", "btrfs") else "ignored" if fs_type else None
+    return _barrier_option_of_xfs(host)
+
+
+@once_per_host
+def _barrier_option_of_xfs(host: RuleInput) -> Support | None:
     release, kernel = host.evidence.release, kernel_version(host)
     enterprise = re.search(r"\.el(\d{1,2})", host.evidence.kernel or "")
     red_hat = release.version if release and release.id in ("rhel", "centos", "ol", "rocky", "almalinux") else ()

@@ -1,8 +1,8 @@
 """What a rule answers: one outcome per subject, and for a fault its fix."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
 from diskscape.core.azure import Source
 from diskscape.core.levels import Severity
@@ -13,8 +13,7 @@ Basis = Literal["arm", "folders"]
 """Evidence that a host can lack without the verdict becoming not evaluated."""
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """What an outcome is about. Its key never holds a device letter, so a reboot changes no finding."""
 
     key: str
@@ -23,7 +22,7 @@ class Subject:
 
     @staticmethod
     def of(volume: Volume) -> "Subject":
-        return Subject.of_mount(volume.mount, volume.areas)
+        return Subject(f"mount:{volume.mount}", volume.mount, volume.sids)
 
     @staticmethod
     def of_mount(mount: str, areas: Iterable[Area]) -> "Subject":
@@ -43,8 +42,7 @@ UNSEEN = "*"
 HOST = Subject("host")
 
 
-@dataclass(frozen=True)
-class DiskChange:
+class DiskChange(NamedTuple):
     disk: Disk
     caching: str
     write_accelerator: bool | None = None
@@ -55,8 +53,7 @@ class DiskChange:
         return self.disk.accelerated if self.write_accelerator is None else self.write_accelerator
 
 
-@dataclass(frozen=True)
-class Downtime:
+class Downtime(NamedTuple):
     """The parts of a fix that needs the database stopped, kept apart so that several fixes can share one stop."""
 
     before: tuple[str, ...] = ()
@@ -75,12 +72,11 @@ class Downtime:
     afterwards: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Fix:
+class Fix(NamedTuple):
     steps: tuple[str, ...]
     az: str | None = None
     powershell: str | None = None
-    caching: Mapping[str, str] = field(default_factory=dict)
+    caching: Mapping[str, str] = MappingProxyType({})
     """The setting that the commands give each disk, by the disk's key."""
     downtime: Downtime | None = None
 
@@ -95,8 +91,7 @@ class Fix:
         return "\n\n".join(parts)
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     severity: Severity
     summary: str
     expected: str
@@ -122,8 +117,7 @@ class Fault:
         return frozenset(basis for basis, is_used in used.items() if is_used)
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     subject: Subject
     result: Result
     reason: str = ""
@@ -133,7 +127,7 @@ class Outcome:
 
     @property
     def sids(self) -> tuple[str, ...]:
-        return sids_of(self.fault.areas if self.fault else ()) or self.subject.sids
+        return (self.fault and sids_of(self.fault.areas)) or self.subject.sids
 
 
 def passed(subject: Subject) -> Outcome:

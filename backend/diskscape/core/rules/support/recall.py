@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from diskscape.core.past import ErrorCounts, Memory, Past, Replica, SeenReplica, SeenVolume
-from diskscape.core.rules.support.cache_advice import CacheAdvice
-from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.cache_advice import cache_advice
+from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.rules.support.volumes import size_of
 from diskscape.core.rules.support.wording import name_type
 from diskscape.core.topology.model import DATA_AND_LOG, Installation, Volume
@@ -23,7 +23,7 @@ def error_counts(host: RuleInput, memory: Memory) -> tuple[ErrorCounts, ...]:
 
 def seen_volumes(host: RuleInput, memory: Memory) -> dict[str, SeenVolume]:
     topology, at = host.topology, host.reported_at
-    mounted, clustered = {volume.mount for volume in topology.volumes}, cluster_mounts(host, memory)
+    mounted, clustered = {volume.mount for volume in topology.volumes}, set(cluster_mounts(host, memory))
     seen = {
         mount: volume if topology.mounts_gap else replace(volume, missed_at=volume.missed_at or at)
         for mount, volume in memory.volumes.items()
@@ -50,19 +50,24 @@ def has_moved(mount: str, volume: SeenVolume, past: Past) -> bool:
 
 def seen_replicas(host: RuleInput, memory: Memory) -> dict[str, SeenReplica]:
     seen = {}
-    for each in host.topology.installations:
-        if each.sid and not each.passive and (replica := _replica(host, each)).sizes:
-            earlier = memory.replicas.get(each.sid)
+    for sid, replica in _replicas(host):
+        if replica.sizes:
+            earlier = memory.replicas.get(sid)
             since = earlier.since if earlier and earlier.replica == replica else host.reported_at
-            seen[each.sid] = SeenReplica(replica, since, repeated=host.reported_at > since)
+            seen[sid] = SeenReplica(replica, since, repeated=host.reported_at > since)
     # A report that lost the mount table does not show that the node is gone.
     blind = Replica({}, {}, {}, None, complete=False)
     kept = {sid: SeenReplica(blind, host.reported_at, False) for sid in memory.replicas if host.topology.mounts_gap}
     return kept | seen
 
 
+@once_per_host
+def _replicas(host: RuleInput) -> list[tuple[str, Replica]]:
+    return [(each.sid, _replica(host, each)) for each in host.topology.installations if each.sid and not each.passive]
+
+
 def _replica(host: RuleInput, database: Installation) -> Replica:
-    topology, advice = host.topology, CacheAdvice(host)
+    topology, advice = host.topology, cache_advice(host)
     places: dict[str, list[Volume]] = defaultdict(list)
     for volume in topology.volumes:
         for area in volume.areas_with(*DATA_AND_LOG):

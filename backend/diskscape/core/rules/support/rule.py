@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from diskscape.core.azure import ArmReading, AzureVm, Source
 from diskscape.core.benchmarks.currency import Benchmark
 from diskscape.core.benchmarks.layout import Layout
 from diskscape.core.evidence import Evidence
+from diskscape.core.grouping import grouped
 from diskscape.core.levels import Severity
 from diskscape.core.limits.vm import VmLimits, vm_limits
 from diskscape.core.past import Past
@@ -17,6 +18,7 @@ from diskscape.core.policy.model import HostPolicy, Setting, SystemPolicy
 from diskscape.core.rules.support.outcome import Outcome
 from diskscape.core.topology.model import Area, Disk, Topology, Volume, sids_of
 
+T = TypeVar("T")
 Group = Literal["Azure", "Layout", "File systems and Linux", "Performance, capacity and freshness"]
 
 
@@ -56,11 +58,17 @@ class RuleInput:
     @cached_property
     def benchmarks(self) -> Mapping[str, tuple[Benchmark, ...]]:
         """By mount point, each held against its volume as it is now."""
-        layouts = {volume.mount: self.layout_of(volume) for volume in self.topology.volumes if self.stored_runs}
+        runs = grouped(self.stored_runs, lambda run: run.mount)
         return {
-            mount: tuple(each.in_view_of(layout, self.azure_as_of) for each in self.stored_runs if each.mount == mount)
-            for mount, layout in layouts.items()
+            volume.mount: tuple(run.in_view_of(self.layout_of(volume), self.azure_as_of) for run in runs[volume.mount])
+            for volume in self.topology.volumes
+            if volume.mount in runs
         }
+
+    @cached_property
+    def worked_out(self) -> dict[object, Any]:
+        """What `once_per_host` keeps."""
+        return {}
 
     def layout_of(self, volume: Volume) -> Layout:
         return Layout(volume, self.limits, self.nvme, self.source)
@@ -73,9 +81,11 @@ class RuleInput:
         return self.policies_of(sids_of(areas))
 
     def is_on(self, rule: str, areas: Iterable[Area] = ()) -> bool:
-        return any(policy.is_on(rule) for policy in self.policies(areas))
+        return rule not in self.policy.policy.rules_named or any(each.is_on(rule) for each in self.policies(areas))
 
     def setting(self, setting: Setting, areas: Iterable[Area] = ()) -> float:
+        if setting.rule not in self.policy.policy.rules_named:
+            return setting.default
         values = [policy.setting(setting) for policy in self.policies(areas)]
         return max(values) if setting.stricter == "higher" else min(values)
 
@@ -99,6 +109,18 @@ class RuleInput:
     def type_doubt(self, disk: Disk) -> str | None:
         untyped = disk.kind == "data" and not disk.storage_type
         return self.doubt(disk) or (f"Azure gives no storage type for {disk.label}" if untyped else None)
+
+
+def once_per_host(work_out: Callable[[RuleInput], T]) -> Callable[[RuleInput], T]:
+    """For what several rules, or all the volumes of one, need to know of the whole host."""
+
+    def kept(host: RuleInput) -> T:
+        if work_out not in host.worked_out:
+            host.worked_out[work_out] = work_out(host)
+        result: T = host.worked_out[work_out]
+        return result
+
+    return kept
 
 
 @dataclass(frozen=True, kw_only=True)

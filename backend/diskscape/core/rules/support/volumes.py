@@ -2,25 +2,45 @@
 
 from collections.abc import Callable, Iterator
 
+from diskscape.core.grouping import grouped
+from diskscape.core.parsers.df import Usage
 from diskscape.core.rules.support.outcome import Outcome, Subject
-from diskscape.core.rules.support.rule import RuleInput
+from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.topology.model import ASM, DATA_AND_LOG, Area, Database, Disk, Topology, Volume
 
 
 def per_volume(judge: Callable[[RuleInput, Volume, Subject], Outcome]) -> Callable[[RuleInput], Iterator[Outcome]]:
-    return lambda host: (judge(host, volume, Subject.of(volume)) for volume in host.topology.volumes)
+    return lambda host: (judge(host, volume, subject) for subject, volume in subjects(host))
+
+
+@once_per_host
+def subjects(host: RuleInput) -> list[tuple[Subject, Volume]]:
+    return [(Subject.of(volume), volume) for volume in host.topology.volumes]
+
+
+@once_per_host
+def volumes_by_source(host: RuleInput) -> dict[str, list[Volume]]:
+    """Bind mounts show one file system several times."""
+    return grouped(host.topology.volumes, lambda volume: volume.source)
+
+
+@once_per_host
+def usage_by_mount(host: RuleInput) -> dict[str, list[Usage]]:
+    return grouped(host.evidence.usage.rows, lambda row: row.mount)
 
 
 def is_misplaced(volume: Volume) -> bool:
     """On the OS disk or the temporary disk. Other rules say so, and how it is laid out there does not matter."""
-    return any(disk.kind in ("os", "resource") for disk in volume.disks)
+    return "os" in volume.disk_kinds or "resource" in volume.disk_kinds
 
 
 def data_and_log(volume: Volume, *databases: Database) -> tuple[Area, ...]:
     """Of the given databases, or of any, if the volume is on data disks."""
     if volume.nfs or is_misplaced(volume):
         return ()
-    return tuple(area for area in volume.areas_with(*DATA_AND_LOG) if not databases or area.database in databases)
+    return tuple(
+        [area for area in volume.areas if area.role in DATA_AND_LOG and (not databases or area.database in databases)]
+    )
 
 
 def with_raw_disks(topology: Topology) -> Iterator[tuple[Subject, Volume]]:
@@ -39,5 +59,5 @@ def database_disks(topology: Topology) -> tuple[Disk, ...]:
 
 
 def size_of(host: RuleInput, volume: Volume) -> int | None:
-    shown = (row.size_bytes for row in host.evidence.usage.rows if row.mount == volume.mount)
+    shown = (row.size_bytes for row in usage_by_mount(host).get(volume.mount, ()))
     return volume.size_bytes or next(shown, None)

@@ -1,10 +1,11 @@
 """Phrases that several rules build from disks and areas."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from diskscape.core.topology.model import Area, Disk
 
+_MOST_NAMED = 30
 _TYPE_NAMES = {
     "Standard_LRS": "Standard HDD",
     "StandardSSD_LRS": "Standard SSD",
@@ -21,6 +22,12 @@ def name_disks(disks: Iterable[Disk]) -> str:
     if len(disks) > 1 and all(disk.kind == "data" for disk in disks):
         return "LUNs " + ", ".join(str(disk.lun) for disk in disks)
     return ", ".join(disk.label for disk in disks)
+
+
+def name_some(names: Sequence[str]) -> str:
+    """A list that each of many findings repeats must not grow with the host."""
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
 
 
 def name_areas(areas: Iterable[Area]) -> str:
