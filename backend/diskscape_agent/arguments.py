@@ -2,11 +2,12 @@
 
 import argparse
 import os
+import re
 from typing import Callable, Optional, Sequence, TypeVar
 
 from diskscape_agent import __version__, urls
 from diskscape_agent.bench import plan, profiles, sizes
-from diskscape_agent.client import checked_token
+from diskscape_agent.client import checked_token, read_token_file
 from diskscape_agent.config import DEFAULT_CONFIG_DIR, DEFAULT_STATE_DIR
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import DEFAULT_TIMEOUT
@@ -14,19 +15,39 @@ from diskscape_agent.host import DEFAULT_TIMEOUT
 T = TypeVar("T")
 
 _EXIT_CODES = "exit status: 0 done, 1 failed, 2 bad usage, 3 the enrolment waits for an administrator"
+_EXAMPLES = {
+    "collect": ["collect --output capture.tar.gz"],
+    "enrol": [
+        "enrol --server https://diskscape.example.com --token-file /root/token",
+        "enrol --server https://diskscape.example.com --token-file - --ca-file ca.pem < token",
+    ],
+    "push": ["push", "push --capture capture.tar.gz --server https://diskscape.example.com --token-file token"],
+    "bench": ["bench /hana/data --dry-run", "bench /hana/log --profile log-latency --yes --format json"],
+    "doctor": ["doctor", "doctor --format json"],
+    "upgrade": ["upgrade", "upgrade --this-file"],
+    "uninstall": ["uninstall"],
+}
 
 
 def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="diskscape-agent",
-        description="Report this host's disk layout to Diskscape. Run it as root: LVM shows nothing otherwise.",
-        epilog=_EXIT_CODES,
+        description="Report this host's disk layout to Diskscape.\nRun it as root: LVM shows nothing otherwise.",
+        epilog=_epilog([_EXAMPLES[name][0] for name in ("enrol", "doctor", "collect")]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, epilog=_EXIT_CODES, allow_abbrev=False)
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=_epilog(_EXAMPLES[name]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
 
     collect = command("collect", "write a capture of this host, and send nothing")
     collect.add_argument(
@@ -45,12 +66,29 @@ def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
     _add_bench_options(bench)
     _add_server_options(bench, "an operator's API token, to send without enrolment", "DISKSCAPE_TOKEN")
 
-    for each in (collect, enrol, push, bench):
+    doctor = command("doctor", "try everything that the agent depends on, and name the cure")
+
+    upgrade = command("upgrade", "replace the installed agent and its units with the server's")
+    upgrade.add_argument("--this-file", action="store_true", help="install the running file, and download nothing")
+    upgrade.add_argument("--sha256", metavar="HEX", type=_sha256, help="refuse an agent with another checksum")
+
+    uninstall = command("uninstall", "remove the agent, its timer and its credential")
+    uninstall.add_argument("--force", action="store_true", help="drop reports that still wait")
+
+    for each in (bench, doctor):
+        each.add_argument("--format", choices=("text", "json"), default="text", help="of what is printed")
+    for each in (enrol, push, bench, doctor, upgrade, uninstall):
+        _add_folder_options(each)
+    for each in (collect, enrol, push, bench, doctor):
         _add_collection_options(each)
+    for each in commands.choices.values():
+        each.add_argument("--root", metavar="DIR", type=_folder, default="/", help="take DIR for /, for tests")
 
     options = parser.parse_args(argv)
     if options.command is None:
-        parser.error("name a command: collect, enrol, push or bench")
+        parser.error("name a command: " + ", ".join(commands.choices))
+    if getattr(options, "token_from_file", None):
+        options.token = options.token_from_file
     if options.command == "enrol" and not (options.server and options.token):
         enrol.error('--server and --token are needed; the dashboard\'s "Add host" page gives the whole line')
     if options.command == "bench" and options.server and options.output:
@@ -60,6 +98,11 @@ def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
             "--server needs --token or DISKSCAPE_TOKEN; the host's own credential goes only to its own server"
         )
     return options
+
+
+def _epilog(examples: Sequence[str]) -> str:
+    lines = "".join(f"  diskscape-agent {example}\n" for example in examples)
+    return f"examples:\n{lines}\n{_EXIT_CODES}"
 
 
 def _add_bench_options(parser: argparse.ArgumentParser) -> None:
@@ -95,14 +138,26 @@ def _add_bench_options(parser: argparse.ArgumentParser) -> None:
 def _add_server_options(parser: argparse.ArgumentParser, token: str, variable: str) -> None:
     add = parser.add_argument
     add("--server", metavar="URL", type=_checked(urls.server_url), help="such as https://diskscape.example.com")
-    add(
+    given = parser.add_mutually_exclusive_group()
+    given.add_argument(
         "--token",
         type=_checked(checked_token),
         default=os.environ.get(variable) or None,
         help=f"{token}; or set {variable}, which 'ps' does not show",
     )
+    given.add_argument(
+        "--token-file",
+        metavar="FILE",
+        dest="token_from_file",
+        type=_checked(read_token_file),
+        help="read the token from FILE, or from standard input if FILE is -",
+    )
     add("--ca-file", metavar="FILE", type=_path, help="trust this CA (PEM) instead of the system's")
     add("--proxy", metavar="URL", type=_checked(urls.proxy_url), help="an HTTP proxy; https_proxy is not read")
+
+
+def _add_folder_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--config-dir", metavar="DIR", type=_path, help=f"where the credential is kept (default {DEFAULT_CONFIG_DIR})")
     add("--state-dir", metavar="DIR", type=_path, help=f"where reports wait (default {DEFAULT_STATE_DIR})")
 
@@ -117,7 +172,6 @@ def _add_collection_options(parser: argparse.ArgumentParser) -> None:
         help="give up on a file after this long (default %(default)g)",
     )
     add("--imds-url", metavar="URL", type=_checked(urls.imds_url), help="ask this metadata service instead of Azure's")
-    add("--root", metavar="DIR", type=_folder, default="/", help="take DIR for the file system's root, for tests")
 
 
 def _checked(check: Callable[[str], T]) -> Callable[[str], T]:
@@ -140,6 +194,12 @@ def _folder(text: str) -> str:
     if not os.path.isdir(text):
         raise argparse.ArgumentTypeError(f"{text} is not a folder")
     return text
+
+
+def _sha256(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", text):
+        raise argparse.ArgumentTypeError("give the 64 digits that sha256sum prints")
+    return text.lower()
 
 
 def _runtime(text: str) -> int:

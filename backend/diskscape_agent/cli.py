@@ -7,7 +7,7 @@ import sys
 from argparse import Namespace
 from typing import Optional, Sequence, Tuple
 
-from diskscape_agent import arguments, capture_files, config, spool
+from diskscape_agent import arguments, capture_files, config, doctor, spool, upgrade
 from diskscape_agent.bench import command, figures, profiles, result, signals, volume
 from diskscape_agent.bench.plan import Plan
 from diskscape_agent.client import Client, read_ca_file
@@ -18,6 +18,7 @@ from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
 from diskscape_agent.install import install
 from diskscape_agent.push import Sender, host_spool, operator_spool
+from diskscape_agent.uninstall import uninstall
 
 DONE = 0
 FAILED = 1
@@ -27,8 +28,17 @@ INTERRUPTED = 130
 
 def main(argv: Optional[Sequence[str]] = None) -> None:
     options = arguments.parse(argv)
+    commands = {
+        "collect": _collect,
+        "enrol": _enrol,
+        "push": _push,
+        "bench": _bench,
+        "doctor": _doctor,
+        "upgrade": _upgrade,
+        "uninstall": _uninstall,
+    }
     try:
-        status = {"collect": _collect, "enrol": _enrol, "push": _push, "bench": _bench}[options.command](options)
+        status = commands[options.command](options)
     except (AgentError, OSError) as error:
         needs_root = isinstance(error, PermissionError) and os.geteuid() != 0
         warn(describe(error) + (" (run it with sudo)" if needs_root else ""))
@@ -83,7 +93,8 @@ def _push(options: Namespace) -> int:
 
 
 def _bench(options: Namespace) -> int:
-    state_dir = _state_dir(options)
+    state_dir, as_json = _state_dir(options), options.format == "json"
+    messages = sys.stderr if as_json else sys.stdout
     # Whatever would keep the result from being stored is refused before the load, not after it.
     saved, sender = (None, None) if options.output or options.dry_run else _destination(options, state_dir)
     if options.output:
@@ -93,20 +104,44 @@ def _bench(options: Namespace) -> int:
         point = target.mount.point
         plan = Plan(profiles.chosen(options.profile, point), options.size, options.runtime, options.warm, options.force)
         if options.dry_run:
-            command.dry_run(host, target, plan)
+            command.dry_run(host, target, plan, as_json)
             return DONE
-        runs = command.measure(host, target, plan, state_dir, ask=not options.yes)
-    say(f"\n{figures.table(runs)}\n")
+        with contextlib.redirect_stdout(messages):
+            runs = command.measure(host, target, plan, state_dir, ask=not options.yes)
+    say(figures.as_json(point, runs) if as_json else f"\n{figures.table(runs)}\n")
     capture = _collect_aloud(host)  # Now, so that the scratch file does not count as used space.
     for name, text in result.files(point, plan, runs).items():
         capture.add_file(name, text)
-    if sender:
-        with spool.locked(state_dir, wait=True):
-            sender.push(capture)
-    else:
-        capture_files.write(capture, options.output)
-        say(f"Wrote the result to {options.output}. To send it: push --capture {shlex.quote(options.output)}")
+    with contextlib.redirect_stdout(messages):
+        if sender:
+            with spool.locked(state_dir, wait=True):
+                sender.push(capture)
+        else:
+            capture_files.write(capture, options.output)
+            say(f"Wrote the result to {options.output}. To send it: push --capture {shlex.quote(options.output)}")
     return DONE if len(runs) == len(plan.profiles) and not any(run.exit_status for run in runs) else FAILED
+
+
+def _doctor(options: Namespace) -> int:
+    host = Host(options.root, options.imds_url, options.timeout)
+    checks = doctor.examine(host, _config_dir(options), _state_dir(options))
+    say(doctor.as_json(checks) if options.format == "json" else doctor.as_text(checks))
+    return DONE if doctor.passed(checks) else FAILED
+
+
+def _upgrade(options: Namespace) -> int:
+    host, folders = Host(options.root), (_config_dir(options), _state_dir(options))
+    if options.this_file:
+        upgrade.to_this_file(host, options.sha256, *folders)
+    else:
+        saved = _enrolment(options)
+        upgrade.from_server(host, Client(saved.server, saved.ca_pem, saved.proxy), options.sha256, *folders)
+    return DONE
+
+
+def _uninstall(options: Namespace) -> int:
+    uninstall(Host(options.root), _config_dir(options), _state_dir(options), options.force)
+    return DONE
 
 
 def _destination(options: Namespace, state_dir: str) -> Tuple[config.Config, Sender]:
@@ -125,8 +160,8 @@ def _enrolment(options: Namespace) -> config.Config:
     saved = config.load(_config_dir(options))
     if saved is None:
         raise AgentError(
-            f"this host is not enrolled ({_config_dir(options)} has no {config.ACTIVE}); "
-            "run 'enrol', or give --server and an operator's --token"
+            f"this host is not enrolled ({_config_dir(options)} has no {config.ACTIVE}); run 'enrol'"
+            + (", or give --server and an operator's --token" if "server" in options else "")
             + (", or keep the result with --output" if options.command == "bench" else "")
         )
     return saved
@@ -147,7 +182,7 @@ def _state_dir(options: Namespace) -> str:
     host = Host(options.root)
     if options.state_dir:
         return str(options.state_dir)
-    needs_no_enrolment = options.command != "enrol" and (options.token or getattr(options, "output", None))
+    needs_no_enrolment = options.command in ("push", "bench") and (options.token or getattr(options, "output", None))
     if needs_no_enrolment and os.geteuid() != 0 and not host.root:
         return os.path.expanduser("~/.local/state/diskscape-agent")  # An operator's own account.
     return host.path(config.DEFAULT_STATE_DIR)

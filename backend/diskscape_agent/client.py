@@ -8,7 +8,8 @@ import http.client
 import json
 import re
 import ssl
-from typing import Any, Dict, NamedTuple, Optional
+import sys
+from typing import Any, Dict, Iterator, NamedTuple, Optional
 from urllib.parse import unquote, urlsplit
 
 from diskscape_agent import __version__, urls
@@ -16,12 +17,20 @@ from diskscape_agent.errors import AgentError, describe
 
 _SECONDS_OF_SILENCE = 60
 _MAX_ANSWER_BYTES = 1 << 16
+_MAX_DOWNLOAD_BYTES = 8 << 20
+_MAX_TOKEN_LENGTH = 4096
+_USER_AGENT = {"User-Agent": f"diskscape-agent/{__version__}"}
 _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 
 class Answer(NamedTuple):
     status: int
     body: Dict[str, Any]
+    retry_after: Optional[int] = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in (429, 503)
 
     def explain(self) -> str:
         if 300 <= self.status < 400:
@@ -48,18 +57,32 @@ class Client:
         headers = {
             "Authorization": f"Bearer {checked_token(token)}",
             "Content-Type": "application/json",
-            "User-Agent": f"diskscape-agent/{__version__}",
+            **_USER_AGENT,
         }
         if compress:
             body = gzip.compress(body)
             headers["Content-Encoding"] = "gzip"
+        with self._request("POST", f"api/v1/{route}", body, headers) as response:
+            return self._answer(response)
+
+    def download(self, name: str) -> bytes:
+        with self._request("GET", name, None, _USER_AGENT) as response:
+            if response.status != 200:
+                raise AgentError(f"cannot download {name}: {self._answer(response).explain()}")
+            return response.read(_MAX_DOWNLOAD_BYTES)
+
+    @contextlib.contextmanager
+    def _request(
+        self, method: str, path: str, body: Optional[bytes], headers: Dict[str, str]
+    ) -> Iterator[http.client.HTTPResponse]:
         try:
             with contextlib.closing(self._connection()) as connection:
                 connection.connect()
                 # A server may refuse a body before it has all of it; its answer then says why.
                 with contextlib.suppress(BrokenPipeError, ConnectionResetError, ssl.SSLEOFError):
-                    connection.request("POST", f"{self._parts.path}/api/v1/{route}", body, headers)
-                return self._answer(connection.getresponse())
+                    connection.request(method, f"{self._parts.path}/{path}", body, headers)
+                with connection.getresponse() as response:
+                    yield response
         except (OSError, http.client.HTTPException, ssl.CertificateError) as error:
             raise AgentError(self._unreachable(error)) from None
 
@@ -86,7 +109,10 @@ class Client:
             body = json.loads(response.read(_MAX_ANSWER_BYTES).decode("utf-8"))
         except ValueError:
             body = None
-        return Answer(response.status, body if isinstance(body, dict) else {})
+        seconds = re.fullmatch(r"[0-9]{1,9}", response.headers.get("Retry-After", "").strip())
+        return Answer(
+            response.status, body if isinstance(body, dict) else {}, int(seconds.group()) if seconds else None
+        )
 
     def _unreachable(self, error: Exception) -> str:
         through = f" through the proxy {self._proxy.hostname}" if self._proxy and self._tls else ""
@@ -99,6 +125,22 @@ def checked_token(token: str) -> str:
     if not re.fullmatch(r"[!-~]+", token.strip()):
         raise AgentError("the token holds spaces or other characters that no token has; copy it again")
     return token.strip()
+
+
+def read_token_file(path: str) -> str:
+    try:
+        if path == "-":
+            text = sys.stdin.readline(_MAX_TOKEN_LENGTH)
+        else:
+            with open(path, encoding="utf-8-sig") as file:
+                text = file.read(_MAX_TOKEN_LENGTH)
+    except OSError as error:
+        raise AgentError(describe(error).replace(path, "the token's file")) from None  # It may be the token itself.
+    except UnicodeError:
+        raise AgentError("the token's file is not plain text") from None
+    if not text.strip():
+        raise AgentError("no token came from standard input" if path == "-" else f"{path} is empty")
+    return checked_token(text)
 
 
 def read_ca_file(path: str) -> str:

@@ -2,71 +2,60 @@
 
 import io
 import os
-import re
 import shlex
 import sys
 import zipfile
 import zlib
-from typing import List
+from typing import Dict, List, Optional
 
-from diskscape_agent import atomic
+from diskscape_agent import atomic, units
 from diskscape_agent.console import say
+from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
 from diskscape_agent.isolation import isolated
 
 PROGRAM = "/opt/diskscape-agent/diskscape-agent.pyz"
-UNIT_FOLDER = "/etc/systemd/system"
-
-_SERVICE = """\
-[Unit]
-Description=Report this host's disk layout to Diskscape
-Wants=network-online.target
-After=network-online.target
-
-[Service]
-Type=oneshot
-ExecStart={command}
-TimeoutStartSec=14min
-TimeoutStopSec=10s
-Nice=10
-NoNewPrivileges=yes
-# Do not add PrivateTmp, ProtectSystem, ProtectHome or the like: they give the
-# service its own view of the mounts, and the agent would report that view.
-"""
-_TIMER = """\
-[Unit]
-Description=Report to Diskscape every 15 minutes
-
-[Timer]
-# In UTC, so that no hour is skipped when summer time ends.
-OnCalendar=*-*-* *:00/15:00 UTC
-RandomizedDelaySec=5min
-AccuracySec=1s
-
-[Install]
-WantedBy=timers.target
-"""
+SERVICE = f"{units.FOLDER}/{units.SERVICE_NAME}"
+TIMER = f"{units.FOLDER}/{units.TIMER_NAME}"
+CRON_FILE = "/etc/cron.d/diskscape-agent"
 
 
 def install(host: Host, config_dir: str, state_dir: str) -> None:
-    program = host.path(PROGRAM)
-    _write(program, zipapp())
-    # -I keeps PYTHONPATH and root's own site-packages out of it.
-    command = [sys.executable, "-I", program, "push", "--config-dir", config_dir, "--state-dir", state_dir]
-    if host.root:
-        command += ["--root", host.root]
+    write_files(host, config_dir, state_dir)
     if not host.has_systemd():
         say(
             "This host does not run systemd, so nothing is scheduled. To report every 15 minutes, "
-            f"put this line in /etc/cron.d/diskscape-agent:\n{_cron_line(command)}"
+            f"put this line in {CRON_FILE}:\n{cron_line(host, config_dir, state_dir)}"
         )
         return
-    service = _SERVICE.format(command=" ".join(_systemd_word(word) for word in command))
-    _write(host.path(f"{UNIT_FOLDER}/diskscape-agent.service"), os.fsencode(service))
-    _write(host.path(f"{UNIT_FOLDER}/diskscape-agent.timer"), os.fsencode(_TIMER))
-    _systemctl(host, "daemon-reload")
-    _systemctl(host, "enable", "--now", "diskscape-agent.timer")
-    say(f"Installed {program}; diskscape-agent.timer runs it every 15 minutes.")
+    systemctl(host, "daemon-reload")
+    systemctl(host, "enable", "--now", units.TIMER_NAME)
+    say(f"Installed {host.path(PROGRAM)}; {units.TIMER_NAME} runs it every 15 minutes.")
+
+
+def write_files(host: Host, config_dir: str, state_dir: str) -> bool:
+    """Says whether any of them changed."""
+    wanted: Dict[str, bytes] = {PROGRAM: zipapp()}
+    if host.has_systemd():
+        wanted[SERVICE] = os.fsencode(units.service(_push_command(host, config_dir, state_dir)))
+        wanted[TIMER] = os.fsencode(units.TIMER)
+    changed = {host.path(path): content for path, content in wanted.items() if _content(host.path(path)) != content}
+    for path, content in changed.items():
+        os.makedirs(os.path.dirname(path), 0o755, exist_ok=True)
+        atomic.write(path, content, 0o644)
+    return bool(changed)
+
+
+def check_same_folders(host: Host, config_dir: str, state_dir: str) -> None:
+    """Going by other folders than the timer's would strand the credential or the waiting reports."""
+    service = _content(host.path(SERVICE))
+    folders = os.fsencode(units.command_line(["--config-dir", config_dir, "--state-dir", state_dir]))
+    if service and folders + b" " not in service.replace(b"\n", b" "):
+        raise AgentError(f"{host.path(SERVICE)} uses other folders; give the --config-dir and --state-dir named there")
+
+
+def folder_options(host: Host, config_dir: str, state_dir: str) -> List[str]:
+    return ["--config-dir", config_dir, "--state-dir", state_dir] + (["--root", host.root] if host.root else [])
 
 
 def zipapp() -> bytes:
@@ -77,33 +66,37 @@ def zipapp() -> bytes:
         with open(container, "rb") as file:
             return file.read()
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("__main__.py", "from diskscape_agent.cli import main\n\nmain()\n")
-        for folder, _, names in os.walk(package):
-            for path in sorted(os.path.join(folder, name) for name in names if name.endswith(".py")):
-                with open(path, "rb") as file:
-                    archive.writestr(os.path.relpath(path, container), file.read())
+    with zipfile.ZipFile(packed, "w") as archive:
+
+        def add(name: str, source: bytes) -> None:
+            archive.writestr(zipfile.ZipInfo(name), source, zipfile.ZIP_DEFLATED)  # Undated, so always the same bytes.
+
+        add("__main__.py", b"from diskscape_agent.cli import main\n\nmain()\n")
+        paths = (os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names)
+        for path in sorted(path for path in paths if path.endswith(".py")):
+            with open(path, "rb") as file:
+                add(os.path.relpath(path, container), file.read())
     return packed.getvalue()
 
 
-def _write(path: str, content: bytes) -> None:
-    os.makedirs(os.path.dirname(path), 0o755, exist_ok=True)
-    atomic.write(path, content, 0o644)
-
-
-def _systemctl(host: Host, *arguments: str) -> None:
+def systemctl(host: Host, *arguments: str) -> None:
     isolated(lambda: host.run("systemctl", *arguments).checked(), max(host.timeout, 90))
 
 
-def _systemd_word(word: str) -> str:
-    if re.fullmatch(r"[\w./-]+", word):
-        return word
-    for special, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%"), ("$", "$$")):
-        word = word.replace(special, escaped)
-    return f'"{word}"'
-
-
-def _cron_line(command: List[str]) -> str:
+def cron_line(host: Host, config_dir: str, state_dir: str) -> str:
     minute = zlib.crc32(os.fsencode(os.uname().nodename)) % 15  # Spreads a landscape over the quarter of an hour.
-    words = " ".join(shlex.quote(word) for word in command).replace("%", "\\%")
+    words = " ".join(shlex.quote(word) for word in _push_command(host, config_dir, state_dir)).replace("%", "\\%")
     return f"{minute}-59/15 * * * * root {words} >/dev/null"
+
+
+def _push_command(host: Host, config_dir: str, state_dir: str) -> List[str]:
+    # -I keeps PYTHONPATH and root's own site-packages out of it.
+    return [sys.executable, "-I", host.path(PROGRAM), "push", *folder_options(host, config_dir, state_dir)]
+
+
+def _content(path: str) -> Optional[bytes]:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None

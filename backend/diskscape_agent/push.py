@@ -15,6 +15,14 @@ _DELIVERED = (200, 201)
 _NEVER_ACCEPTED = (413, 422)
 _CONFLICT = 409
 
+HOST_SECRET_PREFIX = "dsa_"
+ENROL_AGAIN = 'Enrol again, with a new token from the dashboard\'s "Add host" page'
+
+
+def ask_about_credential(client: Client, secret: str) -> Answer:
+    """The server checks the sender before the body, so an empty report gets 422 if the secret is in force."""
+    return client.post("reports", secret, {})
+
 
 def host_spool(state_dir: str) -> Spool:
     return Spool(os.path.join(state_dir, "spool"))
@@ -45,7 +53,7 @@ class Sender:
             self._send_backlog(path)
             answer = self._send(newest, path)
             if answer.status not in _DELIVERED + _NEVER_ACCEPTED:
-                raise AgentError(answer.explain())
+                raise AgentError(self._why_it_waits(answer))
         except AgentError as error:
             count = len(self.waiting.paths())
             raise AgentError(f"{error}. Reports waiting in {self.waiting.folder}: {count}") from None
@@ -81,7 +89,7 @@ class Sender:
             if answer.status in _DELIVERED:
                 say(f"Sent the waiting report from {earlier.get('collected_at')}.")
             elif answer.status not in _NEVER_ACCEPTED:
-                raise AgentError(answer.explain())
+                raise AgentError(self._why_it_waits(answer))
 
     def _send(self, body: report.Report, path: Optional[str]) -> Answer:
         answer = self.client.post("reports", self.token, {**body, "sent_at": timestamp()}, compress=True)
@@ -90,6 +98,13 @@ class Sender:
         elif answer.status in _DELIVERED and path:
             atomic.remove(path)
         return answer
+
+    def _why_it_waits(self, answer: Answer) -> str:
+        if answer.is_busy:
+            return f"{answer.explain()}. It is busy or briefly away, so the next run will try again"
+        if answer.status == 401 and self.token.startswith(HOST_SECRET_PREFIX):
+            return f"this host's credential was revoked or replaced ({answer.explain()}). {ENROL_AGAIN}"
+        return answer.explain()
 
     def _set_aside(self, path: Optional[str], why: str) -> None:
         where = f" and is kept as {self.rejected.take_over(path)}" if path else ""

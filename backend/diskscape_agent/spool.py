@@ -52,9 +52,7 @@ class Spool:
 
     def trim(self) -> int:
         """Drop the oldest reports beyond the limits, and say how many."""
-        for name in self._names():
-            if name.startswith(atomic.TEMPORARY_PREFIX):  # Left by a run that was killed while writing.
-                atomic.remove(os.path.join(self.folder, name))
+        self._remove_unfinished()
         kept = size = dropped = 0
         for path in reversed(self.paths()):
             status = os.stat(path)
@@ -68,8 +66,14 @@ class Spool:
         return dropped
 
     def clear(self) -> None:
+        self._remove_unfinished()
         for path in self.paths():
             atomic.remove(path)
+
+    def _remove_unfinished(self) -> None:
+        for name in self._names():
+            if name.startswith(atomic.TEMPORARY_PREFIX):  # Left by a run that was killed while writing.
+                atomic.remove(os.path.join(self.folder, name))
 
     def _names(self) -> List[str]:
         return sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else []

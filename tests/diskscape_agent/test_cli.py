@@ -1,15 +1,17 @@
 import os
+import re
 import subprocess
 import sys
+from unittest import mock
 
-from diskscape_agent import __version__, install
+from diskscape_agent import __version__, arguments, install
 from tests.diskscape_agent.fake_host import HostTestCase
 from tests.diskscape_agent.stand_ins import StandIn
 
 
 class UsageTest(HostTestCase):
     def test_bad_usage_is_explained_without_repeating_a_secret(self):
-        for words, *arguments in (
+        for words, *given in (
             ("--output", "collect"),
             ("empty", "collect", "--output", ""),
             ("seconds", "push", "--timeout", "nan"),
@@ -22,9 +24,17 @@ class UsageTest(HostTestCase):
             ("must look like", "push", "--imds-url", "file:///etc"),
             ("password", "push", "--server", "https://u:hunter2@127.0.0.1"),
             ("copy it again", "push", "--token", "hunter2\nX: y"),
+            ("No such file", "push", "--token-file", "hunter2"),
+            ("64 digits", "upgrade", "--sha256", "abc"),
         ):
-            with self.subTest(arguments):
-                self.assertNotIn("hunter2", self.fails(2, words, *arguments).err)
+            with self.subTest(given):
+                self.assertNotIn("hunter2", self.fails(2, words, *given).err)
+
+    def test_every_example_in_the_help_is_good_usage(self):
+        self.patch(mock.patch.object(arguments, "read_token_file", str))
+        for command in ("collect", "enrol", "push", "bench", "doctor", "upgrade", "uninstall"):
+            examples = re.findall(r"(?m)^  diskscape-agent ([^<\n]+)", self.succeeds(command, "--help").out)
+            self.assertEqual({arguments.parse(example.split()).command for example in examples}, {command})
 
 
 class ZipappTest(HostTestCase):

@@ -1,7 +1,9 @@
+import io
 import json
 import os
 import stat
 import subprocess
+from unittest import mock
 
 from tests.diskscape_agent.fake_host import DMI_UUID, HostTestCase
 from tests.diskscape_agent.stand_ins import HANG_UP, StandIn
@@ -118,3 +120,32 @@ class EnrolTest(HostTestCase):
             self.write(CONFIG, text)
             self.fails(1, "is damaged", "push")
         self.succeeds(*self.enrol)
+
+    def test_the_token_can_come_from_a_file_or_standard_input(self):
+        os.environ["DISKSCAPE_ENROLMENT_TOKEN"] = "dse_overruled"
+        self.write("/token", "\ufeffdse_file\r\n")
+        self.patch(mock.patch("sys.stdin", io.StringIO("dse_piped\n")))
+        for source in (self.root + "/token", "-"):
+            self.succeeds("enrol", "--server", self.server.url, "--no-timer", "--token-file", source)
+        sent = [request.headers["Authorization"] for request in self.server.sent("enrolments")]
+        self.assertEqual(sent, ["Bearer dse_file", "Bearer dse_piped"])
+        self.fails(2, "no token came", "enrol", "--server", self.server.url, "--token-file", "-")
+
+    def test_a_revoked_credential_is_named_and_enrolling_again_makes_a_new_one(self):
+        self.succeeds(*self.enrol)
+        self.server.answers = [(401, {})] * 2
+        self.assertIn("Enrol again", self.fails(1, "credential was revoked", "push").err)
+        self.succeeds(*self.enrol)
+        old, new = self.secrets()
+        self.assertNotEqual(old, new)
+        waiting_and_newest = [report.headers["Authorization"] for report in self.server.sent("reports")[-2:]]
+        self.assertEqual(waiting_and_newest, [f"Bearer {new}"] * 2)
+
+    def test_it_waits_as_long_as_a_busy_server_asks_but_not_for_ever(self):
+        sleep = self.patch(mock.patch("diskscape_agent.enrol.time")).sleep
+        self.server.answers = [(429, {}, {"Retry-After": "3600"})] + [(429, {}, {"Retry-After": "1"})] * 6
+        self.fails(1, "429", *self.enrol)
+        self.fails(1, "429", *self.enrol)
+        self.server.answers = [(429, {}, {"Retry-After": "7"}), (503, {}, {"Retry-After": "30"})]
+        self.succeeds(*self.enrol)
+        self.assertEqual([call[0][0] for call in sleep.call_args_list], [1] * 5 + [7, 30])

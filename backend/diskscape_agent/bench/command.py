@@ -1,5 +1,6 @@
 """The order of a benchmark: check, ask, check again, run."""
 
+import json
 from typing import List
 
 from diskscape_agent import spool
@@ -24,13 +25,21 @@ def measure(host: Host, volume: Volume, plan: Plan, state_dir: str, ask: bool) -
         return runner.run_all(host, volume, plan, program, state_dir)
 
 
-def dry_run(host: Host, volume: Volume, plan: Plan) -> None:
-    say("\n\n".join(jobs.build(profile, plan, scratch_folder.ENTRY).text.rstrip() for profile in plan.profiles))
+def dry_run(host: Host, volume: Volume, plan: Plan, as_json: bool) -> None:
+    texts = [jobs.build(profile, plan, scratch_folder.ENTRY).text.rstrip() for profile in plan.profiles]
+    obstacles = []
     for check in (lambda: _find_tool(host, plan), lambda: _check(host, volume, plan)):
         try:
             check()
         except AgentError as error:
-            warn(f"a real run would stop: {error}")
+            obstacles.append(str(error))
+    if as_json:
+        runs = [{"profile": profile.name, "job": texts[number]} for number, profile in enumerate(plan.profiles)]
+        say(json.dumps({"mount": volume.mount.point, "runs": runs, "would_stop": obstacles}, indent=2))
+        return
+    say("\n\n".join(texts))
+    for obstacle in obstacles:
+        warn(f"a real run would stop: {obstacle}")
 
 
 def _find_tool(host: Host, plan: Plan) -> str:

@@ -29,6 +29,19 @@ def table(runs: List[Run]) -> str:
     return "\n".join(lines)
 
 
+def as_json(mount: str, runs: List[Run]) -> str:
+    described = [
+        {
+            "profile": run.profile.name,
+            "exit_status": run.exit_status,
+            "error": _complaint(run) if run.exit_status else None,
+            "figures": [] if run.exit_status else [figures._asdict() for figures in _read(run)],
+        }
+        for run in runs
+    ]
+    return json.dumps({"mount": mount, "runs": described}, indent=2)
+
+
 def _row(name: str, figures: Figures) -> str:
     rates = (f"{figures.bytes_per_second / unit:,.1f}" for unit in (1e6, MIB))
     latencies = ("-" if ms is None else f"{ms:,.2f}" for ms in (figures.median_ms, figures.p99_ms))

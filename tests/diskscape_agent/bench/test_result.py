@@ -40,6 +40,18 @@ class SendingTest(VolumeTestCase):
         run = {"file": "fio/01-iops.json", "profile": "iops", "tool": "fio", "warm": False, "exit_status": 0}
         self.assertEqual(index, {"format": 1, "mount": DATA, "forced": False, "size_bytes": SIZE, "runs": [run]})
 
+    def test_with_format_json_standard_output_holds_only_json(self):
+        run = self.succeeds(*self.bench("--format", "json", output=False))
+        read = {"direction": "read", "iops": 500, "bytes_per_second": 4096000, "median_ms": None, "p99_ms": None}
+        runs = [{"profile": "iops", "exit_status": 0, "error": None, "figures": [read]}]
+        self.assertEqual(json.loads(run.out), {"mount": DATA, "runs": runs})
+        self.assertIn("Sent the report", run.err)
+
+        os.unlink(self.root + "/bin/fio")
+        planned = json.loads(self.succeeds(*self.bench("--format", "json", "--dry-run")).out)
+        self.assertIn("rw=randread", planned["runs"][0]["job"])
+        self.assertIn("fio is not installed", planned["would_stop"][0])
+
     def test_it_waits_in_the_spool_for_the_next_push(self):
         self.server.answers = [(503, {})]
         self.assertIn("iops ", self.fails(1, "Reports waiting", *self.bench(output=False)).out)
