@@ -3,7 +3,19 @@
 import sqlite3
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Executable, Insert, Update, create_engine, event, func, select
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Executable,
+    Insert,
+    Text,
+    Update,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
@@ -13,6 +25,7 @@ from diskscape.server.settings import Settings
 
 READ_ONLY = "diskscape_read_only"
 _BUSY_SECONDS = 30
+_LOCK = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name", type_=Text), 0)))
 
 
 def connect(settings: Settings) -> Engine:
@@ -47,7 +60,7 @@ def is_postgresql(db: Session) -> bool:
 def lock(db: Session, name: str) -> None:
     """Holds a named lock until the transaction ends. SQLite runs one writer at a time anyway."""
     if is_postgresql(db):
-        db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+        db.execute(_LOCK, {"name": name})
 
 
 def upsert(db: Session | str, table: type[Base]) -> postgresql.Insert | sqlite.Insert:

@@ -1,7 +1,7 @@
 """Tables of current status, which pages read, and of the history behind it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -197,14 +197,22 @@ def space_figures(usage: Iterable[Usage]) -> JsonObject:
     return {row.mount: [row.used_bytes, row.available_bytes, row.size_bytes] for row in rows}
 
 
-def space_readings(db: Session, host_id: int, since: datetime, until: datetime) -> dict[str, list[SpaceReading]]:
-    """By mount point, oldest first."""
+def space_samples(db: Session, host_id: int, since: datetime, until: datetime) -> Sequence[tuple[datetime, JsonObject]]:
+    """Oldest first."""
     samples = select(SpaceSample.at, SpaceSample.bytes_by_mount).where(
         SpaceSample.host_id == host_id, SpaceSample.at.between(since, until)
     )
+    return db.execute(samples.order_by(SpaceSample.at)).all()
+
+
+def by_mount(samples: Iterable[tuple[datetime, JsonObject]]) -> dict[str, list[SpaceReading]]:
     readings = defaultdict(list)
-    for at, by_mount in db.execute(samples.order_by(SpaceSample.at)):
-        for mount, (used, available, _) in by_mount.items():
+    for at, figures in samples:
+        for mount, (used, available, _) in figures.items():
             if available is not None:
                 readings[mount].append(SpaceReading(at, used, available))
     return dict(readings)
+
+
+def space_readings(db: Session, host_id: int, since: datetime, until: datetime) -> dict[str, list[SpaceReading]]:
+    return by_mount(space_samples(db, host_id, since, until))

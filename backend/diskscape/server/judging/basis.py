@@ -1,15 +1,15 @@
 """Gathers what the core needs to judge a host, apart from the report itself."""
 
 import hashlib
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.capture import Capture
-from diskscape.core.forecast import WINDOW
 from diskscape.core.judge import Judgement, judge
 from diskscape.core.levels import Environment
 from diskscape.core.past import Memory, Past, Peer
@@ -20,15 +20,28 @@ from diskscape.server.benchmarks import runs
 from diskscape.server.db.azure import Vm
 from diskscape.server.db.history import outage_ended_at
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import HostState, Membership, space_readings
+from diskscape.server.db.judging import HostState, Membership
 from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import systems
+from diskscape.server.judging.history import space_to_judge
 from diskscape.server.policy import corrections, versions
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import REPORT_INTERVAL
 
 MEMORY = TypeAdapter(Memory)
+_OUTSIDE_PRODUCTION = select(System.sid, System.environment).where(
+    System.landscape == bindparam("landscape"), System.environment != "production"
+)
+_NODES = select(Membership.host_id).where(
+    Membership.system_id.in_(bindparam("systems")), func.json_array_length(Membership.databases) > 0
+)
+_PEERS = (
+    select(Host.id, Host.name, HostState.reported_at, HostState.memory)
+    .join(HostState)
+    .where(Host.id.in_(_NODES), Host.id != bindparam("host"))
+    .order_by(Host.id)
+)
 
 
 @dataclass(frozen=True)
@@ -40,26 +53,34 @@ class Instructions:
     policy: Policy
     policy_version: int
 
-    @classmethod
-    def load(cls, db: Session, host: Host) -> "Instructions":
-        outside_production = select(System.sid, System.environment).where(
-            System.landscape == host.landscape, System.environment != "production"
-        )
-        version, policy = versions.in_force(db)
-        corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
-        return cls(corrected, dict(db.execute(outside_production).all()), policy, version)
-
-    def digest(self, db: Session, host_id: int) -> str:
-        """It moves when a finding may close for another reason than a cure."""
-        sids = systems.memberships(db, host_id)
+    def digest(self, sids: Container[str]) -> str:
+        """It moves when a finding of a host with these SIDs may close for another reason than a cure."""
         environments = sorted(item for item in self.environments.items() if item[0] in sids)
         extras = filter(None, [self.policy_version, environments])
         return hashlib.sha256("".join(map(repr, [self.corrections, *extras])).encode()).hexdigest()
 
 
-def judge_report(
-    db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, told: Instructions
-) -> Judgement:
+@dataclass(frozen=True)
+class Dossier:
+    """A host as it stood before this judging."""
+
+    host: Host
+    state: HostState
+    memory: Memory
+    members: dict[str, Membership]
+    told: Instructions
+
+    @classmethod
+    def load(cls, db: Session, host: Host, state: HostState) -> "Dossier":
+        version, policy = versions.in_force(db)
+        corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
+        environments = dict(db.execute(_OUTSIDE_PRODUCTION, {"landscape": host.landscape}).all())
+        told = Instructions(corrected, environments, policy, version)
+        return cls(host, state, memory_of(state), systems.memberships(db, host.id), told)
+
+
+def judge_report(db: Session, runtime: Runtime, dossier: Dossier, report: Report, capture: Capture) -> Judgement:
+    host, told = dossier.host, dossier.told
     return judge(
         capture,
         runtime.now(),
@@ -71,7 +92,7 @@ def judge_report(
         landscape=host.landscape,
         hostname=report.hostname,
         runs=runs.of_host(db, host.id),
-        past=_past(db, host, report, runtime.now()),
+        past=_past(db, dossier, report, runtime.now()),
     )
 
 
@@ -79,31 +100,26 @@ def memory_of(state: HostState) -> Memory:
     return MEMORY.validate_python(state.memory or {})
 
 
-def _past(db: Session, host: Host, report: Report, now: datetime) -> Past:
+def _past(db: Session, dossier: Dossier, report: Report, now: datetime) -> Past:
+    host, heard_at = dossier.host, dossier.host.heard_at or report.received_at
+    # Only the reasons for a silence need these.
+    is_late = now > heard_at + REPORT_INTERVAL
     return Past(
         name=report.hostname,
-        heard_at=host.heard_at or report.received_at,
+        heard_at=heard_at,
         interval=REPORT_INTERVAL,
         has_agent=host.origin == "agent",
-        outage_ended_at=outage_ended_at(db, now),
-        power_state=db.scalar(select(Vm.power_state).where(Vm.resource_id == host.resource_id)),
-        memory=memory_of(db.get_one(HostState, host.id)),
-        space=space_readings(db, host.id, report.collected_at - WINDOW, report.collected_at),
-        peers=_peers(db, host.id),
+        outage_ended_at=outage_ended_at(db, now) if is_late else None,
+        power_state=db.scalar(select(Vm.power_state).where(Vm.resource_id == host.resource_id)) if is_late else None,
+        memory=dossier.memory,
+        space=space_to_judge(db, host.id, report.collected_at),
+        peers=_peers(db, host.id, [member.system_id for member in dossier.members.values() if member.databases]),
     )
 
 
-def _peers(db: Session, host_id: int) -> tuple[Peer, ...]:
-    """The other hosts on which one of its databases is installed."""
-    has_database = func.json_array_length(Membership.databases) > 0
-    own = select(Membership.system_id).where(Membership.host_id == host_id, has_database)
-    nodes = select(Membership.host_id).where(Membership.system_id.in_(own), has_database)
-    rows = db.execute(
-        select(Host.id, Host.name, HostState.reported_at, HostState.memory)
-        .join(HostState)
-        .where(Host.id.in_(nodes), Host.id != host_id)
-        .order_by(Host.id)
-    )
+def _peers(db: Session, host_id: int, system_ids: list[int]) -> tuple[Peer, ...]:
+    """The other hosts on which a database of these systems is installed."""
+    rows = db.execute(_PEERS, {"host": host_id, "systems": system_ids}) if system_ids else ()
     return tuple(
         Peer(name, reported_at, MEMORY.validate_python(memory or {}), is_older=peer_id < host_id)
         for peer_id, name, reported_at, memory in rows

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.judge import Judgement
@@ -21,6 +21,7 @@ _LACKING = {
     "folders": "the folder listing showed this fault, and the latest report has no complete listing",
 }
 _DETAIL = ("summary", "expected", "observed", "luns", "sids", "source")
+_OPEN = select(Finding).where(Finding.host_id == bindparam("host"), Finding.closed_at.is_(None)).order_by(Finding.id)
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,7 @@ class Occasion:
 
 
 def open_findings(db: Session, host_id: int) -> list[Finding]:
-    return list(
-        db.scalars(select(Finding).where(Finding.host_id == host_id, Finding.closed_at.is_(None)).order_by(Finding.id))
-    )
+    return list(db.scalars(_OPEN, {"host": host_id}))
 
 
 def counting(findings: Iterable[Finding]) -> list[Severity]:
@@ -52,9 +51,10 @@ def by_identity(judgement: Judgement) -> dict[tuple[str, str], Outcome]:
     return {(rule, outcome.subject.key): outcome for rule, outcome in judgement}
 
 
-def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasion) -> None:
-    outcomes = by_identity(judgement)
-    for finding in open_findings(db, host_id):
+def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasion) -> list[Finding]:
+    """Returns the findings that are open afterwards."""
+    outcomes, touched = by_identity(judgement), open_findings(db, host_id)
+    for finding in touched:
         outcome = outcomes.pop((finding.rule, finding.subject), None)
         finding.held_reason = held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
         if finding.held_reason:
@@ -74,7 +74,10 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
             finding.opened_at = finding.changed_at = occasion.at
             _describe(finding, outcome, outcome.fault)
             _record(db, finding, "opened", occasion)
-    apply_waivers(db, host_id, occasion.now)
+            touched.append(finding)
+    if touched:
+        apply_waivers(db, host_id, occasion.now)
+    return [finding for finding in touched if not finding.closed_at]
 
 
 def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:

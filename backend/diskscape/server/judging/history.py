@@ -1,34 +1,48 @@
 """Keeps a snapshot per configuration, the SIDs that a host has carried, and used space as a time series."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from itertools import groupby
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.changes import changes, sids_concerned
 from diskscape.core.configuration import configuration
+from diskscape.core.forecast import WINDOW, SpaceReading
 from diskscape.core.judge import Judgement
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.history import Stay
-from diskscape.server.db.judging import Finding, FindingEvent, Membership, Snapshot, SpaceSample, space_figures
+from diskscape.server.db.judging import (
+    Finding,
+    FindingEvent,
+    Membership,
+    Snapshot,
+    SpaceSample,
+    by_mount,
+    space_figures,
+    space_samples,
+)
 from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 
 FULL_DETAIL_FOR = timedelta(days=7)
+_DAY = timedelta(days=1)
+_LATEST = select(Snapshot).where(Snapshot.host_id == bindparam("host")).order_by(Snapshot.id.desc()).limit(1)
 
 
 def record_snapshot(
     db: Session, report: Report, judgement: Judgement, topology: JsonObject, at: datetime, cause: str
-) -> bool:
-    """Returns whether the configuration changed. Call it after the findings are recorded and before the systems are."""
-    latest = db.scalar(select(Snapshot).where(Snapshot.host_id == report.host_id).order_by(Snapshot.id.desc()).limit(1))
+) -> None:
+    """Call it after the findings are recorded and before the systems are."""
+    latest = db.scalar(_LATEST, {"host": report.host_id})
     earlier = latest.configuration if latest else {}
     report.keep = report.keep or _moved_a_finding(db, report, at)
     at = max(at, latest.at) if latest else at
     _record_stays(db, report.host_id, judgement.topology.sids, at)
     if (current := configuration(judgement, earlier)) == earlier:
-        return False
+        return
     report.keep = True
     snapshot = Snapshot(
         host_id=report.host_id, report_id=report.id, at=at, cause=cause, configuration=current, topology=topology
@@ -41,7 +55,6 @@ def record_snapshot(
             snapshot.news, snapshot.sids = "changed", sids_concerned(found)
             snapshot.changes = [asdict(change) for change in found]
     db.add(snapshot)
-    return True
 
 
 def _moved_a_finding(db: Session, report: Report, at: datetime) -> bool:
@@ -72,3 +85,23 @@ def record_space(db: Session, report: Report, judgement: Judgement, now: datetim
     earlier_today = db.scalar(select(SpaceSample.id).where(of_host, SpaceSample.at.between(midnight, at)).limit(1))
     db.add(SpaceSample(host_id=report.host_id, at=at, first_of_day=not earlier_today, bytes_by_mount=usage))
     db.execute(delete(SpaceSample).where(of_host, SpaceSample.at < now - FULL_DETAIL_FOR, ~SpaceSample.first_of_day))
+
+
+def space_to_judge(db: Session, host_id: int, until: datetime) -> dict[str, list[SpaceReading]]:
+    """The last day in full. Of each day before it, the forecast reads only the peak and the time of the last sample."""
+    samples = []
+    for age, group in groupby(
+        space_samples(db, host_id, until - WINDOW, until), lambda each: (until - each[0]) // _DAY
+    ):
+        day = list(group)
+        samples += day if age < 1 else [(day[-1][0], _peaks(figures for _, figures in day))]
+    return by_mount(samples)
+
+
+def _peaks(samples: Iterable[JsonObject]) -> JsonObject:
+    peaks: JsonObject = {}
+    for sample in samples:
+        for mount, figures in sample.items():
+            if figures[1] is not None and (mount not in peaks or figures[0] > peaks[mount][0]):
+                peaks[mount] = figures
+    return peaks

@@ -13,7 +13,7 @@ from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
 from diskscape.server.db.reports import Report
 from diskscape.server.judging import findings
-from diskscape.server.judging.basis import Instructions, judge_report
+from diskscape.server.judging.basis import Dossier, judge_report
 from diskscape.server.reports.store import capture_of
 from diskscape.server.runtime import Runtime
 
@@ -45,8 +45,9 @@ def changes_under(
 ) -> tuple[list[FindingChange], StatusChange | None]:
     state = db.get_one(HostState, host.id)
     report = db.get_one(Report, state.report_id)
-    told = replace(Instructions.load(db, host), policy=policy)
-    judgement = judge_report(db, runtime, host, report, capture_of(report), told)
+    dossier = Dossier.load(db, host, state)
+    dossier = replace(dossier, told=replace(dossier.told, policy=policy))
+    judgement = judge_report(db, runtime, dossier, report, capture_of(report))
     fates = list(_fates(db, host, judgement))
     counting = (fate.after for fate, stays_waived in fates if fate.after and not stays_waived)
     status = status_of(counting, blind=any(outcome.blinds for _, outcome in judgement))

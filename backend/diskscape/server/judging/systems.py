@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import BindParameter, bindparam, delete, select
+from sqlalchemy.orm import Session, defer
 
 from diskscape.core.judge import STATUS_RANK, Judgement, status_of
 from diskscape.server.db.engine import lock, upsert
@@ -14,15 +14,37 @@ from diskscape.server.db.policy import System
 
 NO_DATABASE = "no database volume was found on its hosts; name its database system, or mark it application-only"
 _SID_FILES = ("sap-folders.json", "sapservices.txt", "fstab.txt")
+# Every judging runs these, and making a statement costs more than running it.
+_MEMBERSHIPS = select(System.sid, Membership).join(System).where(Membership.host_id == bindparam("host"))
+_LINKS = select(FindingSystem).join(Finding).where(Finding.host_id == bindparam("host"))
+_IDS: BindParameter[list[int]] = bindparam("ids", expanding=True)
+_AFFECTED = select(System.id).where(System.id.in_(_IDS) | System.database_system_id.in_(_IDS)).order_by(System.id)
+_MEMBERS = select(Membership, Host.name).join(Host).where(Membership.system_id.in_(_IDS)).order_by(Host.name, Host.id)
+_LINKED = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(_IDS))
+_SEVERITIES = select(Finding.severity, Finding.waived).where(Finding.id.in_(_LINKED))
+_WITH_STATE = (
+    select(System, SystemState)
+    .outerjoin(SystemState)
+    .where(System.id == bindparam("id"))
+    .options(defer(SystemState.oldest_report_at))
+    .execution_options(populate_existing=True)
+)
 
 
 def memberships(db: Session, host_id: int) -> dict[str, Membership]:
-    return dict(db.execute(select(System.sid, Membership).join(System).where(Membership.host_id == host_id)).all())
+    return dict(db.execute(_MEMBERSHIPS, {"host": host_id}).all())
 
 
-def assign(db: Session, host: Host, judgement: Judgement, findings: list[Finding], policy_changed: bool) -> set[int]:
-    """Returns the systems that the host belongs to, and those that it has just left."""
-    topology, earlier = judgement.topology, memberships(db, host.id)
+def assign(
+    db: Session,
+    host: Host,
+    earlier: dict[str, Membership],
+    judgement: Judgement,
+    findings: list[Finding],
+    policy_changed: bool,
+) -> dict[str, Membership]:
+    """Returns the host's memberships as they are now."""
+    topology = judgement.topology
     # A SID that is no longer seen is gone only if nothing that could show it is missing.
     doubt = None if policy_changed else _sid_doubt(judgement)
     sids = {*topology.sids, *(earlier if doubt else ()), *(sid for finding in findings for sid in finding.view["sids"])}
@@ -39,7 +61,7 @@ def assign(db: Session, host: Host, judgement: Judgement, findings: list[Finding
     for sid in earlier.keys() - sids:
         db.delete(earlier[sid])
     _link_findings(db, host, findings, {sid: member.system_id for sid, member in current.items()})
-    return {member.system_id for member in (*earlier.values(), *current.values())}
+    return current
 
 
 def leave(db: Session, host_id: int) -> set[int]:
@@ -67,7 +89,7 @@ def _system_id(db: Session, landscape: str, sid: str) -> int:
 def _link_findings(db: Session, host: Host, findings: list[Finding], systems: dict[str, int]) -> None:
     """A finding that belongs to no SID counts for every system on the host."""
     wanted = {(systems[sid], finding.id) for finding in findings for sid in finding.view["sids"] or systems}
-    for link in db.scalars(select(FindingSystem).join(Finding).where(Finding.host_id == host.id)).all():
+    for link in db.scalars(_LINKS, {"host": host.id}).all():
         if (link.system_id, link.finding_id) in wanted:
             wanted.remove((link.system_id, link.finding_id))
         else:
@@ -77,42 +99,27 @@ def _link_findings(db: Session, host: Host, findings: list[Finding], systems: di
 
 def summarise(db: Session, system_ids: Iterable[int]) -> None:
     """Updates these systems and those that name one of them as their database."""
-    ids = list(system_ids)
-    affected = select(System.id).where(System.id.in_(ids) | System.database_system_id.in_(ids)).order_by(System.id)
-    for system_id in db.scalars(affected).all():
+    for system_id in db.scalars(_AFFECTED, {"ids": list(system_ids)}).all():
         # Under the lock, the last of two hosts judged at once sees the other's result.
         lock(db, f"system:{system_id}")
-        _summarise(db, db.get_one(System, system_id, populate_existing=True))
+        _summarise(db, *db.execute(_WITH_STATE, {"id": system_id}).one())
 
 
-def _summarise(db: Session, system: System) -> None:
-    members = db.execute(
-        select(Membership, Host.name)
-        .join(Host, Host.id == Membership.host_id)
-        .where(Membership.system_id.in_(system.included_ids))
-        .order_by(Host.name, Host.id)
-    ).all()
+def _summarise(db: Session, system: System, state: SystemState | None) -> None:
+    members = db.execute(_MEMBERS, {"ids": system.included_ids}).all()
     if not any(member.system_id == system.id for member, _ in members):
-        db.execute(delete(SystemState).where(SystemState.system_id == system.id))
+        if state:
+            db.delete(state)
         return
-    linked = select(FindingSystem.finding_id).where(FindingSystem.system_id.in_(system.included_ids))
-    found = db.execute(select(Finding.severity, Finding.waived).where(Finding.id.in_(linked))).all()
+    found = db.execute(_SEVERITIES, {"ids": system.included_ids}).all()
     severities = Counter(severity for severity, waived in found if not waived)
     reason = next((f"{name}: {member.blind_reason}" for member, name in members if member.blind_reason), None)
     if not reason and not system.application_only and not any(member.has_database_volume for member, _ in members):
         reason = NO_DATABASE
-    status = status_of(severities, blind=reason is not None)
-    db.merge(
-        SystemState(
-            system_id=system.id,
-            status=status,
-            status_rank=STATUS_RANK[status],
-            unknown_reason=reason,
-            databases=" ".join(sorted({database for member, _ in members for database in member.databases})),
-            host_names="\n".join({member.host_id: name for member, name in members}.values()),
-            critical=severities["critical"],
-            warning=severities["warning"],
-            info=severities["info"],
-            waived=len(found) - severities.total(),
-        )
-    )
+    state = state or SystemState(system_id=system.id)
+    state.status, state.unknown_reason = status_of(severities, blind=reason is not None), reason
+    state.status_rank, state.waived = STATUS_RANK[state.status], len(found) - severities.total()
+    state.critical, state.warning, state.info = severities["critical"], severities["warning"], severities["info"]
+    state.databases = " ".join(sorted({database for member, _ in members for database in member.databases}))
+    state.host_names = "\n".join({member.host_id: name for member, name in members}.values())
+    db.add(state)

@@ -5,8 +5,8 @@ import json
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, delete, select
+from sqlalchemy.orm import Session, undefer
 
 from diskscape.core.capture import Capture
 from diskscape.core.evidence import read_identity
@@ -22,6 +22,13 @@ from diskscape.server.runtime import Runtime
 
 # Longer than an agent keeps a report in its spool.
 RECEIPT_LIFETIME = timedelta(days=14)
+_UNJUDGED = (
+    select(Report)
+    .where(Report.host_id == bindparam("host"), Report.judged_at.is_(None))
+    .order_by(Report.collected_at, Report.id)
+    .limit(2)
+    .options(undefer(Report.body))
+)
 
 
 class Receipt(NamedTuple):
@@ -65,13 +72,14 @@ def capture_of(report: Report) -> Capture:
     return Capture(body.get("files", {}), body.get("errors", {}))
 
 
-def next_unjudged(db: Session, host_id: int) -> Report | None:
-    waiting = select(Report).where(Report.host_id == host_id, Report.judged_at.is_(None))
-    return db.scalar(waiting.order_by(Report.collected_at, Report.id).limit(1))
+def oldest_unjudged(db: Session, host_id: int) -> list[Report]:
+    """Two at most: the next one, and whether there are more."""
+    return list(db.scalars(_UNJUDGED, {"host": host_id}))
 
 
 def thin(db: Session, superseded: Report, now: datetime) -> None:
     if not superseded.keep:
         superseded.body = None
     receipts = (Report.host_id == superseded.host_id, Report.body.is_(None))
-    db.execute(delete(Report).where(*receipts, Report.received_at < now - RECEIPT_LIFETIME))
+    expired = delete(Report).where(*receipts, Report.received_at < now - RECEIPT_LIFETIME)
+    db.execute(expired.execution_options(synchronize_session=False))
