@@ -1,0 +1,55 @@
+"""Runs the benchmarks, and prints them as the table of docs/performance.md."""
+
+import argparse
+import importlib
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.benchmarks import alerting, intake, pages, storage, sweep
+from tests.benchmarks.stack import running, say
+from tests.support.services import Postgres
+
+ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
+ON_A_LANDSCAPE = ["sweep", "pages", "intake", "alerting"]
+EVERY = [*ON_A_LANDSCAPE, "storage", *ALONE]
+SMALL = 50
+
+
+def measurements(options, folder):
+    wanted = options.only or EVERY
+    with Postgres() as postgres, ExitStack() as cleanups:
+        if set(wanted) & set(ON_A_LANDSCAPE):
+            large = cleanups.enter_context(running(folder / "large", postgres, options.hosts))
+            if "sweep" in wanted:
+                yield from sweep.measure(large)
+            if "pages" in wanted:
+                with running(folder / "small", postgres, SMALL) as small:
+                    yield from pages.measure(large, small)
+            if "intake" in wanted:
+                yield from intake.measure(large, postgres)
+            if "alerting" in wanted:
+                yield from alerting.measure(large)
+            say(f"The database held {large.one('SELECT pg_database_size(current_database())') / 1e9:.2f} GB")
+            cleanups.close()
+        if "storage" in wanted:
+            yield from storage.measure(folder, postgres, options.whole_year)
+    for name in ALONE:
+        if name in wanted:
+            yield from importlib.import_module(f"tests.benchmarks.{name}").measure()
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=EVERY)
+    parser.add_argument("--hosts", type=int, default=5000, help="the size of the large landscape")
+    parser.add_argument("--whole-year", action="store_true", help="send every report of the year, for storage")
+    options = parser.parse_args()
+    print("| What | Target | Measured | Holds |\n|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory(prefix="diskscape-bench-") as folder:
+        for what, target, figure, holds in measurements(options, Path(folder)):
+            print(f"| {what} | {target} | {figure} | {'yes' if holds else '**no**'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
