@@ -1,7 +1,6 @@
 """Talks to Azure Resource Manager through the SDK, and returns plain JSON in ARM's own shape."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any
 
 from azure.core import AzureClouds
@@ -21,6 +20,7 @@ _CLOUDS = {
     "china": (AzureClouds.AZURE_CHINA_CLOUD, AzureAuthorityHosts.AZURE_CHINA),
 }
 _MOST_REQUESTS = 5000
+_credentials: dict[tuple[object, ...], TokenCredential] = {}
 
 
 def _transport(settings: Settings) -> dict[str, Any]:
@@ -34,9 +34,15 @@ def _transport(settings: Settings) -> dict[str, Any]:
     return options
 
 
-@cache
 def _credential(settings: Settings) -> TokenCredential:
     """Kept for the life of the process, because it holds the access token."""
+    key = tuple(value for name, value in settings if name.startswith("azure_"))
+    if key not in _credentials:
+        _credentials[key] = _new_credential(settings)
+    return _credentials[key]
+
+
+def _new_credential(settings: Settings) -> TokenCredential:
     if settings.azure_tenant_id and settings.azure_client_id and settings.azure_client_secret:
         return ClientSecretCredential(
             settings.azure_tenant_id,
