@@ -1,4 +1,5 @@
-"""The commands."""
+"""The commands. What the timer's `push` does not need is imported where it is used: a zipapp has no bytecode, so
+every run compiles all that it imports."""
 
 import contextlib
 import os
@@ -7,18 +8,14 @@ import sys
 from argparse import Namespace
 from typing import Optional, Sequence, Tuple
 
-from diskscape_agent import arguments, capture_files, config, doctor, spool, upgrade
-from diskscape_agent.bench import command, figures, profiles, result, signals, volume
-from diskscape_agent.bench.plan import Plan
+from diskscape_agent import arguments, config, spool
+from diskscape_agent.bench import signals
 from diskscape_agent.client import Client, read_ca_file
 from diskscape_agent.collect import Capture, collect
 from diskscape_agent.console import say, warn
-from diskscape_agent.enrol import enrol
 from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
-from diskscape_agent.install import install
 from diskscape_agent.push import Sender, host_spool, operator_spool
-from diskscape_agent.uninstall import uninstall
 
 DONE = 0
 FAILED = 1
@@ -53,6 +50,8 @@ def main(argv: Optional[Sequence[str]] = None) -> None:
 
 
 def _collect(options: Namespace) -> int:
+    from diskscape_agent import capture_files
+
     capture_files.check_replaceable(options.output)  # Refuse before the wait, not after it.
     capture = _collect_aloud(Host(options.root, options.imds_url, options.timeout))
     capture_files.write(capture, options.output)
@@ -61,6 +60,9 @@ def _collect(options: Namespace) -> int:
 
 
 def _enrol(options: Namespace) -> int:
+    from diskscape_agent.enrol import enrol
+    from diskscape_agent.install import install
+
     host = Host(options.root, options.imds_url, options.timeout)
     client = Client(options.server, read_ca_file(options.ca_file) if options.ca_file else None, options.proxy)
     config_dir, state_dir = _config_dir(options), _state_dir(options)
@@ -83,7 +85,7 @@ def _push(options: Namespace) -> int:
     saved, sender = _destination(options, state_dir)
     host = Host(options.root, options.imds_url or saved.imds_url, options.timeout)
     with spool.locked(state_dir):
-        capture = capture_files.read(options.capture) if options.capture else _collect_aloud(host)
+        capture = _read_capture(options.capture) if options.capture else _collect_aloud(host)
         sender.push(capture)
     dmi_uuid = capture.files.get("dmi-uuid.txt", "").strip()
     if dmi_uuid and dmi_uuid != saved.dmi_uuid and not (options.token or options.capture):
@@ -93,6 +95,10 @@ def _push(options: Namespace) -> int:
 
 
 def _bench(options: Namespace) -> int:
+    from diskscape_agent import capture_files
+    from diskscape_agent.bench import command, figures, profiles, result, volume
+    from diskscape_agent.bench.plan import Plan
+
     state_dir, as_json = _state_dir(options), options.format == "json"
     messages = sys.stderr if as_json else sys.stdout
     # Whatever would keep the result from being stored is refused before the load, not after it.
@@ -123,6 +129,8 @@ def _bench(options: Namespace) -> int:
 
 
 def _doctor(options: Namespace) -> int:
+    from diskscape_agent import doctor
+
     host = Host(options.root, options.imds_url, options.timeout)
     checks = doctor.examine(host, _config_dir(options), _state_dir(options))
     say(doctor.as_json(checks) if options.format == "json" else doctor.as_text(checks))
@@ -130,6 +138,8 @@ def _doctor(options: Namespace) -> int:
 
 
 def _upgrade(options: Namespace) -> int:
+    from diskscape_agent import upgrade
+
     host, folders = Host(options.root), (_config_dir(options), _state_dir(options))
     if options.this_file:
         upgrade.to_this_file(host, options.sha256, *folders)
@@ -140,6 +150,8 @@ def _upgrade(options: Namespace) -> int:
 
 
 def _uninstall(options: Namespace) -> int:
+    from diskscape_agent.uninstall import uninstall
+
     uninstall(Host(options.root), _config_dir(options), _state_dir(options), options.force)
     return DONE
 
@@ -165,6 +177,12 @@ def _enrolment(options: Namespace) -> config.Config:
             + (", or keep the result with --output" if options.command == "bench" else "")
         )
     return saved
+
+
+def _read_capture(path: str) -> Capture:
+    from diskscape_agent import capture_files
+
+    return capture_files.read(path)
 
 
 def _collect_aloud(host: Host) -> Capture:

@@ -51,12 +51,15 @@ class Host:
         # Under LC_ALL=C, Python 3.6 accepts non-ASCII names only as escaped bytes.
         return self.root + os.fsdecode(path.encode("utf-8", "surrogateescape"))
 
-    def locate(self, path: str) -> str:
-        return self.path(self.resolve(path))
+    def locate(self, path: str, start: str = "/") -> str:
+        return self.path(self.resolve(path, start))
 
-    def resolve(self, path: str) -> str:
-        """Like os.path.realpath, but an absolute link stays beneath the root, and a denied look-up is raised."""
-        resolved, links = "/", 0
+    def resolve(self, path: str, start: str = "/") -> str:
+        """Like os.path.realpath, but an absolute link stays beneath the root, and a denied look-up is raised.
+
+        `path` is taken from the folder `start`, which must be resolved already.
+        """
+        resolved, links = start, 0
         parts = path.split("/")
         while parts:
             step = os.path.normpath(os.path.join(resolved, parts.pop(0)))
@@ -81,11 +84,11 @@ class Host:
             raise
         return target[len(self.root) :] if target.startswith(self.root + "/") else target
 
-    def read(self, path: str) -> Optional[str]:
+    def read(self, path: str, start: str = "/") -> Optional[str]:
         """The file's text, or None if there is no such file. Any other failure is raised."""
         content = b""
         try:
-            with open(self.locate(path), "rb") as file:
+            with open(self.locate(path, start), "rb") as file:
                 # In pieces: under /proc/sys, the kernel answers one large read with ENOMEM.
                 for piece in iter(lambda: file.read(1 << 14), b""):
                     content += piece
@@ -101,10 +104,10 @@ class Host:
             raise AgentError(f"{path} does not exist")
         return text
 
-    def attribute(self, path: str) -> Optional[str]:
+    def attribute(self, path: str, start: str = "/") -> Optional[str]:
         """A sysfs value. Drivers refuse to show some of theirs, which is the same as having none."""
         try:
-            text = self.read(path)
+            text = self.read(path, start)
         except OSError:
             return None
         return None if text is None else text.strip()

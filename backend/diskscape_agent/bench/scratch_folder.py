@@ -13,12 +13,12 @@ import uuid
 from typing import Iterator, Optional
 
 from diskscape_agent import atomic
+from diskscape_agent.bench import SCRATCH_FOLDER
 from diskscape_agent.bench.volume import Volume, opened
 from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
 
-NAME = re.compile(r"\.diskscape-bench-[0-9a-f]{32}")
 ENTRY = "diskscape-scratch"
 
 _OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -54,7 +54,7 @@ def created(volume: Volume, state_dir: str) -> Iterator[int]:
 def remove_leftovers(host: Host, state_dir: str) -> None:
     """Call this with the benchmark's lock held."""
     records = _records(state_dir)
-    for name in filter(NAME.fullmatch, os.listdir(records) if os.path.isdir(records) else []):
+    for name in filter(SCRATCH_FOLDER.fullmatch, os.listdir(records) if os.path.isdir(records) else []):
         record = os.path.join(records, name)
         with _settling(record):
             try:

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from typing import Dict, List, NamedTuple, Optional, Union
 
-from diskscape_agent.bench import scratch_folder
+from diskscape_agent.bench import SCRATCH_FOLDER
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host, printable
 from diskscape_agent.isolation import isolated
@@ -109,7 +109,7 @@ class _Walk:
 
 
 def _is_ignored(name: str) -> bool:
-    return name in _IGNORED or scratch_folder.NAME.fullmatch(name) is not None
+    return name in _IGNORED or SCRATCH_FOLDER.fullmatch(name) is not None
 
 
 def _look_at(host: Host, path: str) -> Union[Listing, File, None]:

@@ -56,8 +56,8 @@ def _listed(host: Host, folder: str) -> List[str]:
 
 def _disk(host: Host, name: str) -> Dict[str, object]:
     path = host.resolve(f"/sys/block/{name}")
-    address = _SCSI_ADDRESS.search(path) or _SCSI_ADDRESS.search(host.resolve(f"{path}/device"))
-    values = {attribute: host.attribute(f"{path}/{attribute}") for attribute in _ATTRIBUTES}
+    address = _SCSI_ADDRESS.search(path) or _SCSI_ADDRESS.search(host.resolve("device", path))
+    values = {attribute: host.attribute(attribute, path) for attribute in _ATTRIBUTES}
     return {
         "name": name,
         "path": path,
@@ -69,7 +69,7 @@ def _disk(host: Host, name: str) -> Dict[str, object]:
 
 def _controller_id(host: Host, path: str) -> Optional[str]:
     while path.startswith("/sys/"):
-        guid = _GUID.fullmatch((host.attribute(f"{path}/device_id") or "").lower())
+        guid = _GUID.fullmatch((host.attribute("device_id", path) or "").lower())
         if guid:
             return guid.group(1)
         path = os.path.dirname(path)
