@@ -1,0 +1,184 @@
+"""The agent's memory and CPU on a host with 32 disks, against node_exporter.
+
+The agent is the real file, pushing over TLS to a receiver on loopback. The host is a folder with a sysfs tree, and its
+lsblk, lvs and other commands are scripts that print prepared output, so they cost less than the real ones would.
+node_exporter reads this machine, however few disks it has.
+"""
+
+import contextlib
+import gzip
+import json
+import ssl
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import urllib.request
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import psutil
+
+from diskscape.demo import layouts
+from diskscape.demo.certificate import write_certificate
+from diskscape.demo.machine import Machine
+from diskscape.server.dashboard import agent_zipapp
+from diskscape_agent import config
+from tests.support.agent_host import AgentHost
+from tests.support.waiting import free_port, listens, wait_for
+
+DISKS = 32
+RUNS_PER_HOUR, SCRAPES_PER_HOUR = 4, 240
+MOST_BYTES = 30e6
+
+_SYSFS = {
+    "size": "2147483648",
+    "device/vendor": "Msft",
+    "device/model": "Virtual Disk",
+    "device/timeout": "300",
+    "device/queue_depth": "2048",
+    "device/state": "running",
+    "queue/scheduler": "[none] mq-deadline",
+    "queue/io_timeout": "300000",
+    "queue/logical_block_size": "512",
+    "queue/physical_block_size": "4096",
+}
+_VMBUS = "sys/devices/LNXSYSTM:00/LNXSYBUS:00/PNP0A03:00/device:07/VMBUS:01/f8b3781b-1e82-4818-a1c3-63d806ec15bb"
+
+
+def measure() -> list[tuple[str, str, str, bool]]:
+    with tempfile.TemporaryDirectory() as name, _enrolled_host(Path(name)) as (push, root, reports):
+        runs = [_timed(push, root) for _ in range(RUNS_PER_HOUR)]
+        together = _peak_of_tree(push, root)
+    assert len(reports) == RUNS_PER_HOUR + 1 and not reports[0]["errors"], reports[0]["errors"]
+    assert len(json.loads(reports[0]["files"]["sysfs.json"])["devices"]) >= DISKS
+    seconds, largest = sum(run[0] for run in runs), max(run[1] for run in runs)
+    exporter = _node_exporter_seconds()
+    return [
+        (
+            f"Agent on a host with {DISKS} disks: peak memory",
+            "under 30 MB",
+            f"{largest / 1e6:.1f} MB resident; {together / 1e6:.1f} MB with its children, shared pages counted once",
+            max(largest, together) < MOST_BYTES,
+        ),
+        (
+            "Agent: CPU per hour, child commands included, against node_exporter scraped every 15 s",
+            "lower",
+            f"{seconds:.2f} s against {exporter:.2f} s ({seconds / exporter:.0%})",
+            seconds < exporter,
+        ),
+    ]
+
+
+@contextlib.contextmanager
+def _enrolled_host(folder):
+    machine = layouts.ase(Machine("bigdb01", "Standard_M128s"), "PRD", data_volumes=13, stripes=2)
+    assert len(machine.disks) == DISKS
+    root = folder / "root"
+    certificate, key = write_certificate(folder)
+    with contextlib.closing(AgentHost(root, machine)) as host, _receiver(certificate, key) as (url, reports):
+        _add_what_the_agent_also_reads(root)
+        (folder / "agent.pyz").write_bytes(agent_zipapp())
+        # With the system's CAs too, since loading them is a good part of a real run.
+        trusted = certificate.read_text() + Path(ssl.get_default_verify_paths().cafile).read_text()
+        imds = f"http://127.0.0.1:{host.metadata.server_port}"
+        enrolment = config.Config(url, "dsa_benchmark", trusted, None, imds, machine.vm_id)
+        config.save(str(root / "etc/diskscape-agent"), config.ACTIVE, enrolment)
+        # -S leaves out the start-up hooks of this checkout's packages, which a host does not have.
+        yield [sys.executable, "-IS", folder / "agent.pyz", "push", "--root", root], root, reports
+
+
+def _add_what_the_agent_also_reads(root):
+    names = [disk["name"] for disk in json.loads((root / "lsblk.json").read_text())["blockdevices"]]
+    volumes = [{"pv_name": f"/dev/{name}", "vg_name": "vg", "pv_size": str(1 << 40)} for name in names]
+    files = {
+        "proc/uptime": "100.00 180.00",
+        "pvs.json": json.dumps({"report": [{"pv": volumes}]}),
+        "bin/pvs": f"#!/bin/sh\nexec /bin/cat '{root}/pvs.json'",
+        "sys/class/net/eth0/address": "00:0d:3a:00:00:01",
+        f"{_VMBUS}/device_id": f"{{{Path(_VMBUS).name}}}",
+    }
+    (root / "sys/block").mkdir()
+    for lun, name in enumerate(names):
+        path = f"{_VMBUS}/host1/target1:0:0/1:0:0:{lun}/block/{name}"
+        files |= {f"{path}/{attribute}": value for attribute, value in _SYSFS.items()}
+        (root / "sys/block" / name).symlink_to(f"/{path}")
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text + "\n")
+    (root / "bin/pvs").chmod(0o755)
+
+
+@contextlib.contextmanager
+def _receiver(certificate, key):
+    reports = []
+
+    class Receipts(BaseHTTPRequestHandler):
+        def do_POST(self):
+            reports.append(json.loads(gzip.decompress(self.rfile.read(int(self.headers["Content-Length"])))))
+            self.send_response(201)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+        def log_message(self, *_):
+            """The figures are the only output."""
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with HTTPServer(("127.0.0.1", 0), Receipts) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"https://127.0.0.1:{server.server_port}", reports
+        finally:
+            server.shutdown()
+
+
+def _timed(push, root):
+    """CPU seconds and the largest process's bytes. A direct child would inherit this process's peak, hence GNU time."""
+    command = ["/usr/bin/time", "--format", "%U %S %M", *push]
+    done = subprocess.run(command, env={"PATH": str(root / "bin")}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    user, system, kib = map(float, done.stderr.split()[-3:])
+    return user + system, kib * 1024
+
+
+def _peak_of_tree(push, root):
+    """Sampled: all that the agent has resident, and what its children do not share with it."""
+    peak = 0
+    with psutil.Popen(push, env={"PATH": str(root / "bin")}, stdout=subprocess.DEVNULL) as agent:
+        while agent.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                # A child's child is a vfork of it until it runs its command, and would count twice.
+                children = [child for child in agent.children(recursive=True) if not _is_vforked(child, agent)]
+                peak = max(peak, agent.memory_info().rss + sum(child.memory_full_info().uss for child in children))
+            time.sleep(0.001)
+    return peak
+
+
+def _is_vforked(child, agent):
+    return child.ppid() != agent.pid and child.exe() == agent.exe()
+
+
+def _node_exporter_seconds():
+    """Of an hour's scrapes, one after another; its start and the idle time between them are not counted."""
+    port = free_port()
+    command = ["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{port}", "--no-collector.systemd"]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    request = urllib.request.Request(f"http://127.0.0.1:{port}/metrics", headers={"Accept-Encoding": "gzip"})
+    with psutil.Popen(command, stderr=subprocess.DEVNULL) as exporter:
+        try:
+            wait_for(lambda: listens(port))
+            before = sum(exporter.cpu_times()[:4])
+            for _ in range(SCRAPES_PER_HOUR):
+                with opener.open(request) as response:
+                    assert b"node_cpu_seconds_total" in gzip.decompress(response.read())
+            return sum(exporter.cpu_times()[:4]) - before
+        finally:
+            exporter.terminate()
+
+
+if __name__ == "__main__":
+    for what, target, figure, holds in measure():
+        print(f"{'holds' if holds else 'MISSED'}: {what} ({target}): {figure}")
