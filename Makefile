@@ -27,6 +27,7 @@ test: ## Set up, then lint, check types and run every test
 	@$(SCRIPTS)/install-test-packages
 	@$(MAKE) --no-print-directory lint
 	@$(SCRIPTS)/install-oidc-provider
+	@$(SCRIPTS)/install-validators
 	$(NPM) run --silent test
 	@$(SCRIPTS)/test-agent-on-python36
 	$(BIN)/pytest -q --numprocesses 3 --dist loadfile

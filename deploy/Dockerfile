@@ -11,6 +11,7 @@ WORKDIR /source
 COPY requirements.lock ./
 RUN python -m venv /opt/diskscape && /opt/diskscape/bin/pip install --no-cache-dir --require-hashes -r requirements.lock
 COPY pyproject.toml README.md ./
+COPY deploy/hatch_build.py deploy/
 COPY migrations/ migrations/
 COPY backend/ backend/
 COPY --from=dashboard /source/backend/diskscape/static/ backend/diskscape/static/
@@ -19,10 +20,11 @@ RUN /opt/diskscape/bin/pip install --no-cache-dir --no-deps .
 FROM python:3.11-slim-bookworm
 # For Chinese, Japanese and Korean text in go-live PDFs.
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-wqy-microhei && rm -rf /var/lib/apt/lists/*
-RUN useradd --system --create-home --uid 10001 diskscape
+RUN useradd --create-home --home-dir /var/lib/diskscape --shell /usr/sbin/nologin --uid 10001 diskscape
 COPY --from=package /opt/diskscape /opt/diskscape
-ENV PATH=/opt/diskscape/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/diskscape/bin:$PATH PYTHONUNBUFFERED=1 DISKSCAPE_DATA_DIR=/var/lib/diskscape
 USER 10001
+WORKDIR /var/lib/diskscape
 EXPOSE 8470
 ENTRYPOINT ["diskscape"]
 CMD ["serve", "--host", "0.0.0.0"]
