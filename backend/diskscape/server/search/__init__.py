@@ -1,1 +1,1 @@
-"""Finds a SID, host, mount or disk."""
+"""Helps people find their way: to a SID, host, mount or disk, and through the first steps."""

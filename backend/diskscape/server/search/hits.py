@@ -1,0 +1,155 @@
+"""Looks for SIDs and hosts by name, and for what a host holds in its search terms, so that no topology is scanned."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, literal, or_, select
+from sqlalchemy.orm import Session
+
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import HostState, Membership, SystemState
+from diskscape.server.db.policy import System
+from diskscape.server.web import Out
+
+TermKind = Literal["vm", "mount", "disk"]
+MOST_OF_A_KIND = 6
+# One more than is shown tells whether there are more.
+_ENOUGH = MOST_OF_A_KIND + 1
+# A host can hold all the words without any one of its terms doing so.
+_MOST_HOSTS_READ = 50
+
+
+class Hit(Out):
+    kind: Literal["system", "host", TermKind]
+    name: str
+    landscape: str
+    system_id: int | None = None
+    description: str = ""
+    host_id: int | None = None
+    host: str | None = None
+    sids: list[str] = Field([], description="Of the host")
+    retired: bool = False
+    disk_key: str | None = Field(None, description="The disk's `key` in the host's topology")
+
+
+class SearchOut(Out):
+    items: list[Hit]
+    more: bool = Field(description="Whether further hits were left out")
+
+
+def find(db: Session, text: str) -> SearchOut:
+    """Each word must be in the thing's name, or else in the name or a SID of its host."""
+    if not (words := text.lower().split()):
+        return SearchOut(items=[], more=False)
+    held, is_cut_short = _held_by_hosts(db, words)
+    groups = [_systems(db, words), _hosts(db, words), *held]
+    items = [hit for group in groups for hit in group[:MOST_OF_A_KIND]]
+    _add_sids(db, items)
+    _add_disk_keys(db, [hit for hit in items if hit.kind == "disk"])
+    return SearchOut(items=items, more=is_cut_short or any(len(group) > MOST_OF_A_KIND for group in groups))
+
+
+def _systems(db: Session, words: list[str]) -> list[Hit]:
+    columns = (System.sid, System.description)
+    query = (
+        select(System)
+        .join(SystemState)
+        .where(*(or_(*(column.icontains(word, autoescape=True) for column in columns)) for word in words))
+        .order_by(func.lower(System.sid).not_in(words), System.sid, System.id)
+    )
+    return [
+        Hit(kind="system", name=each.sid, landscape=each.landscape, system_id=each.id, description=each.description)
+        for each in db.scalars(query.limit(_ENOUGH))
+    ]
+
+
+def _names_host(word: str) -> ColumnElement[bool]:
+    of_sid = select(Membership.host_id).join(System).where(System.sid == word.upper())
+    return Host.name.icontains(word, autoescape=True) | Host.id.in_(of_sid)
+
+
+def _hosts(db: Session, words: list[str]) -> list[Hit]:
+    query = (
+        select(Host)
+        .where(*map(_names_host, words))
+        .order_by(func.lower(Host.name).not_in(words), Host.retired_at.is_not(None), Host.name, Host.id)
+    )
+    return [
+        Hit(
+            kind="host",
+            name=host.name,
+            landscape=host.landscape,
+            host_id=host.id,
+            host=host.name,
+            retired=bool(host.retired_at),
+        )
+        for host in db.scalars(query.limit(_ENOUGH))
+    ]
+
+
+def _in_terms(word: str) -> ColumnElement[bool]:
+    terms: ColumnElement[str] = HostState.search_terms.expression
+    # Every host has lines that begin with "disk", which does not make each a hit for that word.
+    for kind in get_args(TermKind):
+        if word in kind:
+            terms = func.replace(terms, f"{kind}\t", "\t")
+    return terms.icontains(word, autoescape=True)
+
+
+def _held_by_hosts(db: Session, words: list[str]) -> tuple[list[list[Hit]], bool]:
+    """The hits of each kind, whole names first, and whether some hosts were left unread."""
+    lines = HostState.search_terms + literal("\n")
+    has_whole_name = or_(*(lines.icontains(f"\t{word}\n", autoescape=True) for word in words))
+    query = (
+        select(Host, HostState.search_terms)
+        .join(HostState)
+        .where(Host.retired_at.is_(None), or_(*map(_in_terms, words)))
+        .order_by(~has_whole_name, Host.name, Host.id)
+    )
+    if len(words) > 1:
+        query = query.where(*(_names_host(word) | _in_terms(word) for word in words))
+    rows = db.execute(query.limit(_MOST_HOSTS_READ)).all()
+    sids = _sids_of(db, [host.id for host, _ in rows])
+    hits = [hit for host, terms in rows for hit in _hits_on(host, sids[host.id], terms, words)]
+    hits.sort(key=lambda hit: hit.name.lower() not in words)
+    return [[hit for hit in hits if hit.kind == kind] for kind in get_args(TermKind)], len(rows) == _MOST_HOSTS_READ
+
+
+def _hits_on(host: Host, sids: list[str], terms: str, words: list[str]) -> Iterator[Hit]:
+    own_words = [word for word in words if word not in host.name.lower() and word.upper() not in sids]
+    for line in terms.split("\n"):
+        kind, _, name = line.partition("\t")
+        lower = name.lower()
+        is_hit = all(word in lower for word in own_words) and any(word in lower for word in words)
+        # A VM that is named like its host has been found already.
+        if is_hit and kind in get_args(TermKind) and (kind != "vm" or lower != host.name.lower()):
+            yield Hit.model_validate(
+                {"kind": kind, "name": name, "landscape": host.landscape, "host_id": host.id, "host": host.name}
+            )
+
+
+def _sids_of(db: Session, host_ids: list[int]) -> defaultdict[int | None, list[str]]:
+    links = select(Membership.host_id, System.sid).join(System).where(Membership.host_id.in_(host_ids))
+    sids: defaultdict[int | None, list[str]] = defaultdict(list)
+    for host_id, sid in db.execute(links.order_by(System.sid)):
+        sids[host_id].append(sid)
+    return sids
+
+
+def _add_sids(db: Session, hits: list[Hit]) -> None:
+    sids = _sids_of(db, [hit.host_id for hit in hits if hit.host_id])
+    for hit in hits:
+        hit.sids = sids[hit.host_id]
+
+
+def _add_disk_keys(db: Session, disks: list[Hit]) -> None:
+    shown = select(HostState.host_id, HostState.topology).where(HostState.host_id.in_({hit.host_id for hit in disks}))
+    keys = {
+        (host_id, disk["name"]): disk["key"]
+        for host_id, topology in db.execute(shown)
+        for disk in (topology or {}).get("disks", ())
+    }
+    for hit in disks:
+        hit.disk_key = keys.get((hit.host_id or 0, hit.name))
