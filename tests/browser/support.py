@@ -11,6 +11,7 @@ from tests.support.processes import Installation
 from tests.support.waiting import wait_for
 
 LAPTOP = {"width": 1440, "height": 900}
+SMALL_LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 _QUIET = [
     "--disable-background-networking",

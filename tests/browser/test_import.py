@@ -20,7 +20,7 @@ def test_a_paste_and_a_dropped_file_are_judged_before_they_are_stored(empty_site
     page.goto(empty_site.url)
     sign_in(page, empty_site.first_password)
     choose_password(page, empty_site.first_password, "a password of my own")
-    follow(page, "import a host")
+    follow(page, "Import a host")
     click(page, "Copy the commands")
     assert copied(page) == call(page, "GET", "/imports/commands")["block"]
 

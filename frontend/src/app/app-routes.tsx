@@ -2,10 +2,11 @@ import { lazy } from "react";
 import { Route, Routes } from "react-router";
 import { LandscapeRoute } from "./routes/landscape";
 import { NotFoundRoute } from "./routes/not-found";
+import { StartRoute } from "./routes/start";
 import { WithId } from "./routes/with-id";
 import { Shell } from "./shell";
 
-// Only the landscape is in the first download.
+// Only the landscape and its guide are in the first download.
 const SystemRoute = lazy(() => import("./routes/system"));
 const FindingsRoute = lazy(() => import("./routes/findings"));
 const FindingRoute = lazy(() => import("./routes/finding"));
@@ -35,6 +36,7 @@ export function AppRoutes() {
     <Routes>
       <Route element={<Shell />}>
         <Route index element={<LandscapeRoute />} />
+        <Route path="start" element={<StartRoute />} />
         <Route path="systems/:id" element={<WithId page={SystemRoute} />} />
         <Route path="systems/:id/golive" element={<WithId page={GoLiveRoute} />} />
         <Route path="golives" element={<GoLivesRoute />} />

@@ -1,9 +1,9 @@
-import { Anchor } from "@mantine/core";
 import { notifyManager, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useSyncExternalStore } from "react";
 import { hasStatus } from "@/shared/api/client";
 import { formatTime } from "@/shared/lib/format";
 import { Notice } from "@/shared/ui/notice";
+import { TextButton } from "@/shared/ui/text-button";
 import classes from "./shell.module.css";
 
 /** Watches every query on the page, so that no page can forget to say that its data is old. */
@@ -25,10 +25,7 @@ export function RefreshWarning() {
     <div className={classes.warning}>
       <Notice tone="warning" role="alert" title="What you see is old.">
         It was read at {formatTime(readAt)} and could not be refreshed. Check your connection and that Diskscape is
-        running.{" "}
-        <Anchor component="button" inherit underline="always" onClick={() => client.invalidateQueries()}>
-          Try again
-        </Anchor>
+        running. <TextButton onClick={() => client.invalidateQueries()}>Try again</TextButton>
       </Notice>
     </div>
   );

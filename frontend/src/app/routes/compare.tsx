@@ -1,12 +1,14 @@
 import { Group } from "@mantine/core";
 import { SideBySide } from "@/features/compare/side-by-side";
-import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
+import { SystemPicker } from "@/features/compare/system-picker";
+import { useUrlState } from "@/shared/lib/use-url-state";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { Page } from "@/shared/ui/page";
 
 export default function CompareRoute() {
-  const [systemId, otherId] = [useSystemParam("system"), useSystemParam("other")];
-  const first = systemId ?? otherId;
+  const url = useUrlState();
+  const otherId = url.id("other");
+  const first = url.id("system") ?? otherId;
   return (
     <Page title="Compare">
       <Group gap="xs">

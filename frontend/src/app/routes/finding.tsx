@@ -2,6 +2,7 @@ import { Paper } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
 import { FindingCard } from "@/features/findings/finding-card";
+import { FindingPlace } from "@/features/findings/finding-place";
 import { type Story, useStory } from "@/features/history/api";
 import { EventBadge } from "@/features/history/lines";
 import { OwnerChoice } from "@/features/history/owner-choice";
@@ -9,10 +10,8 @@ import { LifeStory, OtherLives } from "@/features/history/story";
 import { WaiverHistory } from "@/features/waivers/waiver-history";
 import type { Finding } from "@/shared/api/types";
 import { SEVERITIES } from "@/shared/lib/labels";
-import { formatSelection, selectionOf } from "@/shared/lib/selection";
 import { levelOf } from "@/shared/lib/waived";
 import { Facts } from "@/shared/ui/facts";
-import { SystemLinks } from "@/shared/ui/links";
 import { Loaded } from "@/shared/ui/loaded";
 import { Notice } from "@/shared/ui/notice";
 import { Page } from "@/shared/ui/page";
@@ -50,7 +49,7 @@ function FindingPage({ story }: { story: Story }) {
       ) : (
         <FindingCard
           finding={finding}
-          place={<Place finding={finding} />}
+          place={<FindingPlace finding={finding} />}
           open={open}
           onToggle={() => setOpen(!open)}
           onOwnPage
@@ -70,7 +69,7 @@ function ClosedFinding({ finding }: { finding: Finding }) {
       <Facts
         items={{
           "Fault then": `${finding.summary} (${SEVERITIES[finding.severity].toLowerCase()})`,
-          Where: <Place finding={finding} />,
+          Where: <FindingPlace finding={finding} />,
           Expected: finding.expected,
           "Observed then": finding.observed,
           "Why it matters": finding.why,
@@ -78,17 +77,5 @@ function ClosedFinding({ finding }: { finding: Finding }) {
         }}
       />
     </Paper>
-  );
-}
-
-function Place({ finding }: { finding: Finding }) {
-  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
-  return (
-    <>
-      <SystemLinks systems={finding.systems} search={search} />
-      {finding.systems.length > 0 && " · "}
-      <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
-      {finding.mount && ` · ${finding.mount}`}
-    </>
   );
 }

@@ -1,9 +1,11 @@
 import { AzureNotice } from "@/features/azure/azure-notice";
 import { ExportButtons } from "@/features/exports/export-buttons";
-import { FirstSteps } from "@/features/landscape/first-steps";
+import { Guide } from "@/features/first-steps/guide";
+import { FirstStepsReminder } from "@/features/first-steps/reminder";
 import { HostsNotice } from "@/features/landscape/hosts-notice";
 import { Overview } from "@/features/landscape/overview";
 import { SystemsTable } from "@/features/landscape/systems-table";
+import { useRulesOff } from "@/features/policy/rules-off";
 import { useLandscape } from "@/shared/api/overview";
 import { plural } from "@/shared/lib/format";
 import { Loaded } from "@/shared/ui/loaded";
@@ -11,6 +13,7 @@ import { Hint, Page } from "@/shared/ui/page";
 
 export function LandscapeRoute() {
   const query = useLandscape();
+  const rulesOff = useRulesOff();
   const systems = Object.values(query.data?.systems ?? {}).reduce((sum, count) => sum + count, 0);
   const size = query.data && `${plural(systems, "system")}, ${plural(query.data.hosts, "host")}`;
   return (
@@ -18,10 +21,14 @@ export function LandscapeRoute() {
       <Loaded query={query}>
         {(landscape) =>
           landscape.hosts === 0 ? (
-            <FirstSteps />
+            <>
+              <Hint>No host has reported yet. These steps lead from here to a signed go-live.</Hint>
+              <Guide />
+            </>
           ) : (
             <>
-              {systems > 0 && <Overview landscape={landscape} />}
+              <FirstStepsReminder />
+              {systems > 0 && <Overview landscape={landscape} rulesOff={rulesOff} />}
               <HostsNotice landscape={landscape} />
               <AzureNotice />
               <SystemsTable

@@ -2,7 +2,7 @@ import { Button, Group } from "@mantine/core";
 import { Link } from "react-router";
 import { Workbench } from "@/app/workbench/workbench";
 import { SideBySide } from "@/features/compare/side-by-side";
-import { SystemPicker, useSystemParam } from "@/features/compare/system-picker";
+import { SystemPicker } from "@/features/compare/system-picker";
 import { ExportButtons } from "@/features/exports/export-buttons";
 import { useFormerSystem } from "@/features/history/api";
 import { UsedSpace } from "@/features/history/used-space";
@@ -34,9 +34,10 @@ export default function SystemRoute({ id }: { id: number }) {
 }
 
 function CurrentSystem({ system }: { system: SystemDetail }) {
-  const tab = useUrlState().get("tab");
+  const url = useUrlState();
+  const tab = url.get("tab");
   const showsDisks = !tab || tab === "past";
-  const otherId = useSystemParam("other");
+  const otherId = url.id("other");
   const sids = [system, system.database_system].flatMap((each) => each?.sid ?? []);
   const disks = (
     <>

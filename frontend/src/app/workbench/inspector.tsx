@@ -77,7 +77,11 @@ export function Inspector({ hosts, selected, select }: Props) {
       <Notes count={folded.length} open={folded.some(isLit)}>
         {folded.map(card)}
       </Notes>
-      {!selected && <Hint>Select a disk, a volume, a mount or a finding to light up its chain.</Hint>}
+      {!selected && (
+        <div data-screen-only>
+          <Hint>Select a disk, a volume, a mount or a finding to light up its chain.</Hint>
+        </div>
+      )}
     </aside>
   );
 }

@@ -19,7 +19,7 @@ export function Workbench({ hosts, sids }: { hosts: HostDetail[]; sids?: string[
   const { selected, select } = useSelection(hosts);
 
   useWindowEvent("keydown", (event) => {
-    const isOwn = !(event.target as Element).closest("[role=dialog], [role=menu]");
+    const isOwn = !(event.target as Element).closest("[role=dialog], [role=menu], search");
     if (event.key === "Escape" && selected && isOwn) select(null);
   });
 

@@ -16,14 +16,7 @@ export function MessageDialog({ id, close }: { id: number; close: () => void }) 
     refetchInterval: false,
   });
   return (
-    <Modal
-      opened
-      onClose={close}
-      title={query.data?.subject ?? "Message"}
-      size={820}
-      xOffset={8}
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened onClose={close} title={query.data?.subject ?? "Message"} size={820} xOffset={8}>
       <Loaded query={query}>
         {(message) => (
           <Stack gap="xs">

@@ -36,7 +36,7 @@ export function Outbox({ alerting }: { alerting: Alerting }) {
   );
   const retryAll = useAction(() => retry(null));
   const canAct = useHasRole("operator") && !!alerting.trouble;
-  const opened = Number(url.get("message"));
+  const opened = url.id("message");
   const empty = show ? (
     <EmptyState title="No message is waiting or refused" />
   ) : (
@@ -93,9 +93,7 @@ export function Outbox({ alerting }: { alerting: Alerting }) {
           </ul>
         )}
       </PagedList>
-      {Number.isSafeInteger(opened) && opened > 0 && (
-        <MessageDialog id={opened} close={() => url.set({ message: null })} />
-      )}
+      {opened && <MessageDialog id={opened} close={() => url.set({ message: null })} />}
     </Section>
   );
 }

@@ -11,10 +11,11 @@ const LONG = 300;
 
 export function BeforeAndAfter({ entry }: { entry: Schemas["AuditOut"] }) {
   const fields = fieldsOf(entry.before, entry.after).filter(({ before, after }) => before || after);
+  if (fields.length === 0) return null;
   const same = fields.filter(({ before, after }) => before === after);
   const changed = fields.filter((field) => !same.includes(field));
   return (
-    <Stack gap={2} miw={340}>
+    <Stack gap={2} miw={{ xs: 340 }}>
       <Facts items={byName(changed, (field) => <Change {...field} />)} />
       {same.length > 0 && (
         <Fold summary={`${plural(same.length, "field")} unchanged`}>

@@ -10,7 +10,7 @@ const VERDICTS: Record<RunSummary["verdict"], [Tone, string]> = {
   failed: ["critical", "Failed"],
 };
 
-export function VerdictBadge({ verdict }: Pick<RunSummary, "verdict">) {
+function VerdictBadge({ verdict }: Pick<RunSummary, "verdict">) {
   const [tone, label] = VERDICTS[verdict];
   return <ToneBadge tone={tone}>{label}</ToneBadge>;
 }

@@ -14,7 +14,7 @@ import { limitLabel, number, rate } from "./wording";
 export function EvidencePage({ detail }: { detail: RunDetail }) {
   const { explanation } = detail;
   const actions = (
-    <Group gap="xs" className={classes.screenOnly}>
+    <Group gap="xs" data-screen-only>
       <Link to={`/benchmarks/${detail.id}`}>Back to the run</Link>
       <Button size="compact-sm" onClick={() => window.print()}>
         Print

@@ -1,5 +1,5 @@
 import { Bar, BarChart, LabelList, XAxis, YAxis } from "recharts";
-import { AXIS, LABEL } from "./chart-style";
+import { AXIS, LABEL } from "@/shared/ui/chart-style";
 import { duration } from "./wording";
 
 export default function LatencyChart({ points }: { points: { label: string; us: number }[] }) {

@@ -1,5 +1,5 @@
 import { Bar, BarChart, LabelList, XAxis, YAxis } from "recharts";
-import { AXIS, LABEL } from "./chart-style";
+import { AXIS, LABEL } from "@/shared/ui/chart-style";
 import type { LimitBar } from "./limits";
 import { type Metric, rate } from "./wording";
 
@@ -18,7 +18,7 @@ export default function LimitChart({ metric, own, limits }: Props) {
   return (
     <BarChart responsive width="100%" height="100%" layout="vertical" data={data} margin={{ right: 140, top: 4 }}>
       <XAxis type="number" domain={[0, "dataMax"]} hide />
-      <YAxis {...AXIS} type="category" dataKey="label" width={150} tickLine={false} interval={0} />
+      <YAxis {...AXIS} type="category" dataKey="label" width="auto" tickLine={false} interval={0} />
       <Bar dataKey="value" barSize={16} isAnimationActive={false}>
         <LabelList dataKey="text" content={<BarText />} />
       </Bar>

@@ -31,7 +31,8 @@ export function RunsTable({ runs, ofOneVolume }: { runs: RunSummary[]; ofOneVolu
         When: (run) => <Age at={run.ran_at} />,
         IOPS: (run) => run.iops > 0 && number(run.iops),
         Throughput: (run) => run.bytes_per_s > 0 && megabytes(run.bytes_per_s),
-        Latency: (run) => !!run.mean_latency_us && duration(run.mean_latency_us),
+        Latency: (run) =>
+          !!run.mean_latency_us && <span style={{ whiteSpace: "nowrap" }}>{duration(run.mean_latency_us)}</span>,
         Verdict: (run) => (
           <>
             <RunBadges run={run} />

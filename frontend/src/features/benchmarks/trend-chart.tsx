@@ -1,7 +1,7 @@
 import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from "recharts";
 import { formatDate, formatTime } from "@/shared/lib/format";
+import { AXIS, TOOLTIP } from "@/shared/ui/chart-style";
 import type { RunSummary } from "./api";
-import { AXIS, TOOLTIP } from "./chart-style";
 import { type Metric, rate } from "./wording";
 
 /** One step per run, oldest first: runs come in bursts, which a time axis would pile up. */

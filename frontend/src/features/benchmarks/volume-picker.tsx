@@ -11,8 +11,7 @@ export const whole = ({ host_id, mount }: Picked): VolumeRef | null => (host_id 
 /** From `host` and `mount` in the URL. */
 export function usePickedInUrl(): Picked {
   const url = useUrlState();
-  const host = url.get("host") ?? "";
-  return { host_id: /^[1-9]\d{0,14}$/.test(host) ? Number(host) : undefined, mount: url.get("mount") };
+  return { host_id: url.id("host"), mount: url.get("mount") };
 }
 
 export function VolumePicker({ value, onChange }: { value: Picked; onChange: (picked: Picked) => void }) {

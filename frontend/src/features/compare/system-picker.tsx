@@ -10,15 +10,10 @@ import { useChosenSystem, useSystemSearch } from "./api";
 const labelOf = ({ sid, environment, landscape, description }: System) =>
   joined([sid, ENVIRONMENTS[environment], landscape !== "default" && landscape, description]);
 
-export function useSystemParam(param: string) {
-  const text = useUrlState().get(param) ?? "";
-  return /^[1-9]\d{0,14}$/.test(text) ? Number(text) : undefined;
-}
-
 /** Writes a system's id in the URL under `param`. The server searches, since there may be thousands. */
 export function SystemPicker({ param, label, placeholder }: { param: string; label: string; placeholder: string }) {
   const url = useUrlState();
-  const chosen = useChosenSystem(useSystemParam(param)).data;
+  const chosen = useChosenSystem(url.id(param)).data;
   const [typed, setTyped] = useState("");
   // The field shows the label of the choice, which is no search.
   const [search] = useDebouncedValue(typed.includes(" · ") ? "" : typed, 200);

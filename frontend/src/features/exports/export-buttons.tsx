@@ -13,7 +13,7 @@ export function ExportButtons<Of extends List>({ list, filters }: { list: Of; fi
     Object.entries(filters).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
   );
   return (
-    <Group gap={6} ml="auto" wrap="nowrap">
+    <Group gap={6} ml={{ xs: "auto" }} wrap="nowrap">
       {["csv", "xlsx"].map((format) => (
         <Button
           key={format}

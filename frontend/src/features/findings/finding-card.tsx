@@ -7,6 +7,7 @@ import { withStop } from "@/shared/lib/format";
 import { levelOf } from "@/shared/lib/waived";
 import { FindingBadge } from "@/shared/ui/finding-badge";
 import { FindingWaivers } from "@/shared/ui/finding-waivers";
+import { ReferenceLink } from "@/shared/ui/links";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
@@ -85,12 +86,7 @@ export function FindingCard({ finding, place, open, onToggle, lit, onOwnPage }: 
           <Stack gap={4}>
             <h4>Why it matters</h4>
             <div>
-              {finding.why}{" "}
-              {finding.reference.startsWith("https://") && (
-                <a href={finding.reference} target="_blank" rel="noreferrer">
-                  Reference
-                </a>
-              )}
+              {finding.why} <ReferenceLink url={finding.reference} />
             </div>
             <Hint>
               {onOwnPage && (

@@ -6,19 +6,20 @@ import { useLandscape } from "@/shared/api/overview";
 import type { Finding, Severity } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 import { SEVERITIES } from "@/shared/lib/labels";
-import { formatSelection, selectionOf } from "@/shared/lib/selection";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
-import { SystemLinks } from "@/shared/ui/links";
 import { PagedList } from "@/shared/ui/paged-list";
 import { FindingCard } from "./finding-card";
+import { FindingPlace } from "./finding-place";
 import { isNote, Notes } from "./notes";
 
 type Filters = { q?: string; severity?: Severity; rule?: string };
 
 export function FindingsList({ actions }: { actions: (filters: Filters) => ReactNode }) {
   const url = useUrlState();
+  // Only what the link named: folding the last open note must not fold them all away.
+  const [linked] = useState(() => url.get("open")?.split(",") ?? []);
   const landscape = useLandscape().data;
   const filters = { q: url.get("q"), severity: url.oneOf("severity", SEVERITIES), rule: url.get("rule") };
   const list = usePaged(["findings", filters], (range) =>
@@ -38,7 +39,7 @@ export function FindingsList({ actions }: { actions: (filters: Filters) => React
     <NoMatch what="open finding" filters={filters} />
   ) : landscape?.hosts === 0 ? (
     <EmptyState title="Nothing has been checked yet">
-      Findings appear once a host reports. <Link to="/">See the first steps</Link>
+      Findings appear once a host reports. <Link to="/start">See the first steps</Link>
     </EmptyState>
   ) : (
     <EmptyState title="No finding is open">{caveat}</EmptyState>
@@ -63,7 +64,12 @@ export function FindingsList({ actions }: { actions: (filters: Filters) => React
               {faults.length === 0 && <EmptyState title="No critical or warning finding is open">{caveat}</EmptyState>}
               {faults.map(listed)}
               {/* The worst come first, so the pages after a note hold only notes. */}
-              <Notes count={notes.length && (list.query.data?.total ?? 0) - faults.length}>{notes.map(listed)}</Notes>
+              <Notes
+                count={notes.length && (list.query.data?.total ?? 0) - faults.length}
+                open={notes.some(({ id }) => linked.includes(String(id)))}
+              >
+                {notes.map(listed)}
+              </Notes>
             </>
           );
         }}
@@ -75,15 +81,11 @@ export function FindingsList({ actions }: { actions: (filters: Filters) => React
 const listed = (finding: Finding) => <ListedFinding key={finding.id} finding={finding} />;
 
 function ListedFinding({ finding }: { finding: Finding }) {
-  const [open, setOpen] = useState(false);
-  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
-  const place = (
-    <>
-      {finding.systems.length ? <SystemLinks systems={finding.systems} search={search} /> : "No SID"} ·{" "}
-      <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
-      {finding.landscape !== "default" && ` in landscape ${finding.landscape}`}
-      {finding.mount && ` · ${finding.mount}`}
-    </>
-  );
-  return <FindingCard finding={finding} place={place} open={open} onToggle={() => setOpen(!open)} />;
+  const url = useUrlState();
+  const id = String(finding.id);
+  const opened = url.get("open")?.split(",") ?? [];
+  const open = opened.includes(id);
+  const toggle = () =>
+    url.set({ open: (open ? opened.filter((each) => each !== id) : [...opened, id]).join() }, { replace: true });
+  return <FindingCard finding={finding} place={<FindingPlace finding={finding} />} open={open} onToggle={toggle} />;
 }

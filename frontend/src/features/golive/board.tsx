@@ -58,7 +58,7 @@ export function Board() {
             minWidth={1100}
             columns={{
               System: ({ system }) => (
-                <Box w={{ base: 120, sm: 240 }}>
+                <Box w={{ sm: 240 }}>
                   <strong>
                     <Link to={`/systems/${system.id}/golive`}>{system.sid}</Link>
                   </strong>

@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import type { Waiver } from "@/shared/api/waivers";
-import { formatSelection, selectionOf } from "@/shared/lib/selection";
+import { selecting, selectionOf } from "@/shared/lib/selection";
 import { FindingBadge } from "@/shared/ui/finding-badge";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
@@ -11,7 +11,7 @@ import classes from "./golive.module.css";
 
 export function ItemFinding({ finding, waivers }: { finding: Item["findings"][number]; waivers: Waiver[] }) {
   const waived = finding.waiver_id !== null;
-  const search = new URLSearchParams({ select: formatSelection(selectionOf(finding)) }).toString();
+  const search = selecting(selectionOf(finding));
   return (
     <div className={classes.against} data-tone={waived ? "waived" : finding.severity} data-rule={finding.rule}>
       <div>

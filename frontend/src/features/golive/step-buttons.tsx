@@ -35,7 +35,6 @@ export function StepButtons({ checklist }: { checklist: Checklist }) {
         title={begun && `${STEPS[begun.step].label} the checklist of ${checklist.system.sid}`}
         size={620}
         closeOnClickOutside={false}
-        closeButtonProps={{ "aria-label": "Close" }}
         transitionProps={{ exitDuration: 0 }}
       >
         {begun && <StepForm {...begun} first={first} now={checklist} close={close} />}

@@ -1,7 +1,7 @@
 import type { Checklist } from "./api";
 
 export type Step = "submit" | "sign" | "reject";
-export type Reader = { id: number | null; isOperator: boolean; isApprover: boolean };
+type Reader = { id: number | null; isOperator: boolean; isApprover: boolean };
 
 export const awaitingDecision = ({ submission }: Checklist) => (submission?.decision === null ? submission : null);
 export const signoffInForce = ({ signoff }: Checklist) => (signoff?.revocation === null ? signoff : null);

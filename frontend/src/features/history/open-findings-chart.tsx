@@ -1,7 +1,8 @@
 import { Area, AreaChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas, Severity } from "@/shared/api/types";
 import { SEVERITIES } from "@/shared/lib/labels";
-import { AXIS, GRID, TOOLTIP, timeAxis } from "./chart-style";
+import { AXIS, GRID } from "@/shared/ui/chart-style";
+import { TIME_TOOLTIP, timeAxis } from "./time-axis";
 
 type Props = { counts: Schemas["OpenCountOut"][]; severities: Severity[] };
 
@@ -14,7 +15,7 @@ export default function OpenFindingsChart({ counts, severities }: Props) {
       <CartesianGrid {...GRID} />
       <XAxis {...timeAxis(data[0]?.time ?? 0, data.at(-1)?.time ?? 0)} />
       <YAxis {...AXIS} allowDecimals={false} width="auto" />
-      <Tooltip {...TOOLTIP} />
+      <Tooltip {...TIME_TOOLTIP} />
       {severities.map((severity) => (
         <Area
           key={severity}

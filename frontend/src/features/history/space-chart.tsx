@@ -1,7 +1,8 @@
 import { Area, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
 import { formatBytes } from "@/shared/lib/format";
+import { AXIS, GRID } from "@/shared/ui/chart-style";
 import type { VolumeSpace } from "./api";
-import { AXIS, GRID, TOOLTIP, timeAxis } from "./chart-style";
+import { TIME_TOOLTIP, timeAxis } from "./time-axis";
 import { DAY_MS } from "./times";
 
 type Point = { time: number; used?: number; size: number; forecast?: number };
@@ -26,7 +27,7 @@ export default function SpaceChart({ volume: { mount, points, growth } }: { volu
       <CartesianGrid {...GRID} />
       <XAxis {...timeAxis(first.time, end)} />
       <YAxis {...AXIS} domain={[0, top]} ticks={[0, top / 2, top]} tickFormatter={bytes} width={58} />
-      <Tooltip {...TOOLTIP} formatter={bytes} />
+      <Tooltip {...TIME_TOOLTIP} formatter={bytes} />
       <Area {...line} dataKey="used" name="Used" stroke="var(--accent)" fill="var(--accent-fill)" fillOpacity={1} />
       <Line {...line} dataKey="size" name="Size" type="stepAfter" stroke="var(--unknown)" />
       <Line {...line} dataKey="forecast" name="Forecast" stroke="var(--accent)" strokeWidth={2} strokeDasharray="5 4" />

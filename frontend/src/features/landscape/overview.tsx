@@ -2,6 +2,7 @@ import { Group, Paper, SimpleGrid, Stack, Title } from "@mantine/core";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/shared/api/types";
+import { plural } from "@/shared/lib/format";
 import { keysOf, STATUSES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge, ToneIcon } from "@/shared/ui/status-badge";
@@ -11,7 +12,7 @@ import classes from "./overview.module.css";
 const StatusChart = lazy(() => import("./status-chart"));
 const RULES_SHOWN = 4;
 
-export function Overview({ landscape }: { landscape: Schemas["LandscapeOut"] }) {
+export function Overview({ landscape, rulesOff }: { landscape: Schemas["LandscapeOut"]; rulesOff: string[] }) {
   const rules = landscape.findings_by_rule.toSorted((a, b) => b.critical - a.critical || b.warning - a.warning);
   return (
     <SimpleGrid cols={{ base: 1, md: 3 }} spacing="sm">
@@ -32,6 +33,11 @@ export function Overview({ landscape }: { landscape: Schemas["LandscapeOut"] }) 
                 <span>
                   <ToneIcon tone={status} size={14} /> {STATUSES[status]}
                 </span>
+                {status === "ok" && rulesOff.length > 0 && (
+                  <small title={`Switched off for some or all systems: ${rulesOff.join(", ")}`}>
+                    {plural(rulesOff.length, "rule")} off
+                  </small>
+                )}
               </Link>
             ))}
           </div>

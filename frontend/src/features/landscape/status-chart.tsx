@@ -1,6 +1,7 @@
 import { Bar, BarChart, LabelList, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas } from "@/shared/api/types";
 import { ENVIRONMENTS, keysOf, STATUSES } from "@/shared/lib/labels";
+import { TOOLTIP } from "@/shared/ui/chart-style";
 
 const LETTER_WIDTH = 7.5;
 // No part is drawn thinner than this share of the longest bar, so that each has room for its label.
@@ -32,14 +33,11 @@ export default function StatusChart({ counts }: { counts: Schemas["EnvironmentCo
         tick={{ fill: "var(--mantine-color-text)", fontSize: 12.5 }}
       />
       <Tooltip
+        {...TOOLTIP}
         cursor={false}
-        isAnimationActive={false}
         formatter={(_, name, { payload }) =>
           payload[keysOf(STATUSES).find((status) => STATUSES[status] === name) ?? "ok"]
         }
-        wrapperStyle={{ zIndex: 1 }}
-        itemStyle={{ color: "inherit", padding: 0 }}
-        contentStyle={{ background: "var(--mantine-color-body)", borderColor: "var(--line)", fontSize: 12 }}
       />
       {keysOf(STATUSES).map((status) => (
         <Bar

@@ -79,7 +79,7 @@ export function SystemsTable({ landscapes, actions }: Props) {
               Database: database,
               Hosts: hosts,
               Notes: (system) => (
-                <Box maw={460} style={{ overflowWrap: "anywhere" }}>
+                <Box miw={130} maw={460} style={{ overflowWrap: "anywhere" }}>
                   {system.description}
                   {system.unknown_reason && (
                     <Text fz={13} c="dimmed" lineClamp={2} title={system.unknown_reason}>

@@ -1,7 +1,7 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
 import type { HostDetail, Schemas } from "@/shared/api/types";
 import { joined, plural } from "@/shared/lib/format";
+import { useUrlState } from "@/shared/lib/use-url-state";
 import { CopyButton } from "@/shared/ui/copy-button";
 import { DownloadButton } from "@/shared/ui/download-button";
 import { Notice } from "@/shared/ui/notice";
@@ -12,19 +12,23 @@ import { Time } from "@/shared/ui/time";
 
 /** Every fix of one VM, whichever of its SIDs the page is about. */
 export function PlanButton({ host }: { host: HostDetail }) {
-  const [opened, { open, close }] = useDisclosure();
+  const url = useUrlState();
   if (!host.plan || host.retired_at) return null;
   return (
     <>
-      <Button variant="light" size="compact-xs" ml="auto" onClick={open}>
+      <Button
+        variant="light"
+        size="compact-xs"
+        ml="auto"
+        onClick={() => url.set({ plan: String(host.id) }, { replace: true })}
+      >
         {host.plan.needs_downtime ? "Plan for one downtime" : "Plan, with no downtime"}
       </Button>
       <Modal
-        opened={opened}
-        onClose={close}
+        opened={url.id("plan") === host.id}
+        onClose={() => url.set({ plan: null }, { replace: true })}
         title={`Plan for ${host.name}`}
         size={860}
-        closeButtonProps={{ "aria-label": "Close" }}
       >
         <PlanText host={host} plan={host.plan} />
       </Modal>

@@ -51,7 +51,6 @@ export function DraftBar({ draft, policy, setDraft, onSaved }: Props) {
         title="What the draft would change"
         size={900}
         closeOnClickOutside={false}
-        closeButtonProps={{ "aria-label": "Close" }}
       >
         <Review {...{ draft, policy, comment, setComment, close, onSaved }} />
       </Modal>

@@ -1,9 +1,10 @@
-import { Anchor, Group } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useRef } from "react";
 import { DownloadButton } from "@/shared/ui/download-button";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
+import { TextButton } from "@/shared/ui/text-button";
 import { useReading } from "./api";
 import { refusedLine } from "./draft";
 import classes from "./policy.module.css";
@@ -48,12 +49,7 @@ export function FileEditor({ text, isDraft, readOnly, onChange }: Props) {
       {error && (
         <div className={classes.refusal}>
           <Notice tone="critical" role="alert">
-            {error.message}{" "}
-            {refused && (
-              <Anchor component="button" inherit underline="always" onClick={goToLine}>
-                Go to line {refused.number}
-              </Anchor>
-            )}
+            {error.message} {refused && <TextButton onClick={goToLine}>Go to line {refused.number}</TextButton>}
           </Notice>
         </div>
       )}

@@ -2,7 +2,6 @@ import { Button, Group, Stack, Tabs } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { useHasRole } from "@/shared/api/session";
-import { plural } from "@/shared/lib/format";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { Loading } from "@/shared/ui/loaded";
 import { Notice } from "@/shared/ui/notice";
@@ -132,7 +131,7 @@ function Saved({ policy }: { policy: Policy }) {
   return (
     <Notice tone="info" role="status" title={`Version ${policy.version} is saved.`}>
       {policy.hosts_to_judge > 0 ? (
-        `Hosts are being judged again: ${plural(policy.hosts_to_judge, "host")} to go. Until then, pages show the earlier findings.`
+        "It applies to each host as soon as that is judged again."
       ) : (
         <>
           Every host has been judged again. <Link to="/findings">See the findings</Link>

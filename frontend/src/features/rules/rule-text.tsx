@@ -1,6 +1,7 @@
 import { Paper, Stack } from "@mantine/core";
 import type { Rule } from "@/shared/api/rules";
 import { DataTable } from "@/shared/ui/data-table";
+import { ReferenceLink } from "@/shared/ui/links";
 import { Section } from "@/shared/ui/page";
 
 /** A rule's page, as its own file words it. */
@@ -13,12 +14,7 @@ export function RuleText({ rule }: { rule: Rule }) {
         <Section title="Default severity">{rule.severity}</Section>
         <Section title="Why it matters">
           <div>
-            {rule.why}{" "}
-            {rule.reference.startsWith("https://") && (
-              <a href={rule.reference} target="_blank" rel="noreferrer">
-                Reference
-              </a>
-            )}
+            {rule.why} <ReferenceLink url={rule.reference} />
           </div>
         </Section>
         <Section title="Cure">{rule.cure}</Section>

@@ -2,13 +2,13 @@ import type { Volume } from "@/shared/api/types";
 import type { Device, Graph, Source } from "./graph";
 
 export type Box = { top: number; height: number };
-export type Placed<Item> = Box & { item: Item };
+type Placed<Item> = Box & { item: Item };
 
 /**
  * Devices on exactly the same sources meet at one point. That saves an edge per pair, and unlike a node for the
  * whole volume group, it never ties a volume to a disk that is not its own.
  */
-export type Junction = { y: number; sources: Placed<Source>[]; devices: Placed<Device>[] };
+type Junction = { y: number; sources: Placed<Source>[]; devices: Placed<Device>[] };
 
 export type Layout = {
   height: number;

@@ -1749,6 +1749,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search
+         * @description Up to six each of systems, hosts, VMs, mounts and disks. A host's name or SID among the words narrows it.
+         */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/first-steps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get First Steps */
+        get: operations["get_first_steps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2801,6 +2838,39 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** FirstStepsOut */
+        FirstStepsOut: {
+            /**
+             * Imported
+             * @description A host was imported by hand
+             */
+            imported: boolean;
+            /**
+             * Enrolled
+             * @description A host with an agent has been judged
+             */
+            enrolled: boolean;
+            /**
+             * Azure
+             * @description A subscription has been read
+             */
+            azure: boolean;
+            /**
+             * Mail
+             * @description A mail server has accepted a message that is still in the outbox
+             */
+            mail: boolean;
+            /**
+             * Benchmark
+             * @description A benchmark run is stored
+             */
+            benchmark: boolean;
+            /**
+             * Golive
+             * @description A go-live has been signed
+             */
+            golive: boolean;
+        };
         /** FittingSize */
         FittingSize: {
             /** Size */
@@ -2912,6 +2982,45 @@ export interface components {
             reason: "grouping" | "burst" | "flapping" | "maintenance" | "no recipient";
             /** Alerts */
             alerts: number;
+        };
+        /** Hit */
+        Hit: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "system" | "host" | "vm" | "mount" | "disk";
+            /** Name */
+            name: string;
+            /** Landscape */
+            landscape: string;
+            /** System Id */
+            system_id?: number | null;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /** Host Id */
+            host_id?: number | null;
+            /** Host */
+            host?: string | null;
+            /**
+             * Sids
+             * @description Of the host
+             * @default []
+             */
+            sids?: string[];
+            /**
+             * Retired
+             * @default false
+             */
+            retired?: boolean;
+            /**
+             * Disk Key
+             * @description The disk's `key` in the host's topology
+             */
+            disk_key?: string | null;
         };
         /** HostDetailOut */
         HostDetailOut: {
@@ -4371,6 +4480,16 @@ export interface components {
              * @description What has changed since
              */
             outdated: string | null;
+        };
+        /** SearchOut */
+        SearchOut: {
+            /** Items */
+            items: components["schemas"]["Hit"][];
+            /**
+             * More
+             * @description Whether further hits were left out
+             */
+            more: boolean;
         };
         /** SeenFinding */
         SeenFinding: {
@@ -8856,6 +8975,66 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query: {
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_first_steps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FirstStepsOut"];
+                };
             };
             /** @description Client Error */
             "4XX": {

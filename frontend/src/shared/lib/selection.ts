@@ -5,6 +5,10 @@ export type Selection = { hostId: number; kind: (typeof KINDS)[number]; key: str
 
 export const formatSelection = ({ hostId, kind, key }: Selection) => `${hostId}:${kind}:${key}`;
 
+/** The query string that opens a host's or a system's page with this selected. */
+export const selecting = (selection: Selection) =>
+  new URLSearchParams({ select: formatSelection(selection) }).toString();
+
 export function parseSelection(text: string | undefined): Selection | null {
   const [, hostId, name, key] = /^(\d+):(\w+):(.+)$/s.exec(text ?? "") ?? [];
   const kind = KINDS.find((each) => each === name);

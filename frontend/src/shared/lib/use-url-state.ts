@@ -1,4 +1,5 @@
 import { useSearchParams } from "react-router";
+import { parseId } from "./ids";
 
 /** State that lives in the query string, so that every view has a link. */
 export function useUrlState() {
@@ -16,6 +17,7 @@ export function useUrlState() {
 
   return {
     get: (name: string) => params.get(name) || undefined,
+    id: (name: string) => parseId(params.get(name) ?? undefined),
     /** The value, if it is one of the keys of `choices`. */
     oneOf<Key extends string>(name: string, choices: Record<Key, unknown>) {
       const value = params.get(name);

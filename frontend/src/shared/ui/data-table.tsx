@@ -14,7 +14,13 @@ export function DataTable<Row extends { id: string | number }>({ label, rows, co
   const shown = Object.entries(columns).flatMap(([heading, cell]) => (cell ? [{ heading, cell }] : []));
   return (
     <Paper withBorder className={classes.table} tabIndex={0}>
-      <Table aria-label={label} miw={minWidth} highlightOnHover verticalSpacing={6} horizontalSpacing="sm">
+      <Table
+        aria-label={label}
+        style={{ "--min-width": `${minWidth}px` }}
+        highlightOnHover
+        verticalSpacing={6}
+        horizontalSpacing="sm"
+      >
         <Table.Thead>
           <Table.Tr>
             {shown.map(({ heading }) => (
@@ -28,7 +34,9 @@ export function DataTable<Row extends { id: string | number }>({ label, rows, co
           {rows.map((row) => (
             <Table.Tr key={row.id}>
               {shown.map(({ heading, cell }) => (
-                <Table.Td key={heading}>{cell(row)}</Table.Td>
+                <Table.Td key={heading} data-heading={heading}>
+                  {cell(row)}
+                </Table.Td>
               ))}
             </Table.Tr>
           ))}

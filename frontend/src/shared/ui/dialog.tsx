@@ -14,14 +14,7 @@ export function DialogButton({ label, title, form, ...button }: DialogProps) {
       <Button variant="default" size="compact-sm" {...button} onClick={open}>
         {label}
       </Button>
-      <Modal
-        opened={opened}
-        onClose={close}
-        title={title}
-        size={540}
-        closeOnClickOutside={false}
-        closeButtonProps={{ "aria-label": "Close" }}
-      >
+      <Modal opened={opened} onClose={close} title={title} size={540} closeOnClickOutside={false}>
         {form(close)}
       </Modal>
     </>

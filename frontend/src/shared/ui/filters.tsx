@@ -1,10 +1,11 @@
-import { Anchor, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
-import { IconSearch } from "@tabler/icons-react";
+import { IconFilter } from "@tabler/icons-react";
 import { useEffect, useRef, useState } from "react";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { Choice } from "./choice";
 import { EmptyState } from "./empty-state";
+import { TextButton } from "./text-button";
 
 /** Writes `q` in the URL. */
 export function SearchFilter({ label }: { label: string }) {
@@ -28,7 +29,7 @@ export function SearchFilter({ label }: { label: string }) {
       type="search"
       aria-label={label}
       placeholder={label}
-      leftSection={<IconSearch size={15} />}
+      leftSection={<IconFilter size={15} />}
       w={{ base: "100%", xs: 300 }}
       maxLength={200}
       value={text}
@@ -61,9 +62,7 @@ export function NoMatch({ what, filters }: { what: string; filters: object }) {
   const clear = () => url.set(Object.fromEntries(Object.keys(filters).map((name) => [name, null])));
   return (
     <EmptyState title={`No ${what} matches`}>
-      <Anchor component="button" inherit underline="always" onClick={clear}>
-        Clear the search and filters
-      </Anchor>
+      <TextButton onClick={clear}>Clear the search and filters</TextButton>
     </EmptyState>
   );
 }

@@ -10,3 +10,13 @@ export function SystemLinks({ systems, search = "" }: { systems: Schemas["System
     </Fragment>
   ));
 }
+
+export function ReferenceLink({ url }: { url: string }) {
+  return (
+    url.startsWith("https://") && (
+      <a href={url} target="_blank" rel="noreferrer">
+        Reference
+      </a>
+    )
+  );
+}

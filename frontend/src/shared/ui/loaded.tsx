@@ -1,10 +1,11 @@
-import { Anchor, Group, Loader } from "@mantine/core";
+import { Group, Loader } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { hasStatus } from "@/shared/api/client";
 import { EmptyState } from "./empty-state";
 import { Notice } from "./notice";
+import { TextButton } from "./text-button";
 
 export function Loading() {
   return (
@@ -33,10 +34,7 @@ export function Loaded<Data>({
   if (!query.error) return <Loading />;
   return (
     <Notice tone="critical" title="This could not be loaded." role="alert">
-      {query.error.message}{" "}
-      <Anchor component="button" inherit underline="always" onClick={() => query.refetch()}>
-        Try again
-      </Anchor>
+      {query.error.message} <TextButton onClick={() => query.refetch()}>Try again</TextButton>
     </Notice>
   );
 }

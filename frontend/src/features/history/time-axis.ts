@@ -1,4 +1,5 @@
 import { formatTime } from "@/shared/lib/format";
+import { AXIS, TOOLTIP } from "@/shared/ui/chart-style";
 import { DAY_MS } from "./times";
 
 const TICKS = 6;
@@ -7,17 +8,7 @@ const CLOCK = tickFormat({ weekday: "short", hour: "2-digit", minute: "2-digit" 
 const DAY = tickFormat({ month: "short", day: "numeric" });
 const MONTH = tickFormat({ year: "numeric", month: "short" });
 
-export const AXIS = { stroke: "var(--edge)", tick: { fill: "var(--mantine-color-dimmed)" } };
-
-export const GRID = { stroke: "var(--line)", strokeOpacity: 0.6, vertical: false };
-
-export const TOOLTIP = {
-  isAnimationActive: false,
-  labelFormatter: (time: unknown) => formatTime(Number(time)),
-  wrapperStyle: { zIndex: 1 },
-  itemStyle: { color: "inherit", padding: 0 },
-  contentStyle: { background: "var(--mantine-color-body)", borderColor: "var(--line)", fontSize: 12 },
-};
+export const TIME_TOOLTIP = { ...TOOLTIP, labelFormatter: (time: unknown) => formatTime(Number(time)) };
 
 /** An axis over `time`, in the reader's zone. */
 export function timeAxis(from: number, to: number) {

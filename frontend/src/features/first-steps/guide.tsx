@@ -1,0 +1,54 @@
+import { Button, Group, Paper, Title } from "@mantine/core";
+import { Link } from "react-router";
+import { useHasRole } from "@/shared/api/session";
+import { keysOf, USER_ROLES } from "@/shared/lib/labels";
+import { Loaded } from "@/shared/ui/loaded";
+import { Hint } from "@/shared/ui/page";
+import { ToneBadge } from "@/shared/ui/status-badge";
+import { useStepsTaken } from "./api";
+import classes from "./guide.module.css";
+import { STEPS, type Step } from "./steps";
+
+export function Guide() {
+  return (
+    <Loaded query={useStepsTaken()}>
+      {(taken) => {
+        const next = keysOf(STEPS).find((name) => !taken[name]);
+        return (
+          <Paper component="ol" withBorder aria-label="First steps" className={classes.steps}>
+            {keysOf(STEPS).map((name) => (
+              <StepRow key={name} step={STEPS[name]} isDone={taken[name]} isNext={name === next} />
+            ))}
+          </Paper>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function StepRow({ step, isDone, isNext }: { step: Step; isDone: boolean; isNext: boolean }) {
+  const mayTake = useHasRole(step.needs);
+  return (
+    <li>
+      <div>
+        <Group gap="xs">
+          <Title order={2} fz="md">
+            {step.title}
+          </Title>
+          {isDone && <ToneBadge tone="ok">Done</ToneBadge>}
+        </Group>
+        <Hint>
+          {step.about} {!isDone && `It counts as done once ${step.doneWhen}.`}
+        </Hint>
+      </div>
+      {!isDone &&
+        (mayTake ? (
+          <Button component={Link} to={step.link.to} variant={isNext ? "filled" : "default"} size="xs">
+            {step.link.label}
+          </Button>
+        ) : (
+          <Hint>Ask an {USER_ROLES[step.needs].toLowerCase()}</Hint>
+        ))}
+    </li>
+  );
+}
