@@ -1,0 +1,76 @@
+"""axe finds nothing serious, and nothing scrolls sideways: on every page and tab, light and dark, laptop and phone."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import call, click, sign_in
+from tests.browser.tour import example_of, flaws, routes, views, visit
+
+
+def flaws_of_all_tabs(page, url):
+    visit(page, url)
+    return [flaw for _ in views(page) for flaw in flaws(page)]
+
+
+def test_the_check_notices_a_nameless_button_pale_text_and_a_wide_page(admin, demo):
+    visit(admin, f"{demo.url}/start")
+    bad = "<button></button><p style='color: #ddd; width: 600px'>Pale</p>"
+    admin.evaluate("(bad) => document.querySelector('main').insertAdjacentHTML('afterbegin', bad)", bad)
+
+    found = "\n".join(flaws(admin))
+
+    assert all(each in found for each in ("button-name", "color-contrast", "scrolls sideways"))
+
+
+@pytest.mark.parametrize("route", routes())
+def test_a_page_of_the_example_landscape(admin, demo, route):
+    assert flaws_of_all_tabs(admin, demo.url + example_of(admin, route)) == []
+
+
+def test_the_pages_of_an_empty_installation(empty_site, page):
+    visit(page, empty_site.url)
+    found = flaws(page)
+    sign_in(page, empty_site.first_password)
+    expect(page.get_by_label("Temporary password")).to_be_visible()
+    found += flaws(page)
+    call(
+        page, "PUT", "/me/password", {"current_password": empty_site.first_password, "new_password": "one of my own 1"}
+    )
+
+    for route in routes():
+        if ":id" not in route:
+            found += flaws_of_all_tabs(page, empty_site.url + route)
+
+    assert found == []
+
+
+@pytest.mark.parametrize(
+    ("route", "button"),
+    [
+        ("/systems/:id", "Edit system"),
+        ("/hosts/:id", "Plan for one downtime"),
+        ("/findings/:id", "Ask for a waiver"),
+        ("/benchmarks", "Add a run"),
+        ("/alerts?tab=recipients", "New recipient"),
+        ("/settings?tab=users", "Add user"),
+    ],
+)
+def test_a_dialog(admin, demo, route, button):
+    visit(admin, demo.url + example_of(admin, route))
+    click(admin, button)
+    expect(admin.get_by_role("dialog")).to_be_visible()
+
+    assert flaws(admin) == []
+
+
+def test_a_selection_the_table_view_and_the_hits_of_a_search(admin, demo):
+    visit(admin, demo.url + example_of(admin, "/hosts/:id"))
+    admin.locator("[data-disk=lun-6]").click()
+    found = flaws(admin)
+    admin.get_by_text("Table", exact=True).click()
+    found += flaws(admin)
+    admin.keyboard.press("/")
+    admin.keyboard.type("ep1")
+    expect(admin.get_by_role("listbox", name="Hits")).to_contain_text("ep1db01")
+
+    assert found + flaws(admin) == []
