@@ -7,7 +7,7 @@ COMPILE := uv pip compile --quiet --universal --generate-hashes --no-header --py
 
 export PYTHON ?= $(shell command -v python3.11 || echo python3)
 
-.PHONY: help demo run setup test bench fuzz screenshots lint docs lock tools
+.PHONY: help demo run setup test bench fuzz screenshots lint wheel docs lock tools
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -52,6 +52,9 @@ lint: setup ## Lint and check types
 	$(NPM) run --silent lint
 	$(NPM) run --silent typecheck
 	$(NPM) run --silent api:check
+
+wheel: .venv/.installed ## Build the wheel, with the dashboard, in dist/
+	$(BIN)/python -m build --wheel --no-isolation
 
 docs: setup ## Write docs/rules.md from the rule files
 	$(BIN)/diskscape rules --format markdown > docs/rules.md
