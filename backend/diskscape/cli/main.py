@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from diskscape import __version__
-from diskscape.cli import accounts, check, doctor, explain, golive, parse, rules, services
+from diskscape.cli import accounts, backups, check, doctor, explain, golive, parse, rules, services
 
 app = typer.Typer(
     help="Disk health of an SAP landscape on Azure.",
@@ -23,7 +23,8 @@ app.command()(golive.verify)
 app.command()(golive.gate)
 for command in (services.serve, services.demo, services.worker, services.beat, services.migrate):
     app.command()(command)
-app.command()(doctor.doctor)
+for operation in (doctor.doctor, backups.backup, backups.restore, backups.move_to_postgresql):
+    app.command()(operation)
 app.add_typer(accounts.token, name="token")
 app.add_typer(accounts.user, name="user")
 

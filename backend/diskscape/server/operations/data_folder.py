@@ -35,8 +35,6 @@ def check_data_folder(settings: Settings) -> Check:
         return Check("off", "Not used: the data is in PostgreSQL.")
     folder, file = settings.data_dir.absolute(), sqlite_file(settings)
     nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
-    if not nearest.is_dir():
-        return Check("failed", f"{nearest} is not a folder.", "Set DISKSCAPE_DATA_DIR to a folder.")
     for path, needed in ((nearest, os.R_OK | os.W_OK | os.X_OK), (file, os.R_OK | os.W_OK)):
         if os.path.exists(path) and not os.access(path, needed):
             cure = "Run Diskscape as the user who owns it, or set DISKSCAPE_DATA_DIR to a folder of this user's."

@@ -85,13 +85,11 @@ def check_azure(settings: Settings) -> Check:
 
 
 def check_oidc(settings: Settings) -> Check:
-    if not (issuer := getattr(settings, "oidc_issuer", None)):
+    if not (issuer := settings.oidc_issuer):
         return Check("off", "Only local users can sign in.")
     cure = "Check DISKSCAPE_OIDC_ISSUER, and that this machine may reach it. Local users can still sign in."
     try:
-        document = _get_json(
-            f"{issuer.rstrip('/')}/.well-known/openid-configuration", getattr(settings, "oidc_ca_file", None)
-        )
+        document = _get_json(f"{issuer.rstrip('/')}/.well-known/openid-configuration", settings.oidc_ca_file)
         if str(document.get("issuer")).rstrip("/") != issuer.rstrip("/"):
             detail = f"The provider calls itself {str(document.get('issuer'))[:200]}."
             return Check("failed", detail, "Set DISKSCAPE_OIDC_ISSUER to the issuer of your own tenant.")
