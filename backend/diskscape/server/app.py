@@ -21,6 +21,7 @@ from diskscape.server.hosts import routes as hosts
 from diskscape.server.judging import routes as judging
 from diskscape.server.landscape import routes as landscape
 from diskscape.server.middleware import guard
+from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import document_routes as policy_document
 from diskscape.server.policy import routes as policy
@@ -63,6 +64,7 @@ def _routes() -> FastAPI:
         audit,
         exports,
         search,
+        operations,
     ):
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
@@ -70,6 +72,7 @@ def _routes() -> FastAPI:
     def get_openapi(_: Viewer) -> JsonObject:
         return app.openapi()
 
+    app.include_router(operations.outside_the_api)
     app.include_router(dashboard.router)
     guard(app)
     app.add_middleware(RequestLog)

@@ -1,0 +1,105 @@
+"""Whether a running Diskscape is well. Apart from asking Redis, it goes by what the database has recorded."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from diskscape.server.alerts.health import trouble
+from diskscape.server.db.alerts import Recipient
+from diskscape.server.db.migrate import NewerDatabase, known_revision
+from diskscape.server.operations import vitals
+from diskscape.server.operations.checks import Check, counted, span
+from diskscape.server.operations.data_folder import check_data_folder
+from diskscape.server.operations.doctor import check_revision
+from diskscape.server.operations.probes import check_redis
+from diskscape.server.operations.pulse import check_pulse, pulse_age
+from diskscape.server.runtime import Runtime
+from diskscape.server.settings import Settings
+
+_SLOW, _STUCK = timedelta(minutes=2), timedelta(minutes=15)
+
+
+def current_checks(runtime: Runtime) -> dict[str, Check]:
+    """Each part comes after those that it needs."""
+    settings, now = runtime.settings, runtime.now()
+    below = {"redis": check_redis(settings)} if settings.redis_url else {}
+    if not settings.database_url:
+        below["data-folder"] = check_data_folder(settings)
+    with runtime.reading() as db:
+        try:
+            database = check_revision(db.connection(), known_revision(db.connection()))
+        except NewerDatabase:
+            cure = "Upgrade and restart every server, worker and beat that uses it."
+            return {"database": Check("failed", "A newer Diskscape has migrated the database.", cure)}
+        return {
+            "database": database,
+            **below,
+            "worker": check_pulse(pulse_age(db, now), settings),
+            "backlog": _backlog(vitals.backlog(db, now)),
+            "agents": _agents(vitals.agents(db, now), now),
+            "azure": _azure(db, settings, now),
+            "alerts": _alerts(db, settings, now),
+        }
+
+
+def _backlog(backlog: vitals.Backlog) -> Check:
+    jobs = counted(sum(backlog.owed.values()), "job")
+    if backlog.longest_wait > _SLOW:
+        detail = (
+            f"A report has waited {span(backlog.longest_wait)} to be judged, so pages show older facts. Owed: {jobs}."
+        )
+        cure = "If the worker is running and this keeps growing, read its log, or start another worker."
+        return Check("failed" if backlog.longest_wait > _STUCK else "warning", detail, cure)
+    if backlog.failing:
+        detail = f"Work keeps failing, and is tried again: {', '.join(sorted(backlog.failing))}."
+        return Check("warning", detail, "The worker's log has the cause.")
+    if backlog.unjudgeable_hosts:
+        detail = f"{counted(backlog.unjudgeable_hosts, 'host')} could not be judged. The reports are kept."
+        return Check("warning", detail, "The worker's log has the cause. They are tried again every 15 minutes.")
+    return Check("ok", f"{jobs} in hand, and no report is overdue." if backlog.owed else "Nothing is waiting.")
+
+
+def _agents(agents: vitals.Agents, now: datetime) -> Check:
+    if agents.last_heard_at is None:
+        return Check("off", "No agent is enrolled.", "Add a host to have it watched.")
+    latest = f"The last was heard {span(now - agents.last_heard_at)} ago."
+    cure = "Run `diskscape-agent doctor` on a silent host, or retire it if it is gone."
+    if agents.silent == agents.enrolled > 1:
+        common = "Check what they share: the public address, its certificate, a proxy or a firewall."
+        return Check("failed", f"All {agents.enrolled:,} agents are silent. {latest}", f"{common} {cure}")
+    if agents.silent:
+        return Check("warning", f"Silent: {agents.silent:,} of {counted(agents.enrolled, 'agent')}.", cure)
+    return Check("ok", f"{counted(agents.enrolled, 'agent')}, none silent. {latest}")
+
+
+def _azure(db: Session, settings: Settings, now: datetime) -> Check:
+    if not (sweeps := vitals.sweeps(db, settings)):
+        return Check("off", "Cache settings come from the VMs' own metadata, which can lag.", "Connect Azure.")
+    everything = counted(len(sweeps), "subscription")
+    old = [each for each in sweeps if each.last_success_at and now - each.last_success_at >= settings.arm_lifetime]
+    failed = [each for each in sweeps if each.error]
+    if blind := old + [each for each in failed if not each.last_success_at]:
+        detail = f"No current facts from {len(blind)} of {everything}, so the VMs' own metadata stands in there."
+        return Check("failed", detail, blind[0].error or "Check that the worker runs, with the same Azure settings.")
+    if failed:
+        return Check("warning", f"The last sweep of {len(failed)} of {everything} failed.", failed[0].error)
+    read_at = [each.last_success_at for each in sweeps if each.last_success_at]
+    if len(read_at) < len(sweeps):
+        cure = "If this lasts, check that the worker runs, with the same Azure settings."
+        return Check("warning", f"Not read yet: {len(sweeps) - len(read_at)} of {everything}.", cure)
+    if partly := [each for each in sweeps if each.warnings]:
+        return Check("warning", f"Read only in part: {len(partly)} of {everything}.", partly[0].warnings[0])
+    return Check("ok", f"{everything} read within the last {span(now - min(read_at))}.")
+
+
+def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
+    if stuck := trouble(db, now):
+        return Check(
+            "failed", f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}.", stuck.reason
+        )
+    by_mail = settings.smtp_url and (settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail"))))
+    if not by_mail and not db.scalar(select(exists().where(Recipient.kind != "mail"))):
+        cure = "Set DISKSCAPE_SMTP_URL and DISKSCAPE_ALERT_TO, or add a recipient."
+        return Check("off", "Nobody is told of a new fault.", cure)
+    return Check("ok", "No message is overdue.")

@@ -1,0 +1,91 @@
+"""Figures on Diskscape's own work, for the status page and the metrics.
+
+All come from the database, so every API process gives the same. None reads history, so none grows with the years.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Text, and_, cast, func, literal, select
+from sqlalchemy.orm import Session
+
+from diskscape.server.db.alerts import Delivery, Message
+from diskscape.server.db.azure import Subscription
+from diskscape.server.db.base import UtcDateTime
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.judging import HostState
+from diskscape.server.db.owed import OwedWork, Work
+from diskscape.server.db.reports import Report
+from diskscape.server.landscape.hosts import IN_SERVICE, stale_before
+from diskscape.server.settings import Settings
+
+# Most work fails once when the database restarts.
+_FAILURES_THAT_COUNT = 3
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    owed: dict[str, int]
+    failing: dict[str, int]
+    """Both by kind of work."""
+    longest_wait: timedelta
+    """Of a report that is newer than what its host shows."""
+    unjudgeable_hosts: int
+
+
+def backlog(db: Session, now: datetime) -> Backlog:
+    failing = func.count().filter(OwedWork.failures >= _FAILURES_THAT_COUNT)
+    kinds = db.execute(select(OwedWork.kind, func.count(), failing).group_by(OwedWork.kind)).all()
+    # From the owed hosts to their newest reports by an index, since the receipts of two weeks are millions.
+    newer = Report.collected_at >= func.coalesce(HostState.reported_at, literal(_LONG_AGO, UtcDateTime))
+    first_waiting = select(func.min(Report.received_at)).where(Report.host_id == Host.id, Report.judged_at.is_(None))
+    waiting = (
+        select(first_waiting.where(newer).correlate(Host, HostState).scalar_subquery().label("since"))
+        .select_from(Host)
+        .join(OwedWork, and_(OwedWork.kind == Work.JUDGE_HOST, OwedWork.key == cast(Host.id, Text)))
+        .outerjoin(HostState)
+        .subquery()
+    )
+    since = db.scalar(select(func.min(waiting.c.since)))
+    failed = select(func.count()).select_from(HostState).join(Host).where(HostState.error.is_not(None), IN_SERVICE)
+    return Backlog(
+        owed={kind: owed for kind, owed, _ in kinds},
+        failing={kind: failures for kind, _, failures in kinds if failures},
+        longest_wait=now - (since or now),
+        unjudgeable_hosts=db.scalar(failed) or 0,
+    )
+
+
+@dataclass(frozen=True)
+class Agents:
+    enrolled: int
+    silent: int
+    last_heard_at: datetime | None
+
+
+def agents(db: Session, now: datetime) -> Agents:
+    """A host that was only imported has no agent to be silent."""
+    silent = func.count().filter(Host.heard_at < stale_before(now))
+    query = select(func.count(), silent, func.max(Host.heard_at)).where(IN_SERVICE, Host.heard_at.is_not(None))
+    return Agents(*db.execute(query).one())
+
+
+def sweeps(db: Session, settings: Settings) -> list[Subscription]:
+    """One for each configured subscription, also before its first sweep."""
+    rows = {row.id: row for row in db.scalars(select(Subscription))}
+    return [rows.get(each) or Subscription(id=each) for each in settings.azure_subscriptions]
+
+
+@dataclass(frozen=True)
+class Unsent:
+    channel: str
+    state: str
+    count: int
+    since: datetime
+
+
+def unsent(db: Session) -> list[Unsent]:
+    query = select(Delivery.channel, Delivery.state, func.count(), func.min(Message.created_at)).join(Message)
+    query = query.where(Delivery.state.in_(("waiting", "refused"))).group_by(Delivery.channel, Delivery.state)
+    return [Unsent(*row) for row in db.execute(query)]
