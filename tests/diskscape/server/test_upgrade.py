@@ -1,5 +1,8 @@
 import base64
+import gzip
 import json
+import subprocess
+from contextlib import closing
 from datetime import datetime, timedelta
 
 import pytest
@@ -9,9 +12,16 @@ from sqlalchemy import DateTime, LargeBinary, MetaData, text
 from diskscape.server.db.engine import connect
 from diskscape.server.db.migrate import alembic_config
 from diskscape.server.judging.tasks import owe_judging_after_upgrade
+from diskscape.server.operations.backup import file as backup_file
+from diskscape.server.operations.backup.restoring import restore
 from diskscape.server.settings import GivenSettings
+from tests.releases.databases import assert_schema_is_current, everything
+from tests.releases.populate import assert_works, reopen
 from tests.support.judging import FIXTURES, LOG
 from tests.support.site import Site
+
+RELEASES = sorted(path.parent for path in FIXTURES.glob("releases/*/facts.json"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 def decoded(column, value):
@@ -66,3 +76,53 @@ def test_judging_it_again_applies_the_new_rules_and_rewrites_no_history(upgraded
     assert (after["id"], after["opened_at"], upgraded.events()) == (before["id"], before["opened_at"], ["opened"])
     assert upgraded.get("/hosts/1/snapshots") == snapshots
     assert upgraded.findings("rule=naming-standard") and "lun=5" in upgraded.get("/hosts/1")["plan"]["az"]
+
+
+def unpacked(release, name):
+    return gzip.decompress((release / f"{name}.gz").read_bytes())
+
+
+def facts_of(release, kind):
+    return json.loads((release / "facts.json").read_text())[kind]
+
+
+def test_a_release_with_real_databases_is_kept():
+    assert RELEASES
+
+
+@each_release
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_the_database_of_each_release_migrates_keeps_its_rows_and_works(release, kind, request, tmp_path):
+    database = {"data_dir": tmp_path}
+    if kind == "sqlite":
+        (tmp_path / "diskscape.db").write_bytes(unpacked(release, "sqlite.db"))
+    else:
+        url = database["database_url"] = request.getfixturevalue("postgres").new_database()
+        load = ["psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=1", url]
+        subprocess.run(load, input=unpacked(release, "postgresql.sql"), check=True, stdout=subprocess.DEVNULL)
+    before = everything(**database)
+
+    with closing(reopen(facts_of(release, kind), **database)) as site:
+        after = everything(**database)
+        assert [table for table in before if len(after.get(table, ())) < len(before[table]) or not before[table]] == []
+        assert_schema_is_current(site.runtime.engine)
+        assert_works(site, facts_of(release, kind))
+
+
+@each_release
+def test_the_backup_of_each_release_restores(release, tmp_path):
+    with (release / "sqlite.backup").open("rb") as stream:
+        restore(GivenSettings(data_dir=tmp_path), backup_file.read(stream), replace=False)
+
+    with closing(reopen(facts_of(release, "sqlite"), data_dir=tmp_path)) as site:
+        assert_works(site, facts_of(release, "sqlite"))
+
+
+@each_release
+def test_what_the_agent_of_each_release_sends_is_judged(release, site):
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    site.do("POST", "/reports", content=(release / "report.json.gz").read_bytes(), headers=headers)
+
+    assert [(each["rule"], each["mount"], each["luns"]) for each in site.findings("severity=critical")] == [
+        ("cache-setting", LOG, [5])
+    ]
