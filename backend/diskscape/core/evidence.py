@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from diskscape.core.azure import AzureVm, vm_ids_for
-from diskscape.core.capture import Capture
+from diskscape.core.capture import MAX_LINES, Capture, count_lines
 from diskscape.core.capture.outputs import BENCHMARK_INDEX
 from diskscape.core.capture.text import normalise, printable
 from diskscape.core.parsers.autofs import parse_autofs
@@ -30,6 +30,7 @@ from diskscape.core.parsers.sysfs import SysfsDisk, parse_sysfs
 from diskscape.core.parsers.systemd_mounts import parse_systemd_mounts
 
 T = TypeVar("T")
+_LONGEST_REASON = 500
 
 
 class Records(NamedTuple, Generic[T]):
@@ -70,6 +71,13 @@ class Evidence(NamedTuple):
     @property
     def os_release(self) -> str | None:
         return self.release.name if self.release else None
+
+    def set_aside(self, reason: str) -> "Evidence":
+        """As if no list of devices, mounts or folders could be read."""
+        emptied: dict[str, Any] = {
+            name: Records((), reason) for name, value in self._asdict().items() if isinstance(value, Records)
+        }
+        return self._replace(**emptied)
 
     def missing(self, name: str) -> str:
         return f"{name} {self.problems.get(name, 'is missing')}"
@@ -137,7 +145,8 @@ class _Reader:
     def __init__(self, capture: Capture) -> None:
         self.files = capture.files
         self.problems = {
-            printable(name): f"{'is incomplete' if name in self.files else 'could not be collected'}: {printable(why)}"
+            printable(name): ("is incomplete: " if name in self.files else "could not be collected: ")
+            + printable(why[:_LONGEST_REASON])
             for name, why in capture.errors.items()
         }
 
@@ -145,6 +154,8 @@ class _Reader:
         if name not in self.files:
             return None
         try:
+            if count_lines(self.files[name]) > MAX_LINES:
+                raise Unreadable(f"it has more than {MAX_LINES} lines")
             return parse(normalise(self.files[name]))
         except Unreadable as error:
             self.problems.setdefault(name, f"is unreadable: {error}")

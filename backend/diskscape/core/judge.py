@@ -18,6 +18,7 @@ from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.outcome import Basis, Outcome, Subject, not_applicable, not_evaluated
 from diskscape.core.rules.support.rule import RuleInput
 from diskscape.core.rules.support.silence import silent_from
+from diskscape.core.topology.bounds import TooLarge
 from diskscape.core.topology.build import build_topology
 from diskscape.core.topology.model import AzureFacts, Correction, Topology
 
@@ -119,7 +120,11 @@ def rule_input(
     if arm is None and evidence.arm:
         arm = ArmReading(evidence.arm, reported_at, reported_at, stale_at=datetime.max.replace(tzinfo=UTC))
     azure = _deciding_facts(arm, evidence.imds, reported_at, now)
-    topology = _topology(evidence, azure, list(corrections), in_force, hostname)
+    try:
+        topology = _topology(evidence, azure, list(corrections), in_force, hostname)
+    except TooLarge as error:
+        evidence = evidence.set_aside(str(error))
+        topology = build_topology(evidence, azure)
     awaiting: frozenset[int | None] = frozenset()
     if arm and arm.observed_at < reported_at and now < arm.stale_at:
         guest_luns = (disk.lun for disk in topology.disks if disk.device and disk.lun is not None)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 MAX_BYTES = 16 << 20
 MAX_FILES = 200
+MAX_LINES = 1_000_000
+MAX_JSON_OBJECTS = 50_000
+MAX_JSON_VALUES = 1_000_000
 
 
 class UnusableCapture(Exception):
@@ -16,3 +19,12 @@ class Capture:
     files: Mapping[str, str]
     errors: Mapping[str, str] = field(default_factory=dict)
     """Why a file could not be collected, by file name."""
+
+
+def count_lines(text: str) -> int:
+    return max(text.count("\n"), text.count("\r"))
+
+
+def is_too_much_json(text: str) -> bool:
+    """Told before it is decoded, since each `{}` and `[]` takes some thirty times its length in memory."""
+    return text.count("{") > MAX_JSON_OBJECTS or text.count(",") + text.count("[") > MAX_JSON_VALUES

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from diskscape.core.capture import Capture, UnusableCapture
+from diskscape.core.capture import MAX_LINES, Capture, UnusableCapture, count_lines, is_too_much_json
 from diskscape.core.capture.outputs import (
     AGENT_FILES,
     BENCHMARK_FOLDER,
@@ -27,6 +27,8 @@ _ROOT_MOUNT = re.compile(r"(?m)\son\s+/\s+type\s|^ *\S+\s+/\s")
 
 def assemble(files: Mapping[str, str], pasted: str = "") -> Capture:
     """`files` are by their path. A paste is taken to be newer than any of them."""
+    if sum(map(count_lines, files.values())) > MAX_LINES:
+        raise UnusableCapture(f"the files have more than {MAX_LINES:,} lines")
     files = _of_one_folder({path: text for path, text in files.items() if not _is_litter(path)})
     kept = {name: text for name, text in files.items() if name in AGENT_FILES or is_of_benchmark(name)}
     errors = _errors(files.get(ERRORS_FILE, "{}"))
@@ -130,6 +132,8 @@ def _host_of(outputs: list[Output]) -> str | None:
 
 
 def _errors(text: str) -> dict[str, str]:
+    if is_too_much_json(text):
+        raise UnusableCapture(f"{ERRORS_FILE} is too large")
     try:
         return {str(name): str(why) for name, why in json.loads(text.lstrip("\ufeff")).items()}
     except (ValueError, AttributeError, RecursionError):

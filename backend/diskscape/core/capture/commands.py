@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import suppress
 from typing import NamedTuple
 
 _FILES = {
@@ -74,12 +75,7 @@ def understand(line: str) -> Command:
 
 
 def _pipelines(line: str) -> list[list[list[str]]]:
-    lexer = shlex.shlex(re.sub(r"2> ?(?:&1|/dev/null)|(?<!\S)#.*", "", line), posix=True, punctuation_chars=";|&")
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        words = re.findall(r"[;|&]+|[^\s;|&]+", line)
+    words = _words(re.sub(r"2> ?(?:&1|/dev/null)|(?<!\S)#.*", "", line))
     pipelines: list[list[list[str]]] = [[[]]]
     for word in words:
         if word in (";", "&&", "||"):
@@ -89,6 +85,15 @@ def _pipelines(line: str) -> list[list[list[str]]]:
         else:
             pipelines[-1][-1].append(word)
     return [stages for each in pipelines if (stages := [words for stage in each if (words := _unwrapped(stage))])]
+
+
+def _words(line: str) -> list[str]:
+    if re.search(r"""["'\\]""", line):
+        lexer = shlex.shlex(line, posix=True, punctuation_chars=";|&")
+        lexer.whitespace_split, lexer.commenters = True, ""
+        with suppress(ValueError):
+            return list(lexer)
+    return re.findall(r"[;|&]+|[^\s;|&]+", line)
 
 
 def _unwrapped(words: list[str]) -> list[str]:

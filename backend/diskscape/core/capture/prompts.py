@@ -6,7 +6,7 @@ from typing import NamedTuple
 _LONGEST = 2000
 _PROMPT = re.compile(
     r"""(?:\([\w.-]+\)\ |\[?\d\d:\d\d(?::\d\d)?\]?\ )?         # a virtual environment, or the time
-    (?:\[[\w.\\-]+@(?P<a>[\w.-]+)[^\]]*\]\ ?[#$%>]             # [root@host ~]#
+    (?:\[[\w.\\-]+@(?P<a>[\w.-]++)[^\]]*+\]\ ?[#$%>]           # [root@host ~]#
       |(?:[\w.\\@-]+@)?(?P<b>[\w.-]+):[~/][^\s#$>]*\ ?[#$>]    # host:~ #   user@host:/tmp$
       |(?P<c>[\w.-]+):(?:[a-z0-9]{3}adm|(?:syb|ora|db2|sqd)[a-z0-9]{3})\ \d+>  # host:prdadm 51>
       |[\w.-]+@(?P<d>[\w.-]+)(?:\ [~/]\S*)?\ ?[#$>%]           # user@host ~ %
@@ -22,7 +22,7 @@ _WELL_KNOWN = (
     r"|clear|date)(?: +(?:[-|/>;&]|2>).*)?|(?:cat|more|less|ls|ll|e?grep|head|tail|cd) +[-/'\"^].*|curl .*|az vm .*"
 )
 _TYPED = re.compile(
-    rf'(?:[^"{{}}]{{0,100}}?[#$>%\u276f] ?)??((?:sudo )?(?:LC_ALL=\S+ )?(?:/\S*bin/)?(?:{_WELL_KNOWN}))'
+    rf'(?:[^"{{}}]{{0,100}}?[#$>%\u276f] ?)??((?:sudo )?(?:LC_ALL=\S{{1,40}} )?(?:/\S{{0,60}}bin/)?(?:{_WELL_KNOWN}))'
 )
 
 

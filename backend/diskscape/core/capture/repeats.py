@@ -10,7 +10,7 @@ _TELLING = {
     "lsblk": (r"[├└]─|[|`]-|(?i:pkname|children)", r"(?i:model)", r"(?i:fstype)", r"(?i:hctl)", r"(?i:sched)"),
     "lsscsi": (r"Msft|MSFT", r"nsid=", r"timeout="),
     "df": (r"\A(?![\s\S]*Inodes)", r"-blocks", r"Type"),
-    "uname": (r"\d+\.\d+\.",),
+    "uname": (r"\d\.\d+\.",),
     "imds": (r"dataDisks", r"resourceId"),
     "azure-vm": (r"dataDisks", r"hardwareProfile"),
 }

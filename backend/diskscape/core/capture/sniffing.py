@@ -4,17 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 
-from diskscape.core.capture import MAX_FILES
+from diskscape.core.capture import MAX_FILES, is_too_much_json
 from diskscape.core.capture.outputs import Output
 
 _LONGEST_LINE = 8192
 _SIGNS = {
     "lsscsi": r"\[(?:\d+|N):\d+:\d+:\d+\]",
-    "mount": r"(?>\S.*? +on +(?=/)).* type +\S+ +\(",
-    "df": r"(?!.*\bFSUSE%)(?:\S+ +){3,9}(?:\w+\.?%|Capacity|Kapazität|Capacité|%\w+) +[^\W\d]",
+    "mount": r"(?>\S.*?(?<! ) ++on ++(?=/)).* type ++\S++ ++\(",
+    "df": r"(?!.*\bFSUSE%)(?:\S++ ++){3,9}(?:\w+\.?%|Capacity|Kapazität|Capacité|%\w+) +[^\W\d]",
     "pvs": r"PV +VG +Fmt|VG +#PV +#LV",
     "lvs": r"LVM2_(?=.*LV_)|(?=.*\bLV\b)(?=.*\bVG\b)(?!.*[ ,:;|][a-z/\d])(?:LV|VG|Path|DMPath|Attr)\b",
-    "lsblk": r'(?:[A-Z:%_-]+ +)*K?NAME(?: +[A-Z:%_-]+)+$|(?=.*\b(?:TYPE|SIZE|KNAME)=")(?:\S+="[^"]*" )*NAME="'
+    "lsblk": r'(?=[A-Z:%_ -]*+$)(?:\S++ ++)*K?NAME |(?=.*\b(?:TYPE|SIZE|KNAME)=")(?:[^\s=]++="[^"]*+" )*NAME="'
     r"|(?:sd[a-z]+|nvme\d+n\d+) +\d+:\d+|[├└]─(?:sd|nvme)",
     "mdstat": r"Personalities :|md\w+ : (?:in)?active",
     "azure-links": r"/dev/disk/azure\S*:$|l[rwx]{9}.* /dev/disk/azure/",
@@ -53,6 +53,8 @@ def json_in(text: str) -> str | None:
 
 
 def _length_of_json(text: str) -> int | None:
+    if is_too_much_json(text):
+        return None
     try:
         return json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))[1]
     except (ValueError, RecursionError):
@@ -74,12 +76,8 @@ def sniff(text: str) -> Iterator[Output]:
 
 
 def _end_of_damaged_json(text: str) -> int:
-    end = 0
-    for line in text.split("\n"):
-        if end and kind_of_line(line):
-            break
-        end += len(line) + 1
-    return end
+    lines = re.finditer(r"\n(.*)", text)
+    return next((line.start(1) for line in lines if kind_of_line(line[1])), len(text))
 
 
 def _tables(text: str) -> Iterator[Output]:

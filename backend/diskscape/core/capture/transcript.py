@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
-from diskscape.core.capture import UnusableCapture
+from diskscape.core.capture import UnusableCapture, count_lines
 from diskscape.core.capture.commands import Command, understand
 from diskscape.core.capture.outputs import Output
 from diskscape.core.capture.prompts import Prompt, command_in, prompt_in
@@ -50,6 +51,8 @@ def outputs_in(text: str) -> list[Output]:
             ]
         doubt_of_run = "the paste ends in the middle of it" if run.is_from_block and run is runs[-1] else None
         outputs += _outputs(run, run.command.doubt or doubt_of_run)
+        if len(outputs) > MOST_COMMANDS:
+            raise UnusableCapture(f"the transcript has more than {MOST_COMMANDS} outputs")
         if outputs and run.prompt is None and _may_lack_start(outputs[0], len(runs) > 1):
             outputs[0] = outputs[0]._replace(doubt="the paste begins in the middle of it, or lacks its command")
     return outputs
@@ -64,7 +67,7 @@ def _may_lack_start(first: Output, prompts_follow: bool) -> bool:
 
 def output_in(text: str, kind: str) -> Output:
     """A file that is known to hold one kind of output. Its lines keep their numbers."""
-    if text.count("\n") > MOST_LINES:
+    if count_lines(text) > MOST_LINES:
         return Output(kind, text)
     lines = plain(text).split("\n")
     typed = (prompt_in(line) or (None if kind in _HOLD_COMMENTS else command_in(line)) for line in lines)
@@ -109,13 +112,13 @@ def _is_bare_command(line: str) -> bool:
 
 
 def _lines(text: str) -> Iterator[str]:
-    if max(text.count("\n"), text.count("\r")) > MOST_LINES:
+    if count_lines(text) > MOST_LINES:
         raise UnusableCapture(f"the transcript has more than {MOST_LINES} lines")
     for line in plain(_WINDOW_TITLE.sub("", text)).split("\n"):
         # curl ends its JSON with no line break, so the next prompt follows on the same line.
         tail = max(len(line) - 2000, 0)
         ends = (tail + found.end() for found in re.finditer(r'\}(?=[^\s,}\]"])', line[tail:]))
-        if end := next((end for end in ends if prompt_in(line[end:]) or command_in(line[end:])), None):
+        if end := next((end for end in islice(ends, 10) if prompt_in(line[end:]) or command_in(line[end:])), None):
             yield from (line[:end], line[end:])
         elif not _ASKS_PASSWORD.match(line):
             yield line

@@ -21,10 +21,12 @@ _HARMLESS_OPTION = re.compile(
     re.VERBOSE,
 )
 # What follows the options: mount's bracket, fstab's two numbers, or the location in an autofs map.
-_ENDING = re.compile(r"(?:\)|(?:[ \t]+\d){1,2}|[ \t]+[\w.-]*:/\S*)[ \t]*$")
-_URL_USER = re.compile(r"(^|[\s:'\"]|^What=)//\S*@")
-_BARE_USER = re.compile(r"(^|[\s#]|^What=)[\w.%+\\-]+(?::(?!/)\S*@|@(?=[\w.-]+\\?:))")
-_URL_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
+_ENDING = re.compile(r"(?:\)|(?<![ \t])(?:(?:[ \t]++\d){1,2}|[ \t]++[\w.-]*+:/\S*+))[ \t]*+$")
+_USER = r"[\w.%+\\-]++"
+# Each of these three takes the rest of a word in which it finds nothing, and puts it back. So it looks there only once.
+_URL_USER = re.compile(r"(^|[\s:'\"]|^What=)//(?:\S*@|([^\s@]*+))")
+_BARE_USER = re.compile(rf"(^|[\s#]|^What=)(?:{_USER}(?::(?!/)\S*@|@(?=[\w.-]+\\?:))|({_USER}:(?!/)\S*+))")
+_URL_QUERY = re.compile(r"(://[^\s?]*+)(?:\?\S+)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
@@ -34,15 +36,15 @@ def without_comment(line: str) -> str:
 
 
 def without_credentials(line: str) -> str:
-    line = _URL_USER.sub(r"\1//", line)
-    line = _BARE_USER.sub(r"\1", line)
+    line = _URL_USER.sub(r"\1//\2", line)
+    line = _BARE_USER.sub(r"\1\2", line)
     line = _URL_QUERY.sub(r"\1", line)
     return _without_credential_options(line)
 
 
 def _without_credential_options(line: str) -> str:
     """A password can hold anything, so its end cannot be found: after one, only well-known options are kept."""
-    credential = _CREDENTIAL.search(line)
+    credential = _CREDENTIAL.search(line) if "=" in line else None
     if credential is None:
         return line
     rest = _QUOTED_VALUE.sub("=", line[credential.start() :].rstrip())

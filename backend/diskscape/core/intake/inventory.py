@@ -22,7 +22,9 @@ from diskscape.core.parsers.lvs import parse_lvs
 from diskscape.core.parsers.mdstat import parse_mdstat
 from diskscape.core.parsers.mount import parse_mount
 from diskscape.core.parsers.sapservices import parse_sapservices
+from diskscape.core.topology.bounds import TooLarge
 from diskscape.core.topology.build import build_topology
+from diskscape.core.topology.devices import mapper_name
 from diskscape.core.topology.model import AzureFacts
 
 State = Literal["recognised", "partial", "unreadable", "missing"]
@@ -75,7 +77,7 @@ def inventory(capture: Capture) -> list[FileState]:
         states["lsscsi"] = replace(states["lsscsi"], state="partial", remarks=(*states["lsscsi"].remarks, remark))
     paths = [*(each.source for each in evidence.mounts.rows), *(name for row in rows for name in row.devices)]
     mapped = {path for path in paths if path.startswith("/dev/mapper/")}
-    volumes = {f"/dev/mapper/{row.vg.replace('-', '--')}-{row.lv.replace('-', '--')}" for row in rows}
+    volumes = {f"/dev/mapper/{mapper_name(row.vg, row.lv)}" for row in rows}
     needed = {
         "imds": evidence.arm is None,
         "azure-vm": evidence.arm is not None and evidence.imds is None,
@@ -107,7 +109,10 @@ def _unmapped_sap_disks(evidence: Evidence) -> set[str]:
     """Without Azure's list of LUNs, no output of the host is to blame for them."""
     if not (vm := evidence.arm or evidence.imds):
         return set()
-    topology = build_topology(evidence, AzureFacts(vm, "arm" if evidence.arm else "imds"))
+    try:
+        topology = build_topology(evidence, AzureFacts(vm, "arm" if evidence.arm else "imds"))
+    except TooLarge:
+        return set()
     disks = (disk for volume in topology.volumes if volume.areas for disk in volume.disks)
     return {disk.device for disk in disks if disk.device and disk.kind == "unmapped"}
 

@@ -11,7 +11,7 @@ from diskscape.core.capture.text import normalise, plain, printable
 from diskscape.core.intake.credentials import without_comment, without_credentials
 from diskscape.core.intake.inventory import PARSERS
 from diskscape.core.parsers.bench import parse_bench
-from diskscape.core.parsers.common import LONGEST_LINE, Parsed, Unreadable, looks_like_json
+from diskscape.core.parsers.common import LONGEST_LINE, Parsed, Unreadable, looks_like_json, refuse_too_much_json
 
 _SKIPPED = "(removed: not understood)"
 _NOT_UNDERSTOOD = re.compile(r"line (\d+) is not understood")
@@ -112,6 +112,7 @@ def _lines(name: str, text: str, skipped: set[int]) -> Iterator[str]:
 
 
 def _document(text: str) -> Any:
+    refuse_too_much_json(text)
     start = re.search(r"(?m)^[ \t]*(\{)", text)
     try:
         # LVM's warnings may stand amid its report.

@@ -17,7 +17,7 @@ def parse_azure_links(text: str) -> Parsed[AzureLink]:
     folder: str | None = ""
     for number, line in numbered_lines(text):
         line = " ".join(line.split())
-        if heading := re.fullmatch(r"(?:/dev/disk/azure|\.)/*(\S*):", line):
+        if heading := re.fullmatch(r"(?:/dev/disk/azure|\.)/*+(\S*):", line):
             folder = heading[1].rstrip("/")
         elif link := re.fullmatch(r"l\S{9,10} .* (\S+) -> (?:\.\./|/dev/)+([\w-]+)", line):
             if link[1].startswith("/"):

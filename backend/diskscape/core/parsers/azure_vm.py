@@ -6,6 +6,8 @@ from dataclasses import replace
 from diskscape.core.azure import CACHE_SETTINGS, NEVER_CACHED, PREMIUM_V1, AzureDisk, AzureVm, Nic
 from diskscape.core.parsers.common import Json, Unreadable, as_flag, as_int, as_text, child, load_object, objects
 
+_MOST_DATA_DISKS = 256
+_LONGEST_NAME = 255
 _VM_ID = re.compile(
     r"/subscriptions/([^/]{1,64})/resourcegroups/([^/]{1,90})/providers/[^/]{1,64}/(?:[^/]{1,80}/){1,3}([^/]{1,80})",
     re.IGNORECASE,
@@ -21,7 +23,7 @@ def parse_imds(text: str) -> AzureVm:
     resource_mib = as_int(child(compute, "storageprofile", "resourcedisk").get("size"))
     return replace(
         _vm(compute, compute.get("resourceid"), compute.get("resourcegroupname")),
-        size=as_text(compute.get("vmsize")),
+        size=_name(compute.get("vmsize")),
         has_resource_disk=None if resource_mib is None else resource_mib > 0,
     )
 
@@ -36,7 +38,7 @@ def parse_azure_vm(text: str) -> AzureVm:
     nics = objects(network, "networkinterfaces") if network.get("networkinterfaces") else []
     return replace(
         _vm(body, body.get("id"), body.get("resourcegroup")),
-        size=as_text(child(body, "hardwareprofile").get("vmsize")),
+        size=_name(child(body, "hardwareprofile").get("vmsize")),
         nics=tuple(Nic(nic_id) for nic in nics if (nic_id := _lower(nic.get("id")))),
     )
 
@@ -59,6 +61,8 @@ def _vm(body: Json, resource_id: object, group: object) -> AzureVm:
 
 
 def _data_disks(entries: list[Json]) -> tuple[AzureDisk, ...]:
+    if len(entries) > _MOST_DATA_DISKS:
+        raise Unreadable(f"it lists more than {_MOST_DATA_DISKS} data disks")
     disks = [_disk(entry) for entry in entries]
     luns = {disk.lun for disk in disks}
     if None in luns or len(luns) < len(disks):
@@ -71,11 +75,11 @@ def _disk(entry: Json) -> AzureDisk:
     storage_type = "UltraSSD_LRS" if as_flag(entry.get("isultradisk")) else managed.get("storageaccounttype")
     return AzureDisk(
         lun=as_int(entry.get("lun")),
-        name=as_text(entry.get("name")),
+        name=_name(entry.get("name")),
         resource_id=_lower(managed.get("id")),
         caching=_spelt_as(entry.get("caching"), CACHE_SETTINGS),
         write_accelerator=as_flag(entry.get("writeacceleratorenabled")),
-        storage_type=_spelt_as(storage_type, PREMIUM_V1 + NEVER_CACHED) or as_text(storage_type),
+        storage_type=_spelt_as(storage_type, PREMIUM_V1 + NEVER_CACHED) or _name(storage_type),
         size_gib=as_int(entry.get("disksizegb")),
         shared=as_flag(entry.get("isshareddisk")),
         ephemeral=_lower(child(entry, "diffdisksettings").get("option")) == "local",
@@ -83,6 +87,11 @@ def _disk(entry: Json) -> AzureDisk:
         iops=as_int(entry.get("opspersecondthrottle")) or None,
         mbps=(as_int(entry.get("bytespersecondthrottle")) or 0) // 10**6 or None,
     )
+
+
+def _name(value: object) -> str | None:
+    """Every volume on a disk repeats it, so it is cut at a length that Azure never reaches."""
+    return (as_text(value) or "")[:_LONGEST_NAME] or None
 
 
 def _lower(value: object) -> str | None:

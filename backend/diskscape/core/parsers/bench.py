@@ -40,6 +40,8 @@ def parse_bench(text: str) -> Bench:
     if len(entries) > _MOST_RUNS:
         raise Unreadable(f"it lists more than {_MOST_RUNS} runs")
     runs = tuple(map(_entry, entries))
+    if len({run.file for run in runs}) < len(runs):
+        raise Unreadable("two of its runs name the same file")
     return Bench(printable(mount), runs, as_flag(document.get("forced")), as_int(document.get("size_bytes")))
 
 

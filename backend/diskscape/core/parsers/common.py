@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from diskscape.core.capture import MAX_JSON_OBJECTS, MAX_JSON_VALUES, is_too_much_json
 from diskscape.core.capture.text import printable
 
 T = TypeVar("T")
@@ -81,8 +82,14 @@ def looks_like_json(text: str) -> bool:
     return "{" in text and bool(_JSON_START.search(text))
 
 
+def refuse_too_much_json(text: str) -> None:
+    if is_too_much_json(text):
+        raise Unreadable(f"its JSON has more than {MAX_JSON_OBJECTS} objects or {MAX_JSON_VALUES} values")
+
+
 def load_object(text: str) -> Json:
     """The JSON object in `text`, which may follow warnings. Keys are lower-cased, as tools differ in case."""
+    refuse_too_much_json(text)
     start = _JSON_START.search(text)
     if not start:
         raise Unreadable(f"it holds no JSON object: {printable(text.strip()[:80])}" if text.strip() else "it is empty")
@@ -114,7 +121,7 @@ def objects(parent: Json, key: str) -> list[Json]:
 
 def as_text(value: object) -> str | None:
     if isinstance(value, str):
-        return printable(value).strip() or None
+        return printable(value[:LONGEST_LINE]).strip() or None
     return str(value) if isinstance(value, (int, float)) else None
 
 

@@ -79,7 +79,7 @@ def parse_dd(text: str) -> Parsed[Copy]:
         call = calls[-1]
         call.interrupted |= "^C" in line and not call.is_final
         if command:
-            call.operands = dict(re.findall(r"([a-z]+)=['\"]?([^\s'\";]+)", line[command.end() :]))
+            call.operands = dict(re.findall(r"(?<![a-z])([a-z]++)=['\"]?([^\s'\";]+)", line[command.end() :]))
         elif complaint:
             call.error = printable(line.removeprefix("dd: "))[:200]
         if records:

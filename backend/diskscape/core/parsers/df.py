@@ -18,7 +18,9 @@ from diskscape.core.parsers.common import (
 _FIGURE = r"(\d[\d.,]*[A-Za-z]{0,3}|-)"
 _ROW = re.compile(rf"(\S.*?) {_FIGURE} {_FIGURE} -?{_FIGURE} (?:\d+ ?%|-) (/.*|-)")
 _TYPE = re.compile(r" (?:[a-z0-9][\w.-]*|-)$")
-_BLOCKS = re.compile(r"(?<!\S)(\d{1,9}[kKMGT]?)(i?B)?-\w|bl\w+ (?:de|da|di) (\d{1,9}[kKMGT]?)(i?B)?", re.IGNORECASE)
+_BLOCKS = re.compile(
+    r"(?<!\S)(\d{1,9}[kKMGT]?)(i?B)?-\w|bl\w{1,20} (?:de|da|di) (\d{1,9}[kKMGT]?)(i?B)?", re.IGNORECASE
+)
 _INODES = re.compile(r"(?i)\bi-?n(?:od|[oœ]e?ud)|nodos-i|\bIUse|I\u30ce\u30fc\u30c9|I\u043d\u043e\u0434")
 
 

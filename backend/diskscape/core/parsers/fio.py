@@ -5,27 +5,32 @@ import math
 import re
 from dataclasses import replace
 
+from diskscape.core.capture import count_lines
 from diskscape.core.capture.prompts import prompt_in
 from diskscape.core.capture.text import plain
-from diskscape.core.parsers.common import LONGEST_LINE, MOST_LINES, Json, Parsed, Unreadable
+from diskscape.core.parsers.common import LONGEST_LINE, MOST_LINES, Json, Parsed, Unreadable, refuse_too_much_json
+from diskscape.core.parsers.fio_jobs import MOST_JOBS
 from diskscape.core.parsers.fio_json import runs_in_json
 from diskscape.core.parsers.fio_run import Run
 from diskscape.core.parsers.fio_text import INTERRUPTED, invocations
 
 _DOCUMENT = re.compile(r'\{\s*"fio version"')
 _OTHER_DOCUMENT = re.compile(r'(?m)^[ \t]*(?=\{\s*")')
-_MOST_JOBS = 2000
 
 
 def parse_fio(text: str) -> Parsed[Run]:
     """Takes the text with its prompts, since only the command line tells whether a run used direct I/O."""
+    jobs = max(map(text.count, ("(g", '"jobname"', '"jobs"', '"client_stats"')))
+    if count_lines(text) > 4 * MOST_LINES or jobs > MOST_JOBS:
+        raise Unreadable(f"it has more than {4 * MOST_LINES} lines or {MOST_JOBS} jobs")
+    refuse_too_much_json(text)
     text = plain(text)
-    if text.count("\n") > 4 * MOST_LINES or max(text.count("(g"), text.count('"jobname"')) > _MOST_JOBS:
-        raise Unreadable(f"it has more than {4 * MOST_LINES} lines or {_MOST_JOBS} jobs")
     problems: list[str] = []
     from_json, rest = _read_documents(text, problems)
     lines = ((number, _without_prompt(line[:LONGEST_LINE])) for number, line in enumerate(rest.split("\n"), 1))
     from_text = [(call.line, run) for call in invocations(lines) for run in call.runs()]
+    if len(from_text) > MOST_JOBS:
+        raise Unreadable(f"it has more than {MOST_JOBS} runs")
     placed = from_json + [(line, run) for line, run in from_text if not _is_repeated(run, from_json)]
     runs = [run for _, run in sorted(placed, key=lambda each: each[0])]
     if not runs:
@@ -58,6 +63,8 @@ def _read_documents(text: str, problems: list[str]) -> tuple[list[tuple[int, Run
         if failure := _failure_in(before):
             read = [replace(run, error=run.error or failure) for run in read]
         runs += [(line, run) for run in read]
+        if len(runs) > MOST_JOBS:
+            raise Unreadable(f"it has more than {MOST_JOBS} runs")
         newlines = text.count("\n", found.start(), end)
         rest += [before, "\n" * newlines]
         position, line = end, line + newlines

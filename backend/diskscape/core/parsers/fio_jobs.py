@@ -9,6 +9,7 @@ from diskscape.core.parsers.common import as_bytes, as_int
 from diskscape.core.parsers.fio_run import DeviceCounts, Latency, Run
 
 T = TypeVar("T")
+MOST_JOBS, MOST_OPTIONS = 2000, 500
 _PACING = ("rate", "rate_iops", "thinktime", "latency_target")
 _DEEPEST_BUCKET = 64
 _OVERLAP = 0.8

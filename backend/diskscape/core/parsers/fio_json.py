@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections import Counter
 from datetime import UTC, datetime
 
 from diskscape.core.parsers.common import Json, Unreadable, as_int, as_text, child, objects
-from diskscape.core.parsers.fio_jobs import Job, Side, percentile_name, runs_of
+from diskscape.core.parsers.fio_jobs import MOST_JOBS, MOST_OPTIONS, Job, Side, percentile_name, runs_of
 from diskscape.core.parsers.fio_run import DeviceCounts, Run
 
 # fio lists only the options that were given.
@@ -17,12 +18,15 @@ _TIMESTAMPS = range(10**9, 10**10)
 def runs_in_json(document: Json, partial: str | None) -> list[Run]:
     entries = objects(document, "client_stats" if "client_stats" in document else "jobs")
     entries = [entry for entry in entries if entry.get("jobname") != "All clients"]
-    jobs = [_job(entry, child(document, "global options")) for entry in entries]
+    if len(shared := child(document, "global options")) > MOST_OPTIONS or len(entries) > MOST_JOBS:
+        raise Unreadable(f"it has more than {MOST_JOBS} jobs or {MOST_OPTIONS} options")
+    jobs = [_job(entry, shared) for entry in entries]
+    clones = Counter((job.name, job.group) for job in jobs)
     stamp = as_int(document.get("timestamp")) or 0
     for job in jobs:
         job.printed_at = datetime.fromtimestamp(stamp, UTC) if stamp in _TIMESTAMPS else None
         # Without group_reporting each clone has an entry of its own.
-        if sum((other.name, other.group) == (job.name, job.group) for other in jobs) == 1:
+        if clones[job.name, job.group] == 1:
             job.count = as_int(job.option("numjobs")) or 1
     if len({as_text(entry.get("hostname")) for entry in entries}) > 1:
         partial = partial or "it adds up the jobs of several hosts"

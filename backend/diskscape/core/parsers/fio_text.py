@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from diskscape.core.capture.text import printable
-from diskscape.core.parsers.common import as_bytes
-from diskscape.core.parsers.fio_jobs import Job, Side, percentile_name, runs_of
+from diskscape.core.parsers.common import Unreadable, as_bytes
+from diskscape.core.parsers.fio_jobs import MOST_OPTIONS, Job, Side, percentile_name, runs_of
 from diskscape.core.parsers.fio_run import DeviceCounts, Run
 
 _COUNT = r"[0-9]{1,18}"
@@ -120,6 +120,8 @@ def _set(call: Invocation, name: str, value: str) -> None:
     """Where jobs differ in an option, one that is off holds for all, which errs towards doubt."""
     if call.options.get(name) != "0":
         call.options[name] = value or "1"
+    if len(call.options) > MOST_OPTIONS:
+        raise Unreadable(f"it has more than {MOST_OPTIONS} options")
 
 
 def _header(found: re.Match[str]) -> Job:

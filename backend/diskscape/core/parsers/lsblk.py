@@ -21,11 +21,10 @@ from diskscape.core.parsers.common import (
     objects,
     unescape,
 )
-from diskscape.core.parsers.lsblk_table import read_table
+from diskscape.core.parsers.lsblk_table import DEEPEST, read_table
 
 _PAIRS = re.compile(r'(?:[A-Z][\w:%-]*="[^"]*" *)+')
 _WHOLE_DISK = re.compile(r"sd[a-z]+|nvme\d+n\d+")
-_DEEPEST = 32
 _COLUMNS = {"name", "path", "kname", "type", "fstype", "uuid", "label", "hctl", "vendor", "model", "sched"}
 
 
@@ -91,7 +90,7 @@ def _device(row: Json, parent: str | None) -> BlockDevice:
 
 
 def _nested(rows: list[Json], parent: str | None, depth: int) -> Iterator[BlockDevice]:
-    if depth > _DEEPEST:
+    if depth > DEEPEST:
         raise Unreadable("its devices are nested too deeply")
     for row in rows:
         yield (device := _device(row, parent))

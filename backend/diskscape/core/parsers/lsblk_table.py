@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from diskscape.core.parsers.common import Json, Unreadable, device_name, echo_of, not_understood, numbered_lines
 
+DEEPEST = 32
 _HEADING = re.compile(r"(?: *[A-Z][A-Z:%/_-]*(?= |$))+")
 _BRANCH = re.compile(r"([ │|]*?)(?:([├|]|[└`])[─-])")
 _NAME = re.compile(r"([\w/+.:-]*[\w+.-](?: \(dm-\d+\))?)(\s.*)?")
@@ -58,6 +59,8 @@ def read_table(text: str) -> tuple[list[tuple[Json, str | None]], list[str]]:
             problems.append(not_understood(number, line))
             path = []
             continue
+        if len(path) > DEEPEST:
+            raise Unreadable("its devices are nested too deeply")
         rows.append((row, path[-1].name if path else None))
         name = device_name(row["name"].partition(" (")[0])
         path.append(_Ancestor(name, branch.end() if branch else 0, bool(branch and branch[2] in "├|")))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from diskscape.core.parsers.common import Parsed, Unreadable, echo_of, finish, not_understood, numbered_lines
 
 _ROW = re.compile(r"\[((?:\d{1,9}|N):\d{1,9}:\d{1,9}:\d{1,18})\] ?(.+)")
+_LONGEST_ROW = 500
 # What -t, -u and -w print in place of the vendor and model.
 _NO_VENDOR = re.compile(r"0x[0-9a-f]{8}|[0-9a-f]{16}|none$|(?:eui|naa|t10|uuid)\.|pcie |(?:sas|s?ata|fc|usb|spi|srp):")
 _NOISE = echo_of("lsscsi") + r"|dir: |sdev_scandir_sort: |list_ndevices: |NVMe module may not be loaded"
@@ -46,7 +47,7 @@ def parse_lsscsi(text: str) -> Parsed[ScsiDevice]:
 
 
 def _device(line: str, attributes: dict[str, str]) -> ScsiDevice | None:
-    if not (row := _ROW.fullmatch(line)):
+    if len(line) > _LONGEST_ROW or not (row := _ROW.fullmatch(line)):
         return None
     node = re.search(r"/dev/(?!sg\d)[a-zA-Z0-9/_.:-]++(?![^ \[])|(?<= )-(?= |$)(?!.*/dev/(?!sg\d))", row[2])
     if not node:

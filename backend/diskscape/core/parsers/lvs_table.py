@@ -11,7 +11,9 @@ _NAME, _SIZE, _PERCENT = r"\[?[\w+.-]+\]?", r"[<>]?\d[\d.,]*[A-Za-z]?", r"\d+[.,
 _ATTR, _TYPE = r"[A-Za-z-]{6,10}", r"[a-z][\w+-]*"
 _DEVICES = r"[^\s,()]+\(\d+\)(?:,[^\s,()]+\(\d+\))*"
 _RANGES = r"[^\s,]+:\d+-\d+(?:,[^\s,]+:\d+-\d+)*"
-_MOST_COLUMNS = 200
+_MOST_COLUMNS, _MOST_ROWS = 200, 5_000
+_MOST_COLUMNS_DEALT = 32
+"""Dealing costs the square of the columns, and so many empty ones could not be told apart anyway."""
 
 
 class _Column(NamedTuple):
@@ -55,6 +57,8 @@ _OTHER_REPORT = re.compile(r"PV +VG +Fmt|VG +#PV +#LV")
 def read_table(text: str, options: str | None) -> tuple[list[Json], list[str]]:
     """The rows by their JSON keys, and the lines that were not understood. `options` are those of the command."""
     lines = [(number, line) for number, line in numbered_lines(text) if not re.match(echo_of("lvs"), line.strip())]
+    if len(lines) > _MOST_ROWS:
+        raise Unreadable(f"it has more than {_MOST_ROWS} rows")
     if "LVM2_" in text:
         return _prefixed([(number, line) for number, line in lines if "LVM2_" in line or not _layout_of(line)])
     if any(re.match(r" *LV( +\S+)+$", line) and re.match(r" *VG ", below) for (_, line), (_, below) in pairwise(lines)):
@@ -81,7 +85,7 @@ def _prefixed(lines: list[tuple[int, str]]) -> tuple[list[Json], list[str]]:
     problems = []
     for number, line in lines:
         row: Json = {}
-        for key, quoted, bare in re.findall(r"LVM2_(\w+)=(?:'([^']*)'|((?:(?!.LVM2_)[^'])*+)(?!'))", line):
+        for key, quoted, bare in re.findall(r"LVM2_(\w{1,64})=(?:'([^']*)'|((?:(?!.LVM2_)[^'])*+)(?!'))", line):
             row.setdefault(_ALIASES.get(key.lower(), key.lower()), (quoted or bare).strip())
         if row and line.count("'") % 2 == 0 and (not rows or row.keys() == rows[0].keys()):
             rows.append(row)
@@ -131,7 +135,7 @@ def _without_headings(lines: list[str], options: str | None) -> _Layout | None:
     if options and "--noheading" in options:
         return _layout_asked_for(options)
     rows = [line.split() for line in lines]
-    if not any(re.search(r"\(\d+\)|\b[\d.,]+[kmgtB]\b|[wr]i-[a-][o-]", line) for line in lines):
+    if not any(re.search(r"\(\d+\)|\b[\d.,]{1,40}[kmgtB]\b|[wr]i-[a-][o-]", line) for line in lines):
         return None
     # Only the default columns can be told, and only if the names show which of the first two is the group.
     for defaults in (_SEGMENTS, _PLAIN[:4]):
@@ -174,11 +178,15 @@ def _fitted(columns: list[_Column], cells: list[str]) -> Json | None:
 
 def _dealt(columns: list[_Column], words: list[str]) -> Json | None:
     """Deals words to columns by their shape, so that empty cells and lost alignment do no harm."""
+    if len(columns) > _MOST_COLUMNS_DEALT:
+        return _fitted(columns, words)
 
     @cache
     def deal(place: int, word: int) -> Json | None:
+        if len(words) - word > len(columns) - place:
+            return None
         if place == len(columns):
-            return {} if word == len(words) else None
+            return {}
         column = columns[place]
         fits = word < len(words) and re.fullmatch(column.shape, words[word])
         # Devices are never left to a column that takes anything.

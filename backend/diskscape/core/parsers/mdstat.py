@@ -23,7 +23,9 @@ def parse_mdstat(text: str) -> Parsed[MdArray]:
     for number, line in numbered_lines(text):
         line = " ".join(line.split())
         if found := _ARRAY.fullmatch(line):
-            members = sorted(re.findall(r"(\S+)\[(\d{1,9})\]", found[3]), key=lambda member: int(member[1]))
+            members = sorted(
+                re.findall(r"(?<![\w-])([\w-]++)\[(\d{1,9})\]", found[3]), key=lambda member: int(member[1])
+            )
             arrays.append(MdArray(found[1], found[2], tuple(name for name, _ in members)))
             awaits_size = True
         elif awaits_size and re.match(r"\d+ blocks", line):

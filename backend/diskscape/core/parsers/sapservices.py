@@ -23,7 +23,7 @@ class SapInstance(NamedTuple):
 def parse_sapservices(text: str) -> Parsed[SapInstance]:
     """The file is a shell script, so lines that start no instance are no fault."""
     profiles = (
-        re.search(r"pf=\S*/([A-Z][A-Z0-9]{2})_([A-Z]+\d\d)_", line)
+        re.search(r"pf=\S{0,255}/([A-Z][A-Z0-9]{2})_([A-Z]+\d\d)_", line)
         for _, line in numbered_lines(text)
         if not line.lstrip().startswith("#")
     )

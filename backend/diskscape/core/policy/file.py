@@ -24,6 +24,7 @@ KnownRules = Mapping[str, Sequence[Setting]]
 
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 _LONGEST_PATTERN = 200
+_MOST_DOTS = 200
 
 
 class BadPolicy(Exception):
@@ -54,6 +55,10 @@ def load_document(text: str) -> Table:
 
     if len(text) > MAX_CHARACTERS:
         raise BadPolicy(f"it is larger than {MAX_CHARACTERS >> 10} KiB")
+    for number, content in enumerate(text.split("\n"), 1):
+        # tomllib takes the square of a dotted key's length, in time and in memory.
+        if content.count(".") > _MOST_DOTS:
+            raise BadPolicy(f"line {number}: it has more than {_MOST_DOTS} dots; break it into several lines")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -208,8 +213,8 @@ def _size_figure(key: str, value: object, path: KeyPath) -> float:
 def _table(value: object, path: KeyPath, known: Iterable[str] | None = None) -> Table:
     if not isinstance(value, dict):
         raise BadValue(path, "it must be a table of keys and values")
-    names = list(value if known is None else known)
-    for key in value:
+    names = list(known or ())
+    for key in value if known is not None else ():
         if key not in names:
             raise BadValue((*path, key), f"there is no such key. {_hint(key, names)}")
     return value

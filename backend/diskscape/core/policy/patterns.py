@@ -9,6 +9,8 @@ from diskscape.core.topology.model import DATA_AND_LOG, SID_PATTERN, Correction
 from diskscape.core.topology.paths import area_of
 
 PLACEHOLDERS = ("{SID}", "{sid}")
+_LONGEST_MOUNT = 512
+"""Any three letters of a mount point may be the SID, and each is tried."""
 
 
 def with_sid(pattern: str, sid: str | None) -> str:
@@ -58,6 +60,8 @@ def _match(pattern: str, mount: str) -> tuple[bool, str | None]:
     """Whether the mount matches, and the SID that stands in the place of {SID}."""
     if not any(placeholder in pattern for placeholder in PLACEHOLDERS):
         return _same_path(pattern, mount), None
+    if pattern.count("/") != mount.count("/") or len(mount) > _LONGEST_MOUNT:
+        return False, None
     candidates = dict.fromkeys(re.findall(f"(?=({SID_PATTERN}))", mount.upper()))
     sid = next((sid for sid in candidates if _same_path(with_sid(pattern, sid), mount)), None)
     return sid is not None, sid

@@ -17,12 +17,11 @@ from diskscape.core.rules.support.outcome import (
 )
 from diskscape.core.rules.support.rule import Rule, RuleInput
 from diskscape.core.rules.support.volumes import subjects, volumes_by_source
-from diskscape.core.rules.support.wording import name_areas
+from diskscape.core.rules.support.wording import first_few, name_areas
 from diskscape.core.topology.devices import mapper_name
 from diskscape.core.topology.model import Volume
 from diskscape.core.topology.mounts import holder
 
-_MOST_TWINS = 30
 _OTHER_MOUNTERS = ("pacemaker-filesystems.json", "systemd-mounts.txt", "autofs.txt")
 # A line with one type of a family mounts the others too.
 _FAMILIES = {
@@ -65,7 +64,7 @@ def _flaw(volume: Volume, entry: Mount | None) -> str | None:
     uuid = re.fullmatch(r'(?:UUID=|/dev/disk/by-uuid/)"?([\w-]+)"?', entry.source)
     if uuid and volume.uuid and uuid[1].lower() != volume.uuid.lower():
         return f"its line in /etc/fstab names another file system, {entry.source}"
-    names_lvm = re.fullmatch(r"/dev/(?:mapper/[^/]+-[^/]+|(?!mapper/|md/)[^/]+/[^/]+)", entry.source)
+    names_lvm = re.fullmatch(r"/dev/(?:mapper/[^/][^/-]*+-[^/]+|(?!mapper/|md/)[^/]+/[^/]+)", entry.source)
     if names_lvm and volume.vg and volume.layers[0].kind == "lvm" and entry.source not in _lvm_paths(volume):
         return f"its line in /etc/fstab names another volume, {entry.source}"
     return None
@@ -77,9 +76,9 @@ def _lvm_paths(volume: Volume) -> tuple[str, str]:
 
 def _fault(host: RuleInput, volume: Volume, flaw: str) -> Fault:
     # The mount table shows a bind mount as if it were the whole file system.
-    twins = [each.mount for each in volumes_by_source(host)[volume.source] if each is not volume][:_MOST_TWINS]
+    twins = [each.mount for each in volumes_by_source(host)[volume.source] if each is not volume]
     bind = (
-        f"It is on the same file system as {shlex.join(twins)}. If findmnt {shlex.quote(volume.mount)} shows a folder "
+        f"It is on the same file system as {shlex.join(first_few(twins))}. If findmnt {shlex.quote(volume.mount)} shows a folder "
         f"in brackets, it is a bind mount, and its line is: FULL_PATH_OF_THAT_FOLDER {_field(volume.mount)} none "
         "bind,nofail 0 0"
     )

@@ -13,7 +13,7 @@ from diskscape.core.rules.support.outcome import (
     not_evaluated,
     passed_unless,
 )
-from diskscape.core.rules.support.rule import Rule, RuleInput
+from diskscape.core.rules.support.rule import Rule, RuleInput, once_per_host
 from diskscape.core.rules.support.volumes import per_volume, size_of
 from diskscape.core.rules.support.wording import name_size
 from diskscape.core.topology.model import Volume
@@ -26,15 +26,13 @@ LOG_RATIO = Setting(
 def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
     if not (areas := volume.areas_with("hadr-queue")):
         return not_applicable(subject, "it holds no HADR queue")
-    sids = {area.sid for area in areas}
-    folders = [each for each in host.topology.ase_folders if each.area.role == "log" and each.area.sid in sids]
-    sizes = [file.size_bytes for folder in folders for file in folder.files]
-    queue, log = size_of(host, volume), sum(filter(None, sizes))
+    logs = [each for sid in {area.sid for area in areas} for each in _log_sizes(host).get(sid, ())]
+    queue, log = size_of(host, volume), sum(size for size, _ in logs)
     if not log or not queue:
         return not_evaluated(subject, "the sizes of its log device files, or of the volume, are not known")
     least = log * host.setting(LOG_RATIO, areas)
     if queue > least:
-        partial = None in sizes or not all(folder.listed for folder in folders)
+        partial = not all(is_whole for _, is_whole in logs)
         return passed_unless(subject, ["some log device files could not be listed" if partial else None])
     steps = (
         f"Extend {shlex.quote(volume.mount)} to more than {name_size(least)}, on every node of the system.",
@@ -50,6 +48,17 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         areas=areas,
     )
     return failed(subject, fault)
+
+
+@once_per_host
+def _log_sizes(host: RuleInput) -> dict[str | None, list[tuple[int, bool]]]:
+    """By SID, the bytes of the device files in each log folder, and whether that is all of them."""
+    logs: dict[str | None, list[tuple[int, bool]]] = {}
+    for folder in host.topology.ase_folders:
+        if folder.area.role == "log":
+            sizes = [file.size_bytes for file in folder.files]
+            logs.setdefault(folder.area.sid, []).append((sum(filter(None, sizes)), folder.listed and None not in sizes))
+    return logs
 
 
 RULE = Rule(

@@ -18,7 +18,8 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return not_evaluated(subject, volume.striping_gap)
     # The disk of a thin pool's metadata belongs to no segment.
     spans = {segment.disks for segment in volume.segments}
-    disks = tuple(disk for disk in volume.disks if any(disk in span for span in spans))
+    spanned = {disk for span in spans for disk in span}
+    disks = tuple(disk for disk in volume.disks if disk in spanned)
     if len(spans if volume.redundancy else disks) < 2:
         return not_applicable(subject, "it has one disk, or is one mirror")
     fault = Fault(

@@ -22,7 +22,7 @@ def check(host: RuleInput) -> Iterator[Outcome]:
         elif host.is_production(logs := hana_logs(volume)) and host.is_on("write-accelerator-missing", logs):
             yield not_applicable(subject, "write-accelerator-missing or disk-mixed reports the disks that lack it")
         elif volume.areas_with("log"):
-            yield failed(subject, _fault(host, advice, volume, [disk for disk in disks if disk not in on]))
+            yield failed(subject, _fault(host, advice, volume, [disk for disk in disks if not disk.accelerated]))
         elif odd := [disk for disk in on if not advice.holds_log(disk)]:
             yield failed(subject, _fault(host, advice, volume, odd))
         else:

@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from diskscape.core.evidence import Evidence
+from diskscape.core.grouping import grouped
+from diskscape.core.topology.bounds import MOST_FOLDERS, MOST_SIDS, at_most
 from diskscape.core.topology.listing import listed_areas
 from diskscape.core.topology.model import DATA_AND_LOG, DATABASE_NAMES, Area, Correction, Database, Role, sids_of
 from diskscape.core.topology.mounts import holder
@@ -37,6 +39,7 @@ def place_areas(
     listed: dict[str, list[Area]] = defaultdict(list)
     for place, area in listed_areas(evidence, mounted):
         listed[place].append(area)
+    at_most(MOST_FOLDERS, max(len(evidence.folders.rows), sum(map(len, listed.values()))), "SAP folders")
     placed, unmounted, elsewhere = (
         {place: _areas_at(place, listed[place], corrected.get(place)) for place in places}
         for places in (
@@ -59,6 +62,8 @@ def place_areas(
         if (installed or area.role not in _BORROWED) and area.sid not in diagnostics_agents
     ]
     names = _Sids(own, corrected[None].sid if None in corrected else None)
+    at_most(MOST_SIDS, len(names.of_host), "SIDs")
+    at_most(MOST_FOLDERS, sum(names.count_for(area) for area, _ in signs), "SAP folders")
     installed = (each for area in {area for area, shows in signs if shows} for each in names.given_to([area]))
     return Placement(
         areas={place: names.given_to(areas) for place, areas in placed.items()},
@@ -122,18 +127,23 @@ class _Sids:
     def __init__(self, own: list[Area], given: str | None) -> None:
         self._given = given
         self.of_host = {*sids_of(own), *filter(None, [given])}
-        self._by_database = {
+        self._by_database: dict[Database | None, tuple[str, ...]] = {
             database: sids_of(area for area in own if area.database == database) for database in DATABASE_NAMES
         }
+
+    def count_for(self, area: Area) -> int:
+        """Into how many areas `given_to` turns it at most."""
+        return 1 if area.sid in self.of_host else len(self._by_database.get(area.database, ())) or 1
 
     def given_to(self, areas: list[Area]) -> tuple[Area, ...]:
         """/hana/log holds the SIDs whose folders were seen in it, else every HANA SID of the host."""
         if not areas:
             return ()
         named = {area for area in areas if area.sid in self.of_host}
-        for area in [area for area in areas if area not in named]:
-            seen = sids_of(other for other in named if (other.database, other.role) == (area.database, area.role))
-            sids = (seen or self._by_database[area.database] or [self._given]) if area.database else [None]
-            named |= {Area(area.role, area.database, sid, area.folder) for sid in sids}
+        seen = grouped(named, lambda area: (area.database, area.role))
+        for area in set(areas) - named:
+            sids = sids_of(seen.get((area.database, area.role), ())) or self._by_database.get(area.database, ())
+            given = (sids or [self._given]) if area.database else [None]
+            named |= {Area(area.role, area.database, sid, area.folder) for sid in given}
         kept = (area for area in named if not area.folder or Area(area.role, area.database, area.sid) not in named)
         return tuple(sorted(kept, key=lambda area: area.order))

@@ -9,6 +9,7 @@ from diskscape.core.parsers.lvs import LvRow
 from diskscape.core.parsers.mount import Mount
 from diskscape.core.topology.areas import place_areas
 from diskscape.core.topology.ase import ase_folders
+from diskscape.core.topology.bounds import LONGEST_NAME, MOST_DISKS, MOST_LETTERS, MOST_USES, MOST_VOLUMES, at_most
 from diskscape.core.topology.devices import Chain, Device, DeviceGraph, mapper_name
 from diskscape.core.topology.guest import guest_settings
 from diskscape.core.topology.installations import find_installations
@@ -34,6 +35,7 @@ _NOT_ON_DISKS = ("tmpfs", "devtmpfs", "iso9660", "udf", "squashfs", "autofs")
 
 
 def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: Iterable[Correction] = ()) -> Topology:
+    """Raises `TooLarge` for a host beyond the bounds."""
     graph = DeviceGraph(evidence)
     mounts = read_mounts(evidence)
     chains = {
@@ -41,9 +43,14 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
         for point, mount in mounts.items()
         if _is_on_a_disk(mount, graph)
     }
+    on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
+    at_most(MOST_VOLUMES, len(chains) + len(on_nfs), "volumes")
+    at_most(
+        MOST_VOLUMES, len(evidence.fstab.rows) + len(evidence.cluster_mounts.rows), "mounts in fstab and its cluster"
+    )
+    at_most(MOST_LETTERS, sum(map(len, [*chains, *on_nfs])), "letters in the names of its volumes")
     root = chains.get("/")
     disks = _disks(graph, evidence, set(root.disks) if root and not root.breaks else set(), azure)
-    on_nfs = {point for point, mount in mounts.items() if is_nfs(mount)}
     has_asm = any(disk.content == ASM for disk in disks.values())
     unlisted = listing_gap(evidence)
     placement = place_areas(evidence, set(mounts), corrections, has_listing=unlisted is None)
@@ -65,6 +72,7 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
             areas=placement.areas[point],
         )
         volumes.append(_traced(volume, chains[point], graph, disks) if point in chains else volume)
+    at_most(MOST_USES, sum(map(_links_of, volumes)), "links from its volumes to their disks")
     return Topology(
         volumes=tuple(volumes),
         disks=_in_order([*disks.values(), *_unseen_by_host(disks.values(), azure)]),
@@ -82,6 +90,10 @@ def build_topology(evidence: Evidence, azure: AzureFacts | None, corrections: It
     )
 
 
+def _links_of(volume: Volume) -> int:
+    return (len(volume.areas) or 1) * (len(volume.disks) + sum(len(each.disks) for each in volume.segments))
+
+
 def _is_on_a_disk(mount: Mount, graph: DeviceGraph) -> bool:
     if mount.fs_type in _NOT_ON_DISKS or not mount.source.startswith(("/dev/", "UUID=", "LABEL=")):
         return False
@@ -90,6 +102,7 @@ def _is_on_a_disk(mount: Mount, graph: DeviceGraph) -> bool:
 
 def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: AzureFacts | None) -> dict[str, Disk]:
     vm = azure.vm if azure else None
+    at_most(MOST_DISKS, sum(device.is_disk for device in graph.devices), "disks")
     by_lun = {disk.lun: disk for disk in (vm and vm.data_disks) or ()}
     contents, guest = _contents(graph), guest_settings(evidence)
     disks = {}
@@ -99,7 +112,7 @@ def _disks(graph: DeviceGraph, evidence: Evidence, root_disks: set[str], azure: 
             device=f"/dev/{name}",
             kind=identity.kind,
             lun=identity.lun,
-            note=identity.note,
+            note=identity.note[:LONGEST_NAME],
             size_bytes=graph[name].size_bytes,
             content=contents.get(name),
             azure=facts,
@@ -115,7 +128,7 @@ def _contents(graph: DeviceGraph) -> dict[str, str]:
         if content := device.fs_type or (device.layer if device.parents else None):
             for name in graph.chain(device.name).disks:
                 if content == ASM or contents.get(name) in (None, "partition"):
-                    contents[name] = content
+                    contents[name] = content[:LONGEST_NAME]
     return contents
 
 

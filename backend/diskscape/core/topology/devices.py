@@ -9,6 +9,7 @@ from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.common import as_int, device_name
 from diskscape.core.parsers.lvs import LvRow
 from diskscape.core.parsers.mdstat import MdArray
+from diskscape.core.topology.bounds import LONGEST_NAME, MOST_LINKS, at_most
 from diskscape.core.topology.model import LayerKind
 
 _WHOLE_DISK = re.compile(r"(?:sd|vd|xvd)[a-z]+|nvme\d+n\d+")
@@ -58,7 +59,7 @@ class Device:
         )
 
     def describe(self, *words: str | None) -> None:
-        self.description = " ".join(filter(None, [self.description, *words]))
+        self.description = " ".join(filter(None, [self.description, *words]))[:LONGEST_NAME]
 
 
 class Chain(NamedTuple):
@@ -89,12 +90,14 @@ class DeviceGraph:
         self._by_mount: dict[str, str] = {}
         self._by_uuid: dict[str | None, dict[str, None]] = defaultdict(dict)
         self._chains: dict[tuple[str, ...], Chain] = {}
+        self._steps = 0
         self._add_lsblk()
         self._add_scsi_and_sysfs()
         self._add_lvm_and_md()
 
     def __getitem__(self, name: str) -> Device:
         if name not in self._devices:
+            at_most(LONGEST_NAME, len(name), "letters in the name of a device")
             device = self._devices[name] = Device(name)
             if partition := _PARTITION.fullmatch(name):
                 self._link(device, [partition[1] or partition[2]], complete=True)
@@ -115,7 +118,14 @@ class DeviceGraph:
     def chain(self, *names: str) -> Chain:
         if names not in self._chains:
             self._chains[names] = self._traced(names)
-        return self._chains[names]
+        chain = self._chains[names]
+        # Whoever asks goes through all of it.
+        self._count(len(chain.disks) + sum(1 + len(each.parents) + len(each.lv_rows) for each in chain.layers))
+        return chain
+
+    def _count(self, steps: int) -> None:
+        self._steps += steps
+        at_most(MOST_LINKS, self._steps, "links between its devices")
 
     def _traced(self, names: tuple[str, ...]) -> Chain:
         layers: list[Device] = []
@@ -140,7 +150,8 @@ class DeviceGraph:
                 descend(parent, (*above, name))
 
         for name in names:
-            for member in self._file_system_members(name):
+            self._count(len(members := self._file_system_members(name)))
+            for member in members:
                 descend(member, ())
         return Chain(tuple(layers), tuple(disks), breaks)
 

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterable
 from diskscape.core.evidence import Evidence
 from diskscape.core.parsers.mount import Mount
 
+_DEEPEST = 40
+
 
 def read_mounts(evidence: Evidence) -> dict[str, Mount]:
     """By mount point. df and lsblk add what a cut-off mount table lost."""
@@ -44,6 +46,8 @@ def _hidden(evidence: Evidence) -> set[str]:
 
 def holder(path: str, mount_points: Container[str]) -> str | None:
     """The mount point on which `path` lies."""
+    if path not in mount_points:
+        path = _not_too_deep(path)
     while path not in mount_points:
         if path == "/" or not path.startswith("/"):
             return None
@@ -54,10 +58,15 @@ def holder(path: str, mount_points: Container[str]) -> str | None:
 def folders_above(paths: Iterable[str]) -> set[str]:
     """Every folder but / that has one of the paths beneath it."""
     folders: set[str] = set()
-    for path in paths:
+    for path in map(_not_too_deep, paths):
         while (path := path.rpartition("/")[0]) and path not in folders:
             folders.add(path)
     return folders
+
+
+def _not_too_deep(path: str) -> str:
+    """No mount point lies so deep, and to walk up a path costs the square of its depth."""
+    return path if path.count("/") <= _DEEPEST else "/".join(path.split("/", _DEEPEST + 1)[:-1])
 
 
 def is_nfs(mount: Mount) -> bool:

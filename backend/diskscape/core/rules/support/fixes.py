@@ -9,6 +9,7 @@ from diskscape.core.rules.support.mounting import edit_fstab
 from diskscape.core.rules.support.outcome import DiskChange, Downtime, Fix
 from diskscape.core.rules.support.rule import RuleInput, once_per_host
 from diskscape.core.rules.support.stripes import advised_stripe_kib
+from diskscape.core.rules.support.wording import name_some
 from diskscape.core.topology.model import DATA_AND_LOG, Area, Volume
 from diskscape.core.topology.mounts import folders_above
 
@@ -62,8 +63,8 @@ def remount(host: RuleInput, volume: Volume, change: str, first: Sequence[str] =
 def in_downtime(host: RuleInput, work: Downtime) -> Fix:
     in_azure = bool(work.disks or work.to_premium or work.nics)
     restarts = in_azure or work.restarts or work.size_needs
-    at_risk = _on_temporary_disk(host) if restarts else []
-    unsaved = ", ".join(shlex.quote(mount) for mount in at_risk if mount not in work.moved)
+    at_risk = _on_temporary_disk(host) if restarts else {}
+    unsaved = name_some([quoted for mount, quoted in at_risk.items() if mount not in work.moved])
     systems = f" of {', '.join(host.topology.sids)}" if host.topology.sids else ""
     steps = [
         unsaved and f"First move {unsaved} off the temporary disk. The steps below would destroy what is there.",
@@ -103,8 +104,10 @@ def _above_mounts(host: RuleInput) -> set[str]:
 
 
 @once_per_host
-def _on_temporary_disk(host: RuleInput) -> list[str]:
-    return [each.mount for each in host.topology.volumes if each.database_areas and "resource" in each.disk_kinds]
+def _on_temporary_disk(host: RuleInput) -> dict[str, str]:
+    """The mount points of the database volumes there, each with its form for a shell."""
+    volumes = (each for each in host.topology.volumes if each.database_areas and "resource" in each.disk_kinds)
+    return {volume.mount: shlex.quote(volume.mount) for volume in volumes}
 
 
 def _new_volume(host: RuleInput, area: Area) -> str:

@@ -1,11 +1,13 @@
 """Phrases that several rules build from disks and areas."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 
 from diskscape.core.topology.model import Area, Disk
 
-_MOST_NAMED = 30
+_MOST_NAMED, _LONGEST_LIST = 30, 2000
 _TYPE_NAMES = {
     "Standard_LRS": "Standard HDD",
     "StandardSSD_LRS": "Standard SSD",
@@ -24,10 +26,14 @@ def name_disks(disks: Iterable[Disk]) -> str:
     return ", ".join(disk.label for disk in disks)
 
 
-def name_some(names: Sequence[str]) -> str:
+def first_few(names: Sequence[str]) -> Sequence[str]:
     """A list that each of many findings repeats must not grow with the host."""
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+    return names[: max(bisect(list(accumulate(map(len, names[:_MOST_NAMED]))), _LONGEST_LIST), 1)]
+
+
+def name_some(names: Sequence[str]) -> str:
+    more = len(names) - len(named := first_few(names))
+    return ", ".join(named) + f" and {more} more" * (more > 0)
 
 
 def name_areas(areas: Iterable[Area]) -> str:
