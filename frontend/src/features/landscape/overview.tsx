@@ -68,7 +68,7 @@ export function Overview({ landscape, rulesOff }: { landscape: Schemas["Landscap
           </Group>
           {rules.length === 0 && <Hint>None is open.</Hint>}
           {rules.slice(0, RULES_SHOWN).map((rule) => (
-            <Group key={rule.rule} justify="space-between" wrap="nowrap" gap="xs" fz={13}>
+            <Group key={rule.rule} justify="space-between" gap="0 10px" fz={13}>
               <Link to={`/findings?rule=${rule.rule}`}>{rule.title}</Link>
               <FindingCounts counts={rule} />
             </Group>

@@ -55,7 +55,7 @@ export function SearchBox() {
         store={combobox}
         onOptionSubmit={(index) => open(found?.items[Number(index)])}
         position="bottom-end"
-        width="min(520px, 100vw - 24px)"
+        width="min(600px, 100vw - 24px)"
         withinPortal={false}
         shadow="md"
       >

@@ -32,7 +32,7 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
   );
   const chain = selected?.chain ?? null;
   const root = useRef<HTMLFieldSetElement>(null);
-  const [hasFocus, setHasFocus] = useState(false);
+  const [focusedId, setFocusedId] = useState<string | null>(null);
   const mounted = new Set(graph.devices.flatMap((device) => device.sourceKeys));
   const unjudged = new Set(host.not_evaluated.flatMap((entry) => (entry.blinds ? entry.mounts : [])));
   const selectedId = selected && `${selected.kind}:${selected.key}`;
@@ -54,15 +54,17 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
 
   function node(kind: Selection["kind"], key: string, { top, height }: Box, lit: boolean | undefined) {
     // The diagram is one tab stop, and the arrow keys move within it.
-    const isEntry =
-      selected && selected.kind !== "finding" ? selectedId === `${kind}:${key}` : kind === "source" && top === 0;
+    const id = `${kind}:${key}`;
+    const isEntry = selected && selected.kind !== "finding" ? selectedId === id : kind === "source" && top === 0;
     return {
       type: "button",
       className: classes.node,
       style: { top, height },
-      tabIndex: isEntry && !hasFocus ? 0 : -1,
-      "aria-pressed": selectedId === `${kind}:${key}`,
+      tabIndex: (focusedId ? focusedId === id : isEntry) ? 0 : -1,
+      "aria-pressed": selectedId === id,
       "data-lit": lit,
+      onFocus: () => setFocusedId(id),
+      onBlur: () => setFocusedId(null),
       onClick: () => select({ hostId: host.id, kind, key }),
     } satisfies ComponentProps<"button"> & { "data-lit": unknown };
   }
@@ -108,8 +110,6 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
         style={{ height: layout.height }}
         aria-label={`Diagram of ${host.name}. The arrow keys move, and Enter selects.`}
         onKeyDown={onKeyDown}
-        onFocus={() => setHasFocus(true)}
-        onBlur={() => setHasFocus(false)}
       >
         <Edges layout={layout} chain={chain} />
         <div style={{ gridColumn: "2 / -1", pointerEvents: "none" }}>
