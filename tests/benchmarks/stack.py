@@ -78,10 +78,11 @@ class Stack:
             machine = agent.machine
             identity = {"dmi_uuid": machine.vm_id, "resource_id": machine.resource_id}
             self.call("POST", "/enrolments", {"hostname": machine.name, "secret": agent.secret, **identity}, token)
-        # The second round lets the nodes of each system see each other.
-        for _ in range(2):
-            self.report(self.agents)
-            self.db.execute("ANALYZE")
+        self.report(self.agents)
+        # The nodes of a system are judged until each has seen the others twice.
+        unsteady = "SELECT name FROM hosts JOIN host_states ON host_id = id WHERE expected::text = 'null'"
+        names = {name for (name,) in self.db.execute(unsteady)}
+        self.report([agent for agent in self.agents if agent.machine.name in names])
         history.write_a_year(self.db)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Protocol
 
 from sqlalchemy import Engine
@@ -38,6 +39,8 @@ class Runtime:
     """Hands work to Celery at once. Without it, beat finds the work a little later."""
     is_demo: bool = False
     demo_fault: DemoFault | None = None
+    agents_heard: dict[str, tuple[datetime, int]] = field(default_factory=dict)
+    """By the hash of an agent's secret: since when this process counts its reports, and the count."""
 
     @classmethod
     def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":
@@ -47,7 +50,11 @@ class Runtime:
         return cls(settings, engine, now)
 
     def reading(self) -> Session:
-        return Session(self.engine.execution_options(**{READ_ONLY: True}))
+        return Session(self._reader)
+
+    @cached_property
+    def _reader(self) -> Engine:
+        return self.engine.execution_options(**{READ_ONLY: True})
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:

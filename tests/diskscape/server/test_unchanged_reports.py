@@ -5,14 +5,16 @@ import gzip
 import json
 import random
 import re
+from datetime import timedelta
 
 import pytest
 
 from diskscape.demo import outputs
+from diskscape.server.db.hosts import AgentCredential
 from diskscape.server.db.judging import Finding, FindingEvent, SpaceSample
 from diskscape.server.db.owed import Work
 from diskscape.server.db.reports import Report
-from diskscape.server.reports import unchanged
+from diskscape.server.reports import routes, unchanged
 from tests.support.judging import LOG, ase, cached
 from tests.support.site import Site
 
@@ -145,3 +147,28 @@ def test_skipping_changes_no_finding_and_no_status(tmp_path, monkeypatch, seed):
     with contextlib.closing(Site(data_dir=tmp_path / "thorough")) as site:
         assert quick == live_through(site, seed)
     assert sum(map(bool, skipped)) > 30
+
+
+def test_an_agent_that_sends_too_much_is_told_when_to_come_back(site, settled, monkeypatch):
+    machine, secret = settled
+    monkeypatch.setattr(routes, "MOST_AN_HOUR", 2)
+    site.report(machine, secret)
+
+    refused = site.call("POST", "/reports", site.body(machine), token=secret)
+
+    assert refused.status_code == 429
+    site.now += timedelta(seconds=int(refused.headers["Retry-After"]))
+    assert site.call("POST", "/reports", site.body(machine), token=secret).status_code == 201
+
+
+@pytest.mark.parametrize("kind", ["unchanged", "repeated", "broken"])
+def test_a_credential_that_was_good_is_refused_once_it_is_revoked(site, settled, kind):
+    machine, secret = settled
+    repeated = site.body(machine, files=log_filled(machine, 100))
+    site.do("POST", "/reports", repeated, token=secret)
+    with site.runtime.transaction() as db:
+        db.get(AgentCredential, 1).revoked_at = site.now
+
+    body = {"unchanged": site.body(machine, files=repeated["files"]), "repeated": repeated, "broken": {}}[kind]
+
+    assert site.call("POST", "/reports", body, token=secret).status_code == 401

@@ -27,7 +27,7 @@ class HostState(Base):
 
     host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True)
     report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), index=True)
-    reported_at: Mapped[datetime]
+    reported_at: Mapped[datetime] = mapped_column(index=True)
     status: Mapped[Status] = mapped_column(Text)
     status_rank: Mapped[int]
     vm_size: Mapped[str | None]
@@ -39,6 +39,8 @@ class HostState(Base):
     arm_since: Mapped[datetime | None]
     """Which of ARM's versions it was judged with."""
     not_evaluated: Mapped[list[JsonObject]] = mapped_column(default=list, deferred=True)
+    lacks_evidence: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether `not_evaluated` holds anything, which is slow to ask of thousands of hosts."""
     passed: Mapped[JsonObject | None] = mapped_column(deferred=True)
     """For each rule, the SIDs of the subjects that passed it: a list each, which is empty for the whole host."""
     problems: Mapped[JsonObject] = mapped_column(default=dict)
@@ -106,10 +108,12 @@ class Finding(Base):
     __tablename__ = "findings"
     __table_args__ = (
         Index(None, "host_id", "closed_at"),
+        # In the order of the list, so that its first page sorts only the worst.
         Index(
             "ix_findings_open",
-            "severity_rank",
-            "id",
+            text("(severity_rank = 0)"),
+            "waived",
+            text("severity_rank DESC"),
             postgresql_where=text("closed_at IS NULL"),
             sqlite_where=text("closed_at IS NULL"),
         ),

@@ -83,7 +83,8 @@ def retire(db: Session, dossier: Dossier, now: datetime) -> None:
     _owe_peers(db, state.host_id, system_ids, now)
     owe_review(db, system_ids, now)
     state.status, state.status_rank, state.error = "unknown", STATUS_RANK["unknown"], None
-    state.not_evaluated, state.plan, state.rejudge_at, state.awaits_arm, state.expected = [], None, None, False, None
+    state.not_evaluated, state.lacks_evidence, state.awaits_arm = [], False, False
+    state.plan = state.rejudge_at = state.expected = None
     # If the host comes back, a volume that vanished is still missed.
     volumes = {mount: seen for mount, seen in dossier.memory.volumes.items() if not seen.confirmed_gone}
     state.memory, state.policy_digest = (
@@ -110,6 +111,7 @@ def _describe(state: HostState, name: str, judgement: Judgement, still_open: lis
     state.status_rank, state.error, state.rejudge_at = STATUS_RANK[state.status], None, judgement.expires_at
     state.vm_size, state.azure_source = (azure.vm.size, azure.source) if azure else (None, None)
     state.not_evaluated = [asdict(view) for view in not_evaluated_views(judgement)]
+    state.lacks_evidence = bool(state.not_evaluated)
     state.plan, state.passed = asdict(fixes) if fixes else None, passed_by_rule(judgement)
     state.problems = dict(judgement.evidence.problems)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, literal_column, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.levels import Severity
@@ -23,8 +23,9 @@ FindingQuery = Select[Finding, str, str, datetime]
 def every_finding() -> FindingQuery:
     """Closed ones too."""
     query = select(Finding, Host.name, Host.landscape, HostState.reported_at)
-    query = query.join(Host, Host.id == Finding.host_id).join(HostState, HostState.host_id == Host.id)
-    worst_first = (Finding.severity == "info", Finding.waived, Finding.severity_rank.desc())
+    # Both always exist. The database drops an outer join that it does not need, as for counting.
+    query = query.outerjoin(Host, Host.id == Finding.host_id).outerjoin(HostState, HostState.host_id == Finding.host_id)
+    worst_first = (Finding.severity_rank == literal_column("0"), Finding.waived, Finding.severity_rank.desc())
     return query.order_by(*worst_first, Host.name, Finding.mount, Finding.id)
 
 

@@ -61,11 +61,7 @@ def with_unevaluated_rules(search: str | None) -> Select[int, str, list[JsonObje
     query = matching(search).with_only_columns(
         Host.id.label("host_id"), Host.name.label("host"), HostState.not_evaluated
     )
-    return (
-        query.where(func.json_array_length(HostState.not_evaluated) > 0)
-        .order_by(None)
-        .order_by(STATUS != "unknown", Host.name, Host.id)
-    )
+    return query.where(HostState.lacks_evidence).order_by(None).order_by(STATUS != "unknown", Host.name, Host.id)
 
 
 def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] | None = None) -> list[HostOut]:

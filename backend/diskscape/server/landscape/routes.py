@@ -10,8 +10,9 @@ from diskscape.core.topology.model import Database
 from diskscape.server.accounts.auth import Viewer
 from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Snapshot
+from diskscape.server.db.judging import Finding, Snapshot
 from diskscape.server.landscape import findings, hosts, systems
+from diskscape.server.landscape.paging import by_key
 from diskscape.server.landscape.schemas import (
     AboutOut,
     EvidenceOut,
@@ -81,7 +82,7 @@ def list_findings(
     """Open findings, worst first. `q` searches host names, mounts and SIDs."""
     query = findings.matching(sid, severity, rule, q)
     with server.reading() as db:
-        return Page(items=findings.load(db, paging.of(query)), total=count(db, query))
+        return Page(items=findings.load(db, by_key(paging, query, Finding.id)), total=count(db, query))
 
 
 @router.get("/not-evaluated")
@@ -89,7 +90,7 @@ def list_not_evaluated(_: Viewer, paging: Paging, server: Server, q: Line | None
     """The hosts on which a rule lacked evidence, each with the reasons. `q` searches host names and SIDs."""
     query = hosts.with_unevaluated_rules(q)
     with server.reading() as db:
-        items = [HostNotEvaluatedOut.model_validate(row) for row in db.execute(paging.of(query))]
+        items = [HostNotEvaluatedOut.model_validate(row) for row in db.execute(by_key(paging, query, Host.id))]
         return Page(items=items, total=count(db, query))
 
 
@@ -109,7 +110,7 @@ def list_hosts(
     """
     query = hosts.matching(q, status, unassigned, retired)
     with server.reading() as db:
-        return Page(items=hosts.load(db, paging.of(query), server.now()), total=count(db, query))
+        return Page(items=hosts.load(db, by_key(paging, query, Host.id), server.now()), total=count(db, query))
 
 
 @router.get("/hosts/{host_id}")

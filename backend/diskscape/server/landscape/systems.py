@@ -92,6 +92,14 @@ def detail(db: Session, system_id: int, now: datetime) -> SystemDetailOut:
     return SystemDetailOut(**dict(found[0]), hosts=hosts.details(db, members, now, included))
 
 
+def _stale(now: datetime) -> Select[int]:
+    """It starts from the late hosts, which are few."""
+    late = select(Membership.system_id).join(HostState, HostState.host_id == Membership.host_id)
+    late = late.where(HostState.reported_at < hosts.stale_before(now))
+    dependent = select(System.id).where(System.database_system_id.in_(late))
+    return select(SystemState.system_id).where(SystemState.system_id.in_(late.union(dependent)))
+
+
 def overview(db: Session, now: datetime) -> LandscapeOut:
     by_environment = select(System.environment, SystemState.status, func.count()).join(SystemState)
     systems = {
@@ -105,14 +113,14 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
             select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED, hosts.IN_SERVICE)
         )
     )
+    by_landscape = select(Host.landscape, func.count(), func.count(Host.retired_at)).group_by(Host.landscape)
+    sizes = db.execute(by_landscape.order_by(Host.landscape)).all()
     environments = [env for env in get_args(Environment) if any(key[0] == env for key in systems)]
     rules = [rule for rule in catalogue().values() if any(key[0] == rule.id for key in findings)]
     return LandscapeOut.model_validate(
         {
             "systems": {status: sum(systems.get((env, status), 0) for env in environments) for status in STATUS_RANK},
-            "stale_systems": count(
-                db, select(SystemState).where(SystemState.oldest_report_at < hosts.stale_before(now))
-            ),
+            "stale_systems": count(db, _stale(now)),
             "systems_by_environment": [
                 {"environment": env, **{status: systems.get((env, status), 0) for status in STATUS_RANK}}
                 for env in environments
@@ -125,11 +133,9 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
                 }
                 for rule in rules
             ],
-            "landscapes": db.scalars(
-                select(Host.landscape).where(hosts.IN_SERVICE).distinct().order_by(Host.landscape)
-            ).all(),
-            "hosts": count(db, select(Host).where(hosts.IN_SERVICE)),
-            "retired_hosts": count(db, select(Host).where(~hosts.IN_SERVICE)),
+            "landscapes": [name for name, known, retired in sizes if known > retired],
+            "hosts": sum(known - retired for _, known, retired in sizes),
+            "retired_hosts": sum(retired for _, _, retired in sizes),
             "unassigned_hosts": {status: unassigned[status] for status in STATUS_RANK},
             "refused_hosts": count(db, select(HostClaim).where(HostClaim.decision.is_(None))),
         }
