@@ -2,6 +2,8 @@
 
 import argparse
 import importlib
+import signal
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -45,6 +47,8 @@ def main():
     parser.add_argument("--hosts", type=int, default=5000, help="the size of the large landscape")
     parser.add_argument("--whole-year", action="store_true", help="send every report of the year, for storage")
     options = parser.parse_args()
+    # So that the servers are stopped then too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     print("| What | Target | Measured | Holds |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory(prefix="diskscape-bench-") as folder:
         for what, target, figure, holds in measurements(options, Path(folder)):

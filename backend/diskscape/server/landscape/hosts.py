@@ -12,7 +12,7 @@ from diskscape.server.db.base import JsonObject
 from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState, Membership
-from diskscape.server.db.owed import Work, is_owed
+from diskscape.server.db.owed import OwedWork, Work
 from diskscape.server.db.policy import System
 from diskscape.server.db.reports import Report
 from diskscape.server.errors import NotFound
@@ -113,6 +113,11 @@ def details(db: Session, query: HostQuery, now: datetime, systems: list[System] 
     if systems:
         open_findings = open_findings.where(findings.counts_for(system.id for system in systems))
     found = findings.load(db, open_findings)
+    corrected = corrections.rows_of(db, *ids)
+    to_judge = select(OwedWork.key).where(
+        OwedWork.kind == Work.JUDGE_HOST, OwedWork.key.in_([str(each) for each in ids])
+    )
+    owed = set(db.scalars(to_judge))
     sids = {system.sid for system in systems or ()}
     return [
         HostDetailOut.model_validate(
@@ -126,8 +131,8 @@ def details(db: Session, query: HostQuery, now: datetime, systems: list[System] 
                     for entry in (state.not_evaluated if state else ())
                     if not sids or not entry["sids"] or sids.intersection(entry["sids"])
                 ],
-                "corrections": corrections.rows_of(db, host.id),
-                "judging_owed": is_owed(db, Work.JUDGE_HOST, host.id),
+                "corrections": [row for row in corrected if row.host_id == host.id],
+                "judging_owed": str(host.id) in owed,
             }
         )
         for host in hosts

@@ -11,6 +11,7 @@ from diskscape.server.accounts.auth import Viewer
 from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, Snapshot
+from diskscape.server.db.policy import System
 from diskscape.server.landscape import findings, hosts, systems
 from diskscape.server.landscape.paging import by_key
 from diskscape.server.landscape.schemas import (
@@ -60,7 +61,7 @@ def list_systems(
         sid=sid, search=q, status=status, environment=environment, database=database, landscape=landscape
     )
     with server.reading() as db:
-        return Page(items=systems.load(db, paging.of(query), server.now()), total=count(db, query))
+        return Page(items=systems.load(db, by_key(paging, query, System.id), server.now()), total=count(db, query))
 
 
 @router.get("/systems/{system_id}")

@@ -108,11 +108,8 @@ def overview(db: Session, now: datetime) -> LandscapeOut:
     }
     by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None), ~Finding.waived)
     findings = {(rule, level): n for rule, level, n in db.execute(by_rule.group_by(Finding.rule, Finding.severity))}
-    unassigned = Counter(
-        db.scalars(
-            select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED, hosts.IN_SERVICE)
-        )
-    )
+    loners = select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED, hosts.IN_SERVICE)
+    unassigned = Counter(db.scalars(loners))
     by_landscape = select(Host.landscape, func.count(), func.count(Host.retired_at)).group_by(Host.landscape)
     sizes = db.execute(by_landscape.order_by(Host.landscape)).all()
     environments = [env for env in get_args(Environment) if any(key[0] == env for key in systems)]

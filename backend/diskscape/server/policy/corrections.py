@@ -15,8 +15,10 @@ from diskscape.server.db.policy import HostCorrection
 from diskscape.server.errors import Invalid
 
 
-def rows_of(db: Session, host_id: int) -> list[HostCorrection]:
-    return list(db.scalars(select(HostCorrection).where(HostCorrection.host_id == host_id).order_by(HostCorrection.id)))
+def rows_of(db: Session, *host_ids: int) -> list[HostCorrection]:
+    return list(
+        db.scalars(select(HostCorrection).where(HostCorrection.host_id.in_(host_ids)).order_by(HostCorrection.id))
+    )
 
 
 def as_correction(row: HostCorrection) -> Correction:
