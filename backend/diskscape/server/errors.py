@@ -50,3 +50,7 @@ class TooManyRequests(Refusal):
     @property
     def headers(self) -> dict[str, str]:
         return {"Retry-After": str(max(1, math.ceil(self.retry_after.total_seconds())))}
+
+
+class ProviderFailed(Refusal):
+    status = 502

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from diskscape.server.db.accounts import ApiToken, SignIn, User
 from diskscape.server.db.audit import AuditEntry
 from diskscape.server.db.hosts import EnrolmentToken
@@ -38,13 +40,6 @@ def test_a_wrong_password_and_an_unknown_user_get_the_same_answer(site):
     assert {(answer.status_code, answer.text) for answer in answers} == {(401, answers[0].text)}
 
 
-def test_a_session_expires(site):
-    _, browser = new_user(site, "basis", "viewer")
-    site.wait(hours=12)
-
-    assert browser.get("/systems").status_code == 401
-
-
 def test_a_cookie_alone_changes_nothing(site):
     _, browser = new_user(site, "boss", "admin")
     del browser.headers["X-Requested-With"]
@@ -82,6 +77,37 @@ def test_tokens_expire_and_can_be_revoked(site):
     site.wait(days=1)
 
     assert [site.call("GET", "/me", token=each["secret"]).status_code for each in (short, revoked)] == [401, 401]
+
+
+def test_a_rotated_token_overlaps_with_its_successor(site):
+    old = site.do("POST", "/tokens", {"name": "pipeline", "role": "operator", "expires_in_days": 30})
+    path = f"/tokens/{old['token']['id']}/rotation"
+    site.now += timedelta(days=20)
+
+    new = site.do("POST", path, {"overlap_hours": 2})
+
+    def statuses():
+        return [site.call("GET", "/me", token=each["secret"]).status_code for each in (old, new)]
+
+    assert (new["token"]["name"], new["token"]["role"], statuses()) == ("pipeline", "operator", [200, 200])
+    assert site.call("POST", path, {}).status_code == 409
+    site.now += timedelta(hours=2)
+    assert statuses() == [401, 200]
+    site.now += timedelta(days=30, hours=-2)
+    assert statuses() == [401, 401]
+
+
+def test_rotation_revives_no_token_and_gives_nobody_another_s(site):
+    _, boss = new_user(site, "boss", "admin")
+    owned = boss.post("/tokens", json={"name": "x", "role": "admin", "expires_in_days": 1}).json()
+    revoked = site.do("POST", "/tokens", {"name": "x", "role": "viewer"})["token"]["id"]
+    site.do("DELETE", f"/tokens/{revoked}")
+
+    assert site.call("POST", f"/tokens/{revoked}/rotation", {}).status_code == 409
+    assert site.call("POST", f"/tokens/{owned['token']['id']}/rotation", {}).status_code == 403
+    assert boss.post(f"/tokens/{owned['token']['id']}/rotation", json={"overlap_hours": 720}).status_code == 201
+    site.now += timedelta(days=1)
+    assert site.call("GET", "/me", token=owned["secret"]).status_code == 401
 
 
 def test_the_last_administrator_stays(site):

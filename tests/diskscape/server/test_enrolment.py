@@ -153,3 +153,34 @@ def test_a_host_that_never_reported_cannot_be_put_into_a_system(site):
     answer = site.call("PUT", f"/hosts/{enrol(site, ase()).json()['host_id']}/corrections", {"sid": "PRD"})
 
     assert (answer.status_code, "has not reported yet" in answer.text) == (422, True)
+
+
+def test_a_revoked_credential_is_dead_and_the_host_returns_with_a_new_one(site):
+    enrol(site, ase())
+    push(site, ase())
+    [credential] = site.get("/agent-credentials?q=PRDdb")["items"]
+    assert site.get("/agent-credentials?q=%25")["total"] == 0
+
+    site.do("DELETE", f"/agent-credentials/{credential['id']}")
+
+    refusal = site.call("POST", "/reports", site.body(ase()), token=SECRET)
+    assert (refusal.status_code, enrol(site, ase()).status_code) == (401, 403) and "revoked" in refusal.text
+    assert site.get("/agent-credentials")["items"][0]["revoked_by"].startswith("token ")
+    site.wait(hours=2)
+    assert [finding["host"] for finding in site.findings("rule=host-silent")] == ["prddb01"]
+
+    assert (enrol(site, ase(), OTHER_SECRET).status_code, decide(site, "replacement")) == (409, 204)
+    assert (push(site, ase(), OTHER_SECRET), push(site, ase()), site.get("/hosts")["total"]) == (201, 401, 1)
+
+
+def test_revoking_a_credential_reaches_the_clones_that_share_its_secret(site):
+    enrol(site, ase())
+    push(site, clone())
+    decide(site, "new")
+    assert push(site, ase(resource_group="rg-undecided")) == 409
+    first, second = site.get("/agent-credentials")["items"]
+    assert first["shared_with"] == second["shared_with"] == ["prddb01"]
+
+    site.do("DELETE", f"/agent-credentials/{first['id']}")
+
+    assert (push(site, ase()), push(site, clone()), site.get("/host-claims")["total"]) == (401, 401, 0)

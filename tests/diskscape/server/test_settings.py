@@ -5,7 +5,7 @@ import pytest
 from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.errors import Invalid
 from diskscape.server.settings import GivenSettings, Settings, load_settings
-from diskscape.server.settings.loading import SECRETS
+from diskscape.server.settings.loading import SECRETS, VARIABLES
 
 EXAMPLES = {name.upper(): field.examples[0] for name, field in Settings.model_fields.items()}
 
@@ -111,3 +111,10 @@ def test_the_demo_s_settings_ignore_the_environment(monkeypatch):
     monkeypatch.setenv("DISKSCAPE_DATABASE_URL", "postgresql://production/diskscape")
 
     assert GivenSettings().database_url is None
+
+
+def test_the_docs_list_every_setting_and_no_other():
+    page = (Path(__file__).parents[3] / "docs/settings.md").read_text()
+    tables = "\n".join(line for line in page.splitlines() if line.startswith("|"))
+
+    assert set(re.findall(r"DISKSCAPE_\w+", tables)) == set(VARIABLES)

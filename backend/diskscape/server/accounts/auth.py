@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, get_args
 
 from fastapi import Depends, Request
@@ -10,16 +10,19 @@ from fastapi.security import HTTPBearer
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from diskscape.server.accounts import sessions
+from diskscape.server.accounts.browser import refuse_other_sites
 from diskscape.server.accounts.secrets import hash_token
-from diskscape.server.db.accounts import ApiToken, SignIn, UserRole
+from diskscape.server.db.accounts import ApiToken, UserRole
 from diskscape.server.db.audit import Actor
 from diskscape.server.errors import Forbidden, Unauthenticated
+from diskscape.server.settings import Settings
 from diskscape.server.web import runtime_of
 
-COOKIE = "diskscape_session"
 # Another site can make a browser send the cookie, but not this header.
 CSRF_HEADER = "X-Requested-With"
 ROLES: tuple[UserRole, ...] = get_args(UserRole)
+_ACTIVITY_PRECISION = timedelta(seconds=30)
 
 # Only tells OpenAPI about the scheme.
 BEARER = Depends(HTTPBearer(auto_error=False))
@@ -30,6 +33,8 @@ class Principal(Actor):
     role: UserRole
     session_id: int | None = None
     must_change_password: bool = False
+    is_second_identity: bool = False
+    """The account is not from where people sign in here, so its holder may well have another."""
 
     def require(self, role: UserRole) -> "Principal":
         if self.must_change_password:
@@ -46,29 +51,21 @@ def bearer_token(request: Request) -> str | None:
 
 def authenticate(request: Request, _: Annotated[object, BEARER] = None) -> Principal:
     runtime = runtime_of(request)
+    settings, now = runtime.settings, runtime.now()
     with runtime.reading() as db:
         if (token := bearer_token(request)) is not None:
-            return _by_token(db, token, runtime.now())
-        principal = _by_session(db, request.cookies.get(COOKIE, ""), runtime.now())
-    if request.method not in ("GET", "HEAD") and CSRF_HEADER not in request.headers:
-        raise Forbidden(f"A change made with a session cookie needs the header {CSRF_HEADER}.")
-    return principal
-
-
-def _by_token(db: Session, secret: str, now: datetime) -> Principal:
-    token = db.scalar(select(ApiToken).where(ApiToken.token_hash == hash_token(secret), ApiToken.revoked_at.is_(None)))
-    if not token or (token.expires_at and token.expires_at <= now) or (token.owner and not token.owner.active):
-        raise Unauthenticated("The token is unknown, expired or revoked.")
-    if token.owner is None:
-        return Principal(f"token {token.id} ({token.name})", now, role=token.role)
-    role = min(token.role, token.owner.role, key=ROLES.index)
-    return Principal(f"{token.owner.username} (token {token.id})", now, token.owner.id, role=role)
-
-
-def _by_session(db: Session, secret: str, now: datetime) -> Principal:
-    session = db.scalar(select(SignIn).where(SignIn.token_hash == hash_token(secret), SignIn.expires_at > now))
-    if not session or not session.user.active:
+            return _by_token(db, settings, token, now)
+        session = sessions.find(db, settings, request.cookies.get(sessions.COOKIE, ""), now)
+    if not session:
         raise Unauthenticated("Sign in, or send an API token as 'Authorization: Bearer TOKEN'.")
+    if request.method not in ("GET", "HEAD"):
+        if CSRF_HEADER not in request.headers:
+            raise Forbidden(f"A change made with a session cookie needs the header {CSRF_HEADER}.")
+        refuse_other_sites(request)
+        # Reading is no sign of a person, since pages refresh by themselves.
+        if now - (session.active_at or session.created_at) >= _ACTIVITY_PRECISION:
+            with runtime.transaction() as db:
+                sessions.note_activity(db, session, now)
     user = session.user
     return Principal(
         user.username,
@@ -77,6 +74,24 @@ def _by_session(db: Session, secret: str, now: datetime) -> Principal:
         role=user.role,
         session_id=session.id,
         must_change_password=user.password_is_temporary,
+        is_second_identity=user.oidc_issuer != settings.oidc_issuer,
+    )
+
+
+def _by_token(db: Session, settings: Settings, secret: str, now: datetime) -> Principal:
+    token = db.scalar(select(ApiToken).where(ApiToken.token_hash == hash_token(secret), ApiToken.revoked_at.is_(None)))
+    if not token or (token.expires_at and token.expires_at <= now) or (token.owner and not token.owner.active):
+        raise Unauthenticated("The token is unknown, expired or revoked.")
+    if (owner := token.owner) is None:
+        return Principal(f"token {token.id} ({token.name})", now, role=token.role)
+    if owner.role_withdrawn_at:
+        raise Unauthenticated("The identity provider no longer gives the token's owner a role.")
+    return Principal(
+        f"{owner.username} (token {token.id})",
+        now,
+        owner.id,
+        role=min(token.role, owner.role, key=ROLES.index),
+        is_second_identity=owner.oidc_issuer != settings.oidc_issuer,
     )
 
 

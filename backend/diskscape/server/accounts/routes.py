@@ -1,14 +1,14 @@
-"""Routes for signing in, and for managing users and API tokens."""
+"""Routes for managing users and API tokens."""
 
-from fastapi import APIRouter, Request, Response
+from datetime import timedelta
+
+from fastapi import APIRouter
 from sqlalchemy import select
 
-from diskscape.server.accounts import tokens, users
-from diskscape.server.accounts.auth import COOKIE, Admin, Anyone
+from diskscape.server.accounts import session_routes, tokens, users
+from diskscape.server.accounts.auth import Admin
 from diskscape.server.accounts.schemas import (
-    MeOut,
-    PasswordIn,
-    SignInIn,
+    RotationIn,
     TokenIn,
     TokenOut,
     TokenWithSecret,
@@ -19,55 +19,10 @@ from diskscape.server.accounts.schemas import (
 )
 from diskscape.server.db.accounts import ApiToken, User
 from diskscape.server.db.base import existing
-from diskscape.server.errors import Forbidden
 from diskscape.server.web import Id, Page, Paging, Server
 
 router = APIRouter(tags=["accounts"])
-
-
-@router.post("/session")
-def sign_in(body: SignInIn, request: Request, response: Response, server: Server) -> MeOut:
-    user, secret = users.sign_in(server, body.username, body.password)
-    secure = request.url.scheme == "https" or request.headers.get("Origin", "").startswith("https://")
-    lifetime = int(users.SESSION_LIFETIME.total_seconds())
-    response.set_cookie(COOKIE, secret, max_age=lifetime, httponly=True, samesite="lax", secure=secure)
-    return MeOut(
-        id=user.id,
-        username=user.username,
-        display_name=user.display_name,
-        role=user.role,
-        must_change_password=user.password_is_temporary,
-    )
-
-
-@router.delete("/session", status_code=204)
-def sign_out(caller: Anyone, response: Response, server: Server) -> None:
-    with server.transaction() as db:
-        users.sign_out(db, caller, caller.session_id)
-    response.delete_cookie(COOKIE)
-
-
-@router.get("/me")
-def get_me(caller: Anyone, server: Server) -> MeOut:
-    with server.reading() as db:
-        user = db.get(User, caller.user_id) if caller.user_id else None
-    return MeOut(
-        id=caller.user_id,
-        username=user.username if user else caller.name,
-        display_name=user.display_name if user else caller.name,
-        role=caller.role,
-        must_change_password=caller.must_change_password,
-    )
-
-
-@router.put("/me/password", status_code=204)
-def change_password(body: PasswordIn, caller: Anyone, server: Server) -> None:
-    """Ends the user's other sessions."""
-    if not caller.session_id:
-        raise Forbidden("A token cannot change a password. Sign in instead.")
-    with server.transaction() as db:
-        user = db.get_one(User, caller.user_id)
-        users.change_password(db, caller, user, body.current_password, body.new_password, caller.session_id)
+router.include_router(session_routes.router)
 
 
 @router.get("/users")
@@ -114,6 +69,15 @@ def create_token(body: TokenIn, admin: Admin, server: Server) -> TokenWithSecret
     with server.transaction() as db:
         owner = db.get(User, admin.user_id) if admin.user_id else None
         token, secret = tokens.create(db, admin, body.name, body.role, owner, body.expires_in_days)
+        return TokenWithSecret(token=TokenOut.model_validate(token), secret=secret)
+
+
+@router.post("/tokens/{token_id}/rotation", status_code=201)
+def rotate_token(token_id: Id, body: RotationIn, admin: Admin, server: Server) -> TokenWithSecret:
+    """Makes a token with the same name, role, owner and lifetime. The old one works until the overlap ends."""
+    with server.transaction() as db:
+        old = existing(db, ApiToken, token_id, "token")
+        token, secret = tokens.rotate(db, admin, old, timedelta(hours=body.overlap_hours))
         return TokenWithSecret(token=TokenOut.model_validate(token), secret=secret)
 
 

@@ -25,6 +25,28 @@ class MeOut(Out):
     display_name: str
     role: UserRole
     must_change_password: bool
+    single_sign_on: bool
+
+
+class SingleSignOnOut(Out):
+    name: str
+    url: str = Field(description="Where a browser begins. Add `page` to name the page to come back to")
+
+
+class SignInMethodsOut(Out):
+    single_sign_on: SingleSignOnOut | None
+    refusal: str | None = Field(description="Why this browser's single sign-on has just failed")
+
+
+class SessionOut(Out):
+    id: int
+    username: str
+    address: str
+    user_agent: str
+    created_at: datetime
+    active_at: datetime
+    expires_at: datetime = Field(description="When it ends at the latest")
+    is_current: bool
 
 
 class PasswordIn(In):
@@ -54,6 +76,8 @@ class UserOut(Out):
     email: str
     active: bool
     password_is_temporary: bool
+    single_sign_on: bool
+    role_withdrawn_at: datetime | None = Field(description="Since when the identity provider gives the user no role")
     created_at: datetime
     last_sign_in_at: datetime | None
 
@@ -69,6 +93,10 @@ class TokenIn(In):
     expires_in_days: int | None = Field(None, ge=1, le=3650)
 
 
+class RotationIn(In):
+    overlap_hours: int = Field(24, ge=0, le=720, description="How long the old token goes on working")
+
+
 class TokenOut(Out):
     id: int
     name: str
@@ -77,6 +105,7 @@ class TokenOut(Out):
     created_at: datetime
     expires_at: datetime | None
     revoked_at: datetime | None
+    rotated_at: datetime | None
 
 
 class TokenWithSecret(Out):

@@ -3,11 +3,14 @@
 import hashlib
 import secrets
 from functools import cache
+from threading import BoundedSemaphore
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 _hasher = PasswordHasher()
+# Each check takes 64 MiB, and strangers can ask for one.
+_turns = BoundedSemaphore(4)
 # No look-alikes, since people type these from a terminal.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -32,7 +35,8 @@ def hash_password(password: str) -> str:
 def password_matches(password_hash: str | None, password: str) -> bool:
     """With no hash it takes as long, so that timing does not tell which users exist."""
     try:
-        return _hasher.verify(password_hash or _decoy(), password.encode(errors="replace")) and bool(password_hash)
+        with _turns:
+            return _hasher.verify(password_hash or _decoy(), password.encode(errors="replace")) and bool(password_hash)
     except (VerificationError, InvalidHashError):
         return False
 

@@ -1,20 +1,18 @@
-"""Users, their passwords and their sessions. Users are deactivated, never deleted."""
+"""Users. They are deactivated, never deleted."""
 
-from datetime import timedelta
-
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from diskscape.server.accounts.secrets import hash_password, hash_token, new_password, new_token, password_matches
-from diskscape.server.db.accounts import SignIn, User, UserRole
+from diskscape.server.accounts import sessions
+from diskscape.server.accounts.auth import Principal
+from diskscape.server.accounts.secrets import hash_password, new_password
+from diskscape.server.db.accounts import User, UserRole
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
-from diskscape.server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
-from diskscape.server.runtime import Runtime
+from diskscape.server.errors import Conflict, Forbidden, NotFound
 
 FIRST_ADMIN = "admin"
-SESSION_LIFETIME = timedelta(hours=12)
 _AUDITED = ("display_name", "role", "active", "email")
 
 
@@ -32,7 +30,17 @@ def person(db: Session, actor: Actor, deed: str) -> User:
     """For what two-person control must be able to lay at someone's door."""
     if actor.user_id is None:
         raise Forbidden(f"A token with no owner cannot {deed}. Sign in, or use a token of your own.")
+    if isinstance(actor, Principal) and actor.is_second_identity:
+        raise Forbidden(
+            f"This account cannot {deed}: where there is single sign-on, only its accounts stand for a person."
+        )
     return db.get_one(User, actor.user_id)
+
+
+def local(user: User) -> User:
+    if user.single_sign_on:
+        raise Conflict(f"{user.username} signs in through the identity provider, and has no password here.")
+    return user
 
 
 def create(
@@ -61,57 +69,21 @@ def create_first_admin(db: Session, actor: Actor) -> str | None:
 
 def update(db: Session, actor: Actor, user: User, changes: JsonObject) -> None:
     lock(db, "users")
+    if user.single_sign_on and changes.get("role", user.role) != user.role:
+        raise Conflict(f"The role of {user.username} comes from the identity provider. Change it there.")
     before = fields(user, *_AUDITED)
     for name, value in changes.items():
         setattr(user, name, value)
-    if not db.scalar(select(func.count()).where(User.role == "admin", User.active)):
-        raise Conflict("That would leave no active administrator. Make another one first.")
+    if not db.scalar(select(func.count()).where(User.role == "admin", User.active, User.oidc_subject.is_(None))):
+        raise Conflict("That would leave no active administrator with a password. Make another one first.")
     if not user.active:
-        db.execute(delete(SignIn).where(SignIn.user_id == user.id))
+        sessions.end_all(db, user)
     audit(db, actor, "user.update", user.username, before, fields(user, *_AUDITED))
 
 
 def reset_password(db: Session, actor: Actor, user: User, temporary: bool = True) -> str:
-    password = new_password()
+    user, password = local(user), new_password()
     user.password_hash, user.password_is_temporary = hash_password(password), temporary
-    db.execute(delete(SignIn).where(SignIn.user_id == user.id))
+    sessions.end_all(db, user)
     audit(db, actor, "user.reset-password", user.username)
     return password
-
-
-def change_password(db: Session, actor: Actor, user: User, current: str, new: str, keep_session: int | None) -> None:
-    if not password_matches(user.password_hash, current):
-        raise Invalid("The current password is wrong.")
-    if new == current:
-        raise Invalid("The new password must differ from the current one.")
-    user.password_hash, user.password_is_temporary = hash_password(new), False
-    db.execute(delete(SignIn).where(SignIn.user_id == user.id, SignIn.id != keep_session))
-    audit(db, actor, "user.change-password", user.username)
-
-
-def sign_in(runtime: Runtime, username: str, password: str) -> tuple[User, str]:
-    """Returns the user and the session's secret."""
-    with runtime.reading() as db:
-        user = find(db, username)
-    # Hashing is slow on purpose, so it runs outside any transaction.
-    matches = password_matches(user.password_hash if user else None, password)
-    now, secret = runtime.now(), new_token("dss")
-    with runtime.transaction() as db:
-        if user and user.active and matches:
-            db.get_one(User, user.id).last_sign_in_at = now
-            db.execute(delete(SignIn).where(SignIn.expires_at <= now))
-            db.add(
-                SignIn(
-                    token_hash=hash_token(secret), user_id=user.id, created_at=now, expires_at=now + SESSION_LIFETIME
-                )
-            )
-            audit(db, Actor(user.username, now, user.id), "session.sign-in", user.username)
-            return user, secret
-        # An unknown name is not recorded: it may be a password typed into the wrong field.
-        audit(db, Actor("anonymous", now), "session.refused", user.username if user else "an unknown user")
-    raise Unauthenticated("The user name or the password is wrong.")
-
-
-def sign_out(db: Session, actor: Actor, session_id: int | None) -> None:
-    db.execute(delete(SignIn).where(SignIn.id == session_id))
-    audit(db, actor, "session.sign-out", actor.name)

@@ -7,14 +7,18 @@ from urllib.parse import urlsplit
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from diskscape.server.accounts.attempts import Limit
 from diskscape.server.accounts.secrets import hash_token, new_token
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import AgentCredential, EnrolmentToken, Host, HostClaim
-from diskscape.server.errors import Unauthenticated
-from diskscape.server.hosts import claims
+from diskscape.server.errors import Forbidden, Unauthenticated
+from diskscape.server.hosts import claims, credentials
 
 AGENT_FILE = "diskscape-agent.pyz"
+# A good token is never refused for its address, which a whole roll-out may share with one mistyped host.
+BAD_TOKENS = Limit("enrolments with a bad token from this address", 30, timedelta(minutes=15))
+BY_TOKEN = Limit("enrolments with this token", 10_000, timedelta(hours=1))
 
 
 def create_token(db: Session, actor: Actor, name: str, landscape: str, days: int) -> tuple[EnrolmentToken, str]:
@@ -66,6 +70,8 @@ def address_warning(url: str) -> str | None:
 def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) -> tuple[Host, bool] | HostClaim:
     """The host and whether it is new, or the claim that awaits an administrator."""
     lock(db, claims.HOSTS_LOCK)
+    if credentials.was_revoked(db, machine.secret_hash):
+        raise Forbidden(credentials.REVOKED)
     token = db.get_one(EnrolmentToken, token_id)
     same_secret = (AgentCredential.secret_hash == machine.secret_hash, AgentCredential.revoked_at.is_(None))
     bound = db.scalars(select(AgentCredential).where(*same_secret)).all()

@@ -10,7 +10,7 @@ from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, AgentCredential, Host, HostClaim
 from diskscape.server.errors import Conflict, Unauthenticated
-from diskscape.server.hosts import claims
+from diskscape.server.hosts import claims, credentials
 
 
 def agent_credentials(db: Session, secret_hash: str) -> list[AgentCredential]:
@@ -18,6 +18,8 @@ def agent_credentials(db: Session, secret_hash: str) -> list[AgentCredential]:
     same_secret = select(AgentCredential).where(AgentCredential.secret_hash == secret_hash)
     if bound := list(db.scalars(same_secret.where(AgentCredential.revoked_at.is_(None)).order_by(AgentCredential.id))):
         return bound
+    if credentials.was_revoked(db, secret_hash):
+        raise Unauthenticated(credentials.REVOKED)
     claim = db.scalar(select(HostClaim).where(HostClaim.secret_hash == secret_hash).order_by(HostClaim.id.desc()))
     if claim and claim.decision in (None, "dismissed"):
         raise claims.refusal(claim)

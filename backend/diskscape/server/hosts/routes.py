@@ -9,14 +9,18 @@ from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import select
 
 from diskscape.core.evidence import MachineIdentity
+from diskscape.server.accounts import attempts
 from diskscape.server.accounts.auth import BEARER, Admin, Viewer, bearer_token
+from diskscape.server.accounts.browser import Client
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, Decision, EnrolmentToken, HostClaim
-from diskscape.server.hosts import claims, enrolment
+from diskscape.server.errors import Unauthenticated
+from diskscape.server.hosts import claims, credential_routes, enrolment
 from diskscape.server.web import Hostname, Id, In, Name, OneLine, Out, Page, Paging, Server, public_url
 
 router = APIRouter(tags=["hosts"])
+router.include_router(credential_routes.router)
 
 
 class EnrolmentTokenIn(In):
@@ -83,8 +87,14 @@ class DecisionIn(In):
 
 
 def enrolment_token_id(request: Request, server: Server, _: Annotated[object, BEARER] = None) -> int:
-    with server.reading() as db:
-        return enrolment.valid_token(db, bearer_token(request), server.now()).id
+    token = bearer_token(request)
+    try:
+        with server.reading() as db:
+            return enrolment.valid_token(db, token, server.now()).id
+    except Unauthenticated:
+        if token:
+            attempts.count(server, enrolment.BAD_TOKENS.on(Client.of(request).network))
+        raise
 
 
 @router.post("/enrolments", status_code=201)
@@ -92,6 +102,7 @@ def enrol(
     body: EnrolmentIn, token_id: Annotated[int, Depends(enrolment_token_id)], response: Response, server: Server
 ) -> EnrolmentOut:
     """Takes an enrolment token. Answers 200 to a retry, and 409 if the machine resembles an existing host."""
+    attempts.count(server, enrolment.BY_TOKEN.on(token_id))
     identity = MachineIdentity(str(body.dmi_uuid) if body.dmi_uuid else None, body.resource_id or None)
     machine = claims.Machine(body.hostname, identity, hash_token(body.secret))
     with server.transaction() as db:

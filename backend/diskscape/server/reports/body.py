@@ -3,7 +3,9 @@
 import json
 import re
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -25,6 +27,9 @@ from diskscape.server.errors import Invalid, TooLarge
 from diskscape.server.web import Hostname, Line, OneLine, Shape
 
 FORMAT = 1
+DEEPEST = 32
+MOST_VALUES = 100_000
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _GZIP = 16 + zlib.MAX_WBITS
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -97,14 +102,31 @@ def read_json(data: bytes, encoding: str) -> object:
         data = _unpack(data)
     elif encoding.lower() not in ("", "identity"):
         raise Invalid("Content-Encoding must be gzip, or absent.")
+    check_structure(data)
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
         raise Invalid(f"The body is not valid JSON: {error.msg} at character {error.pos}.") from None
     except UnicodeDecodeError:
         raise Invalid("The body is not UTF-8 text. If it is packed, send 'Content-Encoding: gzip'.") from None
-    except (RecursionError, ValueError):
-        raise Invalid("The body's JSON is nested too deeply or holds an absurd number.") from None
+    except ValueError:
+        raise Invalid("The body's JSON holds an absurd number.") from None
+
+
+def check_structure(data: bytes) -> None:
+    """Runs before JSON is parsed, since a value of three bytes can take twenty times that in memory."""
+    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
+        with suppress(UnicodeError):  # The parser will refuse it too.
+            data = data.decode(encoding, "surrogatepass").encode(errors="replace")
+    # With the escapes gone, every second piece is outside a string. A key and its value take four quotes.
+    pieces = data.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * MOST_VALUES)
+    outside = b"".join(pieces[::2])
+    brackets = outside.translate(None, _NOT_BRACKETS)
+    steps = (1 if bracket in b"[{" else -1 for bracket in brackets[: 2 * MOST_VALUES])
+    if any(depth > DEEPEST for depth in accumulate(steps)):
+        raise Invalid(f"The body's JSON is nested more than {DEEPEST} deep.")
+    if len(pieces) > 4 * MOST_VALUES or outside.count(b",") + len(brackets) // 2 > MOST_VALUES:
+        raise TooLarge(f"The body's JSON holds more than {MOST_VALUES:,} values.")
 
 
 def _unpack(data: bytes) -> bytes:
