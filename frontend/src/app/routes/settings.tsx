@@ -1,5 +1,7 @@
 import { AuditLog } from "@/features/audit/audit-log";
+import { Sessions } from "@/features/auth/sessions";
 import { AzureSettings } from "@/features/azure/azure-settings";
+import { AgentCredentials } from "@/features/enrolment/agent-credentials";
 import { EnrolmentTokens } from "@/features/enrolment/enrolment-tokens";
 import { ExportButtons } from "@/features/exports/export-buttons";
 import { ApiTokens } from "@/features/tokens/api-tokens";
@@ -17,8 +19,10 @@ export default function SettingsRoute() {
         tabs={{
           azure: { label: "Azure", content: <AzureSettings /> },
           users: isAdmin && { label: "Users", content: <Users /> },
+          sessions: isAdmin && { label: "Sessions", content: <Sessions of="everyone" /> },
           tokens: isAdmin && { label: "API tokens", content: <ApiTokens /> },
           enrolment: isAdmin && { label: "Enrolment tokens", content: <EnrolmentTokens /> },
+          agents: isAdmin && { label: "Agent credentials", content: <AgentCredentials /> },
           audit: isApprover && {
             label: "Audit log",
             content: <AuditLog actions={(filters) => <ExportButtons list="audit" filters={filters} />} />,

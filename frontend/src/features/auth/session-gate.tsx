@@ -7,12 +7,15 @@ import { Hint, usePageTitle } from "@/shared/ui/page";
 import { useSignOut } from "./api";
 import { PasswordForm } from "./password-form";
 import { SignInForm } from "./sign-in-form";
+import { useActivity } from "./use-activity";
 
 /** Signing in happens at the address that was asked for, so there is nowhere to redirect to afterwards. */
 export function SessionGate({ children }: { children: ReactNode }) {
   const signOut = useSignOut();
+  const query = useMe();
+  useActivity(!!query.data);
   return (
-    <Loaded query={useMe()}>
+    <Loaded query={query}>
       {(me) => {
         if (!me) {
           return (

@@ -32,7 +32,7 @@ export function UserMenu({ version }: { version?: string }) {
           {me.username} · {USER_ROLES[me.role]}
         </Menu.Label>
         <Menu.Item component={Link} to="/password">
-          Change password
+          {me.single_sign_on ? "Your sessions" : "Password and sessions"}
         </Menu.Item>
         <Menu.Item closeMenuOnClick={false} onClick={() => signOut.mutate()}>
           Sign out

@@ -1,8 +1,9 @@
-import { TextInput } from "@mantine/core";
+import { Group, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
-import type { UserRole } from "@/shared/api/types";
+import { useMe } from "@/shared/api/session";
+import type { Schemas, UserRole } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 import { USER_ROLES } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
@@ -17,6 +18,10 @@ import { isLive, TokenState } from "@/shared/ui/token-state";
 
 const revoke = (token_id: number) =>
   unwrap(api.DELETE("/api/v1/tokens/{token_id}", { params: { path: { token_id } } }));
+
+const showSecret = ({ secret }: Schemas["TokenWithSecret"]) => (
+  <Secret label="Send it as “Authorization: Bearer TOKEN”">{secret}</Secret>
+);
 
 export function ApiTokens() {
   const list = usePaged(["tokens"], (query) => unwrap(api.GET("/api/v1/tokens", { params: { query } })));
@@ -46,20 +51,72 @@ export function ApiTokens() {
               Name: (token) => <strong>{token.name}</strong>,
               Role: (token) => USER_ROLES[token.role],
               Owner: ({ owner }) =>
-                owner ? `${owner.username}${owner.active ? "" : " (deactivated)"}` : "None (command line)",
+                owner
+                  ? `${owner.username}${!owner.active ? " (deactivated)" : owner.role_withdrawn_at ? " (has no role)" : ""}`
+                  : "None (command line)",
               Created: (token) => <Time at={token.created_at} />,
-              State: (token) => <TokenState token={token} />,
-              Action: (token) =>
-                isLive(token) && (
-                  <ConfirmButton label="Revoke" title={`Revoke ${token.name}?`} run={() => revoke(token.id)}>
-                    Whatever uses this token loses access at once. This cannot be undone.
-                  </ConfirmButton>
-                ),
+              State: (token) => (
+                <>
+                  <TokenState token={token} />
+                  {token.rotated_at && " (rotated)"}
+                </>
+              ),
+              Actions: (token) => <TokenActions token={token} />,
             }}
           />
         )}
       </PagedList>
     </Section>
+  );
+}
+
+function TokenActions({ token }: { token: Schemas["TokenOut"] }) {
+  const me = useMe().data;
+  const mayRotate = !token.revoked_at && (!token.owner || token.owner.id === me?.id);
+  return (
+    <Group gap={6} wrap="nowrap">
+      {/* Hidden rather than removed, or its dialog would close on the new secret. */}
+      {mayRotate && (
+        <DialogButton
+          label="Rotate"
+          title={`Rotate ${token.name}`}
+          size="compact-xs"
+          display={token.rotated_at ? "none" : undefined}
+          form={(close) => <RotationForm id={token.id} close={close} />}
+        />
+      )}
+      {isLive(token) && (
+        <ConfirmButton label="Revoke" title={`Revoke ${token.name}?`} run={() => revoke(token.id)}>
+          Whatever uses this token loses access at once. This cannot be undone.
+        </ConfirmButton>
+      )}
+    </Group>
+  );
+}
+
+function RotationForm({ id, close }: { id: number; close: () => void }) {
+  const [hours, setHours] = useInputState("24");
+  const request = { params: { path: { token_id: id } }, body: { overlap_hours: Number(hours) } };
+  return (
+    <DialogForm
+      submit="Rotate token"
+      close={close}
+      run={() => unwrap(api.POST("/api/v1/tokens/{token_id}/rotation", request))}
+      result={showSecret}
+    >
+      <div>This makes a new token with the same name, role and lifetime.</div>
+      <TextInput
+        label="Hours that the old one goes on working"
+        description="Time to put the new one in its place"
+        type="number"
+        min={0}
+        max={720}
+        required
+        data-autofocus
+        value={hours}
+        onChange={setHours}
+      />
+    </DialogForm>
   );
 }
 
@@ -73,7 +130,7 @@ function NewTokenForm({ close }: { close: () => void }) {
       submit="Create token"
       close={close}
       run={() => unwrap(api.POST("/api/v1/tokens", { body }))}
-      result={({ secret }) => <Secret label="Send it as “Authorization: Bearer TOKEN”">{secret}</Secret>}
+      result={showSecret}
     >
       <TextInput
         label="Name"

@@ -5,6 +5,7 @@ import type { Schemas, UserRole } from "@/shared/api/types";
 import { USER_ROLES } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
+import { Hint } from "@/shared/ui/page";
 import { Secret } from "@/shared/ui/secret";
 import { createUser, updateUser } from "./api";
 
@@ -68,7 +69,13 @@ export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close:
     >
       <TextInput label="Full name" maxLength={100} data-autofocus value={name} onChange={setName} />
       <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
-      <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+      {user.single_sign_on ? (
+        <Hint>
+          Each sign-in takes the role from the identity provider, and the name and email too if it sends them.
+        </Hint>
+      ) : (
+        <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+      )}
     </DialogForm>
   );
 }

@@ -34,7 +34,8 @@ export function Users() {
               "User name": (user) => <strong>{user.username}</strong>,
               "Full name": (user) => user.display_name,
               Email: (user) => user.email,
-              Role: (user) => USER_ROLES[user.role],
+              Role: (user) => (user.role_withdrawn_at ? "None" : USER_ROLES[user.role]),
+              "Signs in with": (user) => (user.single_sign_on ? "Single sign-on" : "Password"),
               State: (user) =>
                 !user.active ? "Deactivated" : user.password_is_temporary ? "Temporary password" : "Active",
               "Last sign-in": (user) => <Age at={user.last_sign_in_at} />,
@@ -61,14 +62,16 @@ function UserActions({ user }: { user: Schemas["UserOut"] }) {
       />
       {!isSelf && (
         <>
-          <ConfirmButton
-            label="Reset password"
-            title={`Reset the password of ${user.username}?`}
-            run={() => resetPassword(user.id)}
-            result={temporaryPassword}
-          >
-            This signs the user out everywhere and gives you a temporary password to pass on.
-          </ConfirmButton>
+          {!user.single_sign_on && (
+            <ConfirmButton
+              label="Reset password"
+              title={`Reset the password of ${user.username}?`}
+              run={() => resetPassword(user.id)}
+              result={temporaryPassword}
+            >
+              This signs the user out everywhere and gives you a temporary password to pass on.
+            </ConfirmButton>
+          )}
           <ConfirmButton
             label={toggle}
             title={`${toggle} ${user.username}?`}
