@@ -105,6 +105,11 @@ def test_an_agent_s_credential_is_found_and_revoked(page, empty_site):
     expect(row(page, "sap2")).to_contain_text("Revoked by admin")
 
 
+def wait_until_drawn(page):
+    expect(page.get_by_role("main")).to_contain_text(re.compile(r"\w"))
+    expect(page.get_by_text("Loading…")).to_have_count(0)
+
+
 def test_every_page_keeps_to_the_content_security_policy(admin, demo):
     """The `page` fixture also fails on any request to another host."""
     admin.add_init_script(
@@ -116,10 +121,11 @@ def test_every_page_keeps_to_the_content_security_policy(admin, demo):
     for path in ["", *paths]:
         kind = path.partition("/")[0]
         first_id = str(call(admin, "GET", f"/{kind}")["items"][0]["id"]) if ":id" in path else ""
-        admin.goto(f"{demo.url}/{path.replace(':id', first_id)}", wait_until="networkidle")
-        expect(admin.get_by_role("navigation").first).to_be_attached()
+        admin.goto(f"{demo.url}/{path.replace(':id', first_id)}")
+        wait_until_drawn(admin)
         for tab in admin.get_by_role("tab").all() if kind in ("settings", "alerts") else ():
             tab.click()
+            wait_until_drawn(admin)
         assert admin.evaluate("violations") == [], path
 
 

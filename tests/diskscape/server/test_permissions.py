@@ -59,6 +59,7 @@ viewer     GET     /api/v1/findings/{finding_id}
 operator   POST    /api/v1/findings/{finding_id}/comments
 operator   POST    /api/v1/findings/{finding_id}/confirmation
 operator   PUT     /api/v1/findings/{finding_id}/owner
+viewer     GET     /api/v1/first-steps
 viewer     GET     /api/v1/golives
 viewer     GET     /api/v1/history
 viewer     GET     /api/v1/history/difference
@@ -95,6 +96,7 @@ viewer     GET     /api/v1/policy/versions
 viewer     GET     /api/v1/rejudging
 reporter   POST    /api/v1/reports
 viewer     GET     /api/v1/rules
+viewer     GET     /api/v1/search
 signed-in  DELETE  /api/v1/session
 public     POST    /api/v1/session
 signed-in  POST    /api/v1/session/activity
@@ -106,6 +108,7 @@ admin      DELETE  /api/v1/sessions/{session_id}
 viewer     GET     /api/v1/signoffs/{signoff_id}/record.json
 viewer     GET     /api/v1/signoffs/{signoff_id}/record.pdf
 approver   POST    /api/v1/signoffs/{signoff_id}/revocation
+viewer     GET     /api/v1/status
 viewer     GET     /api/v1/systems
 viewer     GET     /api/v1/systems/{system_id}
 operator   PATCH   /api/v1/systems/{system_id}
@@ -139,6 +142,7 @@ signed-in  POST    /api/v1/{path:path}
 signed-in  PUT     /api/v1/{path:path}
 public     GET     /diskscape-agent.pyz
 public     GET     /healthz
+viewer     GET     /metrics
 public     GET     /{path:path}
 public     HEAD    /{path:path}
 """
