@@ -266,7 +266,7 @@ def test_a_provider_is_believed_only_with_a_trusted_certificate_and_its_own_name
             self.wfile.write(json.dumps(dict.fromkeys(names, issuer)).encode())
 
     def check(**changes):
-        oidc.check_provider(GivenSettings(**settings | {"oidc_issuer": issuer} | changes))
+        return oidc.authorization_url(GivenSettings(**settings | {"oidc_issuer": issuer} | changes), "/", "s", "n", "v")
 
     certificate, key = write_certificate(tmp_path)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -278,7 +278,7 @@ def test_a_provider_is_believed_only_with_a_trusted_certificate_and_its_own_name
         )
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            check(oidc_ca_file=certificate)
+            assert check(oidc_ca_file=certificate).startswith(issuer)
             with pytest.raises(ProviderFailed, match="DISKSCAPE_OIDC_CA_FILE"):
                 check()
             with pytest.raises(ProviderFailed, match="DISKSCAPE_OIDC_ISSUER must match"):

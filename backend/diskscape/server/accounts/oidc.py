@@ -41,12 +41,6 @@ def redeem(settings: Settings, redirect_uri: str, code: str, nonce: str, verifie
         return dict(claims)
 
 
-def check_provider(settings: Settings) -> None:
-    """Raises ProviderFailed unless the provider describes itself and gives out its keys."""
-    with _provider(settings) as provider:
-        provider.fetch_jwk_set()
-
-
 @contextmanager
 def _provider(settings: Settings) -> Iterator[_RelyingParty]:
     """Reads the provider's description and keys anew each time. Sign-ins are rare, and a copy could go stale."""

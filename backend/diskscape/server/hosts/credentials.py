@@ -8,8 +8,7 @@ from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import AgentCredential, HostClaim
 from diskscape.server.hosts.claims import HOSTS_LOCK
 
-# Enrolling again would offer the same secret, so the agent has to forget it first.
-REVOKED = "An administrator revoked this agent's credential. Uninstall the agent, then enrol the host again."
+REVOKED = "An administrator revoked this agent's credential. Enrol the host again with the current agent."
 
 
 def revoke(db: Session, actor: Actor, credential: AgentCredential) -> None:

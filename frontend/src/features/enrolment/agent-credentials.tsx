@@ -67,8 +67,8 @@ function RevokeButton({ credential: { id, host, shared_with } }: Props) {
       title={`Revoke the credential of ${host.name}?`}
       run={() => unwrap(api.DELETE("/api/v1/agent-credentials/{credential_id}", { params }))}
     >
-      Its reports are refused at once, and the host soon shows as silent. To bring it back, uninstall the agent, enrol
-      it again and accept it as a replacement.{" "}
+      Its reports are refused at once, and the host soon shows as silent. To bring it back, enrol it again and accept it
+      as a replacement.{" "}
       {shared_with.length > 0 && (
         <strong>The same goes for {shared_with.join(", ")}, since a clone has the same secret.</strong>
       )}
