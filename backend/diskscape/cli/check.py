@@ -1,12 +1,12 @@
 """`diskscape check` as Typer knows it, for its help and for bad usage. `entry` serves a plain call."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from diskscape.cli import verdict
+from diskscape.cli.output import Output
 from diskscape.core.judge import Status
 
 EXIT_CODES = verdict.EXIT_CODES
@@ -19,14 +19,9 @@ class Verdict(Exception):
         self.exit_code = EXIT_CODES[status]
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-
-
 def check(
     capture: Annotated[Path, typer.Argument(help="A folder, .tar.gz, .zip or terminal transcript; - reads one.")],
-    output: Annotated[Format, typer.Option("--format", help="A tree for people, or JSON for programs.")] = Format.text,
+    output: Output = "text",
     policy: Annotated[Path | None, typer.Option(help="A policy file, as the dashboard exports it.")] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Print only the fixes, as one plan with one downtime.")] = False,
 ) -> None:
@@ -40,4 +35,4 @@ def check(
       diskscape check prddb01.tar.gz --policy ours.toml --plan
       diskscape check prddb01/ --format json | jq .findings
     """
-    raise Verdict(verdict.print_verdict(capture, output is Format.json, policy, plan))
+    raise Verdict(verdict.print_verdict(capture, output == "json", policy, plan))

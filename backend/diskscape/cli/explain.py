@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from diskscape.cli.check import Format
+from diskscape.cli.output import Output
 from diskscape.core.capture import UnusableCapture
 from diskscape.core.capture.files import read_bytes
 from diskscape.core.capture.text import decode
@@ -48,11 +48,16 @@ def explain(
     write_accelerator: Annotated[bool, typer.Option("--write-accelerator", help="The disks have it.")] = False,
     bursting: Annotated[bool, typer.Option("--bursting", help="The disks have on-demand bursting.")] = False,
     run: Annotated[int | None, typer.Option(min=1, help="Which of the file's runs. The default is the last.")] = None,
-    output: Annotated[Format, typer.Option("--format", help="Sentences, or JSON for programs.")] = Format.text,
+    output: Output = "text",
 ) -> None:
     """Say what bound a benchmark, from its output or from typed figures.
 
     Exits with 0 whatever the verdict, and with 1 if the file cannot be read.
+
+    \b
+    Examples:
+      diskscape explain fio.json --disks 3xP40 --caching ReadOnly --vm-size Standard_E32ds_v5
+      diskscape explain --disks 2xP30 --iops 6100 --block-size 64k --format json
     """
     from diskscape.core.benchmarks import explanation
     from diskscape.core.benchmarks.described import Description, layout_described
@@ -83,7 +88,7 @@ def explain(
     if caching and caching.lower() != "none" and not layout.is_cached:
         print("diskscape: these disks cannot be cached, so the setting None is assumed", file=sys.stderr)
     explained = explanation.explain(measured, layout)
-    if output is Format.json:
+    if output == "json":
         print(json.dumps({**asdict(explained), "run": asdict(measured)}, indent=2, default=str))
     else:
         _print(explained)

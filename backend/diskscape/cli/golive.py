@@ -2,24 +2,34 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
+from diskscape.cli.output import Output, show
 from diskscape.core.capture.text import decode, printable
 from diskscape.core.record import BadRecord
 from diskscape.core.record import verify as verify_record
 
 _REFUSED, _CANNOT_TELL = 1, 3
 _LARGEST_RECORD = 256 << 20
+_INTACT = "The record is intact. Compare the seal with that on the PDF or in Diskscape: anyone can make a new one."
 
 
-def verify(file: Annotated[Path, typer.Argument(help="The JSON of a go-live record.")]) -> None:
+def verify(
+    file: Annotated[Path, typer.Argument(help="The JSON of a go-live record.")], output: Output = "text"
+) -> None:
     """Work out the digest and the seal of a go-live record again.
 
     Exits with 0 if both hold, 1 if the record was altered, and 3 if it is no record.
+
+    \b
+    Examples:
+      diskscape verify golive-PRD-5f0c1b2a9e77.json
+      diskscape verify golive-PRD-5f0c1b2a9e77.json --format json | jq -r .seal
     """
     try:
         with file.open("rb") as stream:
@@ -33,13 +43,16 @@ def verify(file: Annotated[Path, typer.Argument(help="The JSON of a go-live reco
         _stop(_CANNOT_TELL, f"{file} is not JSON, or is cut off")
     except BadRecord as error:
         _stop(_CANNOT_TELL, f"{file}: {error}")
-    print(f"Digest {result.digest}  {'holds' if result.digest_holds else 'DIFFERS'}")
-    print(f"Seal   {result.seal}  {'holds' if result.seal_holds else 'DIFFERS'}")
-    if not (result.digest_holds and result.seal_holds):
+    is_intact, is_revoked = result.digest_holds and result.seal_holds, bool(document.get("revocation"))
+    lines = [
+        f"Digest {result.digest}  {'holds' if result.digest_holds else 'DIFFERS'}",
+        f"Seal   {result.seal}  {'holds' if result.seal_holds else 'DIFFERS'}",
+    ]
+    if is_intact:
+        lines += [_INTACT, *["The sign-off had been revoked when this file was downloaded."] * is_revoked]
+    show(output, {"intact": is_intact, "revoked": is_revoked, **asdict(result)}, "\n".join(lines))
+    if not is_intact:
         _stop(_REFUSED, "the record was altered after it was signed")
-    print("The record is intact. Compare the seal with that on the PDF or in Diskscape: anyone can make a new one.")
-    if document.get("revocation"):
-        print("The sign-off had been revoked when this file was downloaded.")
 
 
 def _each_key_once(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -55,10 +68,16 @@ def gate(
     token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="An API token; a viewer's will do.")],
     landscape: Annotated[str | None, typer.Option(help="Needed if several landscapes have this SID.")] = None,
     ca_file: Annotated[Path | None, typer.Option(help="Trust these certificates instead of the system's.")] = None,
+    output: Output = "text",
 ) -> None:
     """Tell a deployment pipeline whether a system is signed off and unchanged.
 
     Exits with 0 if so, 1 if it is not signed or has changed, and 3 if that cannot be told.
+
+    \b
+    Examples:
+      DISKSCAPE_TOKEN=... diskscape gate PRD --server https://diskscape.example.com
+      diskscape gate PRD --server https://diskscape.example.com --landscape emea --format json
     """
     from diskscape.cli.client import Client, NoAnswer
 
@@ -74,17 +93,28 @@ def gate(
         _stop(_CANNOT_TELL, str(error))
     except (LookupError, TypeError):
         _stop(_CANNOT_TELL, "the server's answer is not that of Diskscape")
+    state = _state(signoff, changes, is_open)
+    if output == "json":
+        facts = {"sid": sid, "state": state, "signoff": signoff, "changes": changes, "doubts": doubts}
+        print(json.dumps(facts, indent=2))
+    match state:
+        case "not-signed":
+            _stop(_REFUSED, f"{sid} is not signed off")
+        case "revoked":
+            _stop(_REFUSED, f"the sign-off of {sid} was revoked")
+        case "changed":
+            _stop(_REFUSED, f"{sid} has changed since its sign-off:", changes)
+        case "unknown":
+            _stop(_CANNOT_TELL, f"{sid} is signed off, but a change could have gone unseen:", doubts)
+    if output == "text":
+        signed = ", ".join(str(signoff[key]) for key in ("signed_by", "signed_at", "digest"))
+        print(printable(f"{sid} is signed off and unchanged: {signed}"))
+
+
+def _state(signoff: Mapping[str, object] | None, changes: Sequence[str], is_open: object) -> str:
     if not signoff or signoff["revocation"]:
-        _stop(_REFUSED, f"the sign-off of {sid} was revoked" if signoff else f"{sid} is not signed off")
-    if changes:
-        _stop(_REFUSED, f"{sid} has changed since its sign-off:", changes)
-    if is_open is not True:
-        _stop(_CANNOT_TELL, f"{sid} is signed off, but a change could have gone unseen:", doubts)
-    print(
-        printable(
-            f"{sid} is signed off and unchanged: {signoff['signed_by']}, {signoff['signed_at']}, {signoff['digest']}"
-        )
-    )
+        return "revoked" if signoff else "not-signed"
+    return "changed" if changes else "signed" if is_open is True else "unknown"
 
 
 def _stop(code: int, message: str, details: Sequence[str] = ()) -> NoReturn:

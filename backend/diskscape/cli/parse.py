@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -30,7 +30,7 @@ def _by_volume(rows: list[Json]) -> list[Json]:
     return list(volumes.values())
 
 
-# Imported on use, so that `diskscape check` does not wait for them.
+# Imported on use, so that other commands do not wait for them.
 def _parse_fio(text: str) -> Parsed[Any]:
     from diskscape.core.parsers.fio import parse_fio
 
@@ -68,10 +68,16 @@ KINDS: Mapping[str, Kind] = {
 def parse(
     kind: Annotated[str, typer.Argument(help=f"One of {', '.join(KINDS)}.")],
     file: Annotated[Path, typer.Argument(help="The command's output, or - for standard input.")],
+    _format: Annotated[Literal["json"], typer.Option("--format", help="It always prints JSON.")] = "json",
 ) -> None:
     """Print as JSON what was read from one command's output.
 
     Lines that were skipped are named under "problems". Exits with 1 if nothing could be read.
+
+    \b
+    Examples:
+      diskscape parse lvs lvs.txt
+      lsblk | diskscape parse lsblk -
     """
     if kind not in KINDS:
         raise typer.BadParameter(f"it must be one of {', '.join(KINDS)}", param_hint="KIND")

@@ -3,8 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,17 +11,20 @@ from diskscape.core.capture.text import printable
 from diskscape.core.rule_pages import RulePage, as_manual, as_markdown, rule_pages
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-
-
 def rules(
     rule_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Such as cache-setting.")] = None,
-    output: Annotated[Format, typer.Option("--format")] = Format.text,
+    output: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--format", help="Markdown is the manual's page.")
+    ] = "text",
 ) -> None:
-    """List the rules, or explain one."""
+    """List the rules, or explain one.
+
+    \b
+    Examples:
+      diskscape rules
+      diskscape rules cache-setting
+      diskscape rules --format json | jq -r '.items[].id'
+    """
     pages = rule_pages()
     if rule_id is not None and rule_id not in pages:
         from difflib import get_close_matches
@@ -30,9 +32,9 @@ def rules(
         hint = "".join(f" Did you mean {close}?" for close in get_close_matches(rule_id, pages, 1))
         sys.exit(f"diskscape: there is no rule {printable(rule_id)}.{hint} `diskscape rules` lists them.")
     page = pages.get(rule_id or "")
-    if output is Format.json:
+    if output == "json":
         print(json.dumps(asdict(page) if page else {"items": [asdict(each) for each in pages.values()]}, indent=2))
-    elif output is Format.markdown:
+    elif output == "markdown":
         print(as_markdown(page) if page else as_manual(list(pages.values())), end="")
     elif page:
         _print_page(page)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from diskscape.cli.tree import print_check
 from diskscape.core.capture import UnusableCapture
-from diskscape.core.capture.files import read_capture
+from diskscape.core.capture.files import STANDARD_INPUT, read_capture
 from diskscape.core.capture.text import decode
 from diskscape.core.intake.inventory import doubt_about_vm, inventory
 from diskscape.core.judge import Status, judge
@@ -23,6 +23,8 @@ class _UnusablePolicy(Exception):
 
 
 def print_verdict(capture: Path, as_json: bool, policy: Path | None, only_plan: bool) -> Status:
+    if capture == STANDARD_INPUT and sys.stdin.isatty():
+        print("Paste the transcript, then press Ctrl-D on an empty line.", file=sys.stderr)
     try:
         files, in_force = read_capture(capture), _read_policy(policy) if policy else None
     except (UnusableCapture, _UnusablePolicy) as error:
@@ -30,7 +32,7 @@ def print_verdict(capture: Path, as_json: bool, policy: Path | None, only_plan: 
         return "unknown"
     view = check_view(
         judge(files, datetime.now(UTC), policy=in_force),
-        default_name="unnamed" if str(capture) == "-" else capture.resolve().name,
+        default_name="unnamed" if capture == STANDARD_INPUT else capture.resolve().name,
     )
     if as_json:
         print(json.dumps(view, default=vars, indent=2))

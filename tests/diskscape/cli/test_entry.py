@@ -3,8 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from diskscape.cli.entry import CheckArguments, plain_check
+from diskscape.cli.main import app
 from tests.support.judging import FIXTURES
 
 HOST = str(FIXTURES / "hosts/ase-bad")
@@ -48,3 +50,11 @@ def test_an_output_that_knows_only_ascii_gets_the_tree_too():
     done = run("entry", "check", HOST, env={"PYTHONIOENCODING": "ascii"})
 
     assert (done.returncode, "+-- " in done.stdout, done.stderr) == (2, True, "")
+
+
+@pytest.mark.parametrize("command", ["check", "parse", "explain", "rules", "verify", "gate"])
+def test_the_help_of_a_command_has_examples_and_offers_json(command):
+    shown = CliRunner().invoke(app, [command, "--help"]).stdout
+
+    assert f"diskscape {command} " in shown.partition("Examples:\n")[2]
+    assert "--format" in shown.partition("Options:")[2]

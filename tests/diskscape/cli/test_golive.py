@@ -38,7 +38,10 @@ def test_verify_tells_an_intact_record_from_an_altered_one(live, run, tmp_path):
 
     assert verified(json.dumps(json.loads(text), sort_keys=True, ensure_ascii=False)) == (0, 0)
     assert signoff["digest"] in run("verify", file).stdout
+    as_json = json.loads(run("verify", file, "--format", "json").stdout)
+    assert (as_json["intact"], as_json["revoked"], as_json["seal"]) == (True, False, signoff["seal"])
     assert verified(text.replace('"by": "approver"', '"by": "second"')) == (1, 1)
+    assert json.loads(run("verify", file, "--format", "json").stdout)["intact"] is False
     assert verified(text.replace('"disk:lun-6:caching": "None"', '"disk:lun-6:caching": "ReadWrite"')) == (1, 2)
     assert verified(text.replace('"by": "approver"', '"by": "second", "by": "approver"')) == (1, 0)
     assert [verified(content)[0] for content in (text[:500], "[]", '{"record": {"format": 2, "bound": 1}}')] == [3] * 3
@@ -69,6 +72,20 @@ def test_the_gate_opens_only_for_a_signed_and_unchanged_system(live, run, url):
     changed = gate()
 
     assert changed.returncode == 1 and "LUN 8 cache" in changed.stderr
+
+
+def test_the_gate_gives_its_answer_as_json_with_the_same_exit_code(live, run, url):
+    def gate():
+        done = run("gate", "PRD", "--server", url, "--token", live.site.token("viewer"), "--format", "json")
+        answer = json.loads(done.stdout)
+        return done.returncode, answer["state"], len(answer["changes"]) > 0
+
+    assert gate() == (1, "not-signed", False)
+    live.signed()
+    assert gate() == (0, "signed", False)
+    cached(live.machine, "ReadOnly", 8)
+    live.report()
+    assert gate() == (1, "changed", True)
 
 
 def test_the_gate_sends_no_token_in_the_clear(run):
