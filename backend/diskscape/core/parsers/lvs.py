@@ -9,6 +9,7 @@ from diskscape.core.parsers.common import (
     Unreadable,
     as_int,
     as_text,
+    device_name,
     finish,
     load_object,
     looks_like_json,
@@ -18,6 +19,7 @@ from diskscape.core.parsers.common import (
 from diskscape.core.parsers.lvs_sizes import Sizes
 from diskscape.core.parsers.lvs_table import read_table
 
+_LONGEST_MAPPER_NAME = 255
 # What LVM says on standard error, before or amid its report, that costs no row.
 _HARMLESS = re.compile(
     r"""(?m)^[ \t]*+(?:WARNING|File\ descriptor\ |No\ volume\ groups|Found\ duplicate\ PV|Using\ |Finding\ |Wiping
@@ -88,9 +90,16 @@ def _names(row: Json) -> tuple[str, str]:
     for key in ("lv_name", "lv_full_name", "lv_path"):
         if found := re.fullmatch(r"(?:/dev/)?([^/]+)/([^/]+)", as_text(row.get(key)) or ""):
             return found[1], found[2]
-    if found := re.fullmatch(r"/dev/mapper/((?:[^-]|--)+)-((?:[^-]|--)+)", as_text(row.get("lv_dm_path")) or ""):
-        return found[1].replace("--", "-"), found[2].replace("--", "-")
+    path = as_text(row.get("lv_dm_path")) or ""
+    if path.startswith("/dev/mapper/") and (names := split_mapper_name(device_name(path))):
+        return names
     raise Unreadable("a row lacks vg_name or lv_name")
+
+
+def split_mapper_name(name: str) -> tuple[str, str] | None:
+    """The group and the volume, in whose names device-mapper doubles each hyphen."""
+    found = re.fullmatch(r"((?:[^-]|--)+)-((?:[^-]|--)+)", name[:_LONGEST_MAPPER_NAME])
+    return found and (found[1].replace("--", "-"), found[2].replace("--", "-"))
 
 
 def _devices(cell: object) -> tuple[str, ...]:
