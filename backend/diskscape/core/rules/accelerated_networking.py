@@ -43,6 +43,7 @@ RULE = Rule(
     version=1,
     title="Accelerated networking is off",
     group="Azure",
+    checklist="networking",
     fails_when="A NIC lacks it, and the guest shows no accelerated interface for that NIC.",
     severities={"warning": ""},
     why="Without it, every packet between SAP and its database, to a replica or to NFS goes through the virtual "

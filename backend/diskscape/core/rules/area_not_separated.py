@@ -69,6 +69,7 @@ RULE = Rule(
     version=1,
     title="ASE area without its own file system",
     group="Layout",
+    checklist="areas",
     fails_when="The folder sybsystem, sybsecurity, saptemp, sybtemp, sapdiag, repdata or backups exists and has no "
     "file system of its own. It is reported on the volume where the folder lies.",
     severities={"warning": ""},

@@ -56,6 +56,7 @@ RULE = Rule(
     "asked again, either a change did not take effect or the metadata of the VM is out of date.",
     reference="https://learn.microsoft.com/azure/virtual-machines/instance-metadata-service",
     group="Azure",
+    checklist="cache",
     fails_when="ARM and the VM's metadata still differ in LUNs, sizes or cache settings after ARM was read again.",
     severities={"warning": ""},
     cure="Repeat the change that failed, or refresh the VM's metadata.",

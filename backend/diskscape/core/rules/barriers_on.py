@@ -46,6 +46,7 @@ RULE = Rule(
     version=1,
     title="Barriers could be turned off",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="Data or log has barriers on, its cache is None or ReadOnly, and the kernel honours the option.",
     severities={"info": ""},
     why="Without a write cache, a write is durable once it is confirmed, so a barrier only costs time.",

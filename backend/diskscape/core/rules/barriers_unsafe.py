@@ -57,6 +57,7 @@ RULE = Rule(
     version=1,
     title="Barriers off over a write cache",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="Barriers are off, now or in fstab, on a ReadWrite disk and on a kernel that honours the option.",
     severities={"critical": ""},
     why="Barriers make the host write its cache to the disk when the file system asks. Without them, a crash of the "

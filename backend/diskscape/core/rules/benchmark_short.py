@@ -79,6 +79,7 @@ RULE = Rule(
     version=1,
     title="Benchmark under the ceiling",
     group="Performance, capacity and freshness",
+    checklist="benchmarks",
     fails_when="A run of the latest valid benchmark reaches under 75% of the volume's ceiling, and sits at no limit.",
     severities={"warning": ""},
     why="The volume gives less than its disks and its VM are paid to give, and no limit of Azure explains that.",

@@ -55,6 +55,7 @@ RULE = Rule(
     "happens to lie, and it is held to both the cached and the uncached limit of the VM.",
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
     group="Azure",
+    checklist="cache",
     fails_when="The disks of one volume have different cache settings, each suitable by itself.",
     severities={"warning": ""},
     cure="Give every disk of the volume the same setting.",

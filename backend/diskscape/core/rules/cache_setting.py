@@ -135,6 +135,7 @@ RULE = Rule(
     "it is still only in the cache of the physical host, so a crash of that host can lose committed transactions.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     group="Azure",
+    checklist="cache",
     fails_when="A data disk has a host cache setting that its role does not allow.",
     severities={
         "critical": "ReadWrite where data could be lost",

@@ -107,6 +107,7 @@ RULE = Rule(
     version=1,
     title="Volume is filling up",
     group="Performance, capacity and freshness",
+    checklist="areas",
     fails_when="A volume will be full within 14 days, or is over 95% used and growing.",
     severities={"critical": "if it will be full within 3 days", "warning": ""},
     why="A database stops when its log, its archive or its data has no room left.",

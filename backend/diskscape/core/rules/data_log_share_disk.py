@@ -50,6 +50,7 @@ RULE = Rule(
     version=1,
     title="Data and log share a disk",
     group="Layout",
+    checklist="areas",
     fails_when="A log lies on a disk that also holds data, of any SID. It is reported on the log volume.",
     severities={"critical": "in production", "warning": "elsewhere"},
     why="Every commit waits for the log, and a disk that is busy with data makes it wait longer. One disk also has "

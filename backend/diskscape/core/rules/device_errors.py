@@ -83,6 +83,7 @@ RULE = Rule(
     version=1,
     title="Disk in trouble",
     group="File systems and Linux",
+    checklist="disk-types",
     fails_when="A disk is not in the state running (SCSI) or live (NVMe), or its count of I/O errors "
     "keeps growing from report to report.",
     severities={"critical": "if it is not running", "warning": "for a growing count"},

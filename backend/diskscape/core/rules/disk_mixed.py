@@ -89,6 +89,7 @@ RULE = Rule(
     version=1,
     title="Unequal disks in one stripe set",
     group="Azure",
+    checklist="disk-types",
     fails_when="The disks of one stripe set differ in type, size or performance.",
     severities={"warning": ""},
     why="A stripe set gives each disk an equal share of the I/O, so it runs at the pace of the slowest and uses no "

@@ -95,6 +95,7 @@ RULE = Rule(
     version=1,
     title="Unsupported storage type",
     group="Azure",
+    checklist="disk-types",
     fails_when="Data or log is on a storage type that its database does not support.",
     severities={"critical": ""},
     why="Standard disks have no guaranteed performance, and zone-redundant disks add latency to every write. "

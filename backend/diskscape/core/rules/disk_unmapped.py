@@ -59,6 +59,7 @@ RULE = Rule(
     "fix. The status stays unknown until the chain is complete.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     group="Azure",
+    checklist="cache",
     fails_when="A database volume cannot be traced to LUNs that Azure lists.",
     severities={"info": "the status is then at best unknown"},
     cure="Install Azure's udev rules, or add the missing output to the capture.",

@@ -64,6 +64,7 @@ RULE = Rule(
     version=1,
     title="Unused disk",
     group="Layout",
+    checklist="disk-types",
     fails_when="An attached data disk holds nothing. ASM, swap, SBD and shared disks count as in use.",
     severities={"info": ""},
     why="An attached disk is paid for and takes one of the VM's slots. It may also be the sign of an extension that "

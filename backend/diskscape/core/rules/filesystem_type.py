@@ -35,6 +35,7 @@ RULE = Rule(
     version=1,
     title="Wrong file system",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="HANA data, log or shared is on neither XFS nor NFS, or ASE data or log is on a local file system "
     "other than XFS.",
     severities={"critical": "for HANA", "info": "for ASE"},

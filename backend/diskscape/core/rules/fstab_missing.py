@@ -76,9 +76,9 @@ def _lvm_paths(volume: Volume) -> tuple[str, str]:
 
 def _fault(host: RuleInput, volume: Volume, flaw: str) -> Fault:
     # The mount table shows a bind mount as if it were the whole file system.
-    twins = [each.mount for each in volumes_by_source(host)[volume.source] if each is not volume]
+    twins = first_few([each.mount for each in volumes_by_source(host)[volume.source] if each is not volume])
     bind = (
-        f"It is on the same file system as {shlex.join(first_few(twins))}. If findmnt {shlex.quote(volume.mount)} shows a folder "
+        f"It is on the same file system as {shlex.join(twins)}. If findmnt {shlex.quote(volume.mount)} shows a folder "
         f"in brackets, it is a bind mount, and its line is: FULL_PATH_OF_THAT_FOLDER {_field(volume.mount)} none "
         "bind,nofail 0 0"
     )
@@ -118,6 +118,7 @@ RULE = Rule(
     version=1,
     title="Not mounted after a reboot",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="A database volume is mounted, and fstab has no line that would mount it again. Mounts of a cluster, "
     "of a systemd unit and of autofs are exempt.",
     severities={"warning": ""},

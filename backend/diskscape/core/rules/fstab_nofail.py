@@ -40,6 +40,7 @@ RULE = Rule(
     version=1,
     title="No nofail in fstab",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="The fstab line of a volume on data disks lacks nofail.",
     severities={"info": ""},
     why="Without it, one missing or damaged disk stops the boot before SSH starts, and the VM can be mended only "

@@ -45,6 +45,7 @@ RULE = Rule(
     version=1,
     title="Volume is not mounted",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="A database volume is in fstab, without noauto, and is not mounted.",
     severities={"critical": ""},
     why="With nofail, a VM boots as usual when a volume is missing. The database then lacks its files, or writes to "

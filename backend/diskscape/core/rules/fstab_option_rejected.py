@@ -65,6 +65,7 @@ RULE = Rule(
     version=1,
     title="XFS option that stops the mount",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="fstab has an XFS option, such as nobarrier, that this release refuses or a later one will.",
     severities={"critical": "if this release refuses it", "info": "if only a later one does"},
     why="XFS refuses to mount with an option that has been removed. The file system is then missing after the next "

@@ -68,6 +68,7 @@ RULE = Rule(
     version=1,
     title="Unstable device name in fstab",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="fstab names the device of a mount point or of swap as /dev/sdX or /dev/nvmeXnY.",
     severities={"warning": ""},
     why="Linux names disks in the order in which they answer, and on Azure that order changes between boots. The "

@@ -44,6 +44,7 @@ RULE = Rule(
     version=1,
     title="Periodic fstrim on a HANA host",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="fstrim.timer is active, or a cron job calls fstrim, on a HANA host on SLES.",
     severities={"info": ""},
     why="Trimming a large volume can hold up its other I/O while it runs.",

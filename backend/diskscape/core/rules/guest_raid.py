@@ -31,6 +31,7 @@ RULE = Rule(
     version=1,
     title="Mirror or parity inside the VM",
     group="Layout",
+    checklist="striping",
     fails_when="A database volume is mirrored or has parity, in LVM or in md.",
     severities={"info": ""},
     why="Azure already keeps three copies of every disk. A mirror or parity in the guest adds cost, and its extra "

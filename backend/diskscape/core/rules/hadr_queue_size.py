@@ -66,6 +66,7 @@ RULE = Rule(
     version=1,
     title="HADR queue too small",
     group="Layout",
+    checklist="areas",
     fails_when="A node's repdata volume is no larger than its ASE log device files together.",
     severities={"warning": ""},
     why="While another node is down, transactions wait in the queue. Once that is full they pile up in the log of "

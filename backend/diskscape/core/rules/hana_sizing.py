@@ -108,6 +108,7 @@ RULE = Rule(
     version=1,
     title="HANA volume under its starting values",
     group="Performance, capacity and freshness",
+    checklist="vm-limits",
     fails_when="HANA data, log or shared is smaller than the VM's memory calls for, or on Premium SSD v2 or Ultra "
     "has fewer IOPS than the table.",
     severities={"info": ""},

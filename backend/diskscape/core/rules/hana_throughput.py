@@ -85,6 +85,7 @@ RULE = Rule(
     version=1,
     title="HANA volume too slow",
     group="Performance, capacity and freshness",
+    checklist="vm-limits",
     fails_when="The ceiling of a HANA volume is under 400 MB/s for data, or 250 MB/s for the log.",
     severities={"warning": "", "info": "if bursting reaches the figure"},
     why="These are the least that SAP certifies HANA for. Below them, starting the database, savepoints and large "

@@ -54,6 +54,7 @@ RULE = Rule(
     version=1,
     title="Host is silent",
     group="Performance, capacity and freshness",
+    checklist="fresh-reports",
     fails_when="No report has arrived for three intervals.",
     severities={"warning": ""},
     why="Diskscape still shows the host's last layout, and would not notice a new volume or a lost one.",

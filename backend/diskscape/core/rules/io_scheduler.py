@@ -61,6 +61,7 @@ RULE = Rule(
     version=1,
     title="Wrong I/O scheduler",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="On SLES, a database disk uses neither none nor noop. One finding names all such disks of a host.",
     severities={"warning": ""},
     why="Azure orders the I/O itself. A scheduler in the guest only holds requests back, which adds latency.",

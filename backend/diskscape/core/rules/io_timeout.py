@@ -73,6 +73,7 @@ RULE = Rule(
     version=1,
     title="I/O time-out too short",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="The time-out of a managed disk is under 300 s (SCSI) or 240 s (NVMe). One finding names all such "
     "disks of a host.",
     severities={"warning": ""},

@@ -72,6 +72,7 @@ RULE = Rule(
     version=1,
     title="Slow log writes",
     group="Performance, capacity and freshness",
+    checklist="benchmarks",
     fails_when="The latest valid benchmark of single log writes averages over 1 ms for HANA, or over the policy's "
     "figure for another database.",
     severities={"warning": ""},

@@ -78,6 +78,7 @@ RULE = Rule(
     version=1,
     title="Name outside the standard",
     group="Layout",
+    checklist="striping",
     fails_when="The name of a volume group or a logical volume does not match the policy's patterns.",
     severities={"info": ""},
     why="A name that tells the role keeps people from extending or detaching the wrong disk, and lets scripts check "

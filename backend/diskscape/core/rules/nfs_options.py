@@ -66,6 +66,7 @@ RULE = Rule(
     version=1,
     title="Wrong NFS options",
     group="File systems and Linux",
+    checklist="file-systems",
     fails_when="Data or log on NFS has the wrong version, is mounted soft, or lacks the advised options.",
     severities={"critical": "for the version, or soft", "info": "for the other options"},
     why="A soft mount gives up on a write when the server is slow, which can corrupt a database. Microsoft supports "

@@ -40,6 +40,7 @@ RULE = Rule(
     version=1,
     title="No volume manager",
     group="Layout",
+    checklist="striping",
     fails_when="Data or log sits straight on a disk or a partition. Premium SSD v2, Ultra and ASM are exempt.",
     severities={"warning": ""},
     why="Without LVM or md, a file system cannot be striped or moved to other disks while it is in use. It is held "

@@ -39,6 +39,7 @@ RULE = Rule(
     version=1,
     title="Several disks, not striped",
     group="Layout",
+    checklist="striping",
     fails_when="Data or log spans several disks with no striping at any layer.",
     severities={"warning": ""},
     why="A linear volume fills one disk before it uses the next. A busy file then has the speed of one disk, while "

@@ -60,6 +60,7 @@ RULE = Rule(
     "also competes there with the operating system for I/O and for space.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     group="Layout",
+    checklist="os-disk",
     fails_when="Data or log files lie on the OS disk. Empty folders, as on a passive cluster node, do not count.",
     severities={"critical": ""},
     cure="Move the files to data disks of their own.",

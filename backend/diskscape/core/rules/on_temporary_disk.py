@@ -41,6 +41,7 @@ RULE = Rule(
     "moved, which it may do without notice. Even a temp area then has to be rebuilt before the database starts.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     group="Layout",
+    checklist="disk-types",
     fails_when="A database area lies on the resource disk or on a local NVMe disk.",
     severities={"critical": "", "warning": "for temp, or an unknown role"},
     cure="Move the files to data disks before the VM is next stopped.",

@@ -50,6 +50,7 @@ RULE = Rule(
     "has low limits, so without the cache, logging and booting are slow.",
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v1",
     group="Azure",
+    checklist="os-disk",
     fails_when="The OS disk is not ReadWrite. An ephemeral OS disk is exempt.",
     severities={"warning": ""},
     cure="Set it to ReadWrite, which restarts the VM.",

@@ -42,6 +42,7 @@ RULE = Rule(
     version=1,
     title="Unequal queue depths",
     group="File systems and Linux",
+    checklist="striping",
     fails_when="The SCSI disks of one stripe set differ in queue depth.",
     severities={"info": ""},
     why="Under load, requests wait at the disk with the shortest queue, and the whole stripe set waits with them.",

@@ -112,6 +112,7 @@ RULE = Rule(
     version=1,
     title="Database nodes differ",
     group="Layout",
+    checklist="replicas",
     fails_when="The database nodes of one SID (HADR, system replication, DR) differ, for two reports running, in "
     "the sizes, disk types or cache settings of data and log, or in the sizes of ASE device files.",
     severities={"warning": ""},

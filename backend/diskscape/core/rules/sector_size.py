@@ -47,6 +47,7 @@ RULE = Rule(
     version=1,
     title="4 KiB sectors under Db2 or Oracle",
     group="File systems and Linux",
+    checklist="disk-types",
     fails_when="Db2 or Oracle data or log is on a file system whose disks have 4 KiB sectors.",
     severities={"info": ""},
     why="Premium SSD v2 and Ultra have 4 KiB sectors by default. Db2 and Oracle assume 512 bytes, and their direct "

@@ -2,6 +2,7 @@
 
 from diskscape.core.azure import PREMIUM_V1
 from diskscape.core.policy.model import Setting
+from diskscape.core.rules import no_volume_manager
 from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.outcome import Fault, Outcome, Subject, failed, not_applicable, passed_unless
 from diskscape.core.rules.support.rule import Rule, RuleInput
@@ -23,6 +24,11 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         return passed_unless(subject, [*map(host.type_doubt, volume.disks), "the type of its disk is not known"])
     if not all(disk.storage_type in PREMIUM_V1 for disk in volume.disks):
         return not_applicable(subject, "it is not on Premium SSD v1")
+    if (
+        all(host.is_on("no-volume-manager", [area]) for area in areas)
+        and no_volume_manager.judge(host, volume, subject).fault
+    ):
+        return not_applicable(subject, "it has no volume manager, and the fix of no-volume-manager adds disks too")
     count = "one disk" if len(volume.disks) == 1 else f"{len(volume.disks)} disks"
     fault = Fault(
         severity="warning" if host.is_production(areas) else "info",
@@ -39,9 +45,10 @@ def judge(host: RuleInput, volume: Volume, subject: Subject) -> Outcome:
 
 RULE = Rule(
     id="single-disk-data",
-    version=1,
+    version=2,
     title="Data on a single disk",
     group="Layout",
+    checklist="striping",
     fails_when="An ASE or HANA data volume has one Premium SSD v1 disk.",
     severities={"warning": "in production", "info": "elsewhere"},
     why="A Premium SSD's speed is fixed by its tier. Several smaller disks in a stripe set give more throughput "

@@ -76,6 +76,7 @@ RULE = Rule(
     version=1,
     title="Striping broken by growth",
     group="Layout",
+    checklist="striping",
     fails_when="A striped data or log volume was grown by a segment with fewer stripes or another stripe size.",
     severities={"warning": ""},
     why="The newest data, which is usually the busiest, lands in the added segment. There it has the speed of fewer "

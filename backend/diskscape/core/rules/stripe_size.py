@@ -74,6 +74,7 @@ RULE = Rule(
     version=1,
     title="Unsuitable stripe size",
     group="Layout",
+    checklist="striping",
     fails_when="The stripe of ASE data is outside 64 to 128 KiB, that of an ASE log is over 32 KiB, or that of HANA "
     "or Db2 is not 256 KiB for data and 64 KiB for a log.",
     severities={"warning": "", "info": "for an ASE log up to 64 KiB"},

@@ -50,6 +50,7 @@ RULE = Rule(
     version=1,
     title="Few free disk slots",
     group="Azure",
+    checklist="vm-limits",
     fails_when="The VM has fewer free slots than its widest data stripe set has disks.",
     severities={"info": ""},
     why="A striped volume grows cleanly only by a whole stripe set. If the slots run out when the database is nearly "

@@ -126,6 +126,7 @@ RULE = Rule(
     version=1,
     title="The VM limits its disks",
     group="Azure",
+    checklist="vm-limits",
     fails_when="A limit of the VM holds a data or log volume under 75% of what its disks give, or all disks of a "
     "database host together exceed such a limit.",
     severities={"warning": "for one volume", "info": "for all disks together"},

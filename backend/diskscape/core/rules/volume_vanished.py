@@ -82,6 +82,7 @@ RULE = Rule(
     version=1,
     title="Data or log volume is gone",
     group="Layout",
+    checklist="areas",
     fails_when="A data or log volume that was seen earlier is gone from its host, until an operator confirms it. "
     "One that a cluster mounts must be gone from all its nodes.",
     severities={"critical": ""},

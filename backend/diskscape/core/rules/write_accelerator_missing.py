@@ -57,6 +57,7 @@ RULE = Rule(
     "only with Write Accelerator, so Microsoft does not support a production log without it.",
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v1",
     group="Azure",
+    checklist="write-accelerator",
     fails_when="A HANA log disk is Premium SSD v1 without Write Accelerator.",
     severities={"critical": "in production", "info": "elsewhere"},
     cure="On an M-family VM, turn it on. On any other, move the log to Premium SSD v2 or Ultra.",

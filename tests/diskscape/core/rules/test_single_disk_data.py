@@ -1,4 +1,4 @@
-from tests.support.judging import DATA, hana
+from tests.support.judging import DATA, ase, hana
 from tests.support.rule_checks import (
     IN_QA,
     NO_AZURE,
@@ -30,3 +30,12 @@ def test_it_does_not_apply_to_premium_v2_nor_to_other_databases():
 
 def test_a_disk_of_unknown_type_is_not_evaluated():
     assert rule.result(ase_with_data_on((1, 0)), DATA, **NO_AZURE) == NOT_EVALUATED
+
+
+def test_a_bare_disk_raises_one_alarm_unless_the_other_rule_is_off():
+    machine = ase()
+    machine.mount(DATA, *machine.attach(1, 1024, "ReadOnly"))
+    other = RuleCheck("no-volume-manager")
+
+    assert (rule.result(machine, DATA), other.found(machine)) == (NOT_APPLICABLE, [("warning", DATA, [9])])
+    assert rule.found(machine, policy=other.policy(enabled=False)) == [("warning", DATA, [9])]

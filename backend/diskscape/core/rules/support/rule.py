@@ -19,6 +19,20 @@ from diskscape.core.rules.support.outcome import Outcome
 from diskscape.core.topology.model import Area, Disk, Topology, Volume, sids_of
 
 T = TypeVar("T")
+ChecklistItem = Literal[
+    "cache",
+    "os-disk",
+    "write-accelerator",
+    "disk-types",
+    "striping",
+    "areas",
+    "file-systems",
+    "vm-limits",
+    "networking",
+    "replicas",
+    "fresh-reports",
+    "benchmarks",
+]
 Group = Literal["Azure", "Layout", "File systems and Linux", "Performance, capacity and freshness"]
 
 
@@ -130,6 +144,8 @@ class Rule:
     """Raise it when the verdict on the same evidence changes."""
     title: str
     group: Group
+    checklist: ChecklistItem
+    """The item of the go-live checklist that it decides."""
     fails_when: str
     severities: Mapping[Severity, str]
     """Each that it can give, worst first, with when it does."""
