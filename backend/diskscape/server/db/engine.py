@@ -53,8 +53,12 @@ def _begin_sqlite(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get(READ_ONLY) else "BEGIN IMMEDIATE")
 
 
+def dialect_of(db: Session) -> str:
+    return db.get_bind().dialect.name
+
+
 def is_postgresql(db: Session) -> bool:
-    return db.get_bind().dialect.name == "postgresql"
+    return dialect_of(db) == "postgresql"
 
 
 def lock(db: Session, name: str) -> None:
@@ -65,7 +69,7 @@ def lock(db: Session, name: str) -> None:
 
 def upsert(db: Session | str, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
     """`db` may be just the dialect's name."""
-    dialect = db if isinstance(db, str) else db.get_bind().dialect.name
+    dialect = db if isinstance(db, str) else dialect_of(db)
     return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cache
 
-from sqlalchemy import ColumnElement, false, or_, select, update
+from sqlalchemy import ColumnElement, Executable, false, or_, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.server.db.base import Base
-from diskscape.server.db.engine import upsert
+from diskscape.server.db.engine import dialect_of, upsert
 
 # A holder that dies is replaced within this time and one tick.
 LEASE = timedelta(seconds=45)
@@ -47,10 +48,19 @@ class OwedWork(Base):
 
 
 def owe(db: Session, kind: Work, key: str | int, now: datetime) -> None:
-    row = upsert(db, OwedWork).values(kind=kind, key=str(key), generation=1, send_at=now + RESEND_AFTER)
-    again = {"generation": OwedWork.generation + 1, "send_at": now + RESEND_AFTER, "in_bulk": False}
-    db.execute(row.on_conflict_do_update(index_elements=["kind", "key"], set_=again))
+    row = {"kind": kind, "key": str(key), "send_at": now + RESEND_AFTER}
+    db.execute(_owing(dialect_of(db), in_bulk=False), row)
     deliver_after_commit(db, kind, str(key))
+
+
+@cache
+def _owing(dialect: str, in_bulk: bool) -> Executable:
+    row = upsert(dialect, OwedWork).values(generation=1, in_bulk=in_bulk)
+    # Work that is owed by itself already does not fall back among the bulk.
+    again = {} if in_bulk else {"send_at": row.excluded.send_at, "in_bulk": False}
+    return row.on_conflict_do_update(
+        index_elements=["kind", "key"], set_={"generation": OwedWork.generation + 1, **again}
+    ).execution_options(dml_strategy="raw")
 
 
 def owe_judging(db: Session, host_ids: Iterable[int], now: datetime) -> None:
@@ -60,9 +70,8 @@ def owe_judging(db: Session, host_ids: Iterable[int], now: datetime) -> None:
         for host_id in ordered:
             owe(db, Work.JUDGE_HOST, host_id, now)
         return
-    row = upsert(db, OwedWork).values(kind=Work.JUDGE_HOST, generation=1, send_at=now, in_bulk=True)
-    again = row.on_conflict_do_update(index_elements=["kind", "key"], set_={"generation": OwedWork.generation + 1})
-    db.connection().execute(again, [{"key": str(host_id)} for host_id in ordered])
+    rows = [{"kind": Work.JUDGE_HOST, "key": str(host_id), "send_at": now} for host_id in ordered]
+    db.execute(_owing(dialect_of(db), in_bulk=True), rows)
     owe(db, Work.JUDGE_MANY, "all", now)
 
 
@@ -78,7 +87,7 @@ def to_deliver(db: Session) -> list[tuple[Work, str]]:
     return list(db.info.get(_TO_DELIVER, ()))
 
 
-def is_free(now: datetime) -> ColumnElement[bool]:
+def is_free(now: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
     return or_(OwedWork.leased_until.is_(None), OwedWork.leased_until <= now)
 
 

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from diskscape.server.alerts.delivery import deliver_messages
 from diskscape.server.alerts.tasks import owe_due_alerts, write_alerts
@@ -53,22 +53,28 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.REVIEW_WAIVERS: review_waivers,
 }
 _LONGEST_BACK_OFF = timedelta(seconds=30)
+_THIS = (OwedWork.kind == bindparam("of_kind"), OwedWork.key == bindparam("of_key"))
+_MINE = (*_THIS, OwedWork.holder == bindparam("me"))
+_CLAIM = (
+    update(OwedWork)
+    .where(*_THIS, owed.is_free(bindparam("now")))
+    .values(holder=bindparam("me"))
+    .returning(OwedWork.generation)
+)
+_FINISH = delete(OwedWork).where(*_MINE, OwedWork.generation == bindparam("seen"))
 
 
 def run(runtime: Runtime, kind: Work, key: str) -> None:
     """Safe to call twice, or for work that is done: whoever does not get the lease does nothing."""
-    this, holder = (OwedWork.kind == kind, OwedWork.key == key), uuid.uuid4().hex
-    mine = (*this, OwedWork.holder == holder)
-    with runtime.transaction() as db:
-        now = runtime.now()
-        claim = update(OwedWork).where(*this, owed.is_free(now)).values(holder=holder, leased_until=now + LEASE)
-        generation = db.scalar(claim.returning(OwedWork.generation))
+    mine, now = {"of_kind": kind, "of_key": key, "me": uuid.uuid4().hex}, runtime.now()
+    with runtime.engine.begin() as connection:
+        generation = connection.scalar(_CLAIM, mine | {"now": now, "leased_until": now + LEASE})
     if generation is None:
         return
 
     def renew_lease() -> None:
-        with runtime.transaction() as db:
-            db.execute(update(OwedWork).where(*mine).values(leased_until=runtime.now() + LEASE))
+        with runtime.engine.begin() as connection:
+            connection.execute(update(OwedWork).where(*_MINE).values(leased_until=runtime.now() + LEASE), mine)
 
     setback: Exception | None = None
     try:
@@ -79,13 +85,13 @@ def run(runtime: Runtime, kind: Work, key: str) -> None:
         log.exception("%s %s failed and will be tried again", kind, key)
         setback = error
     with runtime.transaction() as db:
-        if (row := db.scalar(select(OwedWork).where(*mine).with_for_update())) is None:
+        if not setback and db.connection().execute(_FINISH, mine | {"seen": generation}).rowcount:
+            return
+        if (row := db.scalar(select(OwedWork).where(*_MINE).with_for_update(), mine)) is None:
             return
         row.holder = row.leased_until = None
         if setback:
             _try_later(row, setback, runtime.now())
-        elif row.generation == generation:
-            db.delete(row)
         else:
             owed.deliver_after_commit(db, kind, key)
 
