@@ -75,7 +75,9 @@ def _agents(agents: vitals.Agents, now: datetime) -> Check:
 
 def _azure(db: Session, settings: Settings, now: datetime) -> Check:
     if not (sweeps := vitals.sweeps(db, settings)):
-        return Check("off", "Cache settings come from the VMs' own metadata, which can lag.", "Connect Azure.")
+        return Check(
+            "off", "Cache settings come from the VMs' own metadata, which can lag.", "Give Diskscape read access."
+        )
     everything = counted(len(sweeps), "subscription")
     old = [each for each in sweeps if each.last_success_at and now - each.last_success_at >= settings.arm_lifetime]
     failed = [each for each in sweeps if each.error]
@@ -95,9 +97,9 @@ def _azure(db: Session, settings: Settings, now: datetime) -> Check:
 
 def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
     if stuck := trouble(db, now):
-        return Check(
-            "failed", f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}.", stuck.reason
-        )
+        detail = f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}. {stuck.reason}"
+        dismiss = " Retry or dismiss those that were refused." if stuck.any_refused else ""
+        return Check("failed", detail, f"Waiting messages leave by themselves once the cause is mended.{dismiss}")
     by_mail = settings.smtp_url and (settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail"))))
     if not by_mail and not db.scalar(select(exists().where(Recipient.kind != "mail"))):
         cure = "Set DISKSCAPE_SMTP_URL and DISKSCAPE_ALERT_TO, or add a recipient."

@@ -4,6 +4,8 @@ import json
 import os
 import random
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -20,7 +22,7 @@ from diskscape.server.settings import GivenSettings
 from tests.diskscape.server.test_upgrade import write_release
 from tests.releases.databases import assert_schema_is_current, connected, everything
 from tests.releases.populate import assert_works, faulty_machine, populate, reopen
-from tests.support.processes import Installation
+from tests.support.processes import PROGRAM, Installation
 from tests.support.site import Site
 
 KINDS = ["sqlite", "postgresql"]
@@ -280,3 +282,25 @@ def test_the_move_to_postgresql_loses_nothing_and_leaves_sqlite_as_it_was(source
     with closing(reopen(source.facts, **target)) as moved:
         assert_schema_is_current(moved.runtime.engine)
         assert_works(moved, source.facts)
+
+
+def test_a_backup_passes_through_a_pipe(sources, tmp_path):
+    source, target = sources("sqlite"), {"data_dir": tmp_path}
+    backup = subprocess.check_output([PROGRAM, "backup", "-"], env=Installation(tmp_path, **source.database).env)
+
+    subprocess.run([PROGRAM, "restore", "-"], input=backup, env=Installation(tmp_path, **target).env, check=True)
+
+    assert_same_rows(target, source.rows)
+
+
+def test_without_room_neither_a_backup_nor_a_restore_leaves_anything(sources, tmp_path):
+    source, target = sources("sqlite"), {"data_dir": tmp_path / "data"}
+    (file := tmp_path / "whole.backup").write_bytes(source.backup)
+    before = with_a_user(target)
+
+    for database, args in ((source.database, ["backup", tmp_path / "new"]), (target, ["restore", file, "--replace"])):
+        command = ["prlimit", f"--fsize={40 << 10}", sys.executable, "-B", PROGRAM, *args]
+        done = subprocess.run(command, env=Installation(tmp_path, **database).env, capture_output=True, text=True)
+        assert (done.returncode, done.stderr.startswith("diskscape: ")) == (1, True), done.stderr
+
+    assert sorted(os.listdir(tmp_path)) == ["data", "whole.backup"] and everything(**target) == before

@@ -90,7 +90,7 @@ def test_mail_that_does_not_leave_is_a_failure(open_site):
     site.report(cached(ase(), "ReadWrite", 6))
     site.wait(minutes=1)
 
-    assert part(site, "alerts")["state"] == "failed" and "could not be reached" in part(site, "alerts")["cure"]
+    assert part(site, "alerts")["state"] == "failed" and "could not be reached" in part(site, "alerts")["detail"]
 
 
 def test_redis_is_asked(open_site, redis):
