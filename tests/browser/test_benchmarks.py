@@ -25,7 +25,7 @@ def test_three_p40_lead_from_before_and_after_to_the_limit_and_its_evidence(admi
 
 def test_the_planner_starts_from_a_volume_and_follows_each_change(admin, demo):
     admin.goto(f"{demo.url}/benchmarks/planner")
-    admin.get_by_role("combobox", name="Host").fill("gtp")
+    admin.get_by_role("combobox", name="Host", exact=True).fill("gtp")
     admin.get_by_role("option", name="gtpdb01").click()
     admin.get_by_label("Volume", exact=True).select_option(DATA)
     planned = admin.get_by_role("region", name="Planned")
