@@ -61,6 +61,7 @@ def test_the_installed_package_serves_judges_and_mails(source, clone, environmen
     run(pip, "install", "--constraint", environment / "constraints.txt", source(clone, tmp_path / "dist"))
     monkeypatch.setattr(processes, "PROGRAM", environment / "bin/diskscape")
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("PYTHONTZPATH", "")  # As on a minimal host, which has no time zones of its own.
     machine = cached(ase(), "ReadWrite", 6)
 
     with Inbox() as inbox, processes.Installation(tmp_path, **inbox.settings(alert_group_seconds=0)) as site:
