@@ -3,12 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import call, click, sign_in
+from tests.browser.support import choose_password, click, sign_in
 from tests.browser.tour import example_of, flaws, routes, views, visit
+from tests.support.processes import Installation
 
 
 def flaws_of_all_tabs(page, url):
     visit(page, url)
+    expect(page.get_by_role("navigation")).to_be_visible()
     return [flaw for _ in views(page) for flaw in flaws(page)]
 
 
@@ -27,21 +29,34 @@ def test_a_page_of_the_example_landscape(admin, demo, route):
     assert flaws_of_all_tabs(admin, demo.url + example_of(admin, route)) == []
 
 
-def test_the_pages_of_an_empty_installation(empty_site, page):
+def test_the_pages_before_signing_in(empty_site, page):
     visit(page, empty_site.url)
     found = flaws(page)
     sign_in(page, empty_site.first_password)
     expect(page.get_by_label("Temporary password")).to_be_visible()
-    found += flaws(page)
-    call(
-        page, "PUT", "/me/password", {"current_password": empty_site.first_password, "new_password": "one of my own 1"}
-    )
 
-    for route in routes():
-        if ":id" not in route:
-            found += flaws_of_all_tabs(page, empty_site.url + route)
+    assert found + flaws(page) == []
 
-    assert found == []
+
+@pytest.fixture(scope="module")
+def empty(tmp_path_factory, browser):
+    """An installation that stays empty, and the cookies of its administrator."""
+    with Installation(tmp_path_factory.mktemp("empty")) as site, browser.new_context() as context:
+        site.serve()
+        page = context.new_page()
+        page.goto(site.url)
+        sign_in(page, site.first_password)
+        choose_password(page, site.first_password, "a password of my own")
+        page.close()
+        yield site.url, context.cookies()
+
+
+@pytest.mark.parametrize("route", [route for route in routes() if ":id" not in route])
+def test_a_page_of_an_empty_installation(empty, page, route):
+    url, cookies = empty
+    page.context.add_cookies(cookies)
+
+    assert flaws_of_all_tabs(page, url + route) == []
 
 
 @pytest.mark.parametrize(

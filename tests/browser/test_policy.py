@@ -87,7 +87,7 @@ def test_every_form_writes_keys_that_the_server_takes(editor):
     editor.keyboard.press("Enter")
     tab(editor, "Paths")
     click(editor, "Add a pattern")
-    editor.get_by_label("Mount").fill("/db/{SID}/log*")
+    editor.get_by_role("main").get_by_label("Mount").fill("/db/{SID}/log*")
     editor.get_by_label("Role").select_option("log")
     editor.get_by_label("Database").select_option("ase")
     tab(editor, "Off-hours")
