@@ -12,6 +12,8 @@ from tests.fuzz.targets import targets
 # For a line just under the longest, and for a larger piece: the CPU seconds that it may add. At the first rate,
 # a whole report of such lines takes about half a minute.
 _ALLOWED = {8_000: 0.015, 300_000: 1.5}
+_PER_LINE = 0.0003
+"""Allowed on top, since the number of lines has a limit of its own."""
 _ENDINGS = (b"", b"!", b"\n", b' "')
 _FILLERS = (b" ", b"\n", b"a", b"1", b"/", b"/a", b" a", b"A ", b" 1", b",", b"-", b"[", b"{", b'"', b"\\", b"=", b"@")
 
@@ -32,7 +34,7 @@ def slow_inputs(seconds) -> Iterator[tuple[str, str, bytes]]:
         data = _stretched(chance, seed, size)
         start = time.process_time()
         target.run(seed)
-        allowed = 2 * (time.process_time() - start) + _ALLOWED[size] * (1 + min(data.count(b"\n"), 8_000) / 400)
+        allowed = 2 * (time.process_time() - start) + _ALLOWED[size] + _PER_LINE * data.count(b"\n")
         # A second try rules out a first import, and the garbage collector.
         if _overrun(target, data, allowed) and (place := _overrun(target, data, allowed)) and place not in seen:
             seen.add(place)

@@ -132,7 +132,7 @@ def test_a_report_that_came_from_an_operator_is_on_the_record(live):
 
 
 def test_a_rule_that_fails_on_one_volume_is_not_said_to_pass(ready):
-    assert ready.item("cache")["evidence"][0]["text"].startswith("prddb01 passes cache-setting")
+    assert ready.item("cache")["evidence"][0]["text"].startswith("prddb01 passes cache-mixed, cache-setting")
     cached(ready.machine, "ReadWrite", 5, 6)
     ready.report()
 
