@@ -10,7 +10,6 @@ from diskscape.demo.benchmarks import MadeUpRun, bench_files
 from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.accounts import users
 from diskscape.server.alerts.outbox import remember_address
-from diskscape.server.db.accounts import AttemptCount
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.history import note_pulse
 from diskscape.server.judging.tasks import owe_judging_after_upgrade
@@ -39,7 +38,6 @@ def populate(folder, **database):
             with site.runtime.transaction() as db:
                 remember_address(db, ADDRESS)
                 note_pulse(db, site.now)
-                db.add(AttemptCount(key="example", attempts=1, resets_at=site.now + timedelta(hours=1)))
             site.wait(seconds=1)
             site.do("PUT", "/policy", {"text": _POLICY, "comment": "Measured limits"})
             live = GoLive(site, azure.machines[0])

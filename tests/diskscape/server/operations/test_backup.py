@@ -276,7 +276,7 @@ def test_the_move_to_postgresql_loses_nothing_and_leaves_sqlite_as_it_was(source
 
     done = site.run("move-to-postgresql")
 
-    assert (done.returncode, file.read_bytes() == before) == (0, True), done.stderr
+    assert (done.returncode, "Warning" in done.stderr, file.read_bytes() == before) == (0, False, True), done.stderr
     assert_same_rows(target, source.rows, "database.move")
     assert "already holds data" in site.run("move-to-postgresql").stderr
     with closing(reopen(source.facts, **target)) as moved:

@@ -1,5 +1,6 @@
 """A database's contents in a form that belongs to neither database, and how a column's values get there and back."""
 
+import warnings
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -83,7 +84,10 @@ def codec_of(column: sa.Column[Any]) -> Codec:
 def own_tables(db: sa.Connection, revision: str) -> list[sa.Table]:
     """As they are in this database, parents first. Tables that are not Diskscape's are left alone."""
     names, metadata = _table_names(revision), sa.MetaData()
-    metadata.reflect(db, only=lambda name, _: name in names)
+    with warnings.catch_warnings():
+        # Indexes come from the migrations, so one that cannot be reflected is not missed.
+        warnings.filterwarnings("ignore", "Skipped unsupported reflection of expression-based index")
+        metadata.reflect(db, only=lambda name, _: name in names)
     return metadata.sorted_tables
 
 
