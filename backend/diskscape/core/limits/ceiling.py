@@ -110,6 +110,8 @@ def _of_disks(volume: Volume, limits: Mapping[Disk, DiskLimits], metric: Metric)
     def slowest(rates: Mapping[Disk, int]) -> int:
         return min([width * min([rates.get(disk, 0) for disk in disks]) for width, disks in spreads])
 
+    if not unknown and not slowest(base):
+        unknown = "lvs and lsblk name different devices beneath it"
     if unknown:
         least = slowest({disk: base[disk] or figure(each.least, metric) or 0 for disk, each in limits.items()})
         return Limit("disk", None, least=least, unknown=unknown)
