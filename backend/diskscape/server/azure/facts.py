@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from diskscape.core.azure import ArmReading, AzureVm, Nic, vm_ids_for
@@ -17,6 +17,8 @@ from diskscape.server.db.owed import Work, owe, owe_judging
 from diskscape.server.settings import Settings
 
 _VM = TypeAdapter(AzureVm)
+# Either database limits the parameters of one statement.
+_IDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -62,16 +64,23 @@ def store(
     if len(observations) == 1:
         of_subscription = of_subscription.where(Vm.resource_id == observations[0].vm.resource_id)
     rows = {row.resource_id: row for row in db.scalars(of_subscription)}
-    news = set()
+    news, seen_again = set(), []
     for seen in observations:
         resource_id = seen.vm.resource_id or ""
         row = rows.get(resource_id)
         if row and row.observed_at > at:
             continue
         was_stale = row is not None and row.observed_at + settings.arm_lifetime <= now
-        row = rows[resource_id] = row or Vm(resource_id=resource_id, subscription_id=subscription_id, facts={})
+        if row is None:
+            row = rows[resource_id] = Vm(
+                resource_id=resource_id, subscription_id=subscription_id, facts={}, observed_at=at
+            )
+        elif row.observed_at < at:
+            seen_again.append(row.id)
         if _update(db, row, seen, at) or was_stale:
             news.add(resource_id)
+    for start in range(0, len(seen_again), _IDS_AT_ONCE):
+        db.execute(update(Vm).where(Vm.id.in_(seen_again[start : start + _IDS_AT_ONCE])).values(observed_at=at))
     hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).outerjoin(HostState)
     hosts = hosts.where(Host.resource_id.startswith(f"/subscriptions/{subscription_id}/"))
     read = {seen.vm.resource_id for seen in observations}
@@ -87,7 +96,7 @@ def _update(db: Session, row: Vm, seen: Observation, at: datetime) -> bool:
     resource_mib = limits.resource_disk_mib if limits else None
     vm = replace(vm, nics=nics, limits=limits, has_resource_disk=None if resource_mib is None else resource_mib > 0)
     row.name, row.resource_group, row.os_type = vm.name or "", vm.resource_group or "", vm.os_type
-    row.power_state, row.observed_at = seen.power_state or row.power_state, at
+    row.power_state = seen.power_state or row.power_state
     if vm == earlier:
         return False
     row.facts, row.since = _VM.dump_python(vm, mode="json"), at
