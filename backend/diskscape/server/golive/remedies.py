@@ -4,7 +4,7 @@ from diskscape.server.judging.systems import NO_DATABASE
 
 _COLLECT = "Let the agent report as root. The host's page shows what is wrong with each file."
 # The first entry that has a phrase of the reason applies.
-_BY_PHRASE = (
+BY_PHRASE = (
     ((NO_DATABASE,), "Name its database system in the system's settings, or mark it application-only."),
     (("judging failed",), "Have an administrator read the server's log. Judging is tried again by itself."),
     (("it has no host",), "Enrol or import a host of this system, or restore one that was retired."),
@@ -19,4 +19,4 @@ _BY_PHRASE = (
 
 
 def remedy(reason: str) -> str:
-    return next((how for phrases, how in _BY_PHRASE if any(each in reason for each in phrases)), _COLLECT)
+    return next((how for phrases, how in BY_PHRASE if any(each in reason for each in phrases)), _COLLECT)
