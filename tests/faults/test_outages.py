@@ -4,6 +4,7 @@ import signal
 from contextlib import closing
 
 import pytest
+from redis import Redis as RedisClient
 from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
@@ -74,22 +75,28 @@ def test_the_api_beat_and_a_worker_in_the_middle_of_a_job_are_killed(stack):
     stack.assert_unharmed(traffic, repeats=True)
 
 
-def test_redis_stops_and_comes_back_empty(stack):
-    worker = stack.processes["worker"]
+def test_redis_is_away(stack):
     with Traffic(stack.api) as traffic:
-        # Work piles up in Redis, and is lost with it.
-        worker.send_signal(signal.SIGSTOP)
-        try:
-            traffic.flow(rounds=2)
-            stack.redis.stop()
-        finally:
-            worker.send_signal(signal.SIGCONT)
+        stack.redis.stop()
         traffic.flow()
         wait_for(lambda: "stays owed" in stack.log("serve"))
-        assert stack.query(select(Report.id).where(Report.judged_at.is_(None)))
         stack.redis.start()
+        traffic.flow(rounds=1)
 
     assert set(traffic.refusals) <= {429}
+    stack.assert_unharmed(traffic)
+
+
+def test_redis_is_emptied_while_work_waits_in_it(stack):
+    with Traffic(stack.api) as traffic:
+        stack.stop("worker")
+        traffic.flow()
+    with closing(RedisClient.from_url(stack.redis.url)) as redis:
+        assert redis.dbsize() and redis.flushall()
+    assert stack.query(select(Report.id).where(Report.judged_at.is_(None)))
+
+    stack.start_missing()
+
     stack.assert_unharmed(traffic)
 
 

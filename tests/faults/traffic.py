@@ -15,7 +15,7 @@ from tests.support.waiting import wait_for
 
 GOOD, BAD = "None", "ReadWrite"
 _PAUSE_SECONDS = 0.25
-_MOST_ROUNDS = 100
+_MOST_ROUNDS = 400
 _TRY_AGAIN = (429, 503)
 # What a lane's host reports, round by round. When its story is over, a new host takes its place.
 _STORIES = ([GOOD] * _MOST_ROUNDS, [GOOD] + [BAD] * _MOST_ROUNDS, [GOOD, BAD, BAD, GOOD])

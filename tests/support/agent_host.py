@@ -71,6 +71,10 @@ class AgentHost:
         return subprocess.run(command, env={"PATH": str(self.root / "bin")}, capture_output=True, text=True)
 
     @property
+    def config(self):
+        return self.root / "etc/diskscape-agent/config.json"
+
+    @property
     def spooled(self):
         return sorted(self.root.glob("var/lib/diskscape-agent/spool/*.json.gz"))
 

@@ -37,12 +37,12 @@ class Inbox:
         self.port, self._controller, self._options = free_port(), None, {}
         self.url = f"{scheme}://127.0.0.1:{self.port}"
         if scheme == "smtps":
-            # aiosmtpd counts only STARTTLS as encryption.
-            self._options |= {"ssl_context": server_context(certificate), "auth_require_tls": False}
+            self._options["ssl_context"] = server_context(certificate)
         elif scheme == "smtp+starttls":
             self._options |= {"tls_context": server_context(certificate), "require_starttls": True}
         if login:
-            self._options["auth_required"] = True
+            # aiosmtpd counts only STARTTLS as encryption.
+            self._options |= {"auth_required": scheme != "smtp", "auth_require_tls": scheme == "smtp+starttls"}
             self._options["authenticator"] = lambda *call: AuthResult(
                 success=(call[-1].login.decode(), call[-1].password.decode()) == login, handled=False
             )

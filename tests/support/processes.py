@@ -17,8 +17,12 @@ class Installation:
     def __init__(self, folder, **settings):
         self.folder, self.port, self.processes = folder, free_port(), {}
         self.url = f"http://127.0.0.1:{self.port}"
-        settings = {"data_dir": folder / "data", **settings}
-        self.env = os.environ | {f"DISKSCAPE_{name.upper()}": str(value) for name, value in settings.items()}
+        self.env = dict(os.environ)
+        self.configure(**{"data_dir": folder / "data", **settings})
+
+    def configure(self, **settings):
+        """For what is started from now on."""
+        self.env = self.env | {f"DISKSCAPE_{name.upper()}": str(value) for name, value in settings.items()}
 
     def __enter__(self):
         return self
@@ -49,6 +53,12 @@ class Installation:
         process = self.processes.pop(command)
         process.kill()
         process.wait()
+
+    def stop(self, command):
+        """As a service manager would, so that it finishes what it has begun."""
+        self.processes[command].terminate()
+        self.processes[command].wait(timeout=120)
+        del self.processes[command]
 
     def log(self, command):
         return (self.folder / f"{command}.log").read_text()
