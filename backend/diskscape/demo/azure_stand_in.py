@@ -66,6 +66,11 @@ class AzureStandIn:
         self._server.shutdown()
         self._server.server_close()
 
+    @property
+    def secrets(self) -> tuple[str, str]:
+        """The client secret that it wants, and the access token that it gives."""
+        return self._secret, self._token
+
     def settings(self, *subscriptions: str) -> dict[str, Any]:
         """What makes Diskscape sweep this stand-in and nothing else."""
         return {
