@@ -26,8 +26,8 @@ def send(
     content, failures = mail.as_bytes(message, settings.sender), {}
     try:
         context = None if server.security == "none" else trusting(settings.smtp_ca_file)
-        with closing(_connect(server, context)) as client:
-            for step in _steps(client, server, context, settings.sender):
+        with closing(connect(server, context)) as client:
+            for step in greetings(client, server, context, settings.sender):
                 keep_alive()
                 step()
             for address in addresses:
@@ -44,11 +44,11 @@ def send(
             with suppress(OSError):
                 client.quit()
     except OSError as error:
-        return dict.fromkeys(addresses, _explain(error, server)) | failures
+        return dict.fromkeys(addresses, explain(error, server)) | failures
     return failures
 
 
-def _connect(server: SmtpServer, context: ssl.SSLContext | None) -> smtplib.SMTP:
+def connect(server: SmtpServer, context: ssl.SSLContext | None) -> smtplib.SMTP:
     # Left to itself, smtplib would ask DNS for this machine's name, with no time limit.
     name = socket.gethostname()
     if server.security == "tls":
@@ -56,7 +56,7 @@ def _connect(server: SmtpServer, context: ssl.SSLContext | None) -> smtplib.SMTP
     return smtplib.SMTP(server.host, server.port, name, timeout=TIMEOUT_SECONDS)
 
 
-def _steps(
+def greetings(
     client: smtplib.SMTP, server: SmtpServer, context: ssl.SSLContext | None, sender: str
 ) -> list[Callable[[], object]]:
     steps: list[Callable[[], object]] = [client.ehlo_or_helo_if_needed]
@@ -76,7 +76,7 @@ def _said(code: int, reply: bytes | str) -> str:
     return f"{code} {reply.decode(errors='replace') if isinstance(reply, bytes) else reply}"
 
 
-def _explain(error: OSError, server: SmtpServer) -> Failure:
+def explain(error: OSError, server: SmtpServer) -> Failure:
     """What a change of settings can mend is never final, so that no mail is given up over it."""
     name = f"The mail server {server.host}:{server.port}"
     if isinstance(error, smtplib.SMTPResponseException):

@@ -21,6 +21,7 @@ from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.base import Base
+from diskscape.server.db.untouched import sqlite_file
 from diskscape.server.settings import Settings
 
 READ_ONLY = "diskscape_read_only"
@@ -34,7 +35,7 @@ def connect(settings: Settings) -> Engine:
         url = settings.database_url.get_secret_value()
         return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10}, **options)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = settings.data_dir / "diskscape.db"
+    path = sqlite_file(settings)
     path.touch(mode=0o600)
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS}, **options)
     event.listen(engine, "connect", _configure_sqlite)

@@ -50,14 +50,14 @@ def check_smtp(settings: Settings) -> Check:
 
     try:
         context = None if server.security == "none" else trusting(settings.smtp_ca_file)
-        with closing(smtp._connect(server, context)) as client:
-            for step in smtp._steps(client, server, context, settings.sender):
+        with closing(smtp.connect(server, context)) as client:
+            for step in smtp.greetings(client, server, context, settings.sender):
                 step()
             with suppress(OSError):
                 client.quit()
     except OSError as error:
         cure = "Check DISKSCAPE_SMTP_URL and DISKSCAPE_SMTP_FROM, and that the mail server admits this machine."
-        return Check("failed", smtp._explain(error, server).reason, cure)
+        return Check("failed", smtp.explain(error, server).reason, cure)
     return Check("ok", f"{server.host}:{server.port} accepts the sender {settings.sender}. No mail was sent.")
 
 
@@ -87,7 +87,7 @@ def check_azure(settings: Settings) -> Check:
 def check_oidc(settings: Settings) -> Check:
     if not (issuer := settings.oidc_issuer):
         return Check("off", "Only local users can sign in.")
-    cure = "Check DISKSCAPE_OIDC_ISSUER, and that this machine may reach it. Local users can still sign in."
+    cure = "Check DISKSCAPE_OIDC_ISSUER, and that this machine may reach it. Local administrators can still sign in."
     try:
         document = _get_json(f"{issuer.rstrip('/')}/.well-known/openid-configuration", settings.oidc_ca_file)
         if str(document.get("issuer")).rstrip("/") != issuer.rstrip("/"):

@@ -418,6 +418,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Post Report
+         * @description Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`.
+         */
+        post: operations["post_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/imports/commands": {
         parameters: {
             query?: never;
@@ -472,26 +492,6 @@ export interface paths {
          * @description Stores what was recognised, without secrets, as the host's newest report.
          */
         post: operations["import_host"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/reports": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Post Report
-         * @description Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`.
-         */
-        post: operations["post_report"];
         delete?: never;
         options?: never;
         head?: never;
@@ -6580,6 +6580,71 @@ export interface operations {
             };
         };
     };
+    post_report: {
+        parameters: {
+            query?: never;
+            header?: {
+                "content-encoding"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** Format */
+                    format: number;
+                    /**
+                     * Report Id
+                     * Format: uuid
+                     */
+                    report_id: string;
+                    /** Hostname */
+                    hostname: string;
+                    /**
+                     * Collected At
+                     * Format: date-time
+                     */
+                    collected_at: string;
+                    /** Sent At */
+                    sent_at?: string | null;
+                    /** Agent Version */
+                    agent_version?: string | null;
+                    /** Files */
+                    files: {
+                        [key: string]: unknown;
+                    };
+                    /**
+                     * Errors
+                     * @default {}
+                     */
+                    errors?: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReceiptOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     import_commands: {
         parameters: {
             query?: never;
@@ -6718,71 +6783,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImportOut"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    post_report: {
-        parameters: {
-            query?: never;
-            header?: {
-                "content-encoding"?: string;
-            };
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": {
-                    /** Format */
-                    format: number;
-                    /**
-                     * Report Id
-                     * Format: uuid
-                     */
-                    report_id: string;
-                    /** Hostname */
-                    hostname: string;
-                    /**
-                     * Collected At
-                     * Format: date-time
-                     */
-                    collected_at: string;
-                    /** Sent At */
-                    sent_at?: string | null;
-                    /** Agent Version */
-                    agent_version?: string | null;
-                    /** Files */
-                    files: {
-                        [key: string]: unknown;
-                    };
-                    /**
-                     * Errors
-                     * @default {}
-                     */
-                    errors?: {
-                        [key: string]: unknown;
-                    };
-                };
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ReceiptOut"];
                 };
             };
             /** @description Client Error */
