@@ -47,9 +47,10 @@ def _routes() -> FastAPI:
         title="Diskscape", version=__version__, openapi_url=None, generate_unique_id_function=lambda route: route.name
     )
     for feature in (
+        # First, since routes are tried in order and this is the busiest.
+        reports,
         accounts,
         hosts,
-        reports,
         azure,
         policy,
         policy_document,

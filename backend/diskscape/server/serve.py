@@ -1,5 +1,6 @@
 """Runs the web server."""
 
+import gc
 import signal
 import socket
 import ssl
@@ -42,13 +43,16 @@ def listen(address: Address) -> socket.socket:
             f"{address.tls_cert} and {address.tls_key} are not a PEM certificate and its unencrypted key: {error}"
         ) from None
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (address.host, address.port), family=socket.AF_INET6 if ":" in address.host else socket.AF_INET
         )
     except OSError as error:
         raise Conflict(
             f"Cannot listen on {address.host}:{address.port}: {error.strerror}. Try another --port."
         ) from None
+    # Connections inherit this. asyncio sets it only on its own sockets, and without it an answer's body waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(runtime: Runtime, address: Address, listener: socket.socket, announce: Callable[[], None]) -> None:
@@ -67,5 +71,7 @@ def serve(runtime: Runtime, address: Address, listener: socket.socket, announce:
     with runtime.transaction() as db:
         remember_address(db, address.url)
     with beside_the_server(runtime):
+        # What has been loaded by now stays, so no request should wait while the collector walks through it.
+        gc.freeze()
         announce()
         uvicorn.Server(config).run([listener])

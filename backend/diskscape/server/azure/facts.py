@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from diskscape.core.azure import ArmReading, AzureVm, Nic, vm_ids_for
@@ -17,6 +17,7 @@ from diskscape.server.db.owed import Work, owe, owe_judging
 from diskscape.server.settings import Settings
 
 _VM = TypeAdapter(AzureVm)
+_BY_ID = select(Vm).where(Vm.resource_id == bindparam("id"))
 # Either database limits the parameters of one statement.
 _IDS_AT_ONCE = 10_000
 
@@ -34,7 +35,7 @@ def subscription_of(resource_id: str) -> str:
 
 
 def reading(db: Session, resource_id: str | None, settings: Settings) -> ArmReading | None:
-    if resource_id is None or not (row := db.scalar(select(Vm).where(Vm.resource_id == resource_id))):
+    if resource_id is None or not (row := db.scalar(_BY_ID, {"id": resource_id})):
         return None
     return ArmReading(
         _VM.validate_python(row.facts), row.since, row.observed_at, row.observed_at + settings.arm_lifetime

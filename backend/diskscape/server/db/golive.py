@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, select
+from sqlalchemy import BindParameter, ForeignKey, Text, bindparam, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.server.db.base import Base, JsonObject, Key
@@ -103,13 +103,17 @@ class Revocation(Base):
     revoked_at: Mapped[datetime]
 
 
+_IDS: BindParameter[list[int]] = bindparam("ids", expanding=True)
+_SIGNED = select(GoLive.system_id).where(GoLive.signoff_id.is_not(None))
+_WAIVED = select(Waiver.system_id).where(Waiver.state.in_(LIVE))
+_TO_REVIEW = (
+    select(System.id)
+    .where(System.id.in_(_IDS) | System.database_system_id.in_(_IDS), System.id.in_(_SIGNED) | System.id.in_(_WAIVED))
+    .order_by(System.id)
+)
+
+
 def owe_review(db: Session, system_ids: Iterable[int], now: datetime) -> None:
     """Has those that are signed, or have a waiver of an item, compared with what that was given for."""
-    ids = list(system_ids)
-    signed = select(GoLive.system_id).where(GoLive.signoff_id.is_not(None))
-    waived = select(Waiver.system_id).where(Waiver.state.in_(LIVE))
-    affected = select(System.id).where(System.id.in_(ids) | System.database_system_id.in_(ids))
-    for system_id in db.scalars(
-        affected.where(System.id.in_(signed) | System.id.in_(waived)).order_by(System.id)
-    ).all():
+    for system_id in db.scalars(_TO_REVIEW, {"ids": list(system_ids)}).all():
         owe(db, Work.REVIEW_GOLIVE, system_id, now)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text, false, func, select, text
+from sqlalchemy import ForeignKey, Index, Text, bindparam, false, func, select, text
 from sqlalchemy.orm import Mapped, Session, column_property, mapped_column, relationship
 
 from diskscape.core.azure import Source
@@ -196,6 +196,13 @@ class SpaceSample(Base):
     """[used, available, size] for each mount point."""
 
 
+_SAMPLES = (
+    select(SpaceSample.at, SpaceSample.bytes_by_mount)
+    .where(SpaceSample.host_id == bindparam("host"), SpaceSample.at.between(bindparam("since"), bindparam("until")))
+    .order_by(SpaceSample.at)
+)
+
+
 def space_figures(usage: Iterable[Usage]) -> JsonObject:
     rows = (row for row in usage if row.used_bytes is not None)
     return {row.mount: [row.used_bytes, row.available_bytes, row.size_bytes] for row in rows}
@@ -203,10 +210,7 @@ def space_figures(usage: Iterable[Usage]) -> JsonObject:
 
 def space_samples(db: Session, host_id: int, since: datetime, until: datetime) -> Sequence[tuple[datetime, JsonObject]]:
     """Oldest first."""
-    samples = select(SpaceSample.at, SpaceSample.bytes_by_mount).where(
-        SpaceSample.host_id == host_id, SpaceSample.at.between(since, until)
-    )
-    return db.execute(samples.order_by(SpaceSample.at)).all()
+    return db.execute(_SAMPLES, {"host": host_id, "since": since, "until": until}).all()
 
 
 def by_mount(samples: Iterable[tuple[datetime, JsonObject]]) -> dict[str, list[SpaceReading]]:

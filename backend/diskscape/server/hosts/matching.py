@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.evidence import MachineIdentity
@@ -12,11 +12,16 @@ from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, AgentCredential, Host, 
 from diskscape.server.errors import Conflict, Unauthenticated
 from diskscape.server.hosts import claims, credentials
 
+_IN_FORCE = (
+    select(AgentCredential)
+    .where(AgentCredential.secret_hash == bindparam("secret"), AgentCredential.revoked_at.is_(None))
+    .order_by(AgentCredential.id)
+)
+
 
 def agent_credentials(db: Session, secret_hash: str) -> list[AgentCredential]:
     """Those of the secret that are in force. Without any, it says what became of the secret."""
-    same_secret = select(AgentCredential).where(AgentCredential.secret_hash == secret_hash)
-    if bound := list(db.scalars(same_secret.where(AgentCredential.revoked_at.is_(None)).order_by(AgentCredential.id))):
+    if bound := list(db.scalars(_IN_FORCE, {"secret": secret_hash})):
         return bound
     if credentials.was_revoked(db, secret_hash):
         raise Unauthenticated(credentials.REVOKED)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.changes import changes, sids_concerned
@@ -30,6 +30,13 @@ from diskscape.server.db.reports import Report
 FULL_DETAIL_FOR = timedelta(days=7)
 _DAY = timedelta(days=1)
 _LATEST = select(Snapshot).where(Snapshot.host_id == bindparam("host")).order_by(Snapshot.id.desc()).limit(1)
+_STAYS = select(Stay).where(Stay.host_id == bindparam("host"))
+_MEMBER = (
+    select(System.sid).join(Membership).where(Membership.host_id == bindparam("host"), System.sid == bindparam("sid"))
+)
+_OF_HOST = SpaceSample.host_id == bindparam("host")
+_ANY_SAMPLE = select(exists().where(_OF_HOST, SpaceSample.at.between(bindparam("since"), bindparam("until"))))
+_THIN_SAMPLES = delete(SpaceSample).where(_OF_HOST, SpaceSample.at < bindparam("before"), ~SpaceSample.first_of_day)
 
 
 def record_snapshot(
@@ -64,14 +71,13 @@ def _moved_a_finding(db: Session, report: Report, at: datetime) -> bool:
 
 
 def _record_stays(db: Session, host_id: int, sids: tuple[str, ...], at: datetime) -> None:
-    stays = {stay.sid: stay for stay in db.scalars(select(Stay).where(Stay.host_id == host_id))}
+    stays = {stay.sid: stay for stay in db.scalars(_STAYS, {"host": host_id})}
     db.add_all(Stay(host_id=host_id, sid=sid, since=at) for sid in sids if sid not in stays)
-    members = select(System.sid).join(Membership).where(Membership.host_id == host_id)
     for sid, stay in stays.items():
         if sid in sids:
             stay.left_at = None
         # Poor evidence keeps a host in a system that it does not show, and so moves the end along.
-        elif stay.left_at is None or db.scalar(members.where(System.sid == sid)):
+        elif stay.left_at is None or db.scalar(_MEMBER, {"host": host_id, "sid": sid}):
             stay.left_at = at
 
 
@@ -80,11 +86,11 @@ def record_space(db: Session, report: Report, judgement: Judgement, now: datetim
     usage = space_figures(row for row in judgement.evidence.usage.rows if row.mount in volumes)
     if not usage:
         return
-    of_host, at = SpaceSample.host_id == report.host_id, report.collected_at
+    at = report.collected_at
     midnight = at.replace(hour=0, minute=0, second=0, microsecond=0)
-    earlier_today = db.scalar(select(SpaceSample.id).where(of_host, SpaceSample.at.between(midnight, at)).limit(1))
+    earlier_today = db.scalar(_ANY_SAMPLE, {"host": report.host_id, "since": midnight, "until": at})
     db.add(SpaceSample(host_id=report.host_id, at=at, first_of_day=not earlier_today, bytes_by_mount=usage))
-    db.execute(delete(SpaceSample).where(of_host, SpaceSample.at < now - FULL_DETAIL_FOR, ~SpaceSample.first_of_day))
+    db.connection().execute(_THIN_SAMPLES, {"host": report.host_id, "before": now - FULL_DETAIL_FOR})
 
 
 def space_to_judge(db: Session, host_id: int, until: datetime) -> dict[str, list[SpaceReading]]:

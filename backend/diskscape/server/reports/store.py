@@ -29,6 +29,12 @@ _UNJUDGED = (
     .limit(2)
     .options(undefer(Report.body))
 )
+_HOST_OF = select(Report.host_id).where(Report.uuid == bindparam("uuid"))
+_THIN_RECEIPTS = (
+    delete(Report)
+    .where(Report.host_id == bindparam("host"), Report.body.is_(None), Report.received_at < bindparam("before"))
+    .execution_options(synchronize_session=False)
+)
 
 
 class Receipt(NamedTuple):
@@ -44,8 +50,8 @@ def receive(runtime: Runtime, body: ReportIn, sender: Actor | str, packed: bytes
     now, identity = runtime.now(), read_identity(Capture(body.files, body.errors))
     with runtime.transaction() as db:
         lock(db, f"report:{body.report_id}")
-        if repeated := db.scalar(select(Report).where(Report.uuid == str(body.report_id))):
-            return Receipt(repeated.host_id, False)
+        if host_id := db.scalar(_HOST_OF, {"uuid": str(body.report_id)}):
+            return Receipt(host_id, False)
         host = (
             matching.host_of_import(db, sender, body.hostname, identity)
             if isinstance(sender, Actor)
@@ -80,6 +86,4 @@ def oldest_unjudged(db: Session, host_id: int) -> list[Report]:
 def thin(db: Session, superseded: Report, now: datetime) -> None:
     if not superseded.keep:
         superseded.body = None
-    receipts = (Report.host_id == superseded.host_id, Report.body.is_(None))
-    expired = delete(Report).where(*receipts, Report.received_at < now - RECEIPT_LIFETIME)
-    db.execute(expired.execution_options(synchronize_session=False))
+    db.execute(_THIN_RECEIPTS, {"host": superseded.host_id, "before": now - RECEIPT_LIFETIME})

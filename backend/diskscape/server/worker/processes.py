@@ -1,5 +1,6 @@
 """Starts Celery's worker and beat: as processes of their own, or as threads of the server."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,6 +23,7 @@ _START_SECONDS = _STOP_SECONDS = 30
 def run_worker(runtime: Runtime) -> None:
     app = _on_redis(runtime, "worker")
     _catch_up(runtime)
+    gc.freeze()
     alone = ["--without-heartbeat", "--without-mingle", "--without-gossip"]
     with delivering(runtime, app):
         app.start(["--quiet", "worker", "--pool=threads", f"--concurrency={THREADS}", *alone])
