@@ -20,7 +20,7 @@ SMALL = 50
 
 def measurements(options, folder):
     wanted = options.only or EVERY
-    with Postgres() as postgres, ExitStack() as cleanups:
+    with Postgres(durable=True) as postgres, ExitStack() as cleanups:
         if set(wanted) & set(ON_A_LANDSCAPE):
             large = cleanups.enter_context(running(folder / "large", postgres, options.hosts))
             if "sweep" in wanted:

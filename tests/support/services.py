@@ -18,6 +18,9 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Postgres:
+    def __init__(self, durable=False):
+        self._fsync = "on" if durable else "off"
+
     def __enter__(self):
         initdb = max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None) or shutil.which("initdb")
         assert initdb, "PostgreSQL is not installed: run make test"
@@ -37,7 +40,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        options = ["-D", self.folder, "-h", "127.0.0.1", "-p", str(self.port), "-k", "", f"--fsync={self._fsync}"]
         self.process = subprocess.Popen([self._program, *options], **QUIET, **self._user)
         wait_for(self._accepts_queries)
 

@@ -5,18 +5,24 @@ import gzip
 import json
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select, text
+from sqlalchemy.exc import DatabaseError
 
 from diskscape.demo import outputs
+from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.hosts import AgentCredential
-from diskscape.server.db.judging import Finding, FindingEvent, SpaceSample
+from diskscape.server.db.judging import Finding, FindingEvent, HostState, SpaceSample
 from diskscape.server.db.owed import Work
 from diskscape.server.db.reports import Report
-from diskscape.server.reports import routes, unchanged
+from diskscape.server.reports import routes, store, unchanged
+from diskscape.server.reports.body import ReportIn
 from tests.support.judging import LOG, ase, cached
 from tests.support.site import Site
+from tests.support.waiting import wait_for
 
 GIB = 1 << 30
 
@@ -101,6 +107,70 @@ def test_a_gzipped_report_is_kept_as_it_came_and_a_repeat_is_recognised(site, se
     assert [site.call("POST", "/reports", token=secret, **sent).status_code for _ in range(2)] == [201, 200]
     assert site.get("/hosts/1/evidence")["files"] == body["files"]
     assert len(site.rows(SpaceSample)) == 2
+
+
+def sent_together(site, monkeypatch, *reports):
+    """Holds the turn until all of them wait, so that they make one batch."""
+    batches, take_all, sizes = site.runtime.unchanged_reports, unchanged._take_all, []
+    monkeypatch.setattr(unchanged, "_take_all", lambda *given: sizes.append(len(given[1])) or take_all(*given))
+    with ThreadPoolExecutor(len(reports)) as pool, batches._turn:
+        sent = []
+        for body, secret in reports:
+            sent.append(pool.submit(store.receive, site.runtime, ReportIn.model_validate(body), hash_token(secret)))
+            wait_for(lambda: len(batches._waiting) == len(sent))
+    assert sizes == [len(reports)]
+    return sent
+
+
+@pytest.fixture
+def three_settled(site):
+    machines = [ase(f"db{number}", f"P0{number}") for number in range(3)]
+    agents = [(machine, enrol(site, machine)) for machine in machines]
+    for agent in agents:
+        site.report(*agent)
+    site.wait(minutes=15)
+    return agents
+
+
+def test_a_batch_gives_each_host_its_own_report_and_leaves_a_changed_one_to_be_judged(site, three_settled, monkeypatch):
+    cached(three_settled[1][0], "ReadWrite", 6)
+    reports = [(site.body(machine), secret) for machine, secret in three_settled]
+
+    receipts = [each.result() for each in sent_together(site, monkeypatch, *reports)]
+
+    assert receipts == [(1, True), (2, True), (3, True)]
+
+    assert [key for kind, key in site.delivered if kind == Work.JUDGE_HOST] == ["2"]
+    site.work()
+    assert [site.system(f"P0{number}")["status"] for number in range(3)] == ["ok", "critical", "ok"]
+    with site.runtime.reading() as db:
+        shown = db.scalars(select(Report.uuid).join(HostState).order_by(HostState.host_id)).all()
+    assert shown == [body["report_id"] for body, _ in reports]
+
+
+@pytest.mark.parametrize("extra", ["a repeat", "a second report"])
+def test_no_report_of_a_batch_is_lost_to(site, three_settled, monkeypatch, extra):
+    (first, its_secret), *others = three_settled
+    earlier = site.body(first)
+    if extra == "a repeat":
+        site.do("POST", "/reports", earlier, token=its_secret)
+    reports = [(site.body(machine), secret) for machine, secret in (others if extra == "a repeat" else three_settled)]
+
+    sent = sent_together(site, monkeypatch, (earlier, its_secret), *reports)
+
+    assert [each.result().is_new for each in sent] == [extra != "a repeat"] + [True] * len(reports)
+    with site.runtime.reading() as db:
+        assert {earlier["report_id"], *(body["report_id"] for body, _ in reports)} <= set(
+            db.scalars(select(Report.uuid))
+        )
+
+
+def test_every_report_of_a_batch_that_fails_is_refused(site, three_settled, monkeypatch):
+    monkeypatch.setattr(unchanged, "_storing", lambda *_: [text("DELETE FROM no_such_table")])
+    reports = [(site.body(machine), secret) for machine, secret in three_settled]
+
+    for sent in sent_together(site, monkeypatch, *reports):
+        assert isinstance(sent.exception(), DatabaseError)
 
 
 def test_a_late_report_does_not_replace_a_newer_one(site, settled):

@@ -6,10 +6,7 @@ from typing import Any
 from sqlalchemy import (
     Connection,
     Engine,
-    Executable,
-    Insert,
     Text,
-    Update,
     bindparam,
     create_engine,
     event,
@@ -72,10 +69,3 @@ def upsert(db: Session | str, table: type[Base]) -> postgresql.Insert | sqlite.I
     """`db` may be just the dialect's name."""
     dialect = db if isinstance(db, str) else dialect_of(db)
     return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
-
-
-def as_one(dialect: str, *changes: Insert | Update) -> list[Executable]:
-    """Changes that do not depend on each other, in one round trip where there are any."""
-    if dialect != "postgresql":
-        return list(changes)
-    return [select(1).add_cte(*(change.cte() for change in changes))]
