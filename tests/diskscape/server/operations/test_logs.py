@@ -81,7 +81,9 @@ def test_no_query_header_or_body_is_logged(site, logged, style):
 
 
 @pytest.mark.parametrize("style", ["text", "json"])
-def test_text_from_outside_cannot_forge_a_record(site, logged, style):
+def test_text_from_outside_cannot_forge_a_record(site, logged, style, monkeypatch):
+    # pytest would keep the record too, and cannot send a lone surrogate between its processes.
+    monkeypatch.setattr(logging.getLogger("diskscape"), "propagate", False)
     lines = logged(style)
     logging.getLogger("diskscape.test").error("host %s", FORGERY, exc_info=ValueError(FORGERY))
     site.http.get("/a%0A2026-03-02T08:00:00.000Z%20INFO%20forged%1B")
