@@ -8,6 +8,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session, undefer
 
 from diskscape import __version__
+from diskscape.core.capture import Capture
 from diskscape.core.capture.fingerprint import fingerprint
 from diskscape.core.judge import STATUS_RANK, Judgement
 from diskscape.core.rules import catalogue
@@ -63,15 +64,11 @@ def _judge_next(db: Session, runtime: Runtime, host_id: int) -> bool:
     shown, own_cause = (db.get_one(Report, known.report_id), _cause_of_its_own(dossier)) if known else (None, None)
     # A change of policy is judged on the old report, so that what it closes is told apart from what a new one cures.
     arrived = waiting.pop(0) if waiting and not (own_cause and not state.error) else None
+    received = _take_in(db, runtime, host, arrived, shown) if arrived else None
     is_new = arrived is not None and (shown is None or arrived.collected_at >= shown.collected_at)
     if (report := arrived if is_new else shown) is None:
         return False
-    capture = store.capture_of(report)
-    if arrived:
-        received = capture if is_new else store.capture_of(arrived)
-        has_untaken_runs = not intake.take_from_report(db, runtime, host, arrived, received)
-        arrived.judged_at, arrived.fingerprint = now, fingerprint(received)
-        arrived.keep = has_untaken_runs or shown is None or arrived.fingerprint != shown.fingerprint
+    capture = received if received and is_new else store.capture_of(report)
     state.report_id, state.reported_at = report.id, report.collected_at
     state.judged_at, state.judged_by, host.name = now, judged_by(), report.hostname
     db.add(state)
@@ -96,6 +93,15 @@ def _judge_next(db: Session, runtime: Runtime, host_id: int) -> bool:
     if arrived and shown:
         store.thin(db, shown if is_new else arrived, now)
     return bool(waiting)
+
+
+def _take_in(db: Session, runtime: Runtime, host: Host, arrived: Report, shown: Report | None) -> Capture:
+    """It may move the report's date back: an imported archive is dated by its benchmark."""
+    capture = store.capture_of(arrived)
+    has_untaken_runs = not intake.take_from_report(db, runtime, host, arrived, capture)
+    arrived.judged_at, arrived.fingerprint = runtime.now(), fingerprint(capture)
+    arrived.keep = has_untaken_runs or shown is None or arrived.fingerprint != shown.fingerprint
+    return capture
 
 
 def _cause_of_its_own(dossier: Dossier) -> Cause | None:
