@@ -49,11 +49,15 @@ def test_an_upload_stays_text_and_can_be_removed(admin, demo):
     admin.locator("input[type=file]").set_input_files(
         {"name": "run.txt", "mimeType": "text/plain", "buffer": output.encode("utf-16")}
     )
+    admin.get_by_label("Job file").fill("directory=/tmp")
+    click(admin, "Store and explain")
+    expect(admin.get_by_role("dialog")).to_contain_text("it tested /tmp, which is not on /sybase/GTP")
+    admin.get_by_label("It did run on this volume").check()
     click(admin, "Store and explain")
 
     expect(admin.get_by_role("region", name="Explanation")).to_contain_text("It sits at the disks' IOPS limit.")
     expect(row(admin, "gtpdb01-disk01")).to_contain_text("P10")
-    expect(admin.locator("pre")).to_contain_text(markup)
+    expect(admin.locator("pre").last).to_contain_text(markup)
 
     click(admin, "Remove")
     click(admin, "Remove run")

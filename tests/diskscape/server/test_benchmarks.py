@@ -127,6 +127,16 @@ def test_an_upload_is_judged_and_its_removal_is_audited(site):
     assert site.do("POST", "/benchmarks", body | {"mount": LOG})[0]["id"] != run["id"]
 
 
+def test_an_upload_that_names_another_volume_needs_a_confirmation_which_is_audited(site):
+    body = {"host_id": site.report(ase(size=SIZE)), "mount": DATA, "text": AT_LIMIT.output, "job": f"directory={LOG}"}
+
+    refused = site.call("POST", "/benchmarks", body)
+    assert (refused.status_code, LOG in refused.json()["detail"], listed(site, "id")) == (422, True, [])
+
+    site.do("POST", "/benchmarks", body | {"is_of_this_volume": True})
+    assert LOG in site.rows(AuditEntry)[-1].after["although"]
+
+
 def test_an_upload_from_before_a_change_is_outdated(site):
     host = site.report(ase(size="Standard_E8s_v3"))
     text = AT_LIMIT.output.replace("pid=4711", f"pid=4711: {site.now + timedelta(days=1):%a %b %d %H:%M:%S %Y}")

@@ -17,8 +17,14 @@ _OUTLAST_CREDITS = ("--profile", "write-throughput", "--runtime", "3600")
 
 
 def latest_valid(runs: Sequence[Benchmark]) -> list[Benchmark]:
-    """The valid runs of the newest benchmark that has any. One benchmark is several runs, and each of them counts."""
-    return latest_batch([run for run in runs if run.is_valid])
+    """The valid runs of the newest benchmark that has any. One benchmark is several runs, and each of them counts.
+
+    Reads say nothing of writes, since a cache may answer them. So writes stand until a later benchmark writes too.
+    """
+    valid = [run for run in runs if run.is_valid]
+    latest = latest_batch(valid)
+    writes = latest_batch([each for each in valid if each.run.write_iops > each.run.read_iops])
+    return latest + [each for each in writes if each.batch != latest[0].batch]
 
 
 def latest_batch(runs: Sequence[Benchmark]) -> list[Benchmark]:

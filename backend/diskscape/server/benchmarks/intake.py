@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from diskscape.core.benchmarks.currency import facts_of
+from diskscape.core.benchmarks.origin import sign_of_elsewhere
 from diskscape.core.benchmarks.reading import read_runs
 from diskscape.core.capture import Capture
 from diskscape.core.capture.outputs import BENCHMARK_INDEX
@@ -24,6 +25,7 @@ from diskscape.core.rules.support.rule import RuleInput
 from diskscape.core.topology.model import Volume
 from diskscape.server.benchmarks import moments
 from diskscape.server.benchmarks.runs import LAYOUT, RUN, as_benchmark
+from diskscape.server.benchmarks.schemas import UploadIn
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.benchmarks import BenchmarkRun
@@ -110,9 +112,8 @@ def runs_in(text: str) -> tuple[Run, ...]:
     return runs
 
 
-def upload(
-    db: Session, runtime: Runtime, actor: Actor, host: Host, mount: str, text: str, job: str, ran_at: datetime | None
-) -> list[BenchmarkRun]:
+def upload(db: Session, runtime: Runtime, actor: Actor, host: Host, body: UploadIn) -> list[BenchmarkRun]:
+    mount, text, job, ran_at = body.mount, body.text, body.job, body.ran_at
     if ran_at and ran_at > actor.now + _CLOCK_SLACK:
         raise Invalid("ran_at: it lies in the future.")
     runs, output, batch = runs_in(f"{job}\n{text}" if job else text), _without_credentials(text), str(uuid.uuid4())
@@ -121,6 +122,9 @@ def upload(
     hosts = {at: moments.host_at(db, runtime, host, at) for at in {*times, actor.now}}
     today, rows = hosts[actor.now], []
     present = today.layout_of(moments.volume_of(today, host, mount))
+    sign = sign_of_elsewhere(f"{job}\n{output}", host.name, mount, (each.mount for each in today.topology.volumes))
+    if sign and not body.is_of_this_volume:
+        raise Invalid(f"This output seems to be of another volume: {sign}. If it is of this one, confirm that.")
     for number, (run, at) in enumerate(zip(runs, times, strict=True)):
         if not any(volume.mount == mount for volume in hosts[at].topology.volumes):
             raise Invalid(f"The run is of {at:%Y-%m-%d %H:%M} UTC, when {host.name} had no volume at {mount}.")
@@ -137,7 +141,8 @@ def upload(
         rows.append(row)
     db.add_all(rows)
     db.flush()
-    audit(db, actor, "benchmark.add", host.name, after={"mount": mount, "ids": [row.id for row in rows]})
+    added: JsonObject = {"mount": mount, "ids": [row.id for row in rows], **({"although": sign} if sign else {})}
+    audit(db, actor, "benchmark.add", host.name, after=added)
     owe_judging(db, [host.id], actor.now)
     return rows
 

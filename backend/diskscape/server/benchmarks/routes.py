@@ -54,7 +54,7 @@ def add_benchmark(body: UploadIn, operator: Operator, server: Server) -> list[Ru
     """Stores each run in the output for one volume, with the layout that the volume had when it ran."""
     with server.transaction() as db:
         host = existing(db, Host, body.host_id, "host")
-        rows = intake.upload(db, server, operator, host, body.mount, body.text, body.job, body.ran_at)
+        rows = intake.upload(db, server, operator, host, body)
         return [views.summary(row, host.name) for row in rows]
 
 

@@ -33,6 +33,7 @@ class UploadIn(In):
     ran_at: Annotated[Time, AfterValidator(_in_this_era)] | None = Field(
         None, description="By default the time that the output gives, else now"
     )
+    is_of_this_volume: bool = Field(False, description="Store it even if it names another host or path")
 
 
 class DescriptionIn(In):

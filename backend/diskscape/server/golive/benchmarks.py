@@ -55,8 +55,11 @@ def coverage(db: Session, facts: Facts) -> Coverage:
 
 def _cover(db: Session, host: Host, volume: VolumeView, found: Coverage) -> None:
     runs = of_volume(db, host.id, volume.mount)
-    batches = {run.batch for fits in (tests_ceiling, _times_log_writes) for run in latest_valid([*filter(fits, runs)])}
-    current = sorted((run for run in runs if run.is_valid and run.batch in batches), key=lambda run: run.id)
+    valid = sorted((run for run in runs if run.is_valid), key=lambda run: run.id)
+    kinds = [[*filter(fits, valid)] for fits in (tests_ceiling, _times_log_writes)]
+    batches = {run.batch for kind in kinds for run in latest_batch(kind)}
+    judged = {run.id for kind in kinds for run in latest_valid(kind)}
+    current = [run for run in valid if run.batch in batches or run.id in judged]
     found.current.extend(_recorded(host, volume.mount, run) for run in current)
     if unmet := next((need for need in _needs(volume) if not any(map(need.fits, current))), None):
         found.gaps.append(_gap(host, volume, unmet, runs))

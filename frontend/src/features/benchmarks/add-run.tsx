@@ -1,4 +1,4 @@
-import { Group, Textarea, TextInput } from "@mantine/core";
+import { Checkbox, Group, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { useHasRole } from "@/shared/api/session";
@@ -19,11 +19,20 @@ function Form({ start, close }: { start?: VolumeRef; close: () => void }) {
   const [text, setText] = useState("");
   const [job, setJob] = useState("");
   const [time, setTime] = useState("");
+  const [isDoubted, setDoubted] = useState(false);
+  const [confirmed, setConfirmed] = useState<string>();
   const volume = whole(picked);
+  // A confirmation holds for this output on this volume alone.
+  const claim = JSON.stringify([volume, text, job]);
 
   async function store() {
     if (!volume) return;
-    const [first, second] = await addRun({ ...volume, text, job, ran_at: time ? new Date(time).toISOString() : null });
+    const ran_at = time ? new Date(time).toISOString() : null;
+    const run = { ...volume, text, job, ran_at, is_of_this_volume: confirmed === claim };
+    const [first, second] = await addRun(run).catch((error: Error) => {
+      setDoubted(error.message.includes("of another volume"));
+      throw error;
+    });
     await navigate(first && !second ? `/benchmarks/${first.id}` : volumePath(volume));
   }
 
@@ -42,6 +51,13 @@ function Form({ start, close }: { start?: VolumeRef; close: () => void }) {
         value={time}
         onChange={(event) => setTime(event.currentTarget.value)}
       />
+      {isDoubted && (
+        <Checkbox
+          label="It did run on this volume"
+          checked={confirmed === claim}
+          onChange={(event) => setConfirmed(event.currentTarget.checked ? claim : undefined)}
+        />
+      )}
     </DialogForm>
   );
 }

@@ -5401,6 +5401,12 @@ export interface components {
              * @description By default the time that the output gives, else now
              */
             ran_at?: string | null;
+            /**
+             * Is Of This Volume
+             * @description Store it even if it names another host or path
+             * @default false
+             */
+            is_of_this_volume?: boolean;
         };
         /** UserChange */
         UserChange: {

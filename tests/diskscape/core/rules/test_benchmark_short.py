@@ -37,6 +37,19 @@ def test_the_latest_benchmark_decides():
     assert result(machine, RULE, DATA, runs=runs) == "passed"
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [("randwrite", "randread", "failed"), ("randwrite", "randwrite", "passed"), ("randread", "randwrite", "passed")],
+)
+def test_only_writes_cure_slow_writes(earlier, later, expected):
+    machine = ase(size=KNOWN)
+    short, at_limit = replace(SHORT, pattern=earlier), replace(AT_LIMIT, pattern=later)
+
+    runs = stored(machine, DATA, at_limit) + stored(machine, DATA, short, days_ago=2)
+
+    assert result(machine, RULE, DATA, runs=runs) == expected
+
+
 @pytest.mark.parametrize("run", [AT_LIMIT, SHORT])
 def test_an_outdated_run_neither_passes_nor_fails(run):
     runs = stored(ase(size=KNOWN), DATA, run)
