@@ -55,10 +55,10 @@ class Postgres:
             # A child may have ended since it was listed.
             subprocess.run(["prlimit", f"--pid={process.pid}", f"--fsize={size}"], **QUIET, **self._user)
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         name = f"test_{next(self.numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
         return self._url(name)
 
     def _url(self, name):

@@ -18,6 +18,7 @@ from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.base import Base
+from diskscape.server.db.postgresql import postgresql_engine
 from diskscape.server.db.untouched import sqlite_file
 from diskscape.server.settings import Settings
 
@@ -29,8 +30,7 @@ _LOCK = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name"
 def connect(settings: Settings) -> Engine:
     options: dict[str, Any] = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
     if settings.database_url:
-        url = settings.database_url.get_secret_value()
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10}, **options)
+        return postgresql_engine(settings.database_url.get_secret_value(), pool_pre_ping=True, **options)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = sqlite_file(settings)
     path.touch(mode=0o600)

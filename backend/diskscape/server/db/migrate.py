@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 
 import diskscape
 from diskscape.server.db.engine import lock
+from diskscape.server.db.postgresql import require_utf8
 from diskscape.server.db.untouched import sqlite_snapshot
 from diskscape.server.errors import Conflict
 
@@ -70,6 +71,7 @@ def migrate(engine: Engine) -> None:
             with sqlite_snapshot(Path(engine.url.database or "")) as untouched:
                 known_revision(untouched)
         with Session(engine) as db, db.begin():
+            require_utf8(db.connection())
             lock(db, "migration")
             if (revision := known_revision(db.connection())) != head():
                 if revision:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection, NullPool, create_engine
 
+from diskscape.server.db.postgresql import postgresql_engine
 from diskscape.server.errors import NotFound
 from diskscape.server.settings import Settings
 
-_BUSY_SECONDS, _CONNECT_SECONDS = 30, 10
+_BUSY_SECONDS = 30
 
 
 def sqlite_file(settings: Settings) -> Path:
@@ -24,8 +25,8 @@ def snapshot(settings: Settings) -> Iterator[Connection]:
         with sqlite_snapshot(sqlite_file(settings)) as db:
             yield db
         return
-    url, options = settings.database_url.get_secret_value(), {"connect_timeout": _CONNECT_SECONDS}
-    with create_engine(url, poolclass=NullPool, connect_args=options, hide_parameters=True).connect() as db:
+    url = settings.database_url.get_secret_value()
+    with postgresql_engine(url, poolclass=NullPool, hide_parameters=True).connect() as db:
         yield db.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
 
 

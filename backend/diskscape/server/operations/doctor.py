@@ -8,6 +8,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.migrate import NewerDatabase, head, known_revision
+from diskscape.server.db.postgresql import WrongEncoding, require_utf8
 from diskscape.server.db.untouched import snapshot
 from diskscape.server.errors import Invalid, NotFound, Refusal
 from diskscape.server.logs import load_settings_and_warnings
@@ -24,12 +25,15 @@ _MIGRATE = "Run `diskscape migrate`, or start the server."
 def check_database(settings: Settings) -> Check:
     try:
         with snapshot(settings) as db:
+            require_utf8(db)
             revision = known_revision(db)
             if db.dialect.name == "postgresql" and (fault := _unfit_postgresql(db, revision)):
                 return fault
             return check_revision(db, revision)
     except NotFound as error:
         return Check("warning", str(error), "The first `diskscape serve` creates it. Else check DISKSCAPE_DATA_DIR.")
+    except WrongEncoding as error:
+        return Check("failed", error.fault, error.cure)
     except NewerDatabase as error:
         return Check("failed", str(error), "Install the version that wrote it, or restore an older backup elsewhere.")
     except DBAPIError as error:

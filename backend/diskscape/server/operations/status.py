@@ -11,7 +11,7 @@ from diskscape.server.db.migrate import NewerDatabase, known_revision
 from diskscape.server.operations import vitals
 from diskscape.server.operations.checks import Check, counted, span
 from diskscape.server.operations.data_folder import check_data_folder
-from diskscape.server.operations.doctor import check_revision
+from diskscape.server.operations.doctor import check_database, check_revision
 from diskscape.server.operations.probes import check_redis
 from diskscape.server.operations.pulse import check_pulse, pulse_age
 from diskscape.server.runtime import Runtime
@@ -33,7 +33,8 @@ def current_checks(runtime: Runtime) -> dict[str, Check]:
             cure = "Upgrade and restart every server, worker and beat that uses it."
             return {"database": Check("failed", "A newer Diskscape has migrated the database.", cure)}
         return {
-            "database": database,
+            # A connection from the pool may be older than a setting that makes every new one read-only.
+            "database": check_database(settings) if settings.database_url else database,
             **below,
             "worker": check_pulse(pulse_age(db, now), settings),
             "backlog": _backlog(vitals.backlog(db, now)),

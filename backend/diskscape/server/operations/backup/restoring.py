@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 from diskscape.server.db.audit import Actor, audit
 from diskscape.server.db.engine import connect, lock
 from diskscape.server.db.migrate import known_revision
+from diskscape.server.db.postgresql import require_utf8
 from diskscape.server.db.untouched import sqlite_file, sqlite_snapshot
 from diskscape.server.errors import Conflict
 from diskscape.server.operations.backup.contents import Contents, has_rows, own_tables
@@ -46,6 +47,7 @@ def restore(settings: Settings, contents: Contents, replace: bool, action: str =
     if not settings.database_url:
         return _restore_sqlite(settings, contents, replace, action)
     with _transaction(settings) as db:
+        require_utf8(db.connection())
         lock(db, "migration")
         _clear_postgresql(db.connection(), replace)
         _load_and_audit(db, contents, action)

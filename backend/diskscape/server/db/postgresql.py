@@ -1,0 +1,62 @@
+"""How PostgreSQL is connected to, and what is asked of it."""
+
+from typing import Any
+
+import psycopg
+from sqlalchemy import Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.pool import ConnectionPoolEntry
+
+from diskscape.server.errors import Conflict
+
+_LIBPQ_DEFAULTS = {
+    "connect_timeout": "10",
+    # Left to the kernel, a server that vanished without a word is waited for between a quarter and two hours.
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+}
+
+
+class WrongEncoding(Conflict):
+    cure = (
+        "Make one with `createdb --encoding=UTF8 --locale=C --template=template0 --owner=USER NAME`. "
+        "If this one holds data, carry it over with `diskscape backup` and `diskscape restore`."
+    )
+
+    def __init__(self, encoding: str) -> None:
+        self.fault = f"The database's encoding is {encoding}, and Diskscape needs UTF8."
+        super().__init__(f"{self.fault} {self.cure}")
+
+
+def postgresql_engine(url: str, **options: Any) -> Engine:
+    own = make_url(url).query
+    defaults = {name: value for name, value in _LIBPQ_DEFAULTS.items() if name not in own}
+    # From a database in SQL_ASCII the driver would otherwise return bytes, on which even connecting breaks.
+    engine = create_engine(url, connect_args=defaults | {"client_encoding": "utf8"}, **options)
+    event.listen(engine, "connect", _use_once_if_read_only)
+    event.listen(engine, "handle_error", _read_only_as_outage)
+    return engine
+
+
+def require_utf8(db: Connection) -> None:
+    """In any other encoding, the first report with a character that it lacks could never be stored."""
+    if db.dialect.name == "postgresql" and (encoding := db.scalar(text("SHOW server_encoding"))) != "UTF8":
+        raise WrongEncoding(encoding)
+
+
+def _use_once_if_read_only(connection: psycopg.Connection, entry: ConnectionPoolEntry) -> None:
+    """A session keeps the setting that it began with, so in the pool it would outlast the cure."""
+    if connection.info.parameter_status("default_transaction_read_only") == "on":
+        entry.invalidate(soft=True)
+
+
+def _read_only_as_outage(context: ExceptionContext) -> OperationalError | None:
+    """The driver calls it an internal error, which would be answered with 500 and blamed on the host being judged."""
+    if not isinstance(error := context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+        return None
+    # This empties the pool, whose other connections may lead to a primary that has become a standby.
+    context.is_disconnect = True
+    return OperationalError(context.statement, None, error, connection_invalidated=True)
