@@ -47,8 +47,8 @@ def write_release(folder, scratch):
         store("postgresql.sql.gz", subprocess.check_output(["pg_dump", "--no-owner", "--no-privileges", url]))
     settings = GivenSettings(data_dir=scratch)
     store("sqlite.db.gz", sqlite_file(settings).read_bytes())
-    with snapshot(settings) as db, (folder / "sqlite.backup").open("wb") as stream:
-        backup_file.write(contents_of(db), stream)
+    with snapshot(settings) as db, contents_of(db) as contents, (folder / "sqlite.backup").open("wb") as stream:
+        backup_file.write(contents, stream)
     store("report.json.gz", _agent_report(scratch / "host"))
     store("openapi.json.gz", json.dumps(create_app(None).openapi(), indent=1).encode())
     (folder / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")

@@ -15,6 +15,7 @@ from diskscape.cli.output import Output, progress, show
 
 if TYPE_CHECKING:
     from diskscape.server.operations.backup.contents import Manifest
+    from diskscape.server.settings import Settings
 
 Replace = Annotated[bool, typer.Option("--replace", help="Give up the data that the database holds now.")]
 _PIPE = Path("-")
@@ -34,7 +35,7 @@ def backup(
       diskscape backup /var/backups/diskscape-$(date +%F).backup
       diskscape backup - | ssh vault 'cat > diskscape.backup'
     """
-    from diskscape.server.db.untouched import snapshot
+    from diskscape.server.db.untouched import database_name, snapshot
     from diskscape.server.operations.backup import file as backup_file
     from diskscape.server.operations.backup.reading import contents_of
     from diskscape.server.settings import load_settings
@@ -42,12 +43,20 @@ def backup(
     with _tidily():
         _check_destination(file, replace)
         destination = nullcontext(sys.stdout.buffer) if file == _PIPE else backup_file.replacing(file)
-        with snapshot(load_settings()) as db, progress("Backing up") as advance, destination as stream:
-            contents = contents_of(db)
+        with (
+            snapshot(settings := load_settings()) as db,
+            progress("Backing up") as advance,
+            destination as stream,
+            contents_of(db) as contents,
+        ):
             backup_file.write(contents.watched(advance), stream)
             stream.flush()
-    if file != _PIPE:
-        _summarise(output, contents.manifest, f"Wrote {{}} to {file}.", file=str(file), bytes=file.stat().st_size)
+    source = database_name(settings)
+    if file == _PIPE:
+        print(f"Backed up {source}.", file=sys.stderr)
+    else:
+        text = f"Wrote {{}} to {file}.\nIt is a backup of {source}."
+        _summarise(output, contents.manifest, text, file=str(file), bytes=file.stat().st_size, source=source)
 
 
 def _check_destination(file: Path, replace: bool) -> None:
@@ -100,7 +109,7 @@ def restore(
 def move_to_postgresql(replace: Replace = False, output: Output = "text") -> None:
     """Copy the SQLite database in DISKSCAPE_DATA_DIR to the PostgreSQL of DISKSCAPE_DATABASE_URL.
 
-    Stop the server first. The SQLite file stays as it is.
+    Stop the server first. The SQLite file stays as it is, and is refused from then on.
 
     \b
     Examples:
@@ -119,12 +128,26 @@ def move_to_postgresql(replace: Replace = False, output: Output = "text") -> Non
             raise Invalid("Set DISKSCAPE_DATABASE_URL to the PostgreSQL database to move to.")
         source = target.model_copy(update={"database_url": None})
         with snapshot(source) as db, sole_server(source, restoring.STOP_FIRST), progress("Moving") as advance:
-            contents = contents_of(db).watched(advance)
-            restoring.restore(target, contents, replace, "database.move")
-    text = (
-        f"Moved {{}}.\nStart Diskscape with DISKSCAPE_DATABASE_URL set. It then no longer uses {sqlite_file(source)}."
-    )
+            with contents_of(db) as contents:
+                restoring.restore(target, contents.watched(advance), replace, "database.move")
+            _retire(sqlite_file(source), target)
+    text = f"Moved {{}}.\nStart Diskscape with DISKSCAPE_DATABASE_URL set. It now refuses {sqlite_file(source)}."
     _summarise(output, contents.manifest, text)
+
+
+def _retire(file: Path, target: "Settings") -> None:
+    from diskscape.server.db.moved import mark_moved
+    from diskscape.server.db.untouched import database_name
+    from diskscape.server.errors import Conflict
+    from diskscape.server.runtime import wall_clock
+
+    try:
+        mark_moved(file, database_name(target), wall_clock())
+    except OSError as error:
+        raise Conflict(
+            f"The data is in PostgreSQL now, but {file} could not be marked as moved: {error.strerror}. "
+            "Put it out of Diskscape's reach."
+        ) from None
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.base import Base
+from diskscape.server.db.moved import refuse_if_moved
 from diskscape.server.db.postgresql import postgresql_engine
 from diskscape.server.db.untouched import sqlite_file
 from diskscape.server.settings import Settings
@@ -33,6 +34,7 @@ def connect(settings: Settings) -> Engine:
         return postgresql_engine(settings.database_url.get_secret_value(), pool_pre_ping=True, **options)
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = sqlite_file(settings)
+    refuse_if_moved(path)
     path.touch(mode=0o600)
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS}, **options)
     event.listen(engine, "connect", _configure_sqlite)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, NullPool, create_engine, make_url
 
+from diskscape.server.db.moved import refuse_if_moved
 from diskscape.server.db.postgresql import postgresql_engine
 from diskscape.server.errors import NotFound
 from diskscape.server.settings import Settings
@@ -18,10 +19,20 @@ def sqlite_file(settings: Settings) -> Path:
     return settings.data_dir / "diskscape.db"
 
 
+def database_name(settings: Settings) -> str:
+    """For people. It leaves out the URL's user and query, where a password can be."""
+    if not settings.database_url:
+        return f"the SQLite database {sqlite_file(settings).absolute()}"
+    url = make_url(settings.database_url.get_secret_value())
+    server = f" on {url.host}{f':{url.port}' if url.port else ''}" if url.host else ""
+    return f"the PostgreSQL database {url.database or 'of its user'}{server}"
+
+
 @contextmanager
 def snapshot(settings: Settings) -> Iterator[Connection]:
     """Sees the database as it was at the first query, whatever a server writes meanwhile."""
     if not settings.database_url:
+        refuse_if_moved(sqlite_file(settings))
         with sqlite_snapshot(sqlite_file(settings)) as db:
             yield db
         return

@@ -8,6 +8,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.migrate import NewerDatabase, head, known_revision
+from diskscape.server.db.moved import MovedDatabase
 from diskscape.server.db.postgresql import WrongEncoding, require_utf8
 from diskscape.server.db.untouched import snapshot
 from diskscape.server.errors import Invalid, NotFound, Refusal
@@ -32,7 +33,7 @@ def check_database(settings: Settings) -> Check:
             return check_revision(db, revision)
     except NotFound as error:
         return Check("warning", str(error), "The first `diskscape serve` creates it. Else check DISKSCAPE_DATA_DIR.")
-    except WrongEncoding as error:
+    except (WrongEncoding, MovedDatabase) as error:
         return Check("failed", error.fault, error.cure)
     except NewerDatabase as error:
         return Check("failed", str(error), "Install the version that wrote it, or restore an older backup elsewhere.")

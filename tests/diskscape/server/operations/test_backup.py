@@ -3,6 +3,7 @@ import io
 import json
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from tests.releases.databases import assert_schema_is_current, connected, everyt
 from tests.releases.populate import assert_works, faulty_machine, populate, reopen
 from tests.support.processes import PROGRAM, Installation
 from tests.support.site import Site
+from tests.support.waiting import free_port
 
 KINDS = ["sqlite", "postgresql"]
 
@@ -61,8 +63,8 @@ def target(request, tmp_path):
 
 
 def backed_up(database, progress=lambda *_: None):
-    with snapshot(GivenSettings(**database)) as db:
-        backup_file.write(contents_of(db).watched(progress), stream := io.BytesIO())
+    with snapshot(GivenSettings(**database)) as db, contents_of(db) as contents:
+        backup_file.write(contents.watched(progress), stream := io.BytesIO())
     return stream.getvalue()
 
 
@@ -271,17 +273,45 @@ def test_the_commands_back_up_beside_a_server_and_restore_once_it_has_stopped(tm
 
 def test_the_move_to_postgresql_loses_nothing_and_leaves_sqlite_as_it_was(sources, request, tmp_path):
     source, target = sources("sqlite"), new_database(request, "postgresql", tmp_path)
-    before = (file := source.database["data_dir"] / "diskscape.db").read_bytes()
-    site = Installation(tmp_path, **target | source.database)
+    shutil.copytree(source.database["data_dir"], target["data_dir"])
+    before = (file := target["data_dir"] / "diskscape.db").read_bytes()
+    site = Installation(tmp_path, **target)
 
     done = site.run("move-to-postgresql")
 
     assert (done.returncode, "Warning" in done.stderr, file.read_bytes() == before) == (0, False, True), done.stderr
     assert_same_rows(target, source.rows, "database.move")
-    assert "already holds data" in site.run("move-to-postgresql").stderr
+    assert "already holds data" in Installation(tmp_path, **target | source.database).run("move-to-postgresql").stderr
     with closing(reopen(source.facts, **target)) as moved:
         assert_schema_is_current(moved.runtime.engine)
         assert_works(moved, source.facts)
+
+
+def test_a_moved_sqlite_database_is_refused_until_one_goes_back_on_purpose(request, tmp_path):
+    target, old = new_database(request, "postgresql", tmp_path), {"data_dir": tmp_path / "data"}
+    rows, file = with_a_user(old), tmp_path / "new.backup"
+    moved, forgetful = Installation(tmp_path, **target), Installation(tmp_path, **old)
+    assert moved.run("move-to-postgresql").returncode == 0
+    assert "backup of the PostgreSQL database test_" in moved.run("backup", file).stdout
+
+    for site, *command in (
+        (forgetful, "serve", "--port", free_port()),
+        (forgetful, "backup", tmp_path / "stale.backup"),
+        (forgetful, "doctor", "--only", "database"),
+        (forgetful, "restore", file),
+        (moved, "move-to-postgresql", "--replace"),
+    ):
+        done = site.run(*command)
+        assert done.returncode == 1 and "diskscape.db.moved" in done.stdout + done.stderr, done
+    assert not (tmp_path / "stale.backup").exists()
+
+    copy = shutil.copytree(old["data_dir"], tmp_path / "copy")
+    (copy / "diskscape.db.moved").unlink()
+    assert everything(data_dir=copy) == rows
+
+    assert "is kept as" in forgetful.run("restore", file, "--replace").stdout
+    summary = json.loads(forgetful.run("backup", file, "--replace", "--format", "json").stdout)
+    assert summary["source"] == f"the SQLite database {tmp_path}/data/diskscape.db"
 
 
 def test_a_backup_passes_through_a_pipe(sources, tmp_path):
@@ -302,5 +332,16 @@ def test_without_room_neither_a_backup_nor_a_restore_leaves_anything(sources, tm
         command = ["prlimit", f"--fsize={40 << 10}", sys.executable, "-B", PROGRAM, *args]
         done = subprocess.run(command, env=Installation(tmp_path, **database).env, capture_output=True, text=True)
         assert (done.returncode, done.stderr.startswith("diskscape: ")) == (1, True), done.stderr
+        assert "Traceback" not in done.stderr
 
     assert sorted(os.listdir(tmp_path)) == ["data", "whole.backup"] and everything(**target) == before
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_backup_that_breaks_off_within_a_table_says_one_line(sources, kind, tmp_path):
+    env = Installation(tmp_path, **sources(kind).database).env
+
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([PROGRAM, "backup", "-"], env=env, stdout=full, stderr=subprocess.PIPE, text=True)
+
+    assert done.stderr.startswith("diskscape: ") and "Traceback" not in done.stderr and done.returncode

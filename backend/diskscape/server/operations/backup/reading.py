@@ -1,6 +1,7 @@
 """Reads a database's contents as a stream, at whatever revision it is."""
 
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import sqlalchemy as sa
 
@@ -15,7 +16,8 @@ from diskscape.server.runtime import wall_clock
 _ROWS_AT_ONCE = 200
 
 
-def contents_of(snapshot: sa.Connection) -> Contents:
+@contextmanager
+def contents_of(snapshot: sa.Connection) -> Iterator[Contents]:
     if (revision := known_revision(snapshot)) is None:
         raise NotFound("The database has no tables of Diskscape's. Run this with the server's settings.")
     tables = own_tables(snapshot, revision)
@@ -32,7 +34,9 @@ def contents_of(snapshot: sa.Connection) -> Contents:
     manifest = Manifest(
         version=__version__, revision=revision, database=snapshot.dialect.name, created_at=wall_clock(), tables=infos
     )
-    return Contents(manifest, (row for each in zip(tables, infos, strict=True) for row in _rows(snapshot, *each)))
+    # A reader that gives up leaves a cursor open, which must be closed before its connection is.
+    with closing(row for each in zip(tables, infos, strict=True) for row in _rows(snapshot, *each)) as rows:
+        yield Contents(manifest, rows)
 
 
 def _rows(db: sa.Connection, table: sa.Table, info: TableInfo) -> Iterator[Row]:

@@ -15,6 +15,7 @@ from sqlalchemy.orm import Session
 from diskscape.server.db.audit import Actor, audit
 from diskscape.server.db.engine import connect, lock
 from diskscape.server.db.migrate import known_revision
+from diskscape.server.db.moved import refuse_if_moved, unmark_moved
 from diskscape.server.db.postgresql import require_utf8
 from diskscape.server.db.untouched import sqlite_file, sqlite_snapshot
 from diskscape.server.errors import Conflict
@@ -101,6 +102,8 @@ def _refuse_other_sessions(db: sa.Connection) -> None:
 def _restore_sqlite(settings: Settings, contents: Contents, replace: bool, action: str) -> Path | None:
     """The new file is built aside, so that even one that can no longer be read can be replaced."""
     path = sqlite_file(settings).resolve()
+    if not replace:
+        refuse_if_moved(sqlite_file(settings))
     with sole_server(settings, STOP_FIRST), TemporaryDirectory(prefix=".restore-", dir=path.parent) as folder:
         is_worth_keeping = path.exists() and _may_be_replaced(path, replace)
         aside = settings.model_copy(update={"data_dir": Path(folder)})
@@ -115,6 +118,7 @@ def _restore_sqlite(settings: Settings, contents: Contents, replace: bool, actio
         _put_aside(path, kept)
         sqlite_file(aside).replace(path)
         sync_folder(path.parent)
+        unmark_moved(sqlite_file(settings))
     return kept
 
 
