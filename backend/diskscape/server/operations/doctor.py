@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -14,13 +14,14 @@ from diskscape.server.db.untouched import snapshot
 from diskscape.server.errors import Invalid, NotFound, Refusal
 from diskscape.server.logs import load_settings_and_warnings
 from diskscape.server.operations import probes
-from diskscape.server.operations.checks import Check, first_line
+from diskscape.server.operations.checks import Check, counted, first_line
 from diskscape.server.operations.data_folder import check_data_folder
 from diskscape.server.operations.pulse import check_pulse, pulse_age
 from diskscape.server.runtime import wall_clock
 from diskscape.server.settings import Settings
 
 _MIGRATE = "Run `diskscape migrate`, or start the server."
+_RESTORE = "Stop the server, and run `diskscape restore FILE --replace`, which keeps the damaged file."
 
 
 def check_database(settings: Settings) -> Check:
@@ -28,9 +29,8 @@ def check_database(settings: Settings) -> Check:
         with snapshot(settings) as db:
             require_utf8(db)
             revision = known_revision(db)
-            if db.dialect.name == "postgresql" and (fault := _unfit_postgresql(db, revision)):
-                return fault
-            return check_revision(db, revision)
+            fault = _unfit_postgresql(db, revision) if settings.database_url else _damaged_sqlite(db)
+            return fault or check_revision(db, revision)
     except NotFound as error:
         return Check("warning", str(error), "The first `diskscape serve` creates it. Else check DISKSCAPE_DATA_DIR.")
     except (WrongEncoding, MovedDatabase) as error:
@@ -48,12 +48,22 @@ def check_database(settings: Settings) -> Check:
 def check_revision(db: Connection, revision: str | None) -> Check:
     version = ".".join(map(str, db.dialect.server_version_info or ()))
     product = f"{'SQLite' if db.dialect.name == 'sqlite' else 'PostgreSQL'} {version}"
+    if revision is None and (others := sorted(set(inspect(db).get_table_names()) - {"alembic_version"})):
+        detail = f"{product} holds {counted(len(others), 'table')}, such as {others[0]}, but no schema of Diskscape's."
+        return Check("warning", detail, f"Check that this is the right database. If so: {_MIGRATE}")
     if revision is None:
         return Check("warning", f"{product} answers, and has no tables yet.", _MIGRATE)
     if revision != head():
         detail = f"{product} is at revision {revision}, and this version needs {head()}."
         return Check("warning", detail, f"Make a backup with `diskscape backup FILE`. {_MIGRATE}")
     return Check("ok", f"{product}, at the current revision {revision}.")
+
+
+def _damaged_sqlite(db: Connection) -> Check | None:
+    """This reads the whole file, which is why the status page does without it."""
+    if (verdict := db.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()) == "ok":
+        return None
+    return Check("failed", f"The SQLite file is damaged: {verdict.splitlines()[-1]}.", _RESTORE)
 
 
 def _unfit_postgresql(db: Connection, revision: str | None) -> Check | None:

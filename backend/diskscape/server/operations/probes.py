@@ -1,4 +1,4 @@
-"""Asks the services that Diskscape depends on whether they work, and changes nothing in them.
+"""Asks the services that Diskscape depends on whether they work, and changes nothing lasting in them.
 
 Each probe imports its own client, so that a health check that runs one of them starts quickly.
 """
@@ -13,6 +13,7 @@ from diskscape.server.operations.checks import Check, counted, first_line
 from diskscape.server.settings import Settings, is_loopback
 
 _REDIS_SECONDS, _HTTP_SECONDS = 3, 10
+_PROBE_KEY = "diskscape.probe"
 # OpenSSL's codes for a chain that ends at an authority it does not know.
 _UNKNOWN_AUTHORITY = (18, 19, 20, 21)
 
@@ -29,6 +30,12 @@ def check_redis(settings: Settings) -> Check:
         query = url.query.replace("CERT_REQUIRED", "required").replace("CERT_OPTIONAL", "optional")
         with redis.Redis.from_url(url._replace(query=query.replace("CERT_NONE", "none")).geturl(), **limits) as client:
             client.ping()
+            try:
+                # A Redis that is full, a replica or unable to save answers a ping, and takes no work.
+                client.set(_PROBE_KEY, "", ex=_REDIS_SECONDS)
+            except redis.ResponseError as error:
+                cure = "Give it memory and disk, and point DISKSCAPE_REDIS_URL at a primary that the user may write to."
+                return Check("failed", f"Redis refuses writes: {first_line(error)}.", cure)
     except redis.AuthenticationError:
         return Check("failed", "Redis refused the sign-in.", "Correct the user and password in DISKSCAPE_REDIS_URL.")
     except (ValueError, TypeError):
@@ -38,7 +45,7 @@ def check_redis(settings: Settings) -> Check:
     except (redis.RedisError, OSError) as error:
         cure = "Start Redis, or correct DISKSCAPE_REDIS_URL. Reports are kept meanwhile, and judged once it is back."
         return Check("failed", f"Redis cannot be used: {first_line(error)}.", cure)
-    return Check("ok", "Redis answers.")
+    return Check("ok", "Redis answers and takes writes.")
 
 
 def check_smtp(settings: Settings) -> Check:

@@ -101,8 +101,12 @@ def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
         detail = f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}. {stuck.reason}"
         dismiss = " Retry or dismiss those that were refused." if stuck.any_refused else ""
         return Check("failed", detail, f"Waiting messages leave by themselves once the cause is mended.{dismiss}")
-    by_mail = settings.smtp_url and (settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail"))))
-    if not by_mail and not db.scalar(select(exists().where(Recipient.kind != "mail"))):
-        cure = "Set DISKSCAPE_SMTP_URL and DISKSCAPE_ALERT_TO, or add a recipient."
-        return Check("off", "Nobody is told of a new fault.", cure)
+    by_mail = settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail")))
+    by_webhook = db.scalar(select(exists().where(Recipient.kind != "mail")))
+    if by_mail and not settings.smtp_url:
+        detail = f"{'Only webhooks are' if by_webhook else 'Nobody is'} told of a new fault: no mail server is set."
+        return Check("warning", detail, "Mail recipients need DISKSCAPE_SMTP_URL. Set it, and restart Diskscape.")
+    if not by_mail and not by_webhook:
+        needed = "" if settings.smtp_url else " Mail also needs DISKSCAPE_SMTP_URL."
+        return Check("off", "Nobody is told of a new fault.", f"Add a recipient, or set DISKSCAPE_ALERT_TO.{needed}")
     return Check("ok", "No message is overdue.")

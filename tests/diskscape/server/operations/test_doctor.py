@@ -1,11 +1,13 @@
 import json
 import shutil
+import sqlite3
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
+from redis import Redis as RedisClient
 
 from diskscape.cli.doctor import NAMES
 from diskscape.demo.azure_stand_in import Fault
@@ -134,6 +136,35 @@ def test_a_database_that_cannot_be_used_fails(check, postgres, tmp_path):
 
     (tmp_path / "diskscape.db").write_bytes(b"no database" * 1000)
     assert "diskscape restore" in check("database", data_dir=tmp_path)
+
+
+def test_damage_that_opening_an_sqlite_file_does_not_show_is_found(check, tmp_path):
+    Site(data_dir=tmp_path).close()
+    with closing(sqlite3.connect(tmp_path / "diskscape.db")) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'reports'")
+        [(size,)] = db.execute("PRAGMA page_size")
+    with (tmp_path / "diskscape.db").open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+
+    said = check("database", data_dir=tmp_path)
+    assert said.startswith("failed") and "diskscape restore" in said
+
+
+def test_the_tables_of_another_application_are_pointed_out(check, postgres):
+    with connected(database_url=(url := postgres.new_database())) as db:
+        db.exec_driver_sql("CREATE TABLE invoices (number integer)")
+
+    assert "holds 1 table, such as invoices" in check("database", database_url=url)
+
+
+def test_redis_must_take_a_write_which_expires(check, redis):
+    with RedisClient.from_url(redis.url) as client:
+        assert check("redis", redis_url=redis.url).startswith("ok")
+        assert -1 not in map(client.ttl, client.keys())
+
+        client.config_set("maxmemory", 1)
+        assert check("redis", redis_url=redis.url).startswith("failed: Redis refuses writes")
 
 
 def test_redis_must_answer_and_take_the_password(check, tmp_path):

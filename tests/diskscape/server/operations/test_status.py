@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from redis import Redis as RedisClient
 from sqlalchemy import text
 
 from diskscape.demo.azure_stand_in import Fault
@@ -93,9 +94,19 @@ def test_mail_that_does_not_leave_is_a_failure(open_site):
     assert part(site, "alerts")["state"] == "failed" and "could not be reached" in part(site, "alerts")["detail"]
 
 
+def test_a_mail_recipient_without_a_mail_server_is_a_warning(site):
+    site.do("POST", "/alerts/recipients", {"kind": "mail", "name": "basis@example.com"})
+
+    alerts = part(site, "alerts")
+    assert alerts["state"] == "warning" and alerts["cure"].startswith("Mail recipients need DISKSCAPE_SMTP_URL")
+
+
 def test_redis_is_asked(open_site, redis):
     site = open_site(redis_url=redis.url)
     assert part(site, "redis")["state"] == "ok"
+    with RedisClient.from_url(redis.url) as client:
+        client.config_set("maxmemory", 1)
+    assert "refuses writes" in part(site, "redis")["detail"]
     redis.stop()
     assert part(site, "redis")["state"] == "failed"
 
