@@ -37,7 +37,7 @@ def create_celery(runtime: Runtime) -> Celery:
         worker_hijack_root_logger=False,
         task_ignore_result=True,
         # The schedule needs no file: what is due is in the database.
-        beat_scheduler="celery.beat:Scheduler",
+        beat_scheduler="diskscape.server.worker.scheduler:QuietScheduler",
         beat_schedule={_TICK: {"task": _TICK, "schedule": TICK_SECONDS, "options": {"expires": _TICK_EXPIRY_SECONDS}}},
     )
 
