@@ -22,11 +22,15 @@ user = typer.Typer(help="Manage users.", no_args_is_help=True)
 @contextmanager
 def _transaction() -> Iterator[tuple["Session", "Actor"]]:
     from diskscape.server.db.audit import Actor
+    from diskscape.server.operations.data_folder import notice_of_creation
     from diskscape.server.runtime import Runtime
     from diskscape.server.settings import load_settings
 
     with explained():
-        runtime = Runtime.open(load_settings())
+        notice = notice_of_creation(settings := load_settings())
+        runtime = Runtime.open(settings)
+        if notice:
+            print(notice, file=sys.stderr)
         with runtime.transaction() as db:
             yield db, Actor("command line", runtime.now())
 

@@ -124,6 +124,11 @@ def _open(settings: "Settings") -> "Runtime":
 
 def _open_for_celery(service: str) -> "Runtime":
     from diskscape.server.logs import keep_celery_from_configuring_logs, start_logging
+    from diskscape.server.operations.data_folder import notice_of_creation
 
     keep_celery_from_configuring_logs()
-    return _open(start_logging(service))
+    notice = notice_of_creation(settings := start_logging(service))
+    runtime = _open(settings)
+    if notice:
+        logging.getLogger(__name__).warning("%s", notice)
+    return runtime

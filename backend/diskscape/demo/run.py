@@ -24,6 +24,7 @@ from diskscape.demo.past import play_past
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.owed import OwedWork
+from diskscape.server.operations.data_folder import sole_server
 from diskscape.server.runtime import Runtime
 from diskscape.server.serve import Address, listen, serve
 from diskscape.server.settings import REPORT_INTERVAL, GivenSettings
@@ -44,7 +45,9 @@ def run_demo(address: Address) -> None:
         azure = stack.enter_context(closing(AzureStandIn(folder, machines)))
         azure.faults.append(Fault(landscape.FORBIDDEN, 403))
         mail = stack.enter_context(mail_sink())
-        runtime = Runtime.open(GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail))
+        settings = GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail)
+        stack.enter_context(sole_server(settings))
+        runtime = Runtime.open(settings)
         runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines)
         loader = _Loader(runtime, address.url, hosts, going_live)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)

@@ -8,7 +8,7 @@ import pytest
 from diskscape import __version__
 from diskscape.demo.certificate import write_certificate
 from tests.support.processes import Installation
-from tests.support.waiting import free_port
+from tests.support.waiting import free_port, wait_for
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_without_sign_in_it_serves_the_shell_the_health_check_and_a_working_agen
     installation.serve()
     with httpx2.Client(base_url=installation.url, trust_env=False) as client:
         assert all("<script" in client.get(path).text for path in ("/", "/systems/1", "/%2e%2e/__init__.py"))
-        assert "default-src 'self'" in client.get("/").headers["Content-Security-Policy"]
+        assert "default-src 'none'" in client.get("/").headers["Content-Security-Policy"]
         assert client.get("/healthz").status_code == 200
         (tmp_path / "agent.pyz").write_bytes(client.get("/diskscape-agent.pyz").content)
 
@@ -71,3 +71,22 @@ def test_what_cannot_start_says_why(installation):
     ]:
         done = installation.run(*args)
         assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr
+
+
+def test_a_command_that_joins_a_server_says_when_it_created_the_database(installation, tmp_path, redis):
+    first, second = (installation.run("token", "create", "--role", "viewer") for _ in range(2))
+    assert f"Created a new SQLite database at {tmp_path}/data/diskscape.db" in first.stderr
+    assert (first.stdout.startswith("dst_"), len(first.stdout.split()), second.stderr) == (True, 1, "")
+
+    installation.configure(data_dir=tmp_path / "other", redis_url=redis.url)
+    installation.start("worker")
+    wait_for(lambda: f"Created a new SQLite database at {tmp_path}/other" in installation.log("worker"))
+
+
+def test_the_demo_holds_its_folder_as_a_server_does(installation, tmp_path, postgres):
+    installation.env["TMPDIR"] = str(tmp_path)
+    installation.start("demo", "--port", installation.port)
+    wait_for(lambda: list(tmp_path.glob("diskscape-demo-*/diskscape.db")))
+
+    installation.configure(data_dir=next(tmp_path.glob("diskscape-demo-*")), database_url=postgres.new_database())
+    assert "Another Diskscape server" in installation.run("move-to-postgresql").stderr

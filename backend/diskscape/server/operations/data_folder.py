@@ -30,6 +30,16 @@ def sole_server(settings: Settings, cure: str = "") -> Iterator[None]:
         yield
 
 
+def notice_of_creation(settings: Settings) -> str | None:
+    """Ask before opening the database. A command that joins a server creates one mostly for lack of its settings."""
+    if settings.database_url or (file := sqlite_file(settings)).exists():
+        return None
+    return (
+        f"Created a new SQLite database at {file.absolute()}. "
+        "If the server uses another, set its DISKSCAPE_DATABASE_URL or DISKSCAPE_DATA_DIR."
+    )
+
+
 def check_data_folder(settings: Settings) -> Check:
     if settings.database_url:
         return Check("off", "Not used: the data is in PostgreSQL.")
