@@ -62,6 +62,20 @@ def test_every_example_is_a_good_value(monkeypatch):
     assert settings.oidc_roles == {"diskscape.admin": "admin", "diskscape.viewer": "viewer"}
 
 
+def test_all_bad_files_are_named_at_once_and_not_called_unset(monkeypatch, tmp_path):
+    monkeypatch.setenv("DISKSCAPE_OIDC_ISSUER", EXAMPLES["OIDC_ISSUER"])
+    names = []
+    for name in ("DATABASE_URL_FILE", "OIDC_CLIENT_SECRET_FILE", "SMTP_CA_FILE"):
+        names.append(f"DISKSCAPE_{name}")
+        monkeypatch.setenv(names[-1], str(tmp_path / "absent"))
+
+        with pytest.raises(Invalid) as refusal:
+            load_settings()
+
+        named = [line.partition(":")[0] for line in str(refusal.value).splitlines() if not line.startswith(" ")]
+        assert sorted(named) == names
+
+
 def test_every_secret_can_come_from_a_file(monkeypatch, tmp_path):
     for name in ("PUBLIC_URL", "OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_ROLES"):
         monkeypatch.setenv(f"DISKSCAPE_{name}", EXAMPLES[name])

@@ -25,21 +25,36 @@ def load_settings() -> Settings:
     environment = {name.upper(): value for name, value in os.environ.items() if name.upper().startswith(PREFIX)}
     for name in sorted(environment.keys() - {*VARIABLES, *_OF_CLIENTS}):
         log.warning("%s is not a setting, and is ignored.%s", name, _suggestion(name))
-    from_files: dict[str, Any] = {
-        name: _read_secret(name, environment) for name in SECRETS if environment.get(variable(f"{name}_file"))
-    }
+    from_files, bad_files = _read_secrets(environment)
     try:
-        return Settings(**from_files)
+        settings = Settings(**from_files)
     except ValidationError as error:
+        # An error that names no setting is one of something missing, which may be just what a bad file should hold.
+        errors = [each for each in error.errors() if each["loc"] or not bad_files]
         # Pydantic's own message would repeat the value, which may be a secret.
-        lines = (line for each in error.errors() for line in _explain(each, from_files))
-        raise Invalid("\n".join(dict.fromkeys(lines))) from None
+        lines = (line for each in errors for line in _explain(each, from_files))
+        raise Invalid("\n".join(dict.fromkeys([*bad_files, *lines]))) from None
+    if bad_files:
+        raise Invalid("\n".join(bad_files))
+    return settings
 
 
 def _suggestion(name: str) -> str:
     known = [each.removeprefix(PREFIX) for each in VARIABLES]
     near = difflib.get_close_matches(name.removeprefix(PREFIX), known, n=1)
     return f" Did you mean {PREFIX}{near[0]}?" if near else ""
+
+
+def _read_secrets(environment: dict[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """Those that could be read, and what is wrong with each of the others."""
+    secrets, problems = {}, []
+    for name in SECRETS:
+        if environment.get(variable(f"{name}_file")):
+            try:
+                secrets[name] = _read_secret(name, environment)
+            except Invalid as problem:
+                problems.append(str(problem))
+    return secrets, problems
 
 
 def _read_secret(name: str, environment: dict[str, str]) -> str:
