@@ -11,7 +11,7 @@ from diskscape.server.db.migrate import NewerDatabase, known_revision
 from diskscape.server.operations import vitals
 from diskscape.server.operations.checks import Check, counted, span
 from diskscape.server.operations.data_folder import check_data_folder
-from diskscape.server.operations.doctor import check_revision
+from diskscape.server.operations.doctor import check_database, check_revision
 from diskscape.server.operations.probes import check_redis
 from diskscape.server.operations.pulse import check_pulse, pulse_age
 from diskscape.server.runtime import Runtime
@@ -33,7 +33,8 @@ def current_checks(runtime: Runtime) -> dict[str, Check]:
             cure = "Upgrade and restart every server, worker and beat that uses it."
             return {"database": Check("failed", "A newer Diskscape has migrated the database.", cure)}
         return {
-            "database": database,
+            # A connection from the pool may be older than a setting that makes every new one read-only.
+            "database": check_database(settings) if settings.database_url else database,
             **below,
             "worker": check_pulse(pulse_age(db, now), settings),
             "backlog": _backlog(vitals.backlog(db, now)),
@@ -100,8 +101,12 @@ def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
         detail = f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}. {stuck.reason}"
         dismiss = " Retry or dismiss those that were refused." if stuck.any_refused else ""
         return Check("failed", detail, f"Waiting messages leave by themselves once the cause is mended.{dismiss}")
-    by_mail = settings.smtp_url and (settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail"))))
-    if not by_mail and not db.scalar(select(exists().where(Recipient.kind != "mail"))):
-        cure = "Set DISKSCAPE_SMTP_URL and DISKSCAPE_ALERT_TO, or add a recipient."
-        return Check("off", "Nobody is told of a new fault.", cure)
+    by_mail = settings.alert_to or db.scalar(select(exists().where(Recipient.kind == "mail")))
+    by_webhook = db.scalar(select(exists().where(Recipient.kind != "mail")))
+    if by_mail and not settings.smtp_url:
+        detail = f"{'Only webhooks are' if by_webhook else 'Nobody is'} told of a new fault: no mail server is set."
+        return Check("warning", detail, "Mail recipients need DISKSCAPE_SMTP_URL. Set it, and restart Diskscape.")
+    if not by_mail and not by_webhook:
+        needed = "" if settings.smtp_url else " Mail also needs DISKSCAPE_SMTP_URL."
+        return Check("off", "Nobody is told of a new fault.", f"Add a recipient, or set DISKSCAPE_ALERT_TO.{needed}")
     return Check("ok", "No message is overdue.")
