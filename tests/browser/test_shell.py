@@ -80,6 +80,23 @@ def test_judging_again_is_shown_on_every_page_until_it_is_over(admin):
     expect(admin.get_by_text("Hosts are being judged again")).to_have_count(0)
 
 
+def test_every_page_warns_while_judging_has_stopped(admin):
+    banner = admin.get_by_role("alert").filter(has_text="Statuses may be out of date")
+    with admin.expect_response("**/api/v1/judging-delay") as healthy:
+        admin.reload()
+    assert not any(healthy.value.json().values())
+
+    delay = {"worker_silent_since": "2026-03-02T08:00:00Z", "report_waiting_since": "2026-03-02T08:05:00Z"}
+    admin.route("**/api/v1/judging-delay", lambda route: route.fulfill(json=delay))
+    admin.reload()
+    expect(banner).to_contain_text("No worker has run since")
+
+    follow(admin, "Findings")
+    expect(banner).to_contain_text("A report has been waiting")
+    follow(banner, "See what to do")
+    expect(admin.get_by_role("list", name="Parts of Diskscape")).to_be_visible()
+
+
 def test_an_unfolded_fix_and_an_open_plan_are_in_the_link(admin, demo):
     follow(admin, "Findings")
     admin.locator("article[data-rule=cache-setting]").first.get_by_role("button", name="Fix").click()

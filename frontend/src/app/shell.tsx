@@ -2,6 +2,7 @@ import { Suspense, useLayoutEffect, useRef } from "react";
 import { Link, Outlet, useLocation } from "react-router";
 import { TroubleBanner } from "@/features/alerts/trouble-banner";
 import { RejudgingBanner } from "@/features/policy/rejudging-banner";
+import { DelayBanner } from "@/features/status/delay-banner";
 import { Loading } from "@/shared/ui/loaded";
 import { ErrorBoundary } from "./error-boundary";
 import { Header } from "./header";
@@ -30,6 +31,7 @@ export function Shell() {
       <Header />
       <Printing />
       <RefreshWarning />
+      <DelayBanner />
       <TroubleBanner />
       <RejudgingBanner />
       <main ref={main} id="content" className={classes.main} tabIndex={-1}>

@@ -94,6 +94,7 @@ viewer     GET     /api/v1/policy/choices
 admin      POST    /api/v1/policy/preview
 viewer     GET     /api/v1/policy/versions
 viewer     GET     /api/v1/rejudging
+viewer     GET     /api/v1/judging-delay
 reporter   POST    /api/v1/reports
 viewer     GET     /api/v1/rules
 viewer     GET     /api/v1/search

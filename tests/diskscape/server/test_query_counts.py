@@ -33,6 +33,7 @@ QUERIES = {
     "/azure": 3,
     "/audit": 3,
     "/rejudging": 3,
+    "/judging-delay": 3,
     "/users": 3,
 }
 # These grow with the one system that they show.

@@ -12,7 +12,7 @@ from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, Snapshot
 from diskscape.server.db.policy import System
-from diskscape.server.landscape import findings, hosts, systems
+from diskscape.server.landscape import delay, findings, hosts, systems
 from diskscape.server.landscape.paging import by_key
 from diskscape.server.landscape.schemas import (
     AboutOut,
@@ -21,6 +21,7 @@ from diskscape.server.landscape.schemas import (
     HostDetailOut,
     HostNotEvaluatedOut,
     HostOut,
+    JudgingDelayOut,
     LandscapeOut,
     SnapshotOut,
     SystemDetailOut,
@@ -42,6 +43,13 @@ def get_about(_: Viewer, server: Server) -> AboutOut:
 def get_landscape(_: Viewer, server: Server) -> LandscapeOut:
     with server.reading() as db:
         return systems.overview(db, server.now())
+
+
+@router.get("/judging-delay")
+def get_judging_delay(_: Viewer, server: Server) -> JudgingDelayOut:
+    """Whether statuses may be out of date because judging has stopped or fallen behind. If not, both are null."""
+    with server.reading() as db:
+        return delay.judging_delay(db, server.now())
 
 
 @router.get("/systems")

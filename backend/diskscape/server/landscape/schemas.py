@@ -24,6 +24,11 @@ class AboutOut(Out):
     azure_configured: bool
 
 
+class JudgingDelayOut(Out):
+    worker_silent_since: datetime | None = Field(description="The workers' last sign of life, if the next is overdue")
+    report_waiting_since: datetime | None = Field(description="When the oldest report arrived whose judging is overdue")
+
+
 class StatusCounts(Out):
     critical: int
     warning: int

@@ -918,6 +918,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/judging-delay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Judging Delay
+         * @description Whether statuses may be out of date because judging has stopped or fallen behind. If not, both are null.
+         */
+        get: operations["get_judging_delay"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/systems": {
         parameters: {
             query?: never;
@@ -3553,6 +3573,19 @@ export interface components {
              * @description The granted waiver that covers it
              */
             waiver_id: number | null;
+        };
+        /** JudgingDelayOut */
+        JudgingDelayOut: {
+            /**
+             * Worker Silent Since
+             * @description The workers' last sign of life, if the next is overdue
+             */
+            worker_silent_since: string | null;
+            /**
+             * Report Waiting Since
+             * @description When the oldest report arrived whose judging is overdue
+             */
+            report_waiting_since: string | null;
         };
         /** KnownHostOut */
         KnownHostOut: {
@@ -7596,6 +7629,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LandscapeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_judging_delay: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JudgingDelayOut"];
                 };
             };
             /** @description Client Error */
