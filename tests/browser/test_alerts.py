@@ -58,3 +58,15 @@ def test_a_failing_webhook_raises_the_banner_until_it_works(page, empty_site):
 
     expect(banner).to_be_hidden()
     assert call(page, "GET", "/alerts/recipients")["items"][0]["kind"] == "teams"
+
+
+def test_a_mail_recipient_with_no_mail_server_leaves_the_warning_up(page, empty_site):
+    page.goto(f"{empty_site.url}/alerts?tab=recipients")
+    sign_in(page, empty_site.first_password)
+    choose_password(page, empty_site.first_password, "a password of my own")
+
+    click(page, "New recipient")
+    page.get_by_label("Mail address").fill("basis@example.com")
+    click(page, "Save")
+
+    expect(page.get_by_text("Mail recipients need a mail server")).to_contain_text("Nobody is being alerted.")

@@ -34,11 +34,14 @@ def get_alerting(_: Viewer, server: Server) -> AlertingOut:
     settings = server.settings
     held = select(Alert.held_by, func.count()).where(Alert.look_at.is_not(None), Alert.held_by.is_not(None))
     with server.reading() as db:
+        channels = {reader.channel for reader in audience.everyone(db, settings)}
         return AlertingOut(
             smtp=SmtpOut.model_validate(settings.smtp) if settings.smtp else None,
             sender=settings.sender,
             alert_to=list(settings.alert_to),
-            has_readers=bool(audience.everyone(db, settings)),
+            has_readers=bool(channels),
+            reaches_anyone=bool(channels if settings.smtp else channels - {"mail"}),
+            mail_lacks_server="mail" in channels and not settings.smtp,
             group_seconds=settings.alert_group_seconds,
             hour=settings.alert_hour,
             links_to=outbox.dashboard_url(db, settings),

@@ -40,6 +40,8 @@ class AlertingOut(Out):
     sender: str
     alert_to: list[str] = Field(description="The addresses in DISKSCAPE_ALERT_TO")
     has_readers: bool
+    reaches_anyone: bool = Field(description="Whether there is a webhook, or a mail address and a mail server")
+    mail_lacks_server: bool = Field(description="Whether there are mail addresses but no DISKSCAPE_SMTP_URL")
     group_seconds: float
     hour: int = Field(description="Of the reminder and the digest, in UTC")
     links_to: str

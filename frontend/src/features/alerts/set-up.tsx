@@ -9,13 +9,25 @@ import type { Alerting } from "./api";
 const SECURITY = { none: "unencrypted", starttls: "STARTTLS", tls: "TLS" };
 
 export function SetUpNotice({ alerting }: { alerting: Alerting }) {
-  if (alerting.has_readers) return null;
+  if (alerting.mail_lacks_server) {
+    return (
+      <Notice
+        tone="warning"
+        title={alerting.reaches_anyone ? "Only webhooks are alerted." : "Nobody is being alerted."}
+      >
+        Mail recipients need a mail server. Set <code>DISKSCAPE_SMTP_URL=smtp://mail.example.com:25</code> for the
+        server and any worker, and restart them.
+      </Notice>
+    );
+  }
+  if (alerting.reaches_anyone) return null;
   return (
     <Notice tone="warning" title="Nobody is being alerted.">
       Set {!alerting.smtp && <code>DISKSCAPE_SMTP_URL=smtp://mail.example.com:25</code>}
       {!alerting.smtp && " and "}
       <code>DISKSCAPE_ALERT_TO=basis@example.com</code> for the server and any worker, and restart them. Or{" "}
-      <Link to="/alerts?tab=recipients">add a recipient</Link>.
+      <Link to="/alerts?tab=recipients">add a recipient</Link>
+      {!alerting.smtp && " with a webhook, which needs no mail server"}.
     </Notice>
   );
 }

@@ -2045,6 +2045,16 @@ export interface components {
             alert_to: string[];
             /** Has Readers */
             has_readers: boolean;
+            /**
+             * Reaches Anyone
+             * @description Whether there is a webhook, or a mail address and a mail server
+             */
+            reaches_anyone: boolean;
+            /**
+             * Mail Lacks Server
+             * @description Whether there are mail addresses but no DISKSCAPE_SMTP_URL
+             */
+            mail_lacks_server: boolean;
             /** Group Seconds */
             group_seconds: number;
             /**

@@ -119,3 +119,25 @@ def test_bad_input_is_explained(site, path, body, words):
     answer = site.call("POST", f"/alerts/{path}", body)
 
     assert answer.status_code in (404, 422) and words in answer.text and "hunter2" not in answer.text
+
+
+def reach(site):
+    alerting = site.get("/alerts")
+    return alerting["reaches_anyone"], alerting["mail_lacks_server"]
+
+
+def test_a_mail_recipient_is_reached_through_a_mail_server(site):
+    add_recipient(site, "app@example.com")
+
+    assert reach(site) == (True, False)
+
+
+def test_without_a_mail_server_only_a_webhook_is_reached(open_site):
+    site = open_site()
+    assert reach(site) == (False, False)
+
+    add_recipient(site, "app@example.com")
+    assert reach(site) == (False, True)
+
+    add_recipient(site, "Basis channel", kind="json", url="http://127.0.0.1:9/hook")
+    assert reach(site) == (True, True)
