@@ -51,3 +51,15 @@ def test_a_finding_links_to_its_chain_and_unevaluated_rules_give_their_reason(ad
     follow(admin, "Findings")
     admin.get_by_role("tab", name="Not evaluated").click()
     expect(admin.get_by_text("the metadata service did not answer").first).to_be_visible()
+
+
+def test_a_sign_off_is_dated_and_owns_up_to_an_open_fault(admin):
+    systems = admin.request.get(f"{admin.url}api/v1/systems").json()
+    faulty, clean = systems["items"][0], systems["items"][-1]
+    for system in (faulty, clean):
+        system |= {"signoff": "signed", "signed_at": "2026-03-02T12:00:00Z"}
+    admin.route("**/api/v1/systems?*", lambda route: route.fulfill(json=systems))
+    admin.reload()
+
+    expect(row(admin, faulty["sid"]).first).to_contain_text("Signed, but would not pass now")
+    expect(row(admin, clean["sid"]).last).to_contain_text("Was signed Mar 2, 2026")

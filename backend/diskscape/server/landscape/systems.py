@@ -11,7 +11,7 @@ from diskscape.core.judge import STATUS_RANK, Status
 from diskscape.core.levels import SEVERITY_RANK, Environment
 from diskscape.core.rules import catalogue
 from diskscape.core.topology.model import Database
-from diskscape.server.db.golive import GoLive
+from diskscape.server.db.golive import GoLive, Signoff
 from diskscape.server.db.hosts import Host, HostClaim
 from diskscape.server.db.judging import Finding, HostState, Membership, SystemState
 from diskscape.server.db.policy import System
@@ -59,8 +59,12 @@ def matching(
 def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
     own = ("id", "sid", "landscape", "environment", "description", "application_only")
     rows = db.execute(query).all()
-    signed = select(GoLive).where(GoLive.signoff_id.is_not(None), GoLive.system_id.in_([row[0].id for row in rows]))
-    signoffs = {each.system_id: "changed" if each.changed else "signed" for each in db.scalars(signed)}
+    in_force = select(GoLive.system_id, GoLive.changed, Signoff.signed_at).join(
+        Signoff, Signoff.id == GoLive.signoff_id
+    )
+    signed = db.execute(in_force.where(GoLive.system_id.in_([row[0].id for row in rows]))).all()
+    signoffs = {system_id: "changed" if changed else "signed" for system_id, changed, _ in signed}
+    signed_at = {system_id: at for system_id, _, at in signed}
     _, policy = versions.in_force(db)
     return [
         SystemOut.model_validate(
@@ -75,6 +79,7 @@ def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
                 "waived": state.waived,
                 "rules_off": versions.rules_off(policy, [system, linked] if linked else [system]),
                 "signoff": signoffs.get(system.id),
+                "signed_at": signed_at.get(system.id),
                 "oldest_report_at": state.oldest_report_at,
                 "stale": state.oldest_report_at < hosts.stale_before(now),
             }

@@ -5216,6 +5216,11 @@ export interface components {
             /** Signoff */
             signoff: ("signed" | "changed") | null;
             /**
+             * Signed At
+             * @description Of the sign-off in force. The checklist tells if it would pass now
+             */
+            signed_at: string | null;
+            /**
              * Oldest Report At
              * Format: date-time
              */
@@ -5297,6 +5302,11 @@ export interface components {
             rules_off: string[];
             /** Signoff */
             signoff: ("signed" | "changed") | null;
+            /**
+             * Signed At
+             * @description Of the sign-off in force. The checklist tells if it would pass now
+             */
+            signed_at: string | null;
             /**
              * Oldest Report At
              * Format: date-time

@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import type { System } from "@/shared/api/types";
-import { plural } from "@/shared/lib/format";
+import { formatDate, plural } from "@/shared/lib/format";
 import { ToneBadge } from "./status-badge";
 
 export function WaivedCount({ count }: { count: number }) {
@@ -17,19 +17,29 @@ export function RulesOffBadge({ rules }: { rules: string[] }) {
   );
 }
 
-/** What belongs beside a status. "Signed" is not green, since it says nothing about the system's health today. */
-export function SystemBadges({ system }: { system: Pick<System, "id" | "waived" | "rules_off" | "signoff"> }) {
+type Signed = Pick<System, "signoff" | "signed_at" | "findings">;
+
+/** An unwaived fault is sure to block the checklist. Missing evidence does too, which a list cannot see: hence "was". */
+function SignoffBadge({ system: { signoff, signed_at, findings } }: { system: Signed }) {
+  if (signoff === "changed") return <ToneBadge tone="warning">Changed since sign-off</ToneBadge>;
+  if (findings.critical || findings.warning)
+    return <ToneBadge tone="warning">Signed, but would not pass now</ToneBadge>;
+  return (
+    <span title="Its go-live page says whether it would pass now">
+      <ToneBadge tone="signed">Was signed {signed_at && formatDate(signed_at)}</ToneBadge>
+    </span>
+  );
+}
+
+/** What belongs beside a status. A sign-off is never green, since it says nothing about the system's health today. */
+export function SystemBadges({ system }: { system: Signed & Pick<System, "id" | "waived" | "rules_off"> }) {
   return (
     <>
       <WaivedCount count={system.waived} />
       <RulesOffBadge rules={system.rules_off} />
       {system.signoff && (
         <Link to={`/systems/${system.id}/golive`}>
-          {system.signoff === "signed" ? (
-            <ToneBadge tone="signed" />
-          ) : (
-            <ToneBadge tone="warning">Changed since sign-off</ToneBadge>
-          )}
+          <SignoffBadge system={system} />
         </Link>
       )}
     </>

@@ -48,6 +48,7 @@ def test_it_takes_two_people_and_both_get_mail(ready):
     assert (gate(ready)["open"], ready.sign("second").status_code, gate(ready)["open"]) == (False, 201, True)
 
     assert (ready.checklist["stage"], ready.site.system("PRD")["signoff"]) == ("signed", "signed")
+    assert ready.site.system("PRD")["signed_at"] == ready.checklist["signoff"]["signed_at"]
     assert letters(ready) == [("awaits a signature", ["approver", "second"]), ("was signed", ["approver", "second"])]
     assert ready.submit().status_code == 409
 
