@@ -45,7 +45,7 @@ def enrol(host: Host, client: Client, token: str, config_dir: str, state_dir: st
     answer = _post_patiently(client, token, request)
     accepted = answer.status in (200, 201) and "host_id" in answer.body
     if answer.status == 401:
-        raise AgentError(f'{answer.explain()}. Get a new enrolment token from the dashboard\'s "Add host" page')
+        raise AgentError(_with_cure(answer, 'Get a new enrolment token from the dashboard\'s "Add host" page'))
     if not accepted and answer.status != 409:
         raise AgentError(f"not enrolled: {answer.explain()}")
 
@@ -56,11 +56,14 @@ def enrol(host: Host, client: Client, token: str, config_dir: str, state_dir: st
     if accepted:
         say(f"Enrolled as {answer.body.get('name')} in the landscape {answer.body.get('landscape')}.")
     else:
-        warn(
-            f"{answer.explain()}. This looks like a host that is already enrolled, so an administrator has to accept "
-            "it on the Hosts page. Its credential is saved and starts working then."
-        )
+        refusal = _with_cure(answer, "An administrator has to accept this host on the Hosts page")
+        warn(f"{refusal}. The credential is saved and starts working then, so there is no need to enrol again.")
     return Enrolment(secret, accepted)
+
+
+def _with_cure(answer: Answer, cure: str) -> str:
+    """The server's own words name the cure, and know the case better. A proxy may have dropped them."""
+    return answer.explain() if answer.body.get("detail") else f"{answer.explain()}. {cure}"
 
 
 def _post_patiently(client: Client, token: str, request: Dict[str, Optional[str]]) -> Answer:

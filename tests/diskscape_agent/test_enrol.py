@@ -80,7 +80,7 @@ class EnrolTest(HostTestCase):
         self.succeeds(*self.enrol)
         before = self.read(CONFIG)
         other = StandIn(self)
-        for answer, words in (((401, {"detail": "Expired."}), "401: Expired. Get a new"), ((200, {}), "not enrolled")):
+        for answer, words in (((401, {}), "401. Get a new"), ((200, {}), "not enrolled")):
             other.usual = answer
             self.fails(1, words, "enrol", "--server", other.url, "--token", "dse_2")
         self.assertEqual(self.read(CONFIG), before)
@@ -88,11 +88,16 @@ class EnrolTest(HostTestCase):
 
     def test_a_host_that_awaits_acceptance_keeps_its_secret_and_gets_its_timer(self):
         self.with_systemd()
-        self.server.answers = [(409, {"detail": "sap01 exists."})]
+        self.server.answers = [(409, {})]
         self.fails(3, "Hosts page", *self.enrol)
         self.assertIn("enable --now", self.read("/systemctl.log"))
         self.succeeds("push")
         self.assertEqual(self.server.sent("reports")[0].headers["Authorization"], f"Bearer {self.secrets()[0]}")
+
+    def test_a_cure_that_the_server_names_is_not_said_twice(self):
+        for status, exit_status, page in ((401, 1, "Add host"), (409, 3, "Hosts page")):
+            self.server.answers = [(status, {"detail": f"No. See {page}."})]
+            self.assertEqual(self.fails(exit_status, str(status), *self.enrol).err.count(page), 1)
 
     def test_a_clone_makes_its_own_secret_and_drops_the_originals_reports(self):
         self.server.answers = [self.server.usual, (503, {})]

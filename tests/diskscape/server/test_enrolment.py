@@ -184,3 +184,15 @@ def test_revoking_a_credential_reaches_the_clones_that_share_its_secret(site):
     site.do("DELETE", f"/agent-credentials/{first['id']}")
 
     assert (push(site, ase()), push(site, clone()), site.get("/host-claims")["total"]) == (401, 401, 0)
+
+
+def test_the_agent_of_an_imported_host_is_told_its_case_and_takes_the_host_over(site):
+    host_id = site.report(ase())
+
+    refused = enrol(site, ase())
+
+    assert refused.status_code == 409
+    assert "imported by hand" in refused.text and "as the replacement" in refused.text
+    assert site.get("/host-claims")["items"][0]["existing_host"]["origin"] == "import"
+    decide(site, "replacement")
+    assert (push(site, ase()), [host["id"] for host in site.get("/hosts")["items"]]) == (201, [host_id])

@@ -27,6 +27,9 @@ def refusal(claim: HostClaim) -> Conflict:
     """To be raised once the claim is committed."""
     if claim.decision == "dismissed":
         return Conflict(f"{claim.reason} An administrator has dismissed it; enrol it again to ask anew.")
+    if claim.existing_host.origin == "import":
+        cure = "an administrator accepts it as the replacement on the Hosts page, which keeps the host's history"
+        return Conflict(f"{claim.reason} If it is that VM, {cure}.")
     return Conflict(f"{claim.reason} An administrator can accept it on the Hosts page, as a new host or a replacement.")
 
 

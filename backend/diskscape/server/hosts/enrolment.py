@@ -80,7 +80,8 @@ def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) ->
     resembled = (bound[0].host, "credential") if bound else _resembled_host(db, machine, token.landscape)
     if resembled:
         host, part = resembled
-        reason = f"This machine enrolled with the same {part} as the host {host.name}."
+        imported = ", which was imported by hand and has no agent yet" if host.origin == "import" else ""
+        reason = f"This machine enrolled with the same {part} as the host {host.name}{imported}."
         claim = claims.record(db, machine, token.landscape, host, reason, now)
         claim.decision = None
         return claim

@@ -14,7 +14,7 @@ from diskscape.server.accounts.auth import BEARER, Admin, Viewer, bearer_token
 from diskscape.server.accounts.browser import Client
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.base import existing
-from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, Decision, EnrolmentToken, HostClaim
+from diskscape.server.db.hosts import DEFAULT_LANDSCAPE, Decision, EnrolmentToken, HostClaim, Origin
 from diskscape.server.errors import Unauthenticated
 from diskscape.server.hosts import claims, credential_routes, enrolment
 from diskscape.server.web import Hostname, Id, In, Name, OneLine, Out, Page, Paging, Server, public_url
@@ -65,6 +65,7 @@ class EnrolmentOut(Out):
 class ResembledHost(Out):
     id: int
     name: str
+    origin: Origin
     dmi_uuid: str | None
     resource_id: str | None
 

@@ -4469,6 +4469,11 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "agent" | "import";
             /** Dmi Uuid */
             dmi_uuid: string | null;
             /** Resource Id */
