@@ -89,6 +89,8 @@ def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
         parser.error("name a command: " + ", ".join(commands.choices))
     if getattr(options, "token_from_file", None):
         options.token = options.token_from_file
+    exported = os.environ.get("DISKSCAPE_TOKEN", "").strip()
+    options.token_is_exported = getattr(options, "token", None) == exported
     if options.command == "enrol" and not (options.server and options.token):
         enrol.error('--server and --token are needed; the dashboard\'s "Add host" page gives the whole line')
     if options.command == "bench" and options.server and options.output:

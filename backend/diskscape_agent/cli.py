@@ -164,8 +164,16 @@ def _destination(options: Namespace, state_dir: str) -> Tuple[config.Config, Sen
     ca_pem = read_ca_file(options.ca_file) if options.ca_file else saved.ca_pem
     client = Client(saved.server, ca_pem, options.proxy or saved.proxy)
     if options.token:
-        return saved, Sender(client, options.token, operator_spool(state_dir, client.server))
+        advice = _exported_token_advice(options) if options.token_is_exported else None
+        return saved, Sender(client, options.token, operator_spool(state_dir, client.server), advice)
     return saved, Sender(client, saved.secret, host_spool(state_dir))
+
+
+def _exported_token_advice(options: Namespace) -> str:
+    """`diskscape gate` reads the same variable, so it may have been set for that and forgotten."""
+    if options.server:
+        return "The token came from DISKSCAPE_TOKEN, and must be an operator's"
+    return "The token came from DISKSCAPE_TOKEN; unset that to use this host's own credential"
 
 
 def _enrolment(options: Namespace) -> config.Config:

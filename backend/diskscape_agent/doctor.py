@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import ssl
-from typing import Iterator, List, NamedTuple, Optional, Tuple
+from typing import Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 from diskscape_agent import __version__, config, install, units
 from diskscape_agent.client import Client
@@ -13,7 +13,7 @@ from diskscape_agent.enrol import is_clone
 from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
 from diskscape_agent.isolation import isolated
-from diskscape_agent.push import ENROL_AGAIN, ask_about_credential, host_spool
+from diskscape_agent.push import ENROL_AGAIN, ask_about_credential, every_spool, host_spool
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 
@@ -174,11 +174,19 @@ def _spool(state_dir: str) -> Check:
         if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
             return Check("spool", FAILED, f"{nearest} is no writable folder", "Make it one, and run as root")
         space = os.statvfs(nearest)
-        waiting = len(host_spool(state_dir).paths())
+        waiting = {each.folder: len(each.paths()) for each in every_spool(state_dir) if each.paths()}
     except OSError as error:
         return Check("spool", FAILED, describe(error), _SUDO)
     if space.f_bfree * space.f_frsize < _LEAST_FREE_BYTES:
         return Check("spool", FAILED, f"{nearest} is full, so a report gets one attempt", "Free some space there")
     if waiting:
-        return Check("spool", WARNING, f"reports that wait: {waiting}", "Once the server takes them, run 'push'")
+        return Check("spool", WARNING, f"reports that wait: {sum(waiting.values())}", _how_to_send(waiting, state_dir))
     return Check("spool", OK, "no report waits")
+
+
+def _how_to_send(folders: Iterable[str], state_dir: str) -> str:
+    cure = "Once the server takes them, run 'push'"
+    others = ", ".join(folder for folder in folders if folder != host_spool(state_dir).folder)
+    if others:
+        cure += f". Those in {others} go only with an operator's --token or DISKSCAPE_TOKEN; delete them if unwanted"
+    return cure

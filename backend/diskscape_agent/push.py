@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from typing import Optional
+import re
+from typing import List, Optional
 
 from diskscape_agent import atomic, report, spool
 from diskscape_agent.client import Answer, Client
@@ -14,6 +15,7 @@ from diskscape_agent.spool import Spool
 _DELIVERED = (200, 201)
 _NEVER_ACCEPTED = (413, 422)
 _CONFLICT = 409
+_SPOOL_NAME = re.compile(r"spool(-[0-9a-f]{12})?")
 
 HOST_SECRET_PREFIX = "dsa_"
 ENROL_AGAIN = 'Enrol again, with a new token from the dashboard\'s "Add host" page'
@@ -33,12 +35,19 @@ def operator_spool(state_dir: str, server: str) -> Spool:
     return Spool(os.path.join(state_dir, "spool-" + hashlib.sha256(server.encode("ascii")).hexdigest()[:12]))
 
 
+def every_spool(state_dir: str) -> List[Spool]:
+    """The host's own comes first."""
+    names = sorted(os.listdir(state_dir)) if os.path.isdir(state_dir) else []
+    return [Spool(os.path.join(state_dir, name)) for name in names if _SPOOL_NAME.fullmatch(name)]
+
+
 class Sender:
     """Use it with the state folder locked."""
 
-    def __init__(self, client: Client, token: str, waiting: Spool) -> None:
+    def __init__(self, client: Client, token: str, waiting: Spool, token_advice: Optional[str] = None) -> None:
         self.client = client
         self.token = token
+        self.token_advice = token_advice
         self.waiting = waiting
         self.rejected = Spool(os.path.join(os.path.dirname(waiting.folder), "rejected"), spool.REJECTED)
 
@@ -102,6 +111,8 @@ class Sender:
     def _why_it_waits(self, answer: Answer) -> str:
         if answer.is_busy:
             return f"{answer.explain()}. It is busy or briefly away, so the next run will try again"
+        if answer.status in (401, 403) and self.token_advice:
+            return f"{answer.explain()}. {self.token_advice}"
         if answer.status == 401 and self.token.startswith(HOST_SECRET_PREFIX):
             return f"this host's credential was revoked or replaced ({answer.explain()}). {ENROL_AGAIN}"
         return answer.explain()

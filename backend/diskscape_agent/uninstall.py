@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from typing import List
 
 from diskscape_agent import atomic, config, install, spool, units
@@ -10,8 +9,8 @@ from diskscape_agent.bench import scratch_folder
 from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
+from diskscape_agent.push import every_spool
 
-_WAITING = re.compile(r"spool(-[0-9a-f]{12})?")
 _LOCKS = ("lock", "bench.lock")
 
 
@@ -25,9 +24,7 @@ def uninstall(host: Host, config_dir: str, state_dir: str, force: bool) -> None:
         say("The agent is not installed here.")
         return
     with spool.locked(state_dir, "bench.lock", user="a benchmark"), spool.locked(state_dir, wait=True):
-        spools = [
-            spool.Spool(os.path.join(state_dir, name)) for name in os.listdir(state_dir) if _WAITING.fullmatch(name)
-        ]
+        spools = every_spool(state_dir)
         waiting = sum(len(each.paths()) for each in spools)
         if waiting and not force:
             raise AgentError(f"reports still wait in {state_dir}: {waiting}. Send them with 'push', or give --force")

@@ -107,6 +107,12 @@ class DoctorTest(HostTestCase):
         self.write("/etc/cron.d/diskscape-agent")
         self.assertEqual(self.troubles(), {})
 
+    def test_reports_that_wait_for_an_operators_token_are_counted_too(self):
+        self.server.answers = [(403, {})]
+        self.fails(1, "403", "push", "--token", "viewer")
+        self.finds("spool", "warning", "DISKSCAPE_TOKEN")
+        self.assertEqual(self.troubles()["spool"]["found"], "reports that wait: 1")
+
     def test_waiting_reports_and_an_unusable_state_folder(self):
         self.server.answers = [(503, {})]
         self.fails(1, "the next run will try again", "push")

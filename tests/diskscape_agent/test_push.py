@@ -117,6 +117,13 @@ class PushTest(HostTestCase):
         self.assertEqual([request.headers["Authorization"] for request in other.requests], ["Bearer operator"])
         self.assertEqual(len(self.kept()), 1)
 
+    def test_a_refused_token_is_traced_to_the_variable_only_if_it_came_from_there(self):
+        os.environ["DISKSCAPE_TOKEN"] = "viewer"
+        self.server.usual = (403, {"detail": "This needs the operator role."})
+        self.fails(1, "DISKSCAPE_TOKEN; unset that", *self.push)
+        self.fails(1, "DISKSCAPE_TOKEN, and must be an operator's", *self.push, "--server", self.server.url)
+        self.assertNotIn("DISKSCAPE_TOKEN", self.fails(1, "403", *self.push, "--token", "another").err)
+
     def test_a_capture_keeps_its_date_and_errors_and_its_neighbours_stay_behind(self):
         self.write("/capture/notes.txt", "mine")
         self.write("/capture/errors.json", '{"lvs.json": "no root"}')
