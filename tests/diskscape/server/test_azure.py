@@ -129,7 +129,8 @@ def test_old_facts_stay_marked_as_old_and_stop_being_green(swept, azure):
 
 
 @pytest.mark.parametrize(
-    ("status", "words"), [(401, "tenant"), (403, "Reader role"), (404, "subscription id"), (503, "try again")]
+    ("status", "words"),
+    [(401, "tenant"), (403, "deploy/azure/role.json"), (404, "subscription id"), (503, "try again")],
 )
 def test_a_failing_subscription_is_explained_and_spoils_no_other(swept, azure, status, words):
     azure.faults.append(Fault(SUBSCRIPTION, status))

@@ -23,7 +23,10 @@ def _status(error: Exception) -> int | None:
 def explain(error: Exception) -> str:
     status = _status(error)
     if status == 403:
-        cause = "Azure refused access (403). Give Diskscape's identity the Reader role on the subscription."
+        cause = (
+            "Azure refused access (403). Give Diskscape's identity the Diskscape Reader role (deploy/azure/role.json) "
+            "on the subscription, as docs/azure.md shows."
+        )
     elif status == 401:
         cause = "Azure rejected the access token (401). Check that the subscription belongs to the configured tenant."
     elif isinstance(error, ClientAuthenticationError):

@@ -103,9 +103,11 @@ function NotConfigured({ azure }: { azure: Azure }) {
         about="Until it is, cache settings come from the VMs' own metadata, which can lag."
       >
         <div>
-          Give an identity read access to the subscriptions, set these variables for the server and any worker, and
-          restart them. With a service principal:
+          Give an identity the role <strong>Diskscape Reader</strong> on each subscription. It is defined in{" "}
+          <code>deploy/azure/role.json</code>, and <code>docs/azure.md</code> has the commands. The built-in Reader role
+          works too, but shows far more.
         </div>
+        <div>Then set these variables for the server and any worker, and restart them. With a service principal:</div>
         <CodeBlock>
           {`${subscriptions}\nDISKSCAPE_AZURE_TENANT_ID=…\nDISKSCAPE_AZURE_CLIENT_ID=…\nDISKSCAPE_AZURE_CLIENT_SECRET=…`}
         </CodeBlock>
