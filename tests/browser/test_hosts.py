@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 from playwright.sync_api import expect
@@ -5,7 +6,7 @@ from playwright.sync_api import expect
 from diskscape.demo import outputs
 from diskscape.demo.layouts import ase
 from diskscape.demo.machine import Machine
-from tests.browser.support import call, click, follow, row
+from tests.browser.support import call, choose_password, click, follow, row, sign_in
 
 
 def test_a_host_with_no_sid_is_given_one(admin):
@@ -58,3 +59,26 @@ def test_markup_from_a_host_stays_text(admin):
     expect(admin.locator("pre")).to_have_text(markup)
     expect(admin.get_by_role("region", name="Collection errors")).to_contain_text(markup)
     expect(admin.locator("main img")).to_have_count(0)
+
+
+def test_the_add_host_page_shows_who_arrives_and_leads_an_imported_host_to_its_cure(page, empty_site):
+    page.goto(f"{empty_site.url}/hosts/add")
+    sign_in(page, empty_site.first_password)
+    choose_password(page, empty_site.first_password, "a password of my own")
+    call(page, "POST", "/reports", outputs.report(ase(Machine("prddb01"), "PRD"), datetime.now(UTC)))
+    page.get_by_label("Token name").fill("First hosts")
+    click(page, "Make token")
+    expect(page.get_by_text("No host has enrolled with this token yet")).to_be_visible()
+    token = re.search(r"--token (\S+)", page.get_by_role("main").inner_text())[1]
+
+    for name, letter in (("qasdb01", "a"), ("prddb01", "b")):
+        body = {"hostname": name, "secret": "dsa_" + letter * 43}
+        page.request.post(
+            f"{empty_site.url}/api/v1/enrolments", data=body, headers={"Authorization": f"Bearer {token}"}
+        )
+
+    expect(page.get_by_text("1 host has enrolled with this token.")).to_be_visible()
+    expect(page.get_by_text("Waiting for your decision: prddb01.")).to_be_visible()
+    follow(page, "Decide under Refused machines")
+    click(page, "Decide")
+    expect(page.get_by_role("dialog")).to_contain_text("Choose this if you imported prddb01")

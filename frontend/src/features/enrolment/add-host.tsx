@@ -1,6 +1,5 @@
 import { Button, Paper, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { Link } from "react-router";
 import { api, unwrap } from "@/shared/api/client";
 import { useLandscape } from "@/shared/api/overview";
 import type { Schemas } from "@/shared/api/types";
@@ -10,6 +9,7 @@ import { ErrorNotice, Notice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
 import { Secret } from "@/shared/ui/secret";
 import { Time } from "@/shared/ui/time";
+import { Arrivals } from "./arrivals";
 
 export function AddHost() {
   const known = useLandscape().data?.landscapes ?? [];
@@ -88,6 +88,13 @@ export function AddHost() {
           {create.data ? <Lines made={create.data} /> : <Hint>They appear here once you have made the token.</Hint>}
         </Section>
       </Paper>
+      {create.data && (
+        <Paper withBorder p="md">
+          <Section title="3. See it arrive">
+            <Arrivals token={create.data.token} />
+          </Section>
+        </Paper>
+      )}
     </Stack>
   );
 }
@@ -113,9 +120,6 @@ function Lines({ made }: { made: Schemas["EnrolmentTokenWithSecret"] }) {
           ),
         }}
       />
-      <div>
-        The host sends its first report at once, and then shows under <Link to="/hosts">Hosts</Link>.
-      </div>
     </>
   );
 }
