@@ -36,6 +36,8 @@ def test_a_mount_is_found_by_any_part_and_narrowed_by_a_sid_or_a_host(filled):
     assert found(filled, "SAPLOG", "mount") == [(LOG, "prddb01"), ("/sybase/QAS/saplog_1", "qasdb01")]
     assert found(filled, "/usr/sap hdb", "mount") == [("/usr/sap", "hdbdb01")]
     assert found(filled, "prddb saplog", "mount") == [(LOG, "prddb01")]
+    assert found(filled, f"PRD {LOG}/", "mount") == [(LOG, "prddb01")]
+    assert ("/", "prddb01") in found(filled, "prddb01 /", "mount")
     assert search(filled, "saplog sapdata")["items"] == []
 
 

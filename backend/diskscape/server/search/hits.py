@@ -41,7 +41,8 @@ class SearchOut(Out):
 
 def find(db: Session, text: str) -> SearchOut:
     """Each word must be in the thing's name, or else in the name or a SID of its host."""
-    if not (words := text.lower().split()):
+    # A shell completes a mount with a slash at its end.
+    if not (words := [word.rstrip("/") or "/" for word in text.lower().split()]):
         return SearchOut(items=[], more=False)
     held, is_cut_short = _held_by_hosts(db, words)
     groups = [_systems(db, words), _hosts(db, words), *held]
