@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -107,7 +108,8 @@ def gate(
         case "unknown":
             _stop(_CANNOT_TELL, f"{sid} is signed off, but a change could have gone unseen:", doubts)
     if output == "text":
-        signed = ", ".join(str(signoff[key]) for key in ("signed_by", "signed_at", "digest"))
+        signed_at = datetime.fromisoformat(signoff["signed_at"]).astimezone(UTC)
+        signed = f"by {signoff['signed_by']} on {signed_at:%d %b %Y at %H:%M} UTC, digest {signoff['digest']}"
         print(printable(f"{sid} is signed off and unchanged: {signed}"))
 
 

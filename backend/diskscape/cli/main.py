@@ -1,6 +1,8 @@
 """Puts the commands together and turns failures into messages and exit codes."""
 
+import re
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -8,25 +10,40 @@ import typer
 from diskscape import __version__
 from diskscape.cli import accounts, backups, check, doctor, explain, golive, parse, rules, services
 
+
+def _with_examples(summary: str, *examples: str) -> str:
+    return "\n".join([summary, "", "\b", "Examples:", *(f"  diskscape {example}" for example in examples)])
+
+
+def _summary(command: Callable[..., object]) -> str:
+    """The whole first sentence. Left to itself, Typer cuts it off at the end of the line."""
+    return re.split(r"(?<=\.)\s", command.__doc__ or "", maxsplit=1)[0]
+
+
 app = typer.Typer(
-    help="Disk health of an SAP landscape on Azure.",
+    help=_with_examples(
+        "Disk health of an SAP landscape on Azure.",
+        "demo",
+        "serve --port 9000",
+        "check prddb01.tar.gz",
+        "explain fio.txt --disks 3xP40",
+    ),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(check.check)
-app.command()(parse.parse)
-app.command()(explain.explain)
-app.command()(rules.rules)
-app.command()(golive.verify)
-app.command()(golive.gate)
-for command in (services.serve, services.demo, services.worker, services.beat, services.migrate):
-    app.command()(command)
-for operation in (doctor.doctor, backups.backup, backups.restore, backups.move_to_postgresql):
-    app.command()(operation)
-app.add_typer(accounts.token, name="token")
-app.add_typer(accounts.user, name="user")
+_COMMANDS: tuple[Callable[..., object], ...] = (
+    *(check.check, parse.parse, explain.explain, rules.rules, golive.verify, golive.gate),
+    *(services.serve, services.demo, services.worker, services.beat, services.migrate),
+    *(doctor.doctor, backups.backup, backups.restore, backups.move_to_postgresql),
+)
+for command in _COMMANDS:
+    app.command(short_help=_summary(command))(command)
+app.add_typer(accounts.token, name="token", help=_with_examples("Manage API tokens.", "token create --role viewer"))
+app.add_typer(accounts.user, name="user", help=_with_examples("Manage users.", "user reset-password admin"))
+for subcommand in (*accounts.token.registered_commands, *accounts.user.registered_commands):
+    subcommand.short_help = _summary(subcommand.callback) if subcommand.callback else None
 
 _USAGE_ERROR = 2
 

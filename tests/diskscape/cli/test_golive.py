@@ -66,6 +66,7 @@ def test_the_gate_opens_only_for_a_signed_and_unchanged_system(live, run, url):
     assert gate().returncode == 1
     live.signed()
     assert [gate().returncode, gate("XYZ").returncode, gate(token="wrong").returncode] == [0, 3, 3]
+    assert f"by approver on {live.site.now:%d %b %Y at %H:%M} UTC, digest " in gate().stdout
 
     cached(live.machine, "ReadOnly", 8)
     live.report()

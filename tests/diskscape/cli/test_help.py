@@ -22,6 +22,14 @@ def test_every_command_s_help_has_an_example_of_it(command):
     )
 
 
+@pytest.mark.parametrize("group", [(), ("token",), ("user",)], ids=repr)
+def test_a_list_of_commands_has_an_example_and_whole_summaries(group):
+    examples, _, listed = CliRunner().invoke(app, [*group, "--help"]).output.partition("Commands:")
+
+    assert " ".join(["diskscape", *group]) in examples.partition("Examples:")[2]
+    assert listed and "..." not in listed
+
+
 def test_a_token_is_printed_alone_or_as_json(tmp_path):
     site = Installation(tmp_path)
     plain = site.run("token", "create", "--role", "viewer").stdout
