@@ -67,6 +67,10 @@ def test_a_mail_recipient_with_no_mail_server_leaves_the_warning_up(page, empty_
 
     click(page, "New recipient")
     page.get_by_label("Mail address").fill("basis@example.com")
+    page.get_by_label("SIDs").fill("production")
+    click(page, "Save")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("SIDs: a SID is three letters")
+    page.get_by_label("SIDs").fill("PRD")
     click(page, "Save")
 
     expect(page.get_by_text("Mail recipients need a mail server")).to_contain_text("Nobody is being alerted.")

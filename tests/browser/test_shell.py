@@ -129,6 +129,22 @@ def test_the_header_is_one_line_on_a_laptop(admin):
     assert admin.get_by_role("banner").bounding_box()["height"] < 60
 
 
+def test_the_header_is_two_lines_on_a_phone(admin):
+    admin.set_viewport_size(PHONE)
+    expect(admin.get_by_text("Example data")).to_be_visible()
+    assert admin.get_by_role("banner").bounding_box()["height"] < 100
+
+
+def test_print_keeps_only_the_filters_that_are_set(admin, demo):
+    admin.goto(f"{demo.url}/?status=critical")
+    expect(admin.get_by_role("combobox", name="Environment")).to_be_visible()
+
+    admin.emulate_media(media="print")
+
+    expect(admin.get_by_role("combobox", name="Environment")).to_be_hidden()
+    expect(admin.get_by_role("combobox", name="Status")).to_be_visible()
+
+
 def test_a_phone_shows_an_alerts_fault_at_once_and_folds_the_navigation(admin, demo):
     admin.set_viewport_size(PHONE)
     admin.goto(demo.url + example_of(admin, "/findings/:id"))

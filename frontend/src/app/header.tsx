@@ -45,8 +45,12 @@ export function Header() {
         ))}
       </nav>
       <SearchBox />
+      {about?.demo && (
+        <div className={classes.demo}>
+          <ToneBadge tone="info">Example data</ToneBadge>
+        </div>
+      )}
       <Group className={classes.account} gap={6} h={46} wrap="nowrap">
-        {about?.demo && <ToneBadge tone="info">Example data</ToneBadge>}
         <SchemeToggle />
         <UserMenu version={about?.version} />
       </Group>

@@ -1,5 +1,6 @@
 """Mail to the people of a sign-off or a waiver."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +19,7 @@ from diskscape.server.db.waivers import LIVE, Waiver
 from diskscape.server.settings import Settings
 
 _MOST_CHANGES = 50
+_LONGEST_TOPIC = 80
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def waiver_news(db: Session, settings: Settings, waiver: Waiver, now: datetime, 
         "Cure what it covers, or ask for a new waiver, before then." if expires_soon else None,
     ]
     tone: Tone = "info" if waiver.state in LIVE and not expires_soon else "warning"
-    note = _Note("waiver", tone, f"[Waiver {headline}] {waiver.subject}", paragraphs, "/golives?tab=waivers")
+    topic = textwrap.shorten(waiver.subject, _LONGEST_TOPIC, placeholder=" …")
+    note = _Note("waiver", tone, f"[Waiver {headline}] {topic}", paragraphs, "/golives?tab=waivers")
     deciders = _approvers(db, waiver.requester_id) if waiver.state == "requested" else [waiver.decider_id]
     _send(db, settings, note, [waiver.requester_id, *deciders], now)
 

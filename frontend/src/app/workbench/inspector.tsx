@@ -1,5 +1,5 @@
 import { Button, Group, Paper, Stack, Title } from "@mantine/core";
-import { useEffect, useRef } from "react";
+import { Fragment, useEffect, useRef } from "react";
 import { LatestRun } from "@/features/benchmarks/latest-run";
 import { CorrectMountButton } from "@/features/corrections/correction-buttons";
 import { FindingCard } from "@/features/findings/finding-card";
@@ -55,10 +55,18 @@ export function Inspector({ hosts, selected, select }: Props) {
   return (
     <aside ref={root} className={classes.inspector} aria-label="Selection and findings">
       <Group justify="space-between" wrap="nowrap" mih={24}>
-        <Title order={2}>{node ? selectionTitle(node) : faults ? `Findings (${faults})` : "Findings"}</Title>
+        <Title order={2}>
+          {node ? <BrokenAtSlashes text={selectionTitle(node)} /> : faults ? `Findings (${faults})` : "Findings"}
+        </Title>
         {selected && (
-          <Button variant="default" size="compact-xs" flex="none" onClick={() => select(null)}>
-            Clear selection
+          <Button
+            variant="default"
+            size="compact-xs"
+            flex="none"
+            aria-label="Clear selection"
+            onClick={() => select(null)}
+          >
+            Clear
           </Button>
         )}
       </Group>
@@ -84,6 +92,16 @@ export function Inspector({ hosts, selected, select }: Props) {
       )}
     </aside>
   );
+}
+
+/** A browser sees a path as one word, and would break it at any letter. */
+function BrokenAtSlashes({ text }: { text: string }) {
+  return [...text.matchAll(/\/?[^/]+|\//g)].map((part) => (
+    <Fragment key={part.index}>
+      {part[0]}
+      <wbr />
+    </Fragment>
+  ));
 }
 
 function NodeDetails({ node }: { node: Selected }) {

@@ -10,6 +10,14 @@ import type { Recipient } from "./api";
 export const KINDS = { mail: "Mail", teams: "Teams webhook", json: "JSON webhook" };
 export const LEAST_SEVERITIES = { warning: "Warning and critical", critical: "Critical only" };
 
+const FIELDS: Record<string, string> = { sids: "SIDs", url: "URL", name: "Name" };
+
+/** The API names a field as its body does. */
+function withLabels(error: Error): never {
+  error.message = error.message.replace(/\b(sids|url|name)(\.\d+)?:/g, (_, field) => `${FIELDS[field]}:`);
+  throw error;
+}
+
 export function RecipientForm({ recipient, close }: { recipient?: Recipient; close: () => void }) {
   const [kind, setKind] = useState(recipient?.kind ?? "mail");
   const [name, setName] = useInputState(recipient?.name ?? "");
@@ -40,7 +48,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
             body,
           })
         : api.POST("/api/v1/alerts/recipients", { body }),
-    );
+    ).catch(withLabels);
   return (
     <DialogForm submit="Save" close={close} run={save}>
       <Choice label="Alert by" choices={KINDS} value={kind} onChange={setKind} disabled={!!recipient} />

@@ -200,3 +200,13 @@ def test_a_waiver_of_a_fault_of_the_whole_host_names_its_systems(live):
     finding = next(each for each in live.site.findings("severity=critical") if not each["sids"])
 
     assert live.ask(finding_id=finding["id"]).json()["subject"].startswith("PRD prddb01")
+
+
+def test_a_mail_s_subject_is_short_and_its_text_has_the_rest(live, inbox):
+    subject = live.ask(finding_id=faulty(live)).json()["subject"]
+    mails(live, inbox)
+
+    mail = next(each for each in inbox.mails if each.subject.startswith("[Waiver"))
+
+    assert mail.subject.startswith(f"[Waiver awaits a decision] PRD prddb01 {LOG}: ") and mail.subject.endswith(" …")
+    assert len(mail.subject) <= 110 and subject in " ".join(mail.text.split())
