@@ -24,6 +24,11 @@ class AboutOut(Out):
     azure_configured: bool
 
 
+class JudgingDelayOut(Out):
+    worker_silent_since: datetime | None = Field(description="The workers' last sign of life, if the next is overdue")
+    report_waiting_since: datetime | None = Field(description="When the oldest report arrived whose judging is overdue")
+
+
 class StatusCounts(Out):
     critical: int
     warning: int
@@ -77,6 +82,7 @@ class SystemOut(SystemRef):
     waived: int = Field(description="Open findings that are waived, and so not among `findings`")
     rules_off: list[str] = Field(description="What the policy turns off for it or for its database system")
     signoff: Literal["signed", "changed"] | None
+    signed_at: datetime | None = Field(description="Of the sign-off in force. The checklist tells if it would pass now")
     oldest_report_at: datetime
     stale: bool = Field(description="Whether a host has not reported for three intervals")
 

@@ -918,6 +918,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/judging-delay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Judging Delay
+         * @description Whether statuses may be out of date because judging has stopped or fallen behind. If not, both are null.
+         */
+        get: operations["get_judging_delay"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/systems": {
         parameters: {
             query?: never;
@@ -2025,6 +2045,16 @@ export interface components {
             alert_to: string[];
             /** Has Readers */
             has_readers: boolean;
+            /**
+             * Reaches Anyone
+             * @description Whether there is a webhook, or a mail address and a mail server
+             */
+            reaches_anyone: boolean;
+            /**
+             * Mail Lacks Server
+             * @description Whether there are mail addresses but no DISKSCAPE_SMTP_URL
+             */
+            mail_lacks_server: boolean;
             /** Group Seconds */
             group_seconds: number;
             /**
@@ -3554,6 +3584,19 @@ export interface components {
              */
             waiver_id: number | null;
         };
+        /** JudgingDelayOut */
+        JudgingDelayOut: {
+            /**
+             * Worker Silent Since
+             * @description The workers' last sign of life, if the next is overdue
+             */
+            worker_silent_since: string | null;
+            /**
+             * Report Waiting Since
+             * @description When the oldest report arrived whose judging is overdue
+             */
+            report_waiting_since: string | null;
+        };
         /** KnownHostOut */
         KnownHostOut: {
             /** Id */
@@ -4426,6 +4469,11 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+            /**
+             * Origin
+             * @enum {string}
+             */
+            origin: "agent" | "import";
             /** Dmi Uuid */
             dmi_uuid: string | null;
             /** Resource Id */
@@ -5173,6 +5221,11 @@ export interface components {
             /** Signoff */
             signoff: ("signed" | "changed") | null;
             /**
+             * Signed At
+             * @description Of the sign-off in force. The checklist tells if it would pass now
+             */
+            signed_at: string | null;
+            /**
              * Oldest Report At
              * Format: date-time
              */
@@ -5254,6 +5307,11 @@ export interface components {
             rules_off: string[];
             /** Signoff */
             signoff: ("signed" | "changed") | null;
+            /**
+             * Signed At
+             * @description Of the sign-off in force. The checklist tells if it would pass now
+             */
+            signed_at: string | null;
             /**
              * Oldest Report At
              * Format: date-time
@@ -7602,6 +7660,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LandscapeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_judging_delay: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JudgingDelayOut"];
                 };
             };
             /** @description Client Error */
