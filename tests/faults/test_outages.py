@@ -130,9 +130,11 @@ def test_the_disk_under_postgresql_fills(stack):
     with Traffic(stack.api) as traffic:
         # The write-ahead log has passed this size, so no commit can be written.
         stack.postgres.limit_file_size(1 << 20)
-        traffic.be_refused(503)
+        try:
+            traffic.be_refused(503)
+        finally:
+            stack.postgres.stop(signal.SIGQUIT)
 
-        stack.postgres.stop(signal.SIGQUIT)
         stack.postgres.start()
         stack.skip_waiting()
         traffic.flow()

@@ -79,11 +79,11 @@ def test_no_page_asks_more_of_a_larger_landscape(site):
     assert counts(site) == {path: count + 2 * MORE_FOR_A_NODE.get(path, 0) for path, count in QUERIES.items()}
 
 
-def test_an_unchanged_report_takes_three_round_trips_to_postgresql(site):
+def test_an_unchanged_report_takes_two_round_trips_to_postgresql(site):
     secret = enrol(site, machine := ase())
     site.report(machine, secret)
 
     with queries_of(site) as seen:
         site.report(machine, secret)
 
-    assert len(seen) == (3 if site.runtime.engine.dialect.name == "postgresql" else 6)
+    assert len(seen) == (2 if site.runtime.engine.dialect.name == "postgresql" else 6)

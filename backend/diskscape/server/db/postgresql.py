@@ -37,7 +37,7 @@ def postgresql_engine(url: str, **options: Any) -> Engine:
     # From a database in SQL_ASCII the driver would otherwise return bytes, on which even connecting breaks.
     engine = create_engine(url, connect_args=defaults | {"client_encoding": "utf8"}, **options)
     event.listen(engine, "connect", _use_once_if_read_only)
-    event.listen(engine, "handle_error", _read_only_as_outage)
+    event.listen(engine, "handle_error", _as_outage)
     return engine
 
 
@@ -53,9 +53,12 @@ def _use_once_if_read_only(connection: psycopg.Connection, entry: ConnectionPool
         entry.invalidate(soft=True)
 
 
-def _read_only_as_outage(context: ExceptionContext) -> OperationalError | None:
-    """The driver calls it an internal error, which would be answered with 500 and blamed on the host being judged."""
-    if not isinstance(error := context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+def _as_outage(context: ExceptionContext) -> OperationalError | None:
+    """To the driver a read-only or dying server is an internal error: a 500, and the fault of the host being judged."""
+    if not isinstance(error := context.original_exception, psycopg.InternalError):
+        return None
+    is_dying = error.diag.severity_nonlocalized in ("FATAL", "PANIC")
+    if not is_dying and not isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
         return None
     # This empties the pool, whose other connections may lead to a primary that has become a standby.
     context.is_disconnect = True

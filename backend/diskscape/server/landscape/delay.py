@@ -21,15 +21,16 @@ _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 def judging_delay(db: Session, now: datetime) -> JudgingDelayOut:
     """No pulse at all is also the first seconds of a healthy installation, so there only a waiting report tells."""
     overdue = now - _OVERDUE
-    waiting_since = _first_waiting(db)
+    waiting_since = first_waiting(db)
     return JudgingDelayOut(
         worker_silent_since=db.scalar(select(Pulse.beat_at).where(Pulse.beat_at < overdue)),
         report_waiting_since=waiting_since if waiting_since and waiting_since < overdue else None,
     )
 
 
-def _first_waiting(db: Session) -> datetime | None:
+def first_waiting(db: Session) -> datetime | None:
     """Of the reports that are newer than what their host shows. Such a report takes its host out of the bulk."""
+    # From the owed hosts to their newest reports by an index, since the receipts of two weeks are millions.
     newer = Report.collected_at >= func.coalesce(HostState.reported_at, literal(_LONG_AGO, UtcDateTime))
     first = select(func.min(Report.received_at)).where(Report.host_id == Host.id, Report.judged_at.is_(None), newer)
     per_host = (

@@ -4,24 +4,22 @@ All come from the database, so every API process gives the same. None reads hist
 """
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import Text, and_, cast, func, literal, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.alerts import Delivery, Message
 from diskscape.server.db.azure import Subscription
-from diskscape.server.db.base import UtcDateTime
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
-from diskscape.server.db.owed import OwedWork, Work
-from diskscape.server.db.reports import Report
+from diskscape.server.db.owed import OwedWork
+from diskscape.server.landscape.delay import first_waiting
 from diskscape.server.landscape.hosts import IN_SERVICE, stale_before
 from diskscape.server.settings import Settings
 
 # Most work fails once when the database restarts.
 _FAILURES_THAT_COUNT = 3
-_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -37,22 +35,11 @@ class Backlog:
 def backlog(db: Session, now: datetime) -> Backlog:
     failing = func.count().filter(OwedWork.failures >= _FAILURES_THAT_COUNT)
     kinds = db.execute(select(OwedWork.kind, func.count(), failing).group_by(OwedWork.kind)).all()
-    # From the owed hosts to their newest reports by an index, since the receipts of two weeks are millions.
-    newer = Report.collected_at >= func.coalesce(HostState.reported_at, literal(_LONG_AGO, UtcDateTime))
-    first_waiting = select(func.min(Report.received_at)).where(Report.host_id == Host.id, Report.judged_at.is_(None))
-    waiting = (
-        select(first_waiting.where(newer).correlate(Host, HostState).scalar_subquery().label("since"))
-        .select_from(Host)
-        .join(OwedWork, and_(OwedWork.kind == Work.JUDGE_HOST, OwedWork.key == cast(Host.id, Text)))
-        .outerjoin(HostState)
-        .subquery()
-    )
-    since = db.scalar(select(func.min(waiting.c.since)))
     failed = select(func.count()).select_from(HostState).join(Host).where(HostState.error.is_not(None), IN_SERVICE)
     return Backlog(
         owed={kind: owed for kind, owed, _ in kinds},
         failing={kind: failures for kind, _, failures in kinds if failures},
-        longest_wait=now - (since or now),
+        longest_wait=now - (first_waiting(db) or now),
         unjudgeable_hosts=db.scalar(failed) or 0,
     )
 
