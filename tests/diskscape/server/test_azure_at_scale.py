@@ -1,6 +1,7 @@
 """What a sweep costs, counted in requests and queries."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -10,6 +11,8 @@ from diskscape.core.azure import AzureVm
 from diskscape.demo.azure_stand_in import AzureStandIn
 from diskscape.demo.machine import SUBSCRIPTION, Machine
 from diskscape.server.azure import facts
+from diskscape.server.azure.client import ArmClient
+from diskscape.server.azure.sweep import Sweep
 from diskscape.server.db.azure import Vm, VmVersion
 
 
@@ -27,6 +30,20 @@ def test_a_sweep_asks_once_for_each_page_and_once_a_day_for_a_region_s_sizes(ope
         assert requests_in(seconds=1) == pages | {"skus": 1}
         assert requests_in(minutes=15) == pages
         assert requests_in(days=1) == pages | {"skus": 1}
+
+
+def test_sweeps_side_by_side_list_a_region_s_sizes_once(open_site, tmp_path):
+    subscriptions = [f"{SUBSCRIPTION[:-1]}{letter}" for letter in "abc"]
+    with closing(AzureStandIn(tmp_path, [Machine("vm", subscription=each) for each in subscriptions])) as azure:
+        runtime = open_site(**azure.settings(*subscriptions)).runtime
+
+        def sweep(subscription):
+            with closing(ArmClient(runtime.settings, subscription, lambda: None)) as client:
+                return Sweep(runtime, client).subscription()
+
+        with ThreadPoolExecutor() as pool:
+            assert [len(seen) for seen in pool.map(sweep, subscriptions)] == [1, 1, 1]
+        assert sum("/skus" in request for request in azure.requests) == 1
 
 
 def test_storing_an_unchanged_sweep_takes_no_statement_for_each_vm(site):

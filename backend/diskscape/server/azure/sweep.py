@@ -1,5 +1,6 @@
 """Reads a whole subscription through its listings, or a single VM."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -14,9 +15,13 @@ from diskscape.server.azure.client import ArmClient
 from diskscape.server.azure.facts import Observation
 from diskscape.server.db.azure import RegionSizes
 from diskscape.server.db.engine import upsert
+from diskscape.server.db.owed import LEASE
 from diskscape.server.runtime import Runtime
 
 SIZES_LIFETIME = timedelta(days=1)
+# Sweeps that run side by side wait for one listing, but not until their lease is in danger.
+_sizes_turn = threading.Lock()
+_LONGEST_WAIT_FOR_SIZES = LEASE.total_seconds() / 3
 
 
 class Sweep:
@@ -66,19 +71,28 @@ class Sweep:
     def _region_sizes(self, location: str) -> Json:
         """One listing a day for each region, shared by all subscriptions."""
         if location not in self._sizes:
-            now = self._runtime.now()
-            with self._runtime.reading() as db:
-                stored = db.get(RegionSizes, location)
-            self._sizes[location] = stored.limits if stored else {}
-            if stored and now - stored.read_at < SIZES_LIFETIME:
-                return stored.limits
-            if skus := self._optional(f"VM size limits of {location}", lambda: self._client.sizes(location)):
-                self._sizes[location] = {name: asdict(limits) for name, limits in convert.size_limits(skus).items()}
-                values = {"read_at": now, "limits": self._sizes[location]}
-                with self._runtime.transaction() as db:
-                    row = upsert(db, RegionSizes).values(location=location, **values)
-                    db.execute(row.on_conflict_do_update(index_elements=["location"], set_=values))
+            is_my_turn = _sizes_turn.acquire(timeout=_LONGEST_WAIT_FOR_SIZES)
+            try:
+                self._sizes[location] = self._stored_or_listed_sizes(location)
+            finally:
+                if is_my_turn:
+                    _sizes_turn.release()
         return self._sizes[location]
+
+    def _stored_or_listed_sizes(self, location: str) -> Json:
+        now = self._runtime.now()
+        with self._runtime.reading() as db:
+            stored = db.get(RegionSizes, location)
+        if stored and now - stored.read_at < SIZES_LIFETIME:
+            return stored.limits
+        if not (skus := self._optional(f"VM size limits of {location}", lambda: self._client.sizes(location))):
+            return stored.limits if stored else {}
+        sizes = {name: asdict(limits) for name, limits in convert.size_limits(skus).items()}
+        values = {"read_at": now, "limits": sizes}
+        with self._runtime.transaction() as db:
+            row = upsert(db, RegionSizes).values(location=location, **values)
+            db.execute(row.on_conflict_do_update(index_elements=["location"], set_=values))
+        return sizes
 
     def _optional(self, what: str, listing: Callable[[], list[Json]]) -> list[Json] | None:
         if self.throttled_for:
