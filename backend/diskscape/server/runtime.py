@@ -42,7 +42,7 @@ class Runtime:
     demo_fault: DemoFault | None = None
     agents_heard: dict[str, tuple[datetime, int]] = field(default_factory=dict)
     """By the hash of an agent's secret: since when this process counts its reports, and the count."""
-    unchanged_reports: Batches[Any, int | None] = field(default_factory=Batches)
+    agent_reports: Batches[Any, Any] = field(default_factory=Batches)
 
     @classmethod
     def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":

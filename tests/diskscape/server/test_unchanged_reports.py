@@ -5,21 +5,19 @@ import gzip
 import json
 import random
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, text
-from sqlalchemy.exc import DatabaseError
 
 from diskscape.demo import outputs
-from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.hosts import AgentCredential
 from diskscape.server.db.judging import Finding, FindingEvent, HostState, SpaceSample
 from diskscape.server.db.owed import Work
 from diskscape.server.db.reports import Report
-from diskscape.server.reports import routes, store, unchanged
-from diskscape.server.reports.body import ReportIn
+from diskscape.server.reports import routes, unchanged
 from tests.support.judging import LOG, ase, cached
 from tests.support.site import Site
 from tests.support.waiting import wait_for
@@ -109,17 +107,16 @@ def test_a_gzipped_report_is_kept_as_it_came_and_a_repeat_is_recognised(site, se
     assert len(site.rows(SpaceSample)) == 2
 
 
-def sent_together(site, monkeypatch, *reports):
-    """Holds the turn until all of them wait, so that they make one batch."""
-    batches, take_all, sizes = site.runtime.unchanged_reports, unchanged._take_all, []
-    monkeypatch.setattr(unchanged, "_take_all", lambda *given: sizes.append(len(given[1])) or take_all(*given))
-    with ThreadPoolExecutor(len(reports)) as pool, batches._turn:
-        sent = []
+def sent_together(site, *reports):
+    """Holds the batches' thread until all of them wait, so that they make one batch."""
+    batches, all_wait, sent = site.runtime.agent_reports, threading.Event(), []
+    batches._thread.submit(all_wait.wait, 120)
+    with ThreadPoolExecutor(len(reports)) as pool:
         for body, secret in reports:
-            sent.append(pool.submit(store.receive, site.runtime, ReportIn.model_validate(body), hash_token(secret)))
+            sent.append(pool.submit(site.call, "POST", "/reports", body, token=secret))
             wait_for(lambda: len(batches._waiting) == len(sent))
-    assert sizes == [len(reports)]
-    return sent
+        all_wait.set()
+    return [each.result() for each in sent]
 
 
 @pytest.fixture
@@ -132,14 +129,14 @@ def three_settled(site):
     return agents
 
 
-def test_a_batch_gives_each_host_its_own_report_and_leaves_a_changed_one_to_be_judged(site, three_settled, monkeypatch):
+def test_a_batch_gives_each_host_its_own_report_and_leaves_a_changed_one_to_be_judged(site, three_settled):
     cached(three_settled[1][0], "ReadWrite", 6)
     reports = [(site.body(machine), secret) for machine, secret in three_settled]
 
-    receipts = [each.result() for each in sent_together(site, monkeypatch, *reports)]
+    unreadable, *answers = sent_together(site, ({"format": 1}, reports[0][1]), *reports)
 
-    assert receipts == [(1, True), (2, True), (3, True)]
-
+    assert unreadable.status_code == 422
+    assert [(each.json()["host_id"], each.status_code) for each in answers] == [(1, 201), (2, 201), (3, 201)]
     assert [key for kind, key in site.delivered if kind == Work.JUDGE_HOST] == ["2"]
     site.work()
     assert [site.system(f"P0{number}")["status"] for number in range(3)] == ["ok", "critical", "ok"]
@@ -149,16 +146,16 @@ def test_a_batch_gives_each_host_its_own_report_and_leaves_a_changed_one_to_be_j
 
 
 @pytest.mark.parametrize("extra", ["a repeat", "a second report"])
-def test_no_report_of_a_batch_is_lost_to(site, three_settled, monkeypatch, extra):
+def test_no_report_of_a_batch_is_lost_to(site, three_settled, extra):
     (first, its_secret), *others = three_settled
     earlier = site.body(first)
     if extra == "a repeat":
         site.do("POST", "/reports", earlier, token=its_secret)
     reports = [(site.body(machine), secret) for machine, secret in (others if extra == "a repeat" else three_settled)]
 
-    sent = sent_together(site, monkeypatch, (earlier, its_secret), *reports)
+    sent = sent_together(site, (earlier, its_secret), *reports)
 
-    assert [each.result().is_new for each in sent] == [extra != "a repeat"] + [True] * len(reports)
+    assert [each.status_code for each in sent] == [200 if extra == "a repeat" else 201] + [201] * len(reports)
     with site.runtime.reading() as db:
         assert {earlier["report_id"], *(body["report_id"] for body, _ in reports)} <= set(
             db.scalars(select(Report.uuid))
@@ -169,8 +166,7 @@ def test_every_report_of_a_batch_that_fails_is_refused(site, three_settled, monk
     monkeypatch.setattr(unchanged, "_storing", lambda *_: [text("DELETE FROM no_such_table")])
     reports = [(site.body(machine), secret) for machine, secret in three_settled]
 
-    for sent in sent_together(site, monkeypatch, *reports):
-        assert isinstance(sent.exception(), DatabaseError)
+    assert [answer.is_server_error for answer in sent_together(site, *reports)] == [True] * 3
 
 
 def test_a_late_report_does_not_replace_a_newer_one(site, settled):
@@ -213,10 +209,10 @@ def test_skipping_changes_no_finding_and_no_status(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(unchanged, "take", lambda *given: skipped.append(take(*given)) or skipped[-1])
     with contextlib.closing(Site(data_dir=tmp_path / "quick")) as site:
         quick = live_through(site, seed)
-    monkeypatch.setattr(unchanged, "take", lambda *_: None)
+    monkeypatch.setattr(unchanged, "take", lambda _, arrivals: [None] * len(arrivals))
     with contextlib.closing(Site(data_dir=tmp_path / "thorough")) as site:
         assert quick == live_through(site, seed)
-    assert sum(map(bool, skipped)) > 30
+    assert sum(map(any, skipped)) > 30
 
 
 def test_an_agent_that_sends_too_much_is_told_when_to_come_back(site, settled, monkeypatch):

@@ -1,35 +1,38 @@
-"""Lets requests that arrive together share one transaction."""
+"""Lets requests that arrive together share one thread and one transaction."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_LARGEST = 16
 
 
 class Batches(Generic[Item, Result]):
-    """One thread at a time does the work of all that are waiting. A lone caller waits for nobody."""
+    """One thread does the work of all that are waiting. A lone caller waits for nobody."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="batches")
         self._waiting: deque[tuple[Item, Future[Result]]] = deque()
 
-    def do(self, item: Item, work: Callable[[list[Item]], Sequence[Result]]) -> Result:
-        """Returns once the work on `item` is over, or raises what its batch raised."""
+    def submit(self, item: Item, work: Callable[[list[Item]], Sequence[Result]]) -> Future[Result]:
+        """The future fails with what the item's batch raised."""
         outcome: Future[Result] = Future()
+        outcome.set_running_or_notify_cancel()
         self._waiting.append((item, outcome))
-        with self._turn:
-            if not outcome.done():
-                batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
-                try:
-                    results = list(zip(batch, work([each for each, _ in batch]), strict=True))
-                except Exception as error:
-                    for _, waiting in batch:
-                        waiting.set_exception(error)
-                else:
-                    for (_, waiting), result in results:
-                        waiting.set_result(result)
-        return outcome.result()
+        self._thread.submit(self._work_off, work)
+        return outcome
+
+    def _work_off(self, work: Callable[[list[Item]], Sequence[Result]]) -> None:
+        if not (batch := [self._waiting.popleft() for _ in range(min(len(self._waiting), _LARGEST))]):
+            return
+        try:
+            results = list(zip(batch, work([item for item, _ in batch]), strict=True))
+        except Exception as error:
+            for _, outcome in batch:
+                outcome.set_exception(error)
+        else:
+            for (_, outcome), result in results:
+                outcome.set_result(result)

@@ -42,11 +42,21 @@ class Receipt(NamedTuple):
     is_new: bool
 
 
-def receive(runtime: Runtime, body: ReportIn, sender: Actor | str, packed: bytes | None = None) -> Receipt:
-    """`sender` is an operator, or the hash of an agent's secret. `packed` is the body, if it came gzipped."""
-    packed = packed or gzip.compress(json.dumps({"files": body.files, "errors": body.errors}).encode(), compresslevel=6)
-    if isinstance(sender, str) and (host_id := unchanged.take(runtime, body, packed, sender)):
-        return Receipt(host_id, True)
+def pack(body: ReportIn) -> bytes:
+    return gzip.compress(json.dumps({"files": body.files, "errors": body.errors}).encode(), compresslevel=6)
+
+
+def receive(runtime: Runtime, body: ReportIn, sender: Actor | str) -> Receipt:
+    """`sender` is an operator, or the hash of an agent's secret."""
+    packed = pack(body)
+    if isinstance(sender, str):
+        [host_id] = unchanged.take(runtime, [unchanged.arrival(body, packed, sender, runtime.now())])
+        if host_id:
+            return Receipt(host_id, True)
+    return keep_for_judging(runtime, body, sender, packed)
+
+
+def keep_for_judging(runtime: Runtime, body: ReportIn, sender: Actor | str, packed: bytes) -> Receipt:
     now, identity = runtime.now(), read_identity(Capture(body.files, body.errors))
     with runtime.transaction() as db:
         lock(db, f"report:{body.report_id}")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -52,7 +52,7 @@ class _Expected:
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class Arrival:
     body: ReportIn
     packed: bytes
     secret_hash: str
@@ -85,15 +85,13 @@ def expectation(report: Report, capture: Capture, steady: Steady) -> JsonObject:
     return stored
 
 
-def take(runtime: Runtime, body: ReportIn, packed: bytes, secret_hash: str) -> int | None:
-    """Returns the host's id, or None if nothing was stored and the report must take the usual way."""
+def arrival(body: ReportIn, packed: bytes, secret_hash: str, now: datetime) -> Arrival:
     key = verdict_key(Capture(body.files, body.errors), body.hostname)
-    arrival = _Arrival(body, packed, secret_hash, key, _usage(body), runtime.now())
-    # Round trips cost more than reading a report does, so a crowd of reports shares them.
-    return runtime.unchanged_reports.do(arrival, partial(_take_all, runtime))
+    return Arrival(body, packed, secret_hash, key, _usage(body), now)
 
 
-def _take_all(runtime: Runtime, arrivals: list[_Arrival]) -> list[int | None]:
+def take(runtime: Runtime, arrivals: list[Arrival]) -> list[int | None]:
+    """For each its host's id, or None if nothing was stored and the report must take the usual way."""
     try:
         with runtime.engine.begin() as db:
             states = defaultdict(list)
@@ -111,7 +109,7 @@ def _take_all(runtime: Runtime, arrivals: list[_Arrival]) -> list[int | None]:
     return [row["host"] if row else None for row in rows]
 
 
-def _row(arrival: _Arrival, states: list[Row[*tuple[Any, ...]]], settings: Settings) -> JsonObject | None:
+def _row(arrival: Arrival, states: list[Row[*tuple[Any, ...]]], settings: Settings) -> JsonObject | None:
     """The parameters that store the report, if it is what its one host was expected to send."""
     state, body, now = states[0] if len(states) == 1 else None, arrival.body, arrival.now
     if not (state and state.expected and state.expected["key"] == arrival.key):
