@@ -15,7 +15,7 @@ from tests.support.services import Redis
 from tests.support.waiting import wait_for
 
 PAGE_SIZE = 200
-_LONGEST_WAIT = 3600
+_LONGEST_WAIT, _MOST_ROUNDS_TO_SETTLE = 3600, 4
 
 
 def say(text):
@@ -81,8 +81,10 @@ class Stack:
         self.report(self.agents)
         # The nodes of a system are judged until each has seen the others twice.
         unsteady = "SELECT name FROM hosts JOIN host_states ON host_id = id WHERE expected::text = 'null'"
-        names = {name for (name,) in self.db.execute(unsteady)}
-        self.report([agent for agent in self.agents if agent.machine.name in names])
+        for _ in range(_MOST_ROUNDS_TO_SETTLE):
+            names = {name for (name,) in self.db.execute(unsteady)}
+            self.report([agent for agent in self.agents if agent.machine.name in names])
+        assert not self.db.execute(unsteady).fetchall()
         history.write_a_year(self.db)
 
 
