@@ -8,6 +8,8 @@ from tests.support.processes import Installation
 
 # Chromium logs every refusal, even one that the page handles, such as the 401 before sign-in.
 _REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of 4\d\d")
+# A page may still poll when the test has stopped its own server.
+_SERVER_GONE = re.compile(r"Failed to load resource: net::ERR_(CONNECTION_REFUSED|CONNECTION_RESET|EMPTY_RESPONSE)")
 
 
 # Not for the whole run: Playwright keeps an event loop running in this thread while it lives.
@@ -28,7 +30,8 @@ def page(browser):
         route.abort()
 
     def on_console(message):
-        is_handled = _REFUSAL.match(message.text) and "/api/v1/" in message.location["url"]
+        is_expected = _REFUSAL.match(message.text) or _SERVER_GONE.match(message.text)
+        is_handled = is_expected and "/api/v1/" in message.location["url"]
         if message.type == "error" and not is_handled:
             faults.append(message.text)
 

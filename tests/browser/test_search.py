@@ -45,11 +45,11 @@ def test_the_arrows_choose_and_a_miss_leads_nowhere(admin, demo):
     expect(admin.get_by_text("No SID, host, mount or disk matches")).to_be_visible()
     expect(admin).to_have_url(f"{demo.url}/")
 
-    box(admin).fill("ep1db")
+    box(admin).fill("ep1")
     expect(hits(admin).first).to_have_attribute("data-combobox-selected", "true")
     admin.keyboard.press("ArrowDown")
     admin.keyboard.press("Enter")
-    expect(admin.get_by_role("heading", level=1)).to_have_text("ep1db02")
+    expect(admin.get_by_role("heading", level=1)).to_have_text("ep1app01")
 
 
 def test_a_slash_stays_in_the_field_or_dialog_that_it_is_typed_in(admin):
