@@ -81,6 +81,18 @@ def test_what_is_inside_strings_counts_for_nothing(text, encoding):
         check_structure(json.dumps([document], ensure_ascii=False).encode(encoding))
 
 
+@pytest.mark.parametrize("padding", [0, MOST_VALUES], ids=["short", "long"])
+@pytest.mark.parametrize(("opening", "closing"), [(b"[", b"]"), (b'{"a":"","b":', b"}")])
+def test_short_and_long_bodies_may_be_equally_deep(opening, closing, padding):
+    def nested(depth):
+        return opening * (depth - 1) + b"[]" + closing * (depth - 1) + b" " * padding
+
+    assert read_json(nested(DEEPEST), "") == json.loads(nested(DEEPEST))
+    for depth in (DEEPEST + 1, 5000):
+        with pytest.raises(Invalid, match="nested"):
+            read_json(nested(depth), "")
+
+
 def test_the_stated_number_of_values_is_read():
     document = {str(number): "" for number in range(MOST_VALUES - 1)}
 

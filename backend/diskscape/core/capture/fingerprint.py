@@ -33,7 +33,7 @@ def fingerprint(capture: Capture) -> str:
 
 def verdict_key(capture: Capture, hostname: str) -> str:
     """Blind only to used space and to what no rule reads. Every report pays for it, so it parses nothing."""
-    digest = hashlib.sha256(ascii([hostname, sorted(capture.errors.items())]).encode())
+    parts = [ascii([hostname, sorted(capture.errors.items())])]
     for name, text in sorted(capture.files.items()):
         if name in _NO_RULE_READS:
             text = _NO_RULE_READS[name].sub("", text)
@@ -41,8 +41,9 @@ def verdict_key(capture: Capture, hostname: str) -> str:
             text = "\n".join(" ".join(line.split()) for line in _SPACE_FIGURES.sub(" %", text).split("\n"))
         elif name == "sap-folders.json" and _FIXED_FILES_BELOW not in text:
             text = _FILE_SIZES.sub("", text)
-        digest.update(f"{name!a}{len(text)}:{text}".encode(errors="surrogatepass"))
-    return digest.hexdigest()
+        parts += [f"{name!a}{len(text)}:", text]
+    # In one piece, since hashing gives up the interpreter's lock for each and then waits for it.
+    return hashlib.sha256("".join(parts).encode(errors="surrogatepass")).hexdigest()
 
 
 def _masked(name: str, text: str) -> str:

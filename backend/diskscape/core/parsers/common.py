@@ -14,7 +14,8 @@ Json = dict[str, Any]
 # No real output comes near these, and they bound the work on a damaged file.
 LONGEST_LINE = 8192
 MOST_LINES = 50_000
-_SIZE = re.compile(r"[<>]?(\d{1,24}(?:[.,]\d{1,9})?) ?([bskmgtpe]?)(?:i?b)?", re.IGNORECASE)
+_MOST_DIGITS = 24
+_SIZE = re.compile(rf"[<>]?(\d{{1,{_MOST_DIGITS}}}(?:[.,]\d{{1,9}})?) ?([bskmgtpe]?)(?:i?b)?", re.IGNORECASE)
 _JSON_START = re.compile(r"(?m)^[ \t]*(\{)")
 
 
@@ -136,6 +137,8 @@ def as_flag(value: object) -> bool:
 
 def as_bytes(value: object, unit: int = 1, base: int = 1024) -> int | None:
     """A size such as 512, 1.5G, <128,00g or 64.00KiB, in powers of `base`. A bare number counts `unit` bytes."""
+    if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
+        return int(value) * unit
     if not (found := _SIZE.fullmatch(as_text(value) or "")):
         return None
     number, suffix = found[1].replace(",", "."), found[2].lower()

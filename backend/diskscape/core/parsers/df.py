@@ -35,7 +35,7 @@ class Usage(NamedTuple):
 
 def parse_df(text: str) -> Parsed[Usage]:
     # -H prints the same letters as -h, apart from its small k.
-    in_thousands = re.search(r" -[a-zA-Z]*H| --si", options_of("df", text) or "") or re.search(r"\dk ", text)
+    in_thousands = re.search(r" -[a-zA-Z]*H| --si", options_of("df", text) or "") or re.search(r"k (?<=\dk )", text)
     rows: list[tuple[re.Match[str], str]] = []
     problems = []
     heading = wrapped = ""

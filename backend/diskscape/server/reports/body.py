@@ -102,6 +102,11 @@ def read_json(data: bytes, encoding: str) -> object:
         data = _unpack(data)
     elif encoding.lower() not in ("", "identity"):
         raise Invalid("Content-Encoding must be gzip, or absent.")
+    # Too short for too many values, and its depth is quicker to tell once it is parsed.
+    if len(data) <= MOST_VALUES:
+        with suppress(ValueError, RecursionError):
+            if _is_shallow(document := json.loads(data)):
+                return document
     check_structure(data)
     try:
         return json.loads(data)
@@ -127,6 +132,13 @@ def check_structure(data: bytes) -> None:
         raise Invalid(f"The body's JSON is nested more than {DEEPEST} deep.")
     if len(pieces) > 4 * MOST_VALUES or outside.count(b",") + len(brackets) // 2 > MOST_VALUES:
         raise TooLarge(f"The body's JSON holds more than {MOST_VALUES:,} values.")
+
+
+def _is_shallow(value: object, levels_left: int = DEEPEST) -> bool:
+    if not isinstance(value, (dict, list)):
+        return True
+    inner = value.values() if isinstance(value, dict) else value
+    return levels_left > 0 and all(_is_shallow(each, levels_left - 1) for each in inner if not isinstance(each, str))
 
 
 def _unpack(data: bytes) -> bytes:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 
-from diskscape.server.accounts.auth import BEARER, authenticate, bearer_token
+from diskscape.server.accounts.auth import authenticate, bearer_token
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.audit import Actor
 from diskscape.server.errors import Refusal, TooManyRequests
@@ -26,7 +26,9 @@ router = APIRouter(tags=["reports"])
 MOST_AN_HOUR = 2000
 _HOUR = timedelta(hours=1)
 _AGENT_PREFIX = "dsa_"
+# Described by hand, since FastAPI would work out each declared dependency anew for every report.
 _DESCRIPTION = {
+    "security": [{"HTTPBearer": []}],
     "requestBody": {"required": True, "content": {"application/json": {"schema": ReportIn.model_json_schema()}}},
     "parameters": [{"name": "content-encoding", "in": "header", "required": False, "schema": {"type": "string"}}],
 }
@@ -43,7 +45,7 @@ class _Posted(NamedTuple):
     encoding: str
 
 
-@router.post("/reports", status_code=201, dependencies=[BEARER], openapi_extra=_DESCRIPTION)
+@router.post("/reports", status_code=201, openapi_extra=_DESCRIPTION)
 async def post_report(request: Request, response: Response) -> ReceiptOut:
     """Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`."""
     server: Runtime = request.app.state.runtime
