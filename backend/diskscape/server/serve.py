@@ -17,6 +17,9 @@ from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.runtime import Runtime
 from diskscape.server.worker.processes import beside_the_server
 
+# Proxies reuse an idle connection for a minute or two. If the server closes it first, a request can meet the close.
+_IDLE_SECONDS = 130
+
 
 @dataclass(frozen=True)
 class Address:
@@ -64,6 +67,7 @@ def serve(runtime: Runtime, address: Address, listener: socket.socket, announce:
         log_config=None,
         access_log=False,
         server_header=False,
+        timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=10,
     )
     # Uvicorn raises the signal again once it has stopped, which by default would skip the clean-up here.
