@@ -93,6 +93,11 @@ def test_short_and_long_bodies_may_be_equally_deep(opening, closing, padding):
             read_json(nested(depth), "")
 
 
+def test_a_repeated_key_does_not_hide_depth():
+    with pytest.raises(Invalid, match="nested"):
+        read_json(b'{"a":' + b"[" * DEEPEST + b"]" * DEEPEST + b',"a":1}', "")
+
+
 def test_the_stated_number_of_values_is_read():
     document = {str(number): "" for number in range(MOST_VALUES - 1)}
 

@@ -34,7 +34,7 @@ class Usage(NamedTuple):
 
 
 def parse_df(text: str) -> Parsed[Usage]:
-    # -H prints the same letters as -h, apart from its small k.
+    # -H prints the same letters as -h, apart from its small k. Seeking the k first is quicker than trying each digit.
     in_thousands = re.search(r" -[a-zA-Z]*H| --si", options_of("df", text) or "") or re.search(r"k (?<=\dk )", text)
     rows: list[tuple[re.Match[str], str]] = []
     problems = []

@@ -102,11 +102,6 @@ def read_json(data: bytes, encoding: str) -> object:
         data = _unpack(data)
     elif encoding.lower() not in ("", "identity"):
         raise Invalid("Content-Encoding must be gzip, or absent.")
-    # Too short for too many values, and its depth is quicker to tell once it is parsed.
-    if len(data) <= MOST_VALUES:
-        with suppress(ValueError, RecursionError):
-            if _is_shallow(document := json.loads(data)):
-                return document
     check_structure(data)
     try:
         return json.loads(data)
@@ -124,7 +119,8 @@ def check_structure(data: bytes) -> None:
         with suppress(UnicodeError):  # The parser will refuse it too.
             data = data.decode(encoding, "surrogatepass").encode(errors="replace")
     # With the escapes gone, every second piece is outside a string. A key and its value take four quotes.
-    pieces = data.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * MOST_VALUES)
+    # Overwriting them is quicker than cutting them out.
+    pieces = data.replace(b"\\\\", b"__").replace(b'\\"', b"__").split(b'"', 4 * MOST_VALUES)
     outside = b"".join(pieces[::2])
     brackets = outside.translate(None, _NOT_BRACKETS)
     steps = (1 if bracket in b"[{" else -1 for bracket in brackets[: 2 * MOST_VALUES])
@@ -132,13 +128,6 @@ def check_structure(data: bytes) -> None:
         raise Invalid(f"The body's JSON is nested more than {DEEPEST} deep.")
     if len(pieces) > 4 * MOST_VALUES or outside.count(b",") + len(brackets) // 2 > MOST_VALUES:
         raise TooLarge(f"The body's JSON holds more than {MOST_VALUES:,} values.")
-
-
-def _is_shallow(value: object, levels_left: int = DEEPEST) -> bool:
-    if not isinstance(value, (dict, list)):
-        return True
-    inner = value.values() if isinstance(value, dict) else value
-    return levels_left > 0 and all(_is_shallow(each, levels_left - 1) for each in inner if not isinstance(each, str))
 
 
 def _unpack(data: bytes) -> bytes:
