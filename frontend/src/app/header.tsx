@@ -1,31 +1,19 @@
 import { ActionIcon, Burger, Group, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useColorScheme, useDisclosure } from "@mantine/hooks";
 import { IconMoon, IconSun } from "@tabler/icons-react";
-import { NavLink } from "react-router";
+import { Link, NavLink, useLocation } from "react-router";
 import { UserMenu } from "@/features/auth/user-menu";
 import { SearchBox } from "@/features/search/search-box";
 import { useAbout } from "@/shared/api/overview";
 import { Brand } from "@/shared/ui/brand";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import classes from "./header.module.css";
-
-const PAGES = {
-  "/": "Landscape",
-  "/findings": "Findings",
-  "/hosts": "Hosts",
-  "/history": "History",
-  "/benchmarks": "Benchmarks",
-  "/golives": "Go-lives",
-  "/alerts": "Alerts",
-  "/rules": "Rules",
-  "/policy": "Policy",
-  "/settings": "Settings",
-  "/status": "Status",
-};
+import { isWithin, MENU } from "./menu";
 
 export function Header() {
   const about = useAbout().data;
   const [isUnfolded, { toggle, close }] = useDisclosure();
+  const { pathname } = useLocation();
   return (
     <header className={classes.header}>
       <Brand />
@@ -38,11 +26,15 @@ export function Header() {
         aria-expanded={isUnfolded}
       />
       <nav className={classes.nav} aria-label="Main" data-unfolded={isUnfolded}>
-        {Object.entries(PAGES).map(([path, label]) => (
-          <NavLink key={path} to={path} onClick={close}>
-            {label}
-          </NavLink>
-        ))}
+        {Object.entries(MENU).map(([label, pages]) => {
+          const paths = Object.keys(pages);
+          const isCurrent = paths.some((path) => isWithin(pathname, path));
+          return (
+            <Link key={label} to={paths[0] ?? "/"} onClick={close} aria-current={isCurrent ? "page" : undefined}>
+              {label}
+            </Link>
+          );
+        })}
       </nav>
       <SearchBox />
       {about?.demo && (
@@ -55,6 +47,22 @@ export function Header() {
         <UserMenu version={about?.version} />
       </Group>
     </header>
+  );
+}
+
+/** The other pages of the menu's current entry. */
+export function SectionMenu() {
+  const { pathname } = useLocation();
+  const [label, pages = {}] = Object.entries(MENU).find(([, each]) => pathname in each) ?? [];
+  if (Object.keys(pages).length < 2) return null;
+  return (
+    <nav className={classes.section} aria-label={`Pages under ${label}`} data-screen-only>
+      {Object.entries(pages).map(([path, name]) => (
+        <NavLink key={path} to={path} end>
+          {name}
+        </NavLink>
+      ))}
+    </nav>
   );
 }
 

@@ -5,7 +5,7 @@ import { RejudgingBanner } from "@/features/policy/rejudging-banner";
 import { DelayBanner } from "@/features/status/delay-banner";
 import { Loading } from "@/shared/ui/loaded";
 import { ErrorBoundary } from "./error-boundary";
-import { Header } from "./header";
+import { Header, SectionMenu } from "./header";
 import { Printing } from "./printing";
 import { RefreshWarning } from "./refresh-warning";
 import classes from "./shell.module.css";
@@ -29,6 +29,7 @@ export function Shell() {
         Skip to the content
       </a>
       <Header />
+      <SectionMenu />
       <Printing />
       <RefreshWarning />
       <DelayBanner />
