@@ -38,7 +38,7 @@ test: ## Set up, then lint, check types and run every test
 	@$(MAKE) $(SIDE_BY_SIDE) lint test-dashboard test-tools
 	@# These mostly wait, so they run beside the rest.
 	@($(AGENT_TESTS) && $(SCRIPTS)/test-agent-on-python36) & \
-		$(PYTEST) --ignore tests/diskscape_agent; failed=$$?; wait $$! && exit $$failed
+		$(PYTEST) --databases-take-turns --ignore tests/diskscape_agent; failed=$$?; wait $$! && exit $$failed
 
 quick: ## Lint, check types and run the tests that need no server
 	@$(SCRIPTS)/install-test-packages

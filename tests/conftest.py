@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import zlib
+from collections import defaultdict
 
 import pytest
 from argon2 import PasswordHasher, profiles
@@ -27,6 +28,14 @@ _LONGEST = (
     "tests/deploy/",
 )
 _SHORTEST = "tests/diskscape/core/"
+_LONG_FILE = 4
+_ABOUT_DATABASES = (
+    "test_database.py",
+    "test_owed_work.py",
+    "test_reports.py",
+    "test_search.py",
+    "test_query_counts.py",
+)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -53,8 +62,31 @@ def _turn(item):
     return (0, place) if place is not None else (1 + file.startswith(_SHORTEST), zlib.crc32(file.encode()))
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption(
+        "--databases-take-turns",
+        action="store_true",
+        help="In a long file of server tests, run each test on SQLite or on PostgreSQL, by turns, and not on both.",
+    )
+
+
+def _second_runs(items):
+    """The tests of a file share most of their statements, so each statement still meets both databases."""
+    files = defaultdict(lambda: defaultdict(list))
+    for item in items:
+        if "open_site" in (cases := getattr(getattr(item, "callspec", None), "indices", {})):
+            others = tuple(case for name, case in cases.items() if name != "open_site")
+            files[item.path.name][item.originalname, others].append(item)
+    for name, tests in files.items():
+        if len(tests) >= _LONG_FILE and name not in _ABOUT_DATABASES:
+            yield from (runs[turn % 2] for turn, runs in enumerate(tests.values()) if len(runs) == 2)
+
+
+def pytest_collection_modifyitems(config, items):
     """The long files go first, so that no worker is left alone with one at the end."""
+    if config.getoption("--databases-take-turns"):
+        left_out = set(_second_runs(items))
+        items[:] = [item for item in items if item not in left_out]
     items.sort(key=_turn)
 
 

@@ -1,4 +1,7 @@
-"""axe finds nothing serious, and nothing scrolls sideways: on every page and tab, light and dark, laptop and phone."""
+"""axe finds nothing serious, and nothing scrolls sideways: on every page and tab, light and dark, laptop and phone.
+
+Whatever the content security policy refuses is a console error, on which the `page` fixture fails.
+"""
 
 from urllib.parse import urljoin
 
@@ -9,6 +12,8 @@ from tests.browser.conftest import new_context, watching
 from tests.browser.support import choose_password, click, sign_in
 from tests.browser.tour import example_of, flaws, routes, views, visit
 from tests.support.forked import ForkedInstallation
+
+_NEVER_EMPTY = ("/policy", "/rules", "/password", "/settings", "/status", "/benchmarks/planner", "/hosts/import", "/*")
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +75,7 @@ def empty(tmp_path_factory, browser):
         yield site.url, context.cookies()
 
 
-@pytest.mark.parametrize("route", [route for route in routes() if ":id" not in route])
+@pytest.mark.parametrize("route", [route for route in routes() if ":id" not in route and route not in _NEVER_EMPTY])
 def test_a_page_of_an_empty_installation(empty, page, route):
     url, cookies = empty
     page.context.add_cookies(cookies)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import call, choose_password, click, row, sign_in
-from tests.diskscape.server.identity_provider import ROOT, running_provider
+from tests.diskscape.server.identity_provider import running_provider
 from tests.support.forked import ForkedInstallation
 
 
@@ -103,30 +103,6 @@ def test_an_agent_s_credential_is_found_and_revoked(page, empty_site):
     click(page.get_by_role("dialog"), "Revoke")
 
     expect(row(page, "sap2")).to_contain_text("Revoked by admin")
-
-
-def wait_until_drawn(page):
-    expect(page.get_by_role("main")).to_contain_text(re.compile(r"\w"))
-    expect(page.get_by_text("Loading…")).to_have_count(0)
-
-
-def test_every_page_keeps_to_the_content_security_policy(signed_in, demo):
-    """The `page` fixture also fails on any request to another host."""
-    signed_in.add_init_script(
-        "window.violations = []; addEventListener('securitypolicyviolation', (e) => violations.push(e.blockedURI))"
-    )
-    paths = re.findall(r'<Route path="([^"]+)"', (ROOT / "frontend/src/app/app-routes.tsx").read_text())
-    assert len(paths) > 20
-
-    for path in ["", *paths]:
-        kind = path.partition("/")[0]
-        first_id = str(call(signed_in, "GET", f"/{kind}")["items"][0]["id"]) if ":id" in path else ""
-        signed_in.goto(f"{demo.url}/{path.replace(':id', first_id)}")
-        wait_until_drawn(signed_in)
-        for tab in signed_in.get_by_role("tab").all() if kind in ("settings", "alerts") else ():
-            tab.click()
-            wait_until_drawn(signed_in)
-        assert signed_in.evaluate("violations") == [], path
 
 
 def test_the_policy_stops_an_injected_script(browser, demo):

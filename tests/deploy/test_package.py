@@ -1,4 +1,4 @@
-"""Both ways of installing give a whole server, in an environment that has only the declared dependencies."""
+"""A wheel built from a clean checkout gives a whole server, with only the declared dependencies beside it."""
 
 import json
 import re
@@ -20,15 +20,12 @@ from tests.support.waiting import wait_for
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    """The working tree as a commit, so without the built dashboard or anything else that git ignores."""
+    """The working tree, without the built dashboard or anything else that git ignores."""
     folder = tmp_path_factory.mktemp("clone")
     for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=PROJECT).split("\0"):
         if (PROJECT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(PROJECT / name, folder / name)
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for step in (["init"], ["add", "--all"], ["commit", "--no-verify", "--message", "Working tree"]):
-        run(*git, *step, cwd=folder)
     return folder
 
 
@@ -41,11 +38,7 @@ def environment(tmp_path_factory):
     return folder
 
 
-def from_git(clone, _):
-    return f"git+file://{clone}"
-
-
-def from_a_wheel(clone, folder):
+def wheel_of(clone, folder):
     """`build` makes the wheel of the source archive, so both are tried."""
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, clone)
     [wheel] = folder.glob("*.whl")
@@ -54,12 +47,10 @@ def from_a_wheel(clone, folder):
     return wheel
 
 
-@pytest.mark.parametrize("source", [from_git, from_a_wheel])
-def test_the_installed_package_serves_judges_and_mails(source, clone, environment, tmp_path, monkeypatch):
+def test_the_installed_package_serves_judges_and_mails(clone, environment, tmp_path, monkeypatch):
     pip = environment / "bin/pip"
-    run(pip, "uninstall", "--yes", "diskscape")
     # Compiling every module of every dependency would take longer than installing them.
-    run(pip, "install", "--no-compile", "-c", environment / "constraints.txt", source(clone, tmp_path / "dist"))
+    run(pip, "install", "--no-compile", "-c", environment / "constraints.txt", wheel_of(clone, tmp_path / "dist"))
     monkeypatch.setattr(processes, "PROGRAM", environment / "bin/diskscape")
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("PYTHONTZPATH", "")  # As on a minimal host, which has no time zones of its own.

@@ -12,7 +12,7 @@ OTHER_SUBSCRIPTION = "11111111-0000-4000-8000-00000000000f"
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def open_site(request, tmp_path):
-    """Every test of the server runs on both databases."""
+    """Every test of the server can run on both databases."""
     url = request.getfixturevalue(f"migrated_{request.param}")
     with contextlib.ExitStack() as stack:
         yield lambda **settings: stack.enter_context(

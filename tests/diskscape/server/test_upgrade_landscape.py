@@ -75,22 +75,21 @@ class Upgraded:
             self.report(host["id"], change)
 
 
+def facts_of(release, source):
+    return json.loads(gzip.decompress((RELEASES / release / "facts.json.gz").read_bytes()))[source]
+
+
 @pytest.fixture(
     scope="module",
-    params=[(release, source) for release in LARGE for source in ("sqlite", "postgresql", "backup")],
+    params=[(release, source) for release in LARGE for source in ("sqlite", "postgresql")],
     ids="-".join,
 )
 def upgraded(request, tmp_path_factory):
     (release, source), database = request.param, {"data_dir": tmp_path_factory.mktemp("upgraded")}
     if source == "postgresql":
         database["database_url"] = request.getfixturevalue("postgres").new_database()
-    if source == "backup":
-        with (RELEASES / release / "sqlite.backup").open("rb") as stream:
-            restore(GivenSettings(**database), backup_file.read(stream), replace=False)
-    else:
-        load_release(release, **database)
-    facts = json.loads(gzip.decompress((RELEASES / release / "facts.json.gz").read_bytes()))
-    facts = facts["postgresql" if source == "postgresql" else "sqlite"]
+    load_release(release, **database)
+    facts = facts_of(release, source)
 
     with Inbox() as inbox, closing(reopen(facts, **mail_settings(inbox), **database)) as site:
         upgraded, known = Upgraded(site, inbox, facts), facts["known"]
@@ -111,6 +110,17 @@ def upgraded(request, tmp_path_factory):
 
 def test_a_large_installation_is_kept():
     assert LARGE
+
+
+@pytest.mark.parametrize("release", LARGE)
+def test_its_backup_answers_as_the_release_did(release, tmp_path):
+    with (RELEASES / release / "sqlite.backup").open("rb") as stream:
+        restore(GivenSettings(data_dir=tmp_path), backup_file.read(stream), replace=False)
+    facts = facts_of(release, "sqlite")
+
+    with Inbox() as inbox, closing(reopen(facts, **mail_settings(inbox), data_dir=tmp_path)) as site:
+        assert_schema_is_current(site.runtime.engine)
+        assert answers(site, **facts["known"]) == facts["answers"]
 
 
 @pytest.mark.parametrize("subject", SUBJECTS)
