@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from diskscape.core.history.forecast import SpaceReading
+from diskscape.core.model.load import LoadHistory
 from diskscape.core.performance.runs import Benchmark
 
 Kept = Mapping[str, Any]
@@ -44,3 +45,5 @@ class Context:
     history: History | None = None
     """Only the server has one."""
     benchmarks: tuple[Benchmark, ...] = ()
+    load: LoadHistory | None = None
+    """None for a host of which no load is known."""

@@ -31,7 +31,7 @@ ChecklistItem = Literal[
     "benchmarks",
 ]
 Group = Literal["Azure", "Layout", "File systems and Linux", "Performance, capacity and freshness"]
-Variation = Literal["time", "space", "counters", "benchmarks", "reports"]
+Variation = Literal["time", "space", "counters", "benchmarks", "reports", "load"]
 """`space` is used space, `counters` those of I/O errors, and `reports` the earlier ones and those of other nodes."""
 
 
@@ -84,7 +84,7 @@ class Rule:
     @property
     def is_transient(self) -> bool:
         """Its findings come and go with no change to the system, so a sign-off does not bind them."""
-        return bool(self.varies_with & {"time", "space", "counters"})
+        return bool(self.varies_with & {"time", "space", "counters", "load"})
 
     @property
     def observes_figures(self) -> bool:

@@ -1,0 +1,1 @@
+"""Holds load against the limits: episodes, the verdict on a period, and what pages and rules read."""
