@@ -1,7 +1,7 @@
 """A made-up VM as Azure Resource Manager and the metadata service describe it."""
 
 from diskscape.core.sources.parsing import Json
-from diskscape.demo.machine import GIB, Disk, FileShare, Machine, NetAppVolume, Share
+from diskscape.demo.machine import GIB, Disk, FileShare, Machine, NetAppVolume, SapInstance, Share
 
 LOCATION = "westeurope"
 # Size in GiB -> tier, IOPS and MB/s of Premium SSD.
@@ -30,9 +30,8 @@ _MIBPS_PER_TIB = {"Standard": 16, "Premium": 64, "Ultra": 128}
 
 
 def _disk_id(machine: Machine, disk: Disk) -> str:
-    return machine.azure_id(
-        "Microsoft.Compute/disks", f"{machine.name}-{'os' if disk.lun is None else f'disk{disk.lun:02}'}"
-    )
+    name = disk.azure_name or ("os" if disk.lun is None else f"disk{disk.lun:02}")
+    return machine.azure_id("Microsoft.Compute/disks", f"{machine.name}-{name}")
 
 
 def _nic_id(machine: Machine) -> str:
@@ -61,27 +60,45 @@ def vm(machine: Machine, *, configuration: bool = True, status: bool = False) ->
     properties: Json = {"vmId": machine.vm_id}
     if configuration:
         properties["hardwareProfile"] = {"vmSize": machine.size}
+        properties["osProfile"] = {"computerName": machine.name}
         properties["storageProfile"] = _storage_profile(machine)
         properties["networkProfile"] = {"networkInterfaces": [{"id": _nic_id(machine)}]}
     if status:
         codes = ("ProvisioningState/succeeded", f"PowerState/{machine.power_state}")
         properties["instanceView"] = {"statuses": [{"code": code} for code in codes]}
-    zones = {"zones": [machine.zone]} if machine.zone else {}
-    return {"id": machine.resource_id, "name": machine.name, "location": LOCATION, **zones, "properties": properties}
+    optional = {"zones": machine.zone and [machine.zone], "tags": machine.tags}
+    body = {"id": machine.resource_id, "name": machine.name, "location": LOCATION, "properties": properties}
+    return body | {key: value for key, value in optional.items() if value}
 
 
 def disks(machine: Machine) -> list[Json]:
-    bodies = []
-    for disk in (machine.os_disk, *machine.disks):
-        properties: Json = {"diskSizeGB": disk.gib, "diskSizeBytes": disk.gib * GIB, "maxShares": disk.max_shares}
-        if disk.sku == "Premium_LRS" and disk.gib in _PREMIUM:
-            properties |= zip(("tier", "diskIOPSReadWrite", "diskMBpsReadWrite"), _PREMIUM[disk.gib], strict=True)
-        elif disk.sku == "PremiumV2_LRS":
-            properties |= {"diskIOPSReadWrite": 3000, "diskMBpsReadWrite": 425}
-        bodies.append(
-            {"id": _disk_id(machine, disk), "location": LOCATION, "sku": {"name": disk.sku}, "properties": properties}
-        )
-    return bodies
+    return [managed_disk(machine, disk) for disk in (machine.os_disk, *machine.disks, *machine.detached)]
+
+
+def managed_disk(machine: Machine, disk: Disk) -> Json:
+    properties: Json = {"diskSizeGB": disk.gib, "diskSizeBytes": disk.gib * GIB, "maxShares": disk.max_shares}
+    if disk.sku == "Premium_LRS" and disk.gib in _PREMIUM:
+        properties |= zip(("tier", "diskIOPSReadWrite", "diskMBpsReadWrite"), _PREMIUM[disk.gib], strict=True)
+    elif disk.sku == "PremiumV2_LRS":
+        properties |= {"diskIOPSReadWrite": 3000, "diskMBpsReadWrite": 425}
+    disk_id, is_attached = _disk_id(machine, disk), disk not in machine.detached
+    properties["diskState"] = "Attached" if is_attached else "Unattached"
+    body = {"id": disk_id, "name": disk_id.rpartition("/")[2], "location": LOCATION, "sku": {"name": disk.sku}}
+    optional = {"managedBy": is_attached and machine.resource_id, "tags": disk.tags}
+    return body | {key: value for key, value in optional.items() if value} | {"properties": properties}
+
+
+def sap_system(machine: Machine, instance: SapInstance) -> Json:
+    kind = "Microsoft.Workloads/sapVirtualInstances"
+    properties = {"environment": instance.environment, "sapProduct": "S4HANA"}
+    return {"id": machine.azure_id(kind, instance.sid), "name": instance.sid, "type": kind, "properties": properties}
+
+
+def sap_instance(machine: Machine, instance: SapInstance) -> Json:
+    properties: Json = {"vmDetails": [{"virtualMachineId": machine.resource_id}]}
+    if instance.tier == "database":
+        properties |= {"databaseSid": instance.database_sid or instance.sid, "databaseType": instance.database_type}
+    return _resource(sap_system(machine, instance), f"{instance.tier}Instances", machine.name, properties)
 
 
 def nic(machine: Machine) -> Json:

@@ -5,7 +5,9 @@ import re
 import secrets
 import ssl
 import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from diskscape.core.sources.parsing import Json
 from diskscape.demo import arm_bodies
 from diskscape.demo.certificate import write_certificate
-from diskscape.demo.machine import Machine, NetAppVolume, Share
+from diskscape.demo.machine import Machine, NetAppVolume
 
 _TENANT = "22222222-0000-4000-8000-000000000000"
 _CODES = {
@@ -24,6 +26,10 @@ _CODES = {
     429: "OperationNotAllowed",
 }
 Answer = tuple[int, Json, dict[str, str]]
+Listing = Sequence[Json | Callable[[], Json]]
+"""An item that is a function is made only for its own page."""
+Route = Callable[[str, dict[str, str], list[Machine]], Listing | Json | None]
+"""Takes the path in lower case, the query and the subscription's machines. A listing is paged, and None is a 404."""
 
 
 @dataclass
@@ -47,12 +53,19 @@ class Fault:
 
 
 class AzureStandIn:
-    """Change `machines` or `faults` at any time; the next request sees it."""
+    """Change `machines`, `faults` or `routes` at any time; the next request sees it."""
 
     def __init__(self, folder: Path, machines: list[Machine], page_size: int = 50) -> None:
         self.machines, self.page_size = machines, page_size
         self.faults: list[Fault] = []
         self.requests: list[str] = []
+        self.routes: dict[str, Route] = {
+            r"/microsoft\.workloads/": _sap_listing,
+            r"/resourcegroups/[^/]+/providers/microsoft\.compute/[^/]+/[^/]+$": _resource,
+            r"/microsoft\.(netapp|storage)/(?!.*/providers/)": lambda path, *_: _share_listing(path, self.machines),
+            r"/(virtualmachines|disks|networkinterfaces|skus)$": _listing,
+        }
+        """By a pattern of the path."""
         self._secret, self._token = secrets.token_hex(), secrets.token_hex()
         self._certificate, key = write_certificate(folder)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -93,20 +106,15 @@ class AzureStandIn:
         if fault := next((fault for fault in self.faults if re.search(fault.address, address, re.IGNORECASE)), None):
             return fault.answer
         machines = [machine for machine in self.machines if path.startswith(f"/subscriptions/{machine.subscription}/")]
-        if "/resourcegroups/" in path and "/microsoft.compute/" in path:
-            bodies = [body for each in machines for body in (arm_bodies.vm(each, status=True), *arm_bodies.disks(each))]
-            found = next((body for body in bodies if body["id"].lower() == path), None)
-            return (200, found, {}) if found else Fault(address, 404).answer
-        if re.search(r"/microsoft\.(netapp|storage)/", path):
-            items = _share_listing(path, [share for each in self.machines for share in each.shares.values()])
-        else:
-            items = _listing(path.rpartition("/")[2], machines, status_only="statusOnly" in query)
-        if items is None:
+        route = next((route for pattern, route in self.routes.items() if re.search(pattern, path)), None)
+        if route is None or (items := route(path, query, machines)) is None:
             return Fault(address, 404).answer
+        if isinstance(items, dict):
+            return 200, items, {}
         start = int(query.get("skip", 0))
         end = start + self.page_size
         link = {"nextLink": f"{self.url}{path}?{urlencode({**query, 'skip': end})}"} if end < len(items) else {}
-        return 200, {"value": items[start:end], **link}, {}
+        return 200, {"value": [each() if callable(each) else each for each in items[start:end]], **link}, {}
 
     def _login(self, method: str, form: dict[str, str]) -> Answer:
         base = f"{self.url}/{_TENANT}"
@@ -118,25 +126,39 @@ class AzureStandIn:
         return 200, {"access_token": self._token, "token_type": "Bearer", "expires_in": 3600}, {}
 
 
-def _listing(kind: str, machines: list[Machine], status_only: bool) -> list[Json] | None:
-    match kind:
+def _resource(path: str, _: dict[str, str], machines: list[Machine]) -> Json | None:
+    bodies = (body for each in machines for body in (arm_bodies.vm(each, status=True), *arm_bodies.disks(each)))
+    return next((body for body in bodies if body["id"].lower() == path), None)
+
+
+def _listing(path: str, query: dict[str, str], machines: list[Machine]) -> Listing:
+    match path.rpartition("/")[2]:
         case "virtualmachines":
-            return [arm_bodies.vm(each, configuration=not status_only, status=status_only) for each in machines]
+            status = "statusOnly" in query
+            return [partial(arm_bodies.vm, each, configuration=not status, status=status) for each in machines]
         case "disks":
-            return [disk for each in machines for disk in arm_bodies.disks(each)]
+            owned = ((each, disk) for each in machines for disk in (each.os_disk, *each.disks, *each.detached))
+            return [partial(arm_bodies.managed_disk, *each) for each in owned]
         case "networkinterfaces":
-            return [arm_bodies.nic(each) for each in machines]
-        case "skus":
-            return arm_bodies.skus()
-    return None
+            return [partial(arm_bodies.nic, each) for each in machines]
+    return arm_bodies.skus()
 
 
-def _share_listing(path: str, shares: list[Share]) -> list[Json] | None:
+def _sap_listing(path: str, _: dict[str, str], machines: list[Machine]) -> Listing:
+    registered = [(each, each.sap_instance) for each in machines if each.sap_instance]
+    if "/resourcegroups/" not in path:
+        return list({body["id"]: body for body in (arm_bodies.sap_system(*each) for each in registered)}.values())
+    instances = (arm_bodies.sap_instance(*each) for each in registered)
+    return [body for body in instances if body["id"].lower().rpartition("/")[0] == path]
+
+
+def _share_listing(path: str, machines: list[Machine]) -> Listing | None:
     """Azure has the shares that some machine holds, and the accounts and pools that these need."""
     netapp = (arm_bodies.netapp_account, arm_bodies.netapp_pool, arm_bodies.netapp_volume)
     bodies = {
         body["id"].lower(): body
-        for share in shares
+        for machine in machines
+        for share in machine.shares.values()
         for body in (
             [describe(share) for describe in netapp]
             if isinstance(share, NetAppVolume)

@@ -28,6 +28,9 @@ class Disk(Device):
     write_accelerator: bool = False
     max_shares: int = 1
     io_errors: int = 3
+    azure_name: str = ""
+    """What follows the VM's name in Azure. Without it, the name says nothing of the disk's use."""
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -83,6 +86,18 @@ class FileShare:
 Share = NetAppVolume | FileShare
 
 
+@dataclass(frozen=True)
+class SapInstance:
+    """A VM's place in Azure Center for SAP solutions."""
+
+    sid: str
+    tier: str = "application"
+    """Or central, or database."""
+    environment: str = "Prod"
+    database_sid: str | None = None
+    database_type: str = "hdb"
+
+
 @dataclass
 class Machine:
     name: str
@@ -96,6 +111,10 @@ class Machine:
     """Otherwise it runs SLES."""
     power_state: str = "running"
     accelerated_networking: bool = True
+    tags: dict[str, str] = field(default_factory=dict)
+    sap_instance: SapInstance | None = None
+    detached: list[Disk] = field(default_factory=list)
+    """Disks that it once had, and that Azure still has."""
     boot: int = 0
     """Change it, and the disks get other device names."""
     disks: list[Disk] = field(default_factory=list)

@@ -1,8 +1,8 @@
 """Talks to Azure Resource Manager through the SDK, and returns plain JSON in ARM's own shape."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from azure.core import AzureClouds
 from azure.core.credentials import TokenCredential
@@ -24,6 +24,7 @@ _CLOUDS = {
 _MOST_REQUESTS = 5000
 # These know the Flexible service level, and provisioned v2 shares.
 _NETAPP_VERSION, _STORAGE_VERSION = "2025-06-01", "2024-01-01"
+_SAP_VERSION = "2024-09-01"
 _credentials: dict[tuple[object, ...], TokenCredential] = {}
 
 
@@ -120,18 +121,27 @@ class ArmClient:
     def file_shares(self, account_id: str) -> list[Json]:
         return self._list(f"{account_id}/fileServices/default/shares", _STORAGE_VERSION)
 
-    def _list(self, path: str, version: str) -> list[Json]:
-        """Through the compute client's pipeline, which spares a large package for each other provider."""
-        link: str | None = f"{quote(path)}?api-version={version}"
-        bodies: list[Json] = []
-        while link:
-            response = self._compute.send_request(HttpRequest("GET", link))
-            if response.status_code != 200:
-                raise HttpResponseError(response=response)
-            page = response.json()
+    def sap_systems(self) -> list[Json]:
+        return self._list(f"{self._providers}/Microsoft.Workloads/sapVirtualInstances", _SAP_VERSION)
+
+    def sap_instances(self, system_id: str, tier: str) -> list[Json]:
+        return self._list(f"{system_id}/{tier}Instances", _SAP_VERSION)
+
+    def _list(self, path: str, version: str, query: Mapping[str, str] | None = None) -> list[Json]:
+        page = self._get(_address(path, version, query))
+        bodies: list[Json] = page["value"]
+        while link := page.get("nextLink"):
+            page = self._get(link)
             bodies += page["value"]
-            link = page.get("nextLink")
         return bodies
+
+    def _get(self, address: str) -> Json:
+        """Through the compute client's pipeline, which spares a large package for each other provider."""
+        response = self._compute.send_request(HttpRequest("GET", address))
+        if response.status_code != 200:
+            raise HttpResponseError(response=response)
+        body: Json = response.json()
+        return body
 
     def _check_request(self, request: PipelineRequest[Any]) -> None:
         # After a certain 409 the SDK registers a resource provider without being asked.
@@ -143,6 +153,10 @@ class ArmClient:
         if self._requests > _MOST_REQUESTS:
             raise AzureError(f"the listings did not end within {_MOST_REQUESTS} pages")
         self._before_request()
+
+
+def _address(path: str, version: str, query: Mapping[str, str] | None) -> str:
+    return f"{quote(path)}?{urlencode({'api-version': version, **(query or {})}, quote_via=quote)}"
 
 
 def _version(version: str | None) -> dict[str, Any]:

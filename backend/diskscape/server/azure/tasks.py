@@ -26,7 +26,8 @@ _MOST_WARNINGS = 10
 
 
 @contextmanager
-def _sweep(runtime: Runtime, job: Job, subscription_id: str) -> Iterator[Sweep]:
+def connected(runtime: Runtime, job: Job, subscription_id: str) -> Iterator[ArmClient]:
+    """For all owed work that calls Azure. It postpones the job while Azure wants a pause, or all slots are taken."""
     with runtime.reading() as db:
         subscription = db.get(Subscription, subscription_id)
     if subscription and subscription.throttled_until and subscription.throttled_until > runtime.now():
@@ -35,9 +36,18 @@ def _sweep(runtime: Runtime, job: Job, subscription_id: str) -> Iterator[Sweep]:
         raise Postpone(_WAIT_FOR_SLOT)
     try:
         with closing(ArmClient(runtime.settings, subscription_id, job.renew_lease)) as client:
-            yield Sweep(runtime, client)
+            yield client
     finally:
         _slots.release()
+
+
+def postpone_if_throttled(runtime: Runtime, subscription_id: str, error: Exception) -> None:
+    """The pause holds for all work on the subscription."""
+    if wait := failures.retry_after(error, runtime.now()):
+        with runtime.transaction() as db:
+            if row := db.get(Subscription, subscription_id):
+                row.throttled_until = runtime.now() + wait
+        raise Postpone(wait) from None
 
 
 def sweep_subscription(runtime: Runtime, job: Job) -> None:
@@ -45,7 +55,8 @@ def sweep_subscription(runtime: Runtime, job: Job) -> None:
     if job.key not in settings.azure_subscriptions:
         return
     try:
-        with _sweep(runtime, job, job.key) as sweep:
+        with connected(runtime, job, job.key) as client:
+            sweep = Sweep(runtime, client)
             observations, listings = sweep.subscription(), sweep.shares()
     except (Postpone, SQLAlchemyError):
         raise
@@ -84,19 +95,15 @@ def read_vm(runtime: Runtime, job: Job) -> None:
     if subscription_id not in runtime.settings.azure_subscriptions:
         return
     try:
-        with _sweep(runtime, job, subscription_id) as sweep:
-            observation = sweep.single_vm(job.key)
+        with connected(runtime, job, subscription_id) as client:
+            observation = Sweep(runtime, client).single_vm(job.key)
     except (Postpone, SQLAlchemyError):
         raise
     except Exception as error:
         log.warning(
             "reading %s failed: %s", job.key, failures.explain(error), exc_info=not isinstance(error, AzureError)
         )
-        if wait := failures.retry_after(error, runtime.now()):
-            with runtime.transaction() as db:
-                if row := db.get(Subscription, subscription_id):
-                    row.throttled_until = runtime.now() + wait
-            raise Postpone(wait) from None
+        postpone_if_throttled(runtime, subscription_id, error)
         return
     with runtime.transaction() as db:
         facts.store(db, subscription_id, [observation], started, runtime.settings, runtime.now())
