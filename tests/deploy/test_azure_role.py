@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from diskscape.demo import arm_bodies
 from diskscape.demo.azure_stand_in import AzureStandIn
-from diskscape.demo.machine import SUBSCRIPTION, FileShare, NetAppVolume
+from diskscape.demo.machine import SUBSCRIPTION, FileShare, NetAppVolume, SapInstance
 from diskscape.server.azure.client import ArmClient
+from diskscape.server.azure.rights import RIGHTS, SAP_TIERS
 from diskscape.server.azure.share_services import SERVICES
 from diskscape.server.settings import GivenSettings
 from tests.deploy.support import DEPLOY
@@ -32,6 +33,7 @@ def test_the_role_allows_exactly_what_the_client_can_ask(tmp_path):
         "netapp_pools": [arm_bodies.netapp_account(volume)["id"]],
         "netapp_volumes": [arm_bodies.netapp_pool(volume)["id"]],
         "file_shares": [arm_bodies.storage_account(share)["id"]],
+        "sap_instances": [system_id := arm_bodies.sap_system(machine, SapInstance("PRD"))["id"], "database"],
         "sizes": ["westeurope"],
         "vm": [machine.resource_group, machine.name],
         "disk": [machine.resource_group, arm_bodies.disks(machine)[0]["id"].rpartition("/")[2]],
@@ -42,8 +44,12 @@ def test_the_role_allows_exactly_what_the_client_can_ask(tmp_path):
             for name, method in inspect.getmembers(client, inspect.ismethod):
                 if not name.startswith("_") and name != "close":
                     method(*arguments.get(name, []))
+            for tier in SAP_TIERS:
+                client.sap_instances(system_id, tier)
     role = json.loads((DEPLOY / "azure/role.json").read_text())
 
-    assert role["Actions"] == sorted({action for request in azure.requests for action in actions_of(request)})
+    asked = {action for request in azure.requests for action in actions_of(request)}
+    assert role["Actions"] == sorted(asked.union(*(right.actions for right in RIGHTS.values())))
+    assert set(RIGHTS["sap-center"].actions) < asked
     assert {action for service in SERVICES.values() for action in service.actions} < set(role["Actions"])
     assert role["DataActions"] == []

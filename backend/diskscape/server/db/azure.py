@@ -3,12 +3,16 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy import JSON, ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from diskscape.server.db.base import Base, JsonObject, Key
 
 ListingState = Literal["read", "refused", "unregistered", "stale"]
+SweepStep = Literal["vms", "disks", "network", "shares", "sap-center"]
+
+
+_JSON_OR_NULL = JSON(none_as_null=True)
 
 
 class Subscription(Base):
@@ -22,6 +26,13 @@ class Subscription(Base):
     vm_count: Mapped[int | None]
     error: Mapped[str | None]
     warnings: Mapped[list[str]] = mapped_column(default=list)
+    refused: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """The features for which Azure last answered 403."""
+    step: Mapped[SweepStep | None] = mapped_column(Text)
+    """What the running sweep is reading."""
+    first_sweep_at: Mapped[datetime | None]
+    policy_version: Mapped[int | None]
+    """With which its VMs were last searched for signs of SAP."""
 
 
 class Vm(Base):
@@ -41,6 +52,19 @@ class Vm(Base):
     since: Mapped[datetime]
     observed_at: Mapped[datetime]
     dismissed_at: Mapped[datetime | None]
+    host_name: Mapped[str | None] = mapped_column(index=True)
+    """What its operating system calls it, in lower case and without a domain."""
+    registration: Mapped[JsonObject | None] = mapped_column(_JSON_OR_NULL)
+    """What Azure Center for SAP solutions says of it."""
+    given_sid: Mapped[str | None]
+    """A person's word, which goes before every other sign."""
+    sign: Mapped[JsonObject | None] = mapped_column(_JSON_OR_NULL)
+    """Why it is taken for an SAP host. A host keeps the last sign that its VM showed."""
+    sign_lost_at: Mapped[datetime | None]
+    placed_in: Mapped[int | None]
+    """The id of the landscape that discovery chose. If its host is elsewhere, a person has moved it."""
+    named_landscape: Mapped[str | None]
+    """Where an administrator or an enrolment token wants its host, until discovery has put it there."""
 
 
 class VmVersion(Base):
@@ -53,6 +77,24 @@ class VmVersion(Base):
     facts: Mapped[JsonObject]
 
     vm: Mapped[Vm] = relationship(lazy="raise")
+
+
+class UnattachedDisk(Base):
+    """A managed disk that no VM has, as of its subscription's last good sweep."""
+
+    __tablename__ = "azure_unattached_disks"
+
+    resource_id: Mapped[str] = mapped_column(primary_key=True)
+    subscription_id: Mapped[str] = mapped_column(index=True)
+    resource_group: Mapped[str]
+    name: Mapped[str]
+    location: Mapped[str | None]
+    storage_type: Mapped[str | None]
+    size_gib: Mapped[int | None]
+    tier: Mapped[str | None]
+    iops: Mapped[int | None]
+    mbps: Mapped[int | None]
+    observed_at: Mapped[datetime]
 
 
 class RegionSizes(Base):

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from diskscape.server.db.base import Base, Key
 from diskscape.server.db.landscapes import InLandscape
 
-Origin = Literal["agent", "import"]
+Origin = Literal["agent", "import", "azure"]
+"""A host that a sweep has found is `azure` until an agent or an import takes it over."""
 Decision = Literal["new", "replacement", "dismissed"]
 
 
