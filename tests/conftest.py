@@ -74,12 +74,12 @@ def _second_runs(items):
     """The tests of a file share most of their statements, so each statement still meets both databases."""
     files = defaultdict(lambda: defaultdict(list))
     for item in items:
-        if "open_site" in (cases := getattr(getattr(item, "callspec", None), "indices", {})):
-            others = tuple(case for name, case in cases.items() if name != "open_site")
+        if "open_site" in (indices := getattr(getattr(item, "callspec", None), "indices", {})):
+            others = tuple(case for name, case in indices.items() if name != "open_site")
             files[item.path.name][item.originalname, others].append(item)
-    for name, tests in files.items():
-        if len(tests) >= _LONG_FILE and name not in _ABOUT_DATABASES:
-            yield from (runs[turn % 2] for turn, runs in enumerate(tests.values()) if len(runs) == 2)
+    for name, cases in files.items():
+        if len(cases) >= _LONG_FILE and name not in _ABOUT_DATABASES:
+            yield from (runs[turn % 2] for turn, runs in enumerate(cases.values()) if len(runs) == 2)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from diskscape.core.history.seal import verify
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.demo.benchmarks import MadeUpRun, bench_files
-from diskscape.demo.machine import SUBSCRIPTION, NetAppVolume
+from diskscape.demo.machine import SUBSCRIPTION, Disk, NetAppVolume
 from diskscape.server.accounts import users
 from diskscape.server.alerts.outbox import store_served_address
 from diskscape.server.db.audit import Actor
@@ -34,6 +34,7 @@ def populate(folder, **database):
     with closing(AzureStandIn(folder, [ase(), faulty_machine()])) as azure, Inbox() as inbox:
         azure.faults.append(Fault(_FORBIDDEN, 403))
         azure.machines[1].shares["unmounted"] = NetAppVolume("backup", 1024)
+        azure.machines[1].detached.append(Disk("disk", 128, azure_name="spare"))
         settings = azure.settings(SUBSCRIPTION, _FORBIDDEN) | inbox.settings(smtp_from="diskscape@example.com")
         with closing(Site(public_url=ADDRESS, **settings, **database)) as site:
             with site.runtime.transaction() as db:
