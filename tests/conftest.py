@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -74,9 +75,8 @@ def _second_runs(items):
     """The tests of a file share most of their statements, so each statement still meets both databases."""
     files = defaultdict(lambda: defaultdict(list))
     for item in items:
-        if "open_site" in (indices := getattr(getattr(item, "callspec", None), "indices", {})):
-            others = tuple(case for name, case in indices.items() if name != "open_site")
-            files[item.path.name][item.originalname, others].append(item)
+        if "open_site" in item.fixturenames:
+            files[item.path.name][re.sub("sqlite|postgresql", "", item.name)].append(item)
     for name, cases in files.items():
         if len(cases) >= _LONG_FILE and name not in _ABOUT_DATABASES:
             yield from (runs[turn % 2] for turn, runs in enumerate(cases.values()) if len(runs) == 2)
@@ -86,6 +86,7 @@ def pytest_collection_modifyitems(config, items):
     """The long files go first, so that no worker is left alone with one at the end."""
     if config.getoption("--databases-take-turns"):
         left_out = set(_second_runs(items))
+        config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
     items.sort(key=_turn)
 
