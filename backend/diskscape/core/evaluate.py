@@ -91,7 +91,9 @@ def outcomes_of(rule: Rule, inputs: RuleInput) -> tuple[Outcome, ...]:
     found = [_completed(rule, inputs.host, each) if each.gap else each for each in rule.outcomes(inputs)]
     if rule.id in inputs.policy.policy.rules_named:
         found = [_under_policy(inputs, rule.id, outcome) for outcome in found]
-    return tuple([each._replace(fault=_as_sure_as_it_is(each.fault)) if each.fault else each for each in found])
+    return tuple(
+        [each._replace(fault=_as_sure_as_it_is(inputs.host, each.fault)) if each.fault else each for each in found]
+    )
 
 
 def _completed(rule: Rule, host: Host, outcome: Outcome) -> Outcome:
@@ -99,12 +101,14 @@ def _completed(rule: Rule, host: Host, outcome: Outcome) -> Outcome:
     return outcome._replace(gap=gap, essential=outcome.essential and rule.essential)
 
 
-def _as_sure_as_it_is(fault: Fault) -> Fault:
+def _as_sure_as_it_is(host: Host, fault: Fault) -> Fault:
     """What rests on a guess is at most a warning, whatever the policy says."""
     guessed = bool(fault.areas) and all(area.suspected for area in fault.areas)
+    if host.disk_sets and fault.luns:
+        guessed = not set(fault.luns) <= {lun for each in host.disk_sets for lun in each.confirmed}
     if not (guessed if fault.suspected is None else fault.suspected):
         return fault
-    fix = fault.fix._replace(steps=(SETTLE_FIRST, *fault.fix.steps))
+    fix = fault.fix._replace(steps=(SETTLE_FIRST, *fault.fix.steps)) if fault.areas or fault.disks else fault.fix
     return fault._replace(suspected=True, severity="info" if fault.severity == "info" else "warning", fix=fix)
 
 

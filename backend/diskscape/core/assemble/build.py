@@ -14,17 +14,19 @@ from diskscape.core.assemble.azure import awaiting_arm, azure_gap, deciding_fact
 from diskscape.core.assemble.bounds import MOST_LETTERS, MOST_USES, MOST_VOLUMES, TooLarge, at_most
 from diskscape.core.assemble.cuts import why_it_may_be_cut
 from diskscape.core.assemble.devices import DeviceGraph
+from diskscape.core.assemble.disk_sets import disk_sets, installations
 from diskscape.core.assemble.disks import disks_by_name, unseen_by_host
 from diskscape.core.assemble.guest import guest_of
 from diskscape.core.assemble.installations import find_installations
 from diskscape.core.assemble.listing import is_raw_device, listing_failure, listing_gap, unlisted_folder
 from diskscape.core.assemble.mounts import covered_mounts, is_nfs, read_mounts
 from diskscape.core.assemble.shares import share_of
+from diskscape.core.assemble.signs import placing_of, recognise
 from diskscape.core.assemble.suspicion import has_only_clients, with_suspected_areas
 from diskscape.core.assemble.tracing import disks_of, in_order, traced
 from diskscape.core.model import gaps
-from diskscape.core.model.areas import Area, Correction
-from diskscape.core.model.azure import ArmReading, AzureShare
+from diskscape.core.model.areas import Area, Correction, sids_of
+from diskscape.core.model.azure import ArmReading, AzureShare, AzureVm
 from diskscape.core.model.gaps import Records
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.guest import Mount
@@ -32,16 +34,19 @@ from diskscape.core.model.host import Host
 from diskscape.core.model.outcome import first_gap
 from diskscape.core.model.paths import holder
 from diskscape.core.model.sap_paths import HANA_NODE, area_of
-from diskscape.core.model.stores import AnyDisk, Declaration
+from diskscape.core.model.signs import Placing, Sign
+from diskscape.core.model.stores import AnyDisk, Declaration, ManagedDisk
 from diskscape.core.model.volumes import FileSystem, RawDevice, Space, Volume
 from diskscape.core.policy.model import HostPolicy
 from diskscape.core.policy.patterns import corrections_by_pattern
-from diskscape.core.sources.evidence import Evidence
+from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.evidence import Evidence, read_evidence
 
 V = TypeVar("V", bound=Volume)
 
 _NOT_ON_DISKS = ("tmpfs", "devtmpfs", "iso9660", "udf", "squashfs", "autofs")
 _OFF_STORAGE = ("tmpfs", "ramfs", "cifs", "smb3")
+_FROM_AZURE = "it is known from Azure alone"
 _NO_SHARES = Records[AzureShare](())
 _SHOWING_SIDS = ("sap-folders.json", "sapservices.txt", "fstab.txt")
 
@@ -66,8 +71,12 @@ def assemble(
     shares: Records[AzureShare] = _NO_SHARES,
     policy: HostPolicy | None = None,
     hostname: str | None = None,
+    sign: Sign | None = None,
 ) -> Host:
-    """An operator's correction of a mount goes before the policy's patterns."""
+    """An operator's correction of a mount goes before the policy's patterns.
+
+    `sign` counts only for a host without a guest. If none is given, the VM's own tags and name are read.
+    """
     reported_at, corrections = reported_at or now, list(corrections)
     if arm is None and evidence.arm:
         arm = ArmReading(evidence.arm, reported_at, reported_at, stale_at=datetime.max.replace(tzinfo=UTC))
@@ -77,6 +86,10 @@ def assemble(
     known = (*shares.rows, *(each for key, each in captured.items() if key[:2] not in swept))
     shares = Records(known, evidence.failure_of("azure-netapp.json") or shares.gap)
     given = _Given(now, reported_at, arm, hostname, shares, {each.volume: each for each in declarations})
+    if arm and not evidence.has_guest:
+        sign = sign or recognise(arm.vm, (policy or HostPolicy()).policy.discovery)
+        return _without_guest(given, evidence, arm.vm, sign, corrections)
+    corrections = [each for each in corrections if each.disk is None]
     build = partial(_host, given)
     try:
         host = build(evidence, corrections)
@@ -86,6 +99,38 @@ def assemble(
         return build(evidence, patterned + corrections) if patterned else host
     except TooLarge as error:
         return build(evidence.set_aside(gaps.HOST_TOO_LARGE(str(error))), [])
+
+
+def from_azure_alone(
+    vm: AzureVm, now: datetime, policy: HostPolicy, sign: Sign | None = None, corrections: Iterable[Correction] = ()
+) -> Host:
+    """Takes the VM for one of SAP's, whether it shows a sign or not."""
+    return assemble(read_evidence(Capture({}))._replace(arm=vm), now, policy=policy, sign=sign, corrections=corrections)
+
+
+def _without_guest(
+    given: _Given, evidence: Evidence, vm: AzureVm, sign: Sign | None, corrections: list[Correction]
+) -> Host:
+    gap = (gaps.NO_WINDOWS_GUEST if vm.is_windows else gaps.NO_GUEST)("the VM is known from Azure alone")
+    host = _host(given, evidence.set_aside(gap), [])
+    placing: Placing = sign or placing_of(vm)
+    if not placing.sids:
+        placing = replace(placing, sids=tuple(each.sid for each in corrections if each.mount is None and each.sid))
+    disks = [ManagedDisk(None, "os", note=_FROM_AZURE, azure=vm.os_disk)] if vm.os_disk else []
+    disks += [
+        ManagedDisk(None, "data", lun, _FROM_AZURE, azure=facts) for lun, facts in sorted(vm.disks_by_lun.items())
+    ]
+    sets = disk_sets(vm, disks, placing, corrections, gap)
+    return replace(
+        host,
+        volumes=sets,
+        disks=tuple(disks),
+        installations=installations(sets, placing),
+        sids=tuple(sorted({*placing.sids, *sids_of(area for each in sets for area in each.areas)})),
+        guest=replace(host.guest, kernel_gap=gap, release_gap=gap),
+        listing_gap=gap,
+        sign=sign,
+    )
 
 
 def _host(given: _Given, evidence: Evidence, corrections: list[Correction]) -> Host:
@@ -171,7 +216,7 @@ def _host(given: _Given, evidence: Evidence, corrections: list[Correction]) -> H
         ase_folders=ase_folders(evidence, file_systems, set(mounts)),
         hana_node_folders=tuple(sorted(filter(HANA_NODE.fullmatch, keys | filled))),
         covered=covered_mounts(evidence),
-        has_guest=not evidence.files <= {"azure-vm.json", "azure-netapp.json"},
+        has_guest=evidence.has_guest,
         lacking=evidence.lacking,
         has_listing=bool(evidence.folders.rows),
         problems=evidence.problems,

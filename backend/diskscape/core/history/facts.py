@@ -11,7 +11,7 @@ from diskscape.core.model.azure import AzureDisk
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.host import DeviceFile, Host
 from diskscape.core.model.stores import Disk, ManagedDisk
-from diskscape.core.model.volumes import FileSystem, Volume
+from diskscape.core.model.volumes import DiskSet, FileSystem, Volume
 
 Facts = dict[str, Any]
 """By "kind:subject:fact", such as "disk:lun-6:caching". The values are JSON, and None is not known."""
@@ -40,7 +40,8 @@ def facts_of(host: Host) -> Facts:
         ACCELERATED_NETWORKING: _accelerated_networking(host),
     }
     files = grouped((file for folder in host.ase_folders for file in folder.files), lambda file: file.mount)
-    for volume in host.volumes:
+    # A guess is no configuration, or the first report would look like a change.
+    for volume in (each for each in host.volumes if not isinstance(each, DiskSet)):
         own = _volume_facts(host, volume, files.get(volume.key, []))
         facts |= {f"volume:{volume.key}:{name}": value for name, value in own}
     if host.azure:

@@ -1,15 +1,22 @@
 """What SAP keeps on a volume: databases, roles and SIDs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-Database = Literal["ase", "hana", "oracle", "db2", "maxdb"]
+Database = Literal["ase", "hana", "oracle", "db2", "maxdb", "mssql"]
 Role = Literal["log", "data", "system", "hadr-queue", "archive", "shared", "temp", "backup", "home", "sap", "other"]
 """Strictest first. `log` is the online log only, and `sap` is /usr/sap and /sapmnt."""
 CorrectedRole = Literal[Role, "data-and-log"]
 SID_PATTERN = r"[A-Z][A-Z0-9]{2}"
-DATABASE_NAMES: dict[Database, str] = {"ase": "ASE", "hana": "HANA", "oracle": "Oracle", "db2": "Db2", "maxdb": "MaxDB"}
+DATABASE_NAMES: dict[Database, str] = {
+    "ase": "ASE",
+    "hana": "HANA",
+    "oracle": "Oracle",
+    "db2": "Db2",
+    "maxdb": "MaxDB",
+    "mssql": "SQL Server",
+}
 ROLE_NAMES: dict[Role, str] = {
     "log": "log",
     "data": "data",
@@ -54,9 +61,12 @@ def sids_of(areas: Iterable[Area]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Correction:
-    """An operator's word on a mount or an ASM disk group. With no mount, the SID of whatever on the host has none."""
+    """An operator's word on a mount, an ASM disk group or "LUN 4". With none, the SID of whatever has no SID."""
 
     mount: str | None
     sid: str | None = None
     role: CorrectedRole | None = None
     database: Database | None = None
+    # The server keeps a digest of the repr, and one that moves counts as a change of policy.
+    disk: str | None = field(default=None, repr=False)
+    """The name of the disk at that LUN. The word is void for any other disk, and once the guest is known."""

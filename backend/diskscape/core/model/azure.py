@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Literal
 
 Source = Literal["arm", "imds"]
+Tags = tuple[tuple[str, str], ...]
+"""Names in lower case, in order, with their values."""
 
 NONE, READ_ONLY, READ_WRITE = "None", "ReadOnly", "ReadWrite"
 CACHE_SETTINGS = (NONE, READ_ONLY, READ_WRITE)
@@ -33,6 +35,7 @@ class AzureDisk:
     mbps: int | None = None
     bursting: bool | None = None
     sector_size: int | None = None
+    tags: Tags = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,13 @@ class AzureVm:
     nics: tuple[Nic, ...] = ()
     limits: SizeLimits | None = None
     zone: str | None = None
+    tags: Tags = ()
+    computer_name: str | None = None
+    has_sql_image: bool = False
+
+    @property
+    def is_windows(self) -> bool:
+        return (self.os_type or "").lower() == "windows"
 
     @property
     def disks_by_lun(self) -> dict[int, AzureDisk]:

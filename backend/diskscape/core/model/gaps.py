@@ -64,6 +64,17 @@ _SWEEP = (
 )
 _DEVICES = ("lsscsi", "lsblk", "lvs", "mdstat")
 
+NO_GUEST = GapKind(
+    "no-guest",
+    "Install the agent on this VM, or run this on it and import the capture. Until then, you can confirm the role of "
+    "each disk on the host's page.",
+    COLLECT_NOW,
+)
+NO_WINDOWS_GUEST = GapKind(
+    NO_GUEST.code,
+    "The agent does not run on Windows. Look up each drive's LUN in Disk Management, and confirm the role of each disk "
+    "on the host's page in Diskscape. A sign-off needs a waiver for what only Windows can show.",
+)
 FILE_UNREAD = GapKind("file-unread", COLLECT)
 GUEST_FACT_UNKNOWN = GapKind("guest-fact-unknown", COLLECT, COLLECT_NOW)
 HOST_TOO_LARGE = GapKind("host-too-large", "Look at the host's evidence for what has grown past the limit.")

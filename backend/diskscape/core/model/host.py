@@ -14,8 +14,9 @@ from diskscape.core.model.grouping import grouped
 from diskscape.core.model.guest import Guest
 from diskscape.core.model.outcome import Basis
 from diskscape.core.model.paths import folders_above, holder
+from diskscape.core.model.signs import Sign
 from diskscape.core.model.stores import ASM, AnyDisk, Disk, ManagedDisk, SharedFolder, UnmappedDisk
-from diskscape.core.model.volumes import FileSystem, Space, Volume
+from diskscape.core.model.volumes import DiskSet, FileSystem, Space, Volume
 
 
 @dataclass(frozen=True)
@@ -110,10 +111,17 @@ class Host:
     """Why a database folder may have gone unseen."""
     listing_failure: Gap | None
     """The same, if a listing was tried and may have missed data or log."""
+    sign: Sign | None = None
+    """What a host without a guest was recognised by."""
 
     @cached_property
     def file_systems(self) -> tuple[FileSystem, ...]:
         return tuple(volume for volume in self.volumes if isinstance(volume, FileSystem))
+
+    @cached_property
+    def disk_sets(self) -> tuple[DiskSet, ...]:
+        """The volumes of a host without a guest."""
+        return tuple(volume for volume in self.volumes if isinstance(volume, DiskSet))
 
     @cached_property
     def vm(self) -> AzureVm:

@@ -204,6 +204,24 @@ class DiskGroup(Volume):
         return self.known_by is not None and not self.may_be_several
 
 
+@dataclass(frozen=True)
+class DiskSet(Volume):
+    """Data disks that only Azure has seen, and that seem to form one volume. Its key lists their LUNs."""
+
+    use: str | None = None
+    """The word in their names or tags that they share, or the role that was confirmed. None if only their size is."""
+    confirmed: frozenset[int | None] = frozenset()
+    """The LUNs whose role an operator has confirmed."""
+
+    @property
+    def identity(self) -> str:
+        return f"lun:{self.disks[0].lun}"
+
+    @property
+    def is_identified(self) -> bool:
+        return self.use is not None
+
+
 class Space(NamedTuple):
     """In bytes."""
 

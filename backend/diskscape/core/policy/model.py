@@ -94,12 +94,24 @@ class SystemPolicy(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Discovery:
+    """An organisation's own signs of SAP. They count beside the usual ones, and go before them."""
+
+    sid_tags: tuple[str, ...] = ()
+    environment_tags: tuple[str, ...] = ()
+    landscape_tags: tuple[str, ...] = ()
+    vm_names: tuple[str, ...] = ()
+    resource_groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Policy:
     landscape: PolicyScope = field(default_factory=PolicyScope)
     environments: Mapping[Environment, PolicyScope] = field(default_factory=dict)
     systems: Mapping[str, PolicyScope] = field(default_factory=dict)
     """By SID, or by LANDSCAPE/SID for one of several copies. The landscape's name is casefolded."""
     vm_sizes: AddedSizes = field(default_factory=dict)
+    discovery: Discovery = Discovery()
 
     @cached_property
     def rules_named(self) -> frozenset[str]:

@@ -16,7 +16,7 @@ from diskscape.core.limits.vm import SIZE_FIGURES
 from diskscape.core.model.areas import DATABASE_NAMES, ROLE_NAMES, SID_PATTERN, Database, Role
 from diskscape.core.model.azure import CACHE_SETTINGS
 from diskscape.core.model.levels import Environment, Severity
-from diskscape.core.policy.model import PathPattern, Policy, PolicyScope, RulePolicy, Setting
+from diskscape.core.policy.model import Discovery, PathPattern, Policy, PolicyScope, RulePolicy, Setting
 from diskscape.core.policy.off_hours import DAYS, OffHours
 from diskscape.core.policy.patterns import with_sid
 from diskscape.core.sources.capture.text import printable
@@ -206,6 +206,24 @@ class _Scope(_Table):
         )
 
 
+def _one_sid(pattern: str) -> str:
+    if pattern.count("{") > 1:
+        raise _refusal("write {SID} only once, and ??? where the name repeats it")
+    return pattern
+
+
+_TagName = Annotated[str, _matching(r"(?=.*[^\s_-]).{1,200}"), _or_else("give the name of a tag, in quotes")]
+_NamePattern = Annotated[_Glob, AfterValidator(_one_sid)]
+
+
+class _Discovery(_Table):
+    sid_tags: _Several[_TagName] = []
+    environment_tags: _Several[_TagName] = []
+    landscape_tags: _Several[_TagName] = []
+    vm_names: _Several[_NamePattern] = []
+    resource_groups: _Several[_NamePattern] = []
+
+
 def _size_figure(key: str) -> Any:
     number = _number(0 if key == "max_wa_disks" else 1, 10_000_000)
     return Annotated[number, AfterValidator(_whole)] if key.endswith(("_iops", "_disks")) else number
@@ -223,6 +241,7 @@ class PolicyFile(_Table):
     environments: dict[Annotated[Environment, _one_of(get_args(Environment), _NO_KEY)], _Scope] = {}
     systems: dict[_System, _Scope] = {}
     vm_sizes: dict[_SizeName, _Size] = {}
+    discovery: _Discovery = _Discovery()
 
     @field_validator("systems", "vm_sizes")
     @classmethod
@@ -255,4 +274,5 @@ class PolicyFile(_Table):
             environments={name: environments[name].policy() for name in get_args(Environment) if name in environments},
             systems={name[:-3].casefold() + name[-3:]: scope.policy() for name, scope in self.systems.items()},
             vm_sizes={name.lower(): size.model_dump(exclude_unset=True) for name, size in self.vm_sizes.items()},
+            discovery=Discovery(**{key: tuple(values) for key, values in self.discovery}),
         )

@@ -9,6 +9,11 @@ from diskscape.core.model.outcome import HOST, Downtime, Fault, Outcome, failed,
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 
+_SETTLE_FIRST = (
+    "Some VM sizes accelerate a network interface although its flag is off. Settle that first: let the agent report, "
+    "or look in the VM for a Mellanox or MANA network adapter."
+)
+
 
 def check(inputs: RuleInput) -> Iterator[Outcome]:
     nics, guest = inputs.host.vm.nics, inputs.host.guest.interfaces
@@ -21,6 +26,8 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
         yield passed(HOST)
     elif lacking and not guest.gap:
         yield failed(HOST, _fault(inputs, lacking))
+    elif lacking and not inputs.host.has_guest:
+        yield failed(HOST, _fault(inputs, lacking, _SETTLE_FIRST)._replace(suspected=True))
     elif lacking and guest.gap:
         yield not_evaluated(HOST, guest.gap.so("a NIC's flag is off, but some sizes accelerate it all the same"))
     else:
@@ -29,9 +36,12 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
         )
 
 
-def _fault(inputs: RuleInput, lacking: list[Nic]) -> Fault:
+def _fault(inputs: RuleInput, lacking: list[Nic], *first: str) -> Fault:
     names = ", ".join(nic.resource_id.rpartition("/")[2] for nic in lacking)
-    before = ("If the VM is in an availability set, every VM of that set must be deallocated for this change.",)
+    before = (
+        *first,
+        "If the VM is in an availability set, every VM of that set must be deallocated for this change.",
+    )
     return Fault(
         severity="warning",
         summary=f"Accelerated networking is off for {names}",
@@ -44,7 +54,7 @@ def _fault(inputs: RuleInput, lacking: list[Nic]) -> Fault:
 
 RULE = Rule(
     id="accelerated-networking",
-    version=1,
+    version=2,
     title="Accelerated networking is off",
     group="Azure",
     checklist="networking",

@@ -8,7 +8,7 @@ from diskscape.core.rules.support.cache_advice import CacheAdvice, cache_advice
 from diskscape.core.rules.support.fixes import change_disks, move_files
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
+from diskscape.core.rules.support.scope import WITH_GROUPS_AND_SETS, Scope
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -59,6 +59,6 @@ RULE = Rule(
     fails_when="The disks of one volume have different cache settings, each suitable by itself.",
     severities={"warning": ""},
     cure="Give every disk of the volume the same setting.",
-    applies_to=Scope(on="disks", kind=WITH_GROUPS, without_role=True),
+    applies_to=Scope(on="disks", kind=WITH_GROUPS_AND_SETS, without_role=True),
     judge=judge,
 )

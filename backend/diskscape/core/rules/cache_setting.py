@@ -11,13 +11,13 @@ from diskscape.core.model.host import Host
 from diskscape.core.model.levels import worst
 from diskscape.core.model.outcome import Fault, Outcome, Subject, failed, not_applicable, not_evaluated, passed_unless
 from diskscape.core.model.stores import Disk
-from diskscape.core.model.volumes import DiskGroup, Volume
+from diskscape.core.model.volumes import DiskGroup, RawDevice, Volume
 from diskscape.core.model.wording import name_areas, name_disks, per_disk
 from diskscape.core.rules.support.cache_advice import CacheAdvice, Guidance, cache_advice, default_guidance
 from diskscape.core.rules.support.fixes import change_disks
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule, subjects
-from diskscape.core.rules.support.scope import Scope
+from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
 
 _NO_SAP = GapKind(
     "no-sap",
@@ -79,9 +79,11 @@ def _idle_disks(host: Host) -> list[Disk]:
 
 
 def _judge_from_azure_alone(inputs: RuleInput, advice: CacheAdvice) -> Iterator[Outcome]:
-    for disk in (disk for disk in inputs.host.disks if disk.kind == "data"):
-        outcome = _judge(inputs, advice, Subject.of_lun(disk.lun), None, [disk], essential=False)
-        yield outcome._replace(fault=outcome.fault and outcome.fault._replace(suspected=True))
+    """Disk by disk, since the disks of one suspected volume may turn out to lie in several."""
+    for volume in inputs.host.disk_sets:
+        for disk in volume.disks:
+            subject = Subject.of(volume)._replace(key=Subject.of_lun(disk.lun).key)
+            yield _judge(inputs, advice, subject, volume, [disk], essential=False)
 
 
 def _judge_other_disks(inputs: RuleInput, advice: CacheAdvice) -> Iterator[Outcome]:
@@ -162,7 +164,7 @@ def _table() -> Iterator[tuple[str, ...]]:
 
 RULE = Rule(
     id="cache-setting",
-    version=2,
+    version=3,
     title="Wrong host cache setting",
     why="The right setting depends on how a volume is used. ReadOnly speeds up the reads of ASE, Db2 and MaxDB data "
     "and of HANA's shared volume, and brings nothing to a log, which is seldom read. ReadWrite confirms a write while "
@@ -183,10 +185,11 @@ RULE = Rule(
         "An unknown role is any other data disk in use. Under an ASM disk group, ReadWrite is always "
         "critical. A redo group counts as a log, and +DATA keeps the settings of data even if it holds the "
         "redo.",
+        "For SQL Server, Microsoft advises ReadOnly under data and tempdb, and its own deployment framework uses None.",
         "The policy can change the suitable settings of each role.",
     ),
     table=tuple(_table()),
-    applies_to=Scope(on="disks", kind=Volume, without_role=True),
+    applies_to=Scope(on="disks", kind=(*WITH_GROUPS, RawDevice), without_role=True),
     judge=judge,
     check=check,
     essential=True,

@@ -16,7 +16,7 @@ from diskscape.core.model.wording import name_disks, name_type, per_disk
 from diskscape.core.rules.support.fixes import move_files
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
+from diskscape.core.rules.support.scope import WITH_GROUPS_AND_SETS, Scope
 from diskscape.core.rules.support.storage_types import unsupported_areas
 
 
@@ -100,6 +100,6 @@ RULE = Rule(
     cure="Raise the smaller or slower disks to match, or move the files to equal disks.",
     notes=("A raised performance tier, and the settings of Premium SSD v2, show only through Azure Resource Manager.",),
     reference="https://learn.microsoft.com/azure/sap/workloads/planning-guide-storage",
-    applies_to=Scope(on="data disks", kind=WITH_GROUPS),
+    applies_to=Scope(on="data disks", kind=WITH_GROUPS_AND_SETS),
     judge=judge,
 )

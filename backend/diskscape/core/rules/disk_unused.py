@@ -15,7 +15,7 @@ _LARGEST_SBD_GIB = 4
 
 def check(inputs: RuleInput) -> Iterator[Outcome]:
     host = inputs.host
-    in_use = {disk for volume in host.volumes for disk in volume.disks}
+    in_use = {disk for volume in host.volumes if host.has_guest for disk in volume.disks}
     broken = next(filter(None, (volume.chain_gap for volume in host.file_systems)), None)
     damaged = next((volume for volume in host.volumes if volume.lost_devices), None)
     for disk in host.disks:
@@ -26,6 +26,8 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
             yield passed(subject)
         elif disk.azure and disk.azure.shared:
             yield not_applicable(subject, "it is a shared disk")
+        elif not host.has_guest and host.contents_gap:
+            yield not_evaluated(subject, host.contents_gap)
         elif disk.device is None:
             yield not_evaluated(
                 subject, gaps.DISK_UNMAPPED("no device of the host is known to be one of the disks that Azure lists")

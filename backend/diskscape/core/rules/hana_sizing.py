@@ -24,7 +24,7 @@ from diskscape.core.model.wording import name_areas, name_size
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.inputs import RuleInput, once_per_host
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import Scope
+from diskscape.core.rules.support.scope import WITH_SETS, Scope
 
 RATIOS: dict[Role, Setting] = {
     "data": Setting("hana-sizing", "data_ratio", 1.2, "Size of data, as a multiple of the VM's memory", most=10),
@@ -50,7 +50,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     firsts = _first_of_role(inputs)
     if (first := min(firsts[role] for role in roles)) != volume.key:
         return not_applicable(subject, f"it is counted with {first}")
-    group = [each for each in inputs.host.file_systems if roles & {area.role for area in _hana_areas(each)}]
+    group = [each for each in inputs.host.volumes if roles & {area.role for area in _hana_areas(each)}]
     # Bind mounts show one file system several times.
     memory, sizes = inputs.limits.memory_gib, {each.source: inputs.host.size_of(each) for each in group}.values()
     if memory is None or not all(sizes):
@@ -82,11 +82,11 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
 
 @once_per_host
 def _first_of_role(inputs: RuleInput) -> dict[Role, str]:
-    return {area.role: volume.key for volume in reversed(inputs.host.file_systems) for area in _hana_areas(volume)}
+    return {area.role: volume.key for volume in reversed(inputs.host.volumes) for area in _hana_areas(volume)}
 
 
 def _hana_areas(volume: Volume) -> tuple[Area, ...]:
-    if volume.is_misplaced:
+    if volume.is_misplaced or not isinstance(volume, WITH_SETS):
         return ()
     return tuple(area for area in volume.areas_with(*RATIOS) if area.database == "hana")
 
@@ -133,6 +133,6 @@ RULE = Rule(
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-premium-ssd-v2",
     settings=(*RATIOS.values(), *ENOUGH_GIB.values(), IOPS_PERCENT),
-    applies_to=Scope(tuple(RATIOS), ("hana",)),
+    applies_to=Scope(tuple(RATIOS), ("hana",), kind=WITH_SETS),
     judge=judge,
 )

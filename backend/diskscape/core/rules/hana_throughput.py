@@ -17,7 +17,7 @@ from diskscape.core.policy.model import Setting
 from diskscape.core.rules import not_striped, stripe_broken
 from diskscape.core.rules.support.inputs import RuleInput, once_per_host
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import Scope
+from diskscape.core.rules.support.scope import WITH_SETS, Scope
 from diskscape.core.rules.support.storage_types import unsupported_areas
 
 LEAST_MBPS: dict[Role, Setting] = {
@@ -103,7 +103,7 @@ def _reported_cause(inputs: RuleInput, volume: Volume, least: int) -> str | None
     ):
         return "disk-type"
     if_striped = len(volume.disks) * min(limits_of(disk).base.bytes_per_s or 0 for disk in volume.disks)
-    for rule in (not_striped, stripe_broken) if if_striped >= least else ():
+    for rule in (not_striped, stripe_broken) if if_striped >= least and volume.mount else ():
         if inputs.is_on(rule.RULE.id, volume.areas) and rule.RULE.reports(inputs, volume):
             return str(rule.RULE.id)
     return None
@@ -128,7 +128,7 @@ RULE = Rule(
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
     settings=tuple(LEAST_MBPS.values()),
-    applies_to=Scope(DATA_AND_LOG, ("hana",)),
+    applies_to=Scope(DATA_AND_LOG, ("hana",), kind=WITH_SETS),
     judge=judge,
     essential=True,
 )

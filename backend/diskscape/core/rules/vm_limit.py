@@ -15,7 +15,7 @@ from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support.cache_advice import CacheAdvice, cache_advice
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
+from diskscape.core.rules.support.scope import WITH_GROUPS_AND_SETS, Scope
 
 LEAST_PERCENT = Setting(
     "vm-limit", "least_percent", 25, "Warn if a volume can use less than this share of its disks' performance", most=100
@@ -27,7 +27,7 @@ _VM_PERCENT = Setting(
 
 
 def check(inputs: RuleInput) -> Iterator[Outcome]:
-    if any(RULE.reports(inputs, volume) for volume in inputs.host.volumes if isinstance(volume, WITH_GROUPS)):
+    if any(RULE.reports(inputs, volume) for volume in inputs.host.volumes if isinstance(volume, WITH_GROUPS_AND_SETS)):
         yield not_applicable(HOST, "one volume alone exceeds the VM's limits, which is reported")
     elif not inputs.host.installations:
         yield not_applicable(HOST, "it has no database")
@@ -134,7 +134,7 @@ RULE: Rule = Rule(
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
     settings=(LEAST_PERCENT, _NOTE_PERCENT, _VM_PERCENT),
-    applies_to=Scope(DATA_AND_LOG, on="data disks", kind=WITH_GROUPS),
+    applies_to=Scope(DATA_AND_LOG, on="data disks", kind=WITH_GROUPS_AND_SETS),
     judge=judge,
     check=check,
     host_severity="info",

@@ -11,7 +11,7 @@ from diskscape.core.rules.support.cache_advice import cache_advice, lacks_write_
 from diskscape.core.rules.support.fixes import change_disks, move_files
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import Scope
+from diskscape.core.rules.support.scope import WITH_SETS, Scope
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -62,7 +62,7 @@ RULE = Rule(
         "Microsoft's storage planning guide calls such a log unsupported. Its Premium SSD guide notes that many "
         "customers run non-production and small systems so.",
     ),
-    applies_to=Scope(("log",), ("hana",), on="disks"),
+    applies_to=Scope(("log",), ("hana",), on="disks", kind=WITH_SETS),
     judge=judge,
     disk_mark="No Write Accelerator",
     essential=True,

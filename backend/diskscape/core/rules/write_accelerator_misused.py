@@ -9,7 +9,7 @@ from diskscape.core.rules.support.cache_advice import CacheAdvice, cache_advice,
 from diskscape.core.rules.support.fixes import change_disks, move_files
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
-from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
+from diskscape.core.rules.support.scope import WITH_GROUPS_AND_SETS, Scope
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -55,6 +55,6 @@ RULE = Rule(
     "limit, so data takes that away from the log, and a volume that has it on only some disks waits for the others.",
     cure="Turn it on for every disk of a log volume, and off for the others.",
     reference="https://learn.microsoft.com/azure/virtual-machines/how-to-enable-write-accelerator",
-    applies_to=Scope(on="disks", kind=WITH_GROUPS),
+    applies_to=Scope(on="disks", kind=WITH_GROUPS_AND_SETS),
     judge=judge,
 )

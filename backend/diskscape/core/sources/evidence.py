@@ -73,6 +73,11 @@ class Evidence(NamedTuple):
     files: frozenset[str]
     """The names of those that came, or were tried."""
 
+    @property
+    def has_guest(self) -> bool:
+        """Whether any of it comes from inside the VM."""
+        return not self.files <= {"azure-vm.json", "azure-netapp.json", PASTE}
+
     def set_aside(self, gap: Gap) -> "Evidence":
         """As if no list of devices, mounts or folders could be read."""
         emptied: dict[str, Any] = {

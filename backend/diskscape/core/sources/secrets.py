@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from diskscape.core.model.gaps import PASTE
+from diskscape.core.model.signs import DATABASE_TAGS, SID_TAGS, TIER_TAGS, tag_name
 from diskscape.core.sources.benchmarks.bench import parse_bench
 from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.capture.outputs import AGENT_FILES, BENCHMARK_INDEX, KIND_OF_FILE
@@ -32,7 +33,13 @@ _DISK = {
     "manageddisk": _leaves("id storageAccountType"),
     "diffdisksettings": _leaves("option"),
 }
-_STORAGE = {"datadisks": [_DISK], "osdisk": _DISK, "resourcedisk": _leaves("size"), **_leaves("diskControllerType")}
+_STORAGE = {
+    "imagereference": _leaves("publisher"),
+    "datadisks": [_DISK],
+    "osdisk": _DISK,
+    "resourcedisk": _leaves("size"),
+    **_leaves("diskControllerType"),
+}
 _VM = {
     **_leaves("id name vmId resourceId resourceGroup resourceGroupName subscriptionId vmSize location zone osType"),
     **_leaves("azEnvironment"),
@@ -40,6 +47,7 @@ _VM = {
     "hardwareprofile": _leaves("vmSize"),
     "networkprofile": {"networkinterfaces": [_leaves("id")]},
     "storageprofile": _STORAGE,
+    "tags": _leaves(" ".join((*SID_TAGS, *TIER_TAGS, *DATABASE_TAGS))),
 }
 _AZURE_FIELDS = {**_VM, **_STORAGE, "compute": _VM, "properties": _VM}
 """The VM may stand at the top, under `compute` or under `properties`, or only its storage profile may be given."""
@@ -140,7 +148,7 @@ def _document(text: str) -> Any:
 def _kept(value: Any, allowed: Any) -> Any:
     """The allowed part of `value`. What has another shape than expected becomes null."""
     if isinstance(allowed, dict) and isinstance(value, dict):
-        return {key: _kept(part, allowed[key.lower()]) for key, part in value.items() if key.lower() in allowed}
+        return {key: _kept(part, allowed[name]) for key, part in value.items() if (name := tag_name(key)) in allowed}
     if isinstance(allowed, list) and isinstance(value, list):
         return [_kept(item, allowed[0]) for item in value]
     return value if allowed is None and not isinstance(value, dict | list) else None

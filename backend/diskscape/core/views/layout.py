@@ -131,6 +131,17 @@ class DiskGroupView(VolumeView):
         return "ASM disk group" + ", with redo" * (self.holds_redo and "log" not in self.roles)
 
 
+@dataclass(frozen=True, kw_only=True)
+class DiskSetView(VolumeView):
+    use: str | None
+    """The word that its disks' names or tags share. Null if they have only their size in common."""
+    confirmed_luns: list[int]
+
+    @property
+    def kind(self) -> str:
+        return "suspected volume" + ", by size" * (self.use is None)
+
+
 @dataclass(frozen=True)
 class InstallationView:
     database: Database
@@ -178,12 +189,15 @@ class TopologyView:
     ase_folders: list[AseFolderView] = field(default_factory=list, kw_only=True)
     disk_groups: list[DiskGroupView] = field(default_factory=list, kw_only=True)
     raw_devices: list[VolumeView] = field(default_factory=list, kw_only=True)
+    disk_sets: list[DiskSetView] = field(default_factory=list, kw_only=True)
+    """The suspected volumes of a host that is known from Azure alone."""
+    has_guest: bool = field(default=True, kw_only=True)
     rules_off: list[str] = field(default_factory=list, kw_only=True)
     """The rules that the policy turns off for one or more of the host's SIDs."""
 
     @property
     def all_volumes(self) -> list[VolumeView]:
-        return [*self.volumes, *self.disk_groups, *self.raw_devices]
+        return [*self.volumes, *self.disk_groups, *self.raw_devices, *self.disk_sets]
 
 
 def topology_view(judgement: Judgement) -> TopologyView:
@@ -227,6 +241,16 @@ def topology_view(judgement: Judgement) -> TopologyView:
             if isinstance(it, DiskGroup)
         ],
         raw_devices=[VolumeView(**common(each)) for each in host.volumes if isinstance(each, RawDevice)],
+        disk_sets=[
+            DiskSetView(
+                use=it.use,
+                confirmed_luns=sorted(lun for lun in it.confirmed if lun is not None),
+                # That its disks are striped is only assumed.
+                **common(it) | {"stripes": None, "segments": []},
+            )
+            for it in host.disk_sets
+        ],
+        has_guest=host.has_guest,
         disks=[disk_view(disk) for disk in host.disks],
         ase_folders=[_ase_folder(folder) for folder in host.ase_folders],
         rules_off=[rule for rule in catalogue() if rule in off],

@@ -45,6 +45,8 @@ _READ_CACHED_DATA = Guidance((READ_ONLY,), "critical")
 def default_guidance(area: Area) -> Guidance:
     if area.role == "data" and area.database in ("ase", "db2", "maxdb"):
         return _READ_CACHED_DATA
+    if area.role in ("data", "temp") and area.database == "mssql":
+        return _BY_ROLE[area.role]._replace(allowed=(READ_ONLY, NONE))
     return _BY_ROLE[area.role]
 
 

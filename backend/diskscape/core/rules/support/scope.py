@@ -3,10 +3,13 @@
 from typing import Literal, NamedTuple
 
 from diskscape.core.model.areas import DATA_AND_LOG, DATABASE_NAMES, Area, Database, Role
-from diskscape.core.model.volumes import DiskGroup, FileSystem, Volume
+from diskscape.core.model.volumes import DiskGroup, DiskSet, FileSystem, Volume
 
 WITH_GROUPS = (FileSystem, DiskGroup)
 """Rules about disks apply to ASM disk groups too, and those about striping and mounting do not."""
+WITH_GROUPS_AND_SETS = (*WITH_GROUPS, DiskSet)
+WITH_SETS = (FileSystem, DiskSet)
+"""Rules that need only Azure apply to the suspected volumes of a host without a guest."""
 ANY_DATABASE: tuple[Database, ...] = tuple(DATABASE_NAMES)
 
 

@@ -14,7 +14,7 @@ def supports(inputs: RuleInput, area: Area, storage_type: str | None) -> bool | 
     """None for a type that is not known."""
     name = (storage_type or "").lower()
     if name == "standardssd_lrs":
-        return area.database in ("ase", "db2", "maxdb") and not inputs.is_production([area])
+        return area.database not in ("hana", "oracle") and not inputs.is_production([area])
     return next((each in _ALWAYS for each in (*_ALWAYS, *_NEVER) if each.lower() == name), None)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, PREMIUM_V1, AzureDisk, AzureVm, Nic
+from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, PREMIUM_V1, AzureDisk, AzureVm, Nic, Tags
 from diskscape.core.sources.parsing import Json, Unreadable, as_flag, as_int, as_text, child, load_object, objects
 
 _MOST_DATA_DISKS = 256
@@ -40,7 +40,15 @@ def parse_azure_vm(text: str) -> AzureVm:
         _vm(body, body.get("id"), body.get("resourcegroup")),
         size=_name(child(body, "hardwareprofile").get("vmsize")),
         nics=tuple(Nic(nic_id) for nic in nics if (nic_id := _lower(nic.get("id")))),
+        tags=read_tags(body),
+        computer_name=_name(child(body, "osprofile").get("computername")),
+        has_sql_image=_lower(child(body, "storageprofile", "imagereference").get("publisher")) == "microsoftsqlserver",
     )
+
+
+def read_tags(resource: Json) -> Tags:
+    """Azure ignores the case of a tag's name."""
+    return tuple(sorted((_lower(name) or "", _name(value) or "") for name, value in child(resource, "tags").items()))
 
 
 def shares_no_disk(one: AzureVm, other: AzureVm) -> bool:

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -44,7 +45,7 @@ def run(command, document):
 def read(pasted, **files):
     capture = assemble({name.replace("_", "."): text for name, text in files.items()}, pasted)
     evidence, stored = read_evidence(capture), without_secrets(capture)
-    assert read_evidence(stored).arm == evidence.arm
+    assert read_evidence(stored).arm == (evidence.arm and replace(evidence.arm, tags=(), computer_name=None))
     assert read_evidence(stored).netapp.rows == evidence.netapp.rows
     assert "hunter2" not in str(stored)
     return evidence
