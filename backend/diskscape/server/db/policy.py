@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint, bindparam, select
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, bindparam, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.core.model.areas import CorrectedRole, Database
@@ -37,6 +37,8 @@ class System(InLandscape, Base):
     id: Mapped[Key]
     sid: Mapped[str]
     environment: Mapped[Environment] = mapped_column(Text, default="production")
+    environment_is_chosen: Mapped[bool] = mapped_column(default=False, server_default=true())
+    """Until an administrator chooses it, it follows the tags of the system's VMs."""
     description: Mapped[str] = mapped_column(default="")
     application_only: Mapped[bool] = mapped_column(default=False)
     database_system_id: Mapped[int | None] = mapped_column(ForeignKey("systems.id"), index=True)
