@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from diskscape.core.assemble.signs import database_named, values_of
-from diskscape.core.model.areas import DATA_AND_LOG, Area, CorrectedRole, Correction, Database
+from diskscape.core.model.areas import DATA_AND_LOG, Area, CorrectedRole, Correction, Database, Role
 from diskscape.core.model.azure import AzureDisk, AzureVm
 from diskscape.core.model.gaps import Gap
 from diskscape.core.model.grouping import grouped
@@ -62,7 +62,7 @@ class _Use(NamedTuple):
 def disk_sets(
     vm: AzureVm, disks: Iterable[AnyDisk], placing: Placing, corrections: Iterable[Correction], gap: Gap
 ) -> tuple[DiskSet, ...]:
-    data_disks = [disk for disk in disks if disk.kind == "data"]
+    data_disks: list[AnyDisk] = [disk for disk in disks if disk.kind == "data"]
     guesses = _guesses(vm, data_disks, placing)
     words = {(each.mount, (each.disk or "").lower()): each for each in corrections}
     confirmed = {
@@ -120,7 +120,7 @@ def _disk_set(
     luns = frozenset(disk.lun for disk in disks if disk in confirmed)
     areas: tuple[Area, ...] = ()
     if use:
-        roles = ("log", "data") if use.role == "data-and-log" else (use.role,)
+        roles: tuple[Role, ...] = ("log", "data") if use.role == "data-and-log" else (use.role,)
         sids: Sequence[str | None] = [use.sid] if use.sid else placing.sids or [None]
         is_guess = len(luns) < len(disks)
         areas = tuple(Area(role, use.database, sid, suspected=is_guess) for role in roles for sid in sids)

@@ -242,12 +242,7 @@ def topology_view(judgement: Judgement) -> TopologyView:
         ],
         raw_devices=[VolumeView(**common(each)) for each in host.volumes if isinstance(each, RawDevice)],
         disk_sets=[
-            DiskSetView(
-                use=it.use,
-                confirmed_luns=sorted(lun for lun in it.confirmed if lun is not None),
-                # That its disks are striped is only assumed.
-                **common(it) | {"stripes": None, "segments": []},
-            )
+            DiskSetView(use=it.use, confirmed_luns=sorted(lun or 0 for lun in it.confirmed), **common(it))
             for it in host.disk_sets
         ],
         has_guest=host.has_guest,
@@ -272,7 +267,9 @@ def _volume(
 ) -> dict[str, Any]:
     top = inputs.ceiling(volume)
     largest = sorted(files, key=lambda file: -(file.size_bytes or 0))[:_MOST_DEVICE_FILES]
-    first = volume.segments[0] if volume.segments else None
+    # That the disks of a suspected volume are striped is only assumed.
+    segments = () if isinstance(volume, DiskSet) else volume.segments
+    first = segments[0] if segments else None
     roles: list[Role] = list(dict.fromkeys(area.role for area in volume.areas if area.role != "other"))
     return dict(  # noqa: C408 (these are the fields of VolumeView)
         key=volume.key,
@@ -289,7 +286,7 @@ def _volume(
         stripe_size=first.stripe_size if first else None,
         segments=[
             SegmentView(each.type, each.stripes, each.stripe_size, each.size_bytes, [disk.key for disk in each.disks])
-            for each in volume.segments
+            for each in segments
         ],
         disks=[disk_view(disk) for disk in volume.disks],
         shares=[_share(share) for share in volume.shares],
