@@ -14,7 +14,7 @@ from diskscape.core.model.azure import Source
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.host import AseFolder, DeviceFile
 from diskscape.core.model.stores import Declaration, Disk, DiskKind, NfsShare
-from diskscape.core.model.volumes import DiskGroup, KnownBy, Layer, RawDevice, Volume
+from diskscape.core.model.volumes import DiskGroup, DiskSet, KnownBy, Layer, RawDevice, Volume
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.inputs import RuleInput
 
