@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from typing import Callable, Optional, Sequence, TypeVar
+from typing import Callable, Sequence, TypeVar
 
 from diskscape_agent import __version__, urls
 from diskscape_agent.bench import plan, profiles, sizes
@@ -11,6 +11,7 @@ from diskscape_agent.client import checked_token, read_token_file
 from diskscape_agent.config import DEFAULT_CONFIG_DIR, DEFAULT_STATE_DIR
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import DEFAULT_TIMEOUT
+from diskscape_agent.sampler.command import SUMMARY as SAMPLE_SUMMARY
 
 T = TypeVar("T")
 
@@ -24,12 +25,12 @@ _EXAMPLES = {
     "push": ["push", "push --capture capture.tar.gz --server https://diskscape.example.com --token-file token"],
     "bench": ["bench /hana/data --dry-run", "bench /hana/log --profile log-latency --yes --format json"],
     "doctor": ["doctor", "doctor --format json"],
-    "upgrade": ["upgrade", "upgrade --this-file"],
+    "upgrade": ["upgrade", "upgrade --this-file", "upgrade --this-file --sampler off"],
     "uninstall": ["uninstall"],
 }
 
 
-def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="diskscape-agent",
         description="Report this host's disk layout to Diskscape.\nRun it as root: LVM shows nothing otherwise.",
@@ -66,15 +67,21 @@ def parse(argv: Optional[Sequence[str]]) -> argparse.Namespace:
     _add_bench_options(bench)
     _add_server_options(bench, "an operator's API token, to send without enrolment", "DISKSCAPE_TOKEN")
 
+    commands.add_parser("sample", help=SAMPLE_SUMMARY)  # Only to list it: it reads its own options.
+
     doctor = command("doctor", "try everything that the agent depends on, and name the cure")
 
     upgrade = command("upgrade", "replace the installed agent and its units with the server's")
     upgrade.add_argument("--this-file", action="store_true", help="install the running file, and download nothing")
     upgrade.add_argument("--sha256", metavar="HEX", type=_sha256, help="refuse an agent with another checksum")
 
-    uninstall = command("uninstall", "remove the agent, its timer and its credential")
+    uninstall = command("uninstall", "remove the agent, its timer, its sampler and its credential")
     uninstall.add_argument("--force", action="store_true", help="drop reports that still wait")
 
+    for each in (enrol, upgrade):
+        each.add_argument(
+            "--sampler", choices=("on", "off"), help="whether to sample the load (default: as before, and on at first)"
+        )
     for each in (bench, doctor):
         each.add_argument("--format", choices=("text", "json"), default="text", help="of what is printed")
     for each in (enrol, push, bench, doctor, upgrade, uninstall):

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import ssl
+import time
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
 from diskscape_agent import __version__, config, install, units
@@ -14,6 +15,7 @@ from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
 from diskscape_agent.isolation import isolated
 from diskscape_agent.push import ENROL_AGAIN, ask_about_credential, every_spool, host_spool
+from diskscape_agent.sampler import files, service
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 
@@ -22,6 +24,7 @@ _PACKAGES = {"lsscsi": "lsscsi", "lsblk": "util-linux", "lvs": "lvm2", "pvs": "l
 # Without the first, LUNs come from the udev links or sysfs. A host without the others has no LVM.
 _OPTIONAL_COMMANDS = ("lsscsi", "lvs", "pvs")
 _LEAST_FREE_BYTES = 1 << 20
+_OLDEST_SAMPLE_SECONDS = 60
 
 
 class Check(NamedTuple):
@@ -39,7 +42,7 @@ def examine(host: Host, config_dir: str, state_dir: str) -> List[Check]:
     checks = [_runtime(host), *_collection(capture), _metadata(capture), enrolment]
     if saved:
         checks += _server(saved, capture)
-    return [*checks, _schedule(host, config_dir, state_dir), _spool(state_dir)]
+    return [*checks, _schedule(host, config_dir, state_dir), _sampler(host, config_dir), _spool(state_dir)]
 
 
 def as_text(checks: List[Check]) -> str:
@@ -160,6 +163,37 @@ def _schedule(host: Host, config_dir: str, state_dir: str) -> Check:
     if failed:
         return Check("schedule", WARNING, "the timer's last run failed", "Read why: journalctl -u diskscape-agent")
     return Check("schedule", OK, f"{units.TIMER_NAME} is running")
+
+
+def _sampler(host: Host, config_dir: str) -> Check:
+    """At worst a warning, as reports arrive without it."""
+    if service.is_off(config_dir):
+        return Check("sampler", OK, "it is turned off")
+    turn_on, read_why = "Run 'upgrade --this-file --sampler on'", "Read why: journalctl -u diskscape-sampler"
+    try:
+        if not service.is_supported(host):
+            return Check("sampler", OK, f"it is not used here, as {service.NEEDS}")
+        if not os.path.isfile(host.path(service.UNIT)):
+            cure = turn_on if os.path.isfile(host.path(install.PROGRAM)) else "Enrol without --no-timer"
+            return Check("sampler", WARNING, "it is not installed, so reports carry no load", cure)
+        if not _systemd_says(host, "is-enabled", units.SAMPLER_NAME):
+            return Check("sampler", WARNING, f"{units.SAMPLER_NAME} will not start after a reboot", turn_on)
+        if not _systemd_says(host, "is-active", units.SAMPLER_NAME):
+            return Check("sampler", WARNING, f"{units.SAMPLER_NAME} is not running", f"{read_why}. {turn_on}")
+        if not _has_recent_sample(host.path(files.FOLDER)):
+            cure = f"If it has only just started, ask again in 15 seconds. {read_why}"
+            return Check("sampler", WARNING, "it has written no sample in the last minute", cure)
+    except (AgentError, OSError) as error:
+        return Check("sampler", WARNING, describe(error), "Run it as root, and see whether 'systemctl status' answers")
+    return Check("sampler", OK, f"{units.SAMPLER_NAME} is writing samples")
+
+
+def _has_recent_sample(folder: str) -> bool:
+    try:
+        status = os.lstat(os.path.join(folder, files.CURRENT))
+        return status.st_size > 0 and time.time() - status.st_mtime < _OLDEST_SAMPLE_SECONDS
+    except FileNotFoundError:  # A report may have just taken the file.
+        return os.path.isdir(folder) and time.time() - os.stat(folder).st_mtime < _OLDEST_SAMPLE_SECONDS
 
 
 def _systemd_says(host: Host, question: str, unit: str) -> bool:

@@ -14,6 +14,7 @@ from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
 from diskscape_agent.push import HOST_SECRET_PREFIX, ask_about_credential, host_spool
+from diskscape_agent.sampler import handover
 
 _MOST_PAUSES = 5
 _LONGEST_PAUSE = 120
@@ -51,6 +52,7 @@ def enrol(host: Host, client: Client, token: str, config_dir: str, state_dir: st
 
     if active and is_clone(active, dmi_uuid):
         host_spool(state_dir).clear()  # Those reports are the original's.
+        handover.clear(host)
     config.save(config_dir, config.ACTIVE, wanted)
     atomic.remove(os.path.join(config_dir, config.PENDING))
     if accepted:

@@ -21,17 +21,19 @@ TIMER = f"{units.FOLDER}/{units.TIMER_NAME}"
 CRON_FILE = "/etc/cron.d/diskscape-agent"
 
 
-def install(host: Host, config_dir: str, state_dir: str) -> None:
-    write_files(host, config_dir, state_dir)
+def install(host: Host, config_dir: str, state_dir: str) -> bool:
+    """Says whether any file changed."""
+    changed = write_files(host, config_dir, state_dir)
     if not host.has_systemd():
         say(
             "This host does not run systemd, so nothing is scheduled. To report every 15 minutes, "
             f"put this line in {CRON_FILE}:\n{cron_line(host, config_dir, state_dir)}"
         )
-        return
+        return changed
     systemctl(host, "daemon-reload")
     systemctl(host, "enable", "--now", units.TIMER_NAME)
     say(f"Installed {host.path(PROGRAM)}; {units.TIMER_NAME} runs it every 15 minutes.")
+    return changed
 
 
 def write_files(host: Host, config_dir: str, state_dir: str) -> bool:
@@ -40,6 +42,14 @@ def write_files(host: Host, config_dir: str, state_dir: str) -> bool:
     if host.has_systemd():
         wanted[SERVICE] = os.fsencode(units.service(_push_command(host, config_dir, state_dir)))
         wanted[TIMER] = os.fsencode(units.TIMER)
+    changed = write_changed(host, wanted)
+    # The sampler's user must read the program, whatever root's umask is.
+    os.chmod(os.path.dirname(host.path(PROGRAM)), 0o755)
+    os.chmod(host.path(PROGRAM), 0o644)
+    return changed
+
+
+def write_changed(host: Host, wanted: Dict[str, bytes]) -> bool:
     changed = {host.path(path): content for path, content in wanted.items() if _content(host.path(path)) != content}
     for path, content in changed.items():
         os.makedirs(os.path.dirname(path), 0o755, exist_ok=True)

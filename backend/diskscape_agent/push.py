@@ -10,6 +10,7 @@ from diskscape_agent.client import Answer, Client
 from diskscape_agent.collect import Capture, timestamp
 from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError, describe
+from diskscape_agent.sampler import handover
 from diskscape_agent.spool import Spool
 
 _DELIVERED = (200, 201)
@@ -51,13 +52,17 @@ class Sender:
         self.waiting = waiting
         self.rejected = Spool(os.path.join(os.path.dirname(waiting.folder), "rejected"), spool.REJECTED)
 
-    def push(self, capture: Capture) -> None:
+    def push(self, capture: Capture, samples: Optional[handover.Handover] = None) -> None:
         """Raises AgentError unless this capture reached the server."""
         hostname = capture.hostname()
         if hostname is None:
             raise AgentError("the capture has no hostname.txt, so the server could not tell whose it is")
         newest = report.build(capture, hostname)
+        if handover.FILE not in newest["files"] and handover.FILE in capture.files:
+            samples = None  # There was no room for them.
         path = self._save(newest)
+        if samples and path:
+            samples.drop()
         try:
             self._send_backlog(path)
             answer = self._send(newest, path)
@@ -68,6 +73,8 @@ class Sender:
             raise AgentError(f"{error}. Reports waiting in {self.waiting.folder}: {count}") from None
         if answer.status in _NEVER_ACCEPTED:
             raise AgentError("the report was not delivered")
+        if samples:
+            samples.drop()
         say(f"Sent the report of {hostname} to {self.client.server}.")
 
     def _save(self, newest: report.Report) -> Optional[str]:

@@ -10,6 +10,7 @@ from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host
 from diskscape_agent.push import every_spool
+from diskscape_agent.sampler import service
 
 _LOCKS = ("lock", "bench.lock")
 
@@ -18,7 +19,7 @@ def uninstall(host: Host, config_dir: str, state_dir: str, force: bool) -> None:
     install.check_same_folders(host, config_dir, state_dir)
     program = host.path(install.PROGRAM)
     scheduling = [host.path(path) for path in (install.TIMER, install.SERVICE, install.CRON_FILE)]
-    enrolment = [os.path.join(config_dir, name) for name in (config.ACTIVE, config.PENDING)]
+    enrolment = [os.path.join(config_dir, name) for name in (config.ACTIVE, config.PENDING, service.OFF_FILE)]
     locks = [os.path.join(state_dir, name) for name in _LOCKS]
     if not any(os.path.lexists(path) for path in (program, *scheduling, *enrolment, *locks)):
         say("The agent is not installed here.")
@@ -29,6 +30,7 @@ def uninstall(host: Host, config_dir: str, state_dir: str, force: bool) -> None:
         if waiting and not force:
             raise AgentError(f"reports still wait in {state_dir}: {waiting}. Send them with 'push', or give --force")
         _unschedule(host, scheduling)
+        service.remove(host)
         scratch_folder.remove_leftovers(host, state_dir)
         for each in (*spools, spool.Spool(os.path.join(state_dir, "rejected"))):
             each.clear()

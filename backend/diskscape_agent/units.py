@@ -6,6 +6,7 @@ from typing import Sequence
 FOLDER = "/etc/systemd/system"
 SERVICE_NAME = "diskscape-agent.service"
 TIMER_NAME = "diskscape-agent.timer"
+SAMPLER_NAME = "diskscape-sampler.service"
 
 _SERVICE = """\
 # Written by 'diskscape-agent enrol' and 'upgrade'. Put your own changes in a drop-in.
@@ -55,10 +56,60 @@ AccuracySec=1s
 [Install]
 WantedBy=timers.target
 """
+_SAMPLER = """\
+# Written by 'diskscape-agent enrol' and 'upgrade'. Put your own changes in a drop-in.
+[Unit]
+Description=Sample this host's disk load for Diskscape
+
+[Service]
+ExecStart={command}
+Restart=always
+RestartSec=30s
+MemoryMax=64M
+TasksMax=4
+UMask=0077
+
+# A user that exists only while the service runs, and can write only to this folder.
+User=diskscape-sampler
+DynamicUser=yes
+StateDirectory=diskscape-sampler
+StateDirectoryMode=0700
+CapabilityBoundingSet=
+NoNewPrivileges=yes
+
+# The host's mounts and unmounts reach the service's own view, so it sees new NFS mounts and keeps no volume busy.
+# Do not add MountFlags=private, which ends that. ProtectHome=yes would hide NFS mounts under /home,
+# PrivateDevices the links that give the LUNs, and ProcSubset the counters.
+ProtectSystem=strict
+ProtectHome=read-only
+ProtectKernelTunables=yes
+ProtectKernelModules=yes
+ProtectControlGroups=yes
+DevicePolicy=closed
+
+PrivateNetwork=yes
+IPAddressDeny=any
+RestrictAddressFamilies=AF_UNIX
+RestrictNamespaces=yes
+RestrictRealtime=yes
+LockPersonality=yes
+MemoryDenyWriteExecute=yes
+SystemCallArchitectures=native
+SystemCallFilter=~@clock @cpu-emulation @debug @module @mount @obsolete @raw-io @reboot @swap
+SystemCallFilter=~@network-io @privileged @resources
+SystemCallErrorNumber=EPERM
+
+[Install]
+WantedBy=multi-user.target
+"""
 
 
 def service(command: Sequence[str]) -> str:
     return _SERVICE.format(command=command_line(command))
+
+
+def sampler(command: Sequence[str]) -> str:
+    return _SAMPLER.format(command=command_line(command))
 
 
 def command_line(words: Sequence[str]) -> str:

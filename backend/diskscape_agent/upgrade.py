@@ -15,11 +15,14 @@ from diskscape_agent.client import Client
 from diskscape_agent.console import say
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import Host, decode
+from diskscape_agent.sampler import service
 
 _UNCHANGED = "nothing was changed"
 
 
-def from_server(host: Host, client: Client, sha256: Optional[str], config_dir: str, state_dir: str) -> None:
+def from_server(
+    host: Host, client: Client, sha256: Optional[str], sampler: Optional[str], config_dir: str, state_dir: str
+) -> None:
     """The new agent installs itself, which brings its own units and proves that it runs on this Python."""
     _check_installed(host, config_dir, state_dir)
     program = client.download(os.path.basename(install.PROGRAM))
@@ -29,7 +32,7 @@ def from_server(host: Host, client: Client, sha256: Optional[str], config_dir: s
     with tempfile.NamedTemporaryFile(dir=os.path.dirname(host.path(install.PROGRAM)), suffix=".pyz") as file:
         file.write(program)
         file.flush()
-        options = install.folder_options(host, config_dir, state_dir)
+        options = install.folder_options(host, config_dir, state_dir) + (["--sampler", sampler] if sampler else [])
         command = [sys.executable, "-I", file.name, "upgrade", "--this-file", *options]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     said = decode(done.stdout).strip()
@@ -38,7 +41,7 @@ def from_server(host: Host, client: Client, sha256: Optional[str], config_dir: s
     say(said)
 
 
-def to_this_file(host: Host, sha256: Optional[str], config_dir: str, state_dir: str) -> None:
+def to_this_file(host: Host, sha256: Optional[str], sampler: Optional[str], config_dir: str, state_dir: str) -> None:
     _check_installed(host, config_dir, state_dir)
     _check_sum(install.zipapp(), sha256)
     with spool.locked(state_dir, wait=True):
@@ -47,6 +50,7 @@ def to_this_file(host: Host, sha256: Optional[str], config_dir: str, state_dir: 
             install.systemctl(host, "daemon-reload")
             if changed:
                 install.systemctl(host, "try-restart", units.TIMER_NAME)  # A timer that someone stopped stays so.
+        service.set_up(host, config_dir, sampler, restart=changed)
     say(f"Installed version {__version__}." if changed else f"Already up to date, at version {__version__}.")
 
 

@@ -2,6 +2,7 @@
 # Enrols a new VM at its first boot. Put in your server's address and an enrolment token.
 # The VM keeps a copy of this text, so use a token that expires soon. Pass it as custom data, which only root can
 # read, and not as user data, which the metadata service shows to every process.
+# Enrolment also installs the sampler of the disks' load. To do without it, add --sampler off to the enrol command.
 write_files:
   - path: /run/diskscape-enrol/token
     permissions: "0600"

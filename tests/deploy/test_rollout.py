@@ -70,6 +70,8 @@ def test_the_role_enrols_upgrades_and_uninstalls_and_changes_only_what_it_must(a
         assert (changes(play("--check")), program.read_bytes()) == (1, b"an earlier agent")
         assert (changes(play()), program.read_bytes()) == (1, current)
 
+        assert changes(play(sampler=False)) == 1 and (root / "etc/diskscape-agent/no-sampler").exists()
+
         assert changes(play(state="absent")) == 1
         assert list(root.rglob("*diskscape*")) == []
 

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from diskscape_agent import config, install, units
+from diskscape_agent.sampler import files
 from tests.deploy.support import BIN, DEPLOY
 
 UNITS = DEPLOY / "systemd"
@@ -28,12 +29,15 @@ def test_the_agents_units_are_those_that_it_installs():
     service = units.service(["/usr/bin/python3", "-I", install.PROGRAM, "push", *folders])
 
     assert [(UNITS / name).read_text() for name in (units.SERVICE_NAME, units.TIMER_NAME)] == [service, units.TIMER]
+    sampler = units.sampler(["/usr/bin/python3", "-IS", install.PROGRAM, "sample", "--folder", files.FOLDER])
+    assert (UNITS / units.SAMPLER_NAME).read_text() == sampler
 
 
 def test_systemd_accepts_every_unit_and_would_notice_a_misspelt_key(folder):
     names = [
         units.SERVICE_NAME,
         units.TIMER_NAME,
+        units.SAMPLER_NAME,
         *(f"diskscape@{each}.service" for each in ("serve", "worker", "beat")),
     ]
     verify = ["verify", "--recursive-errors=no", *(folder / name for name in names)]
@@ -44,7 +48,9 @@ def test_systemd_accepts_every_unit_and_would_notice_a_misspelt_key(folder):
     assert analyze(*verify)[0] != 0
 
 
-@pytest.mark.parametrize(("name", "most"), [("diskscape@serve.service", 1.5), (units.SERVICE_NAME, 4.5)])
+@pytest.mark.parametrize(
+    ("name", "most"), [("diskscape@serve.service", 1.5), (units.SERVICE_NAME, 4.5), (units.SAMPLER_NAME, 1.5)]
+)
 def test_exposure_on_systemds_scale_of_ten(folder, name, most):
     _, said = analyze("security", "--offline=true", folder / name)
 
@@ -56,3 +62,11 @@ def test_the_agent_keeps_the_hosts_view_of_mounts_and_devices():
     own_view = r"Private|Protect|Proc|Mount|Bind|Device|Root|Dynamic|TemporaryFileSystem|.*(Paths|Directory)$"
 
     assert "NoNewPrivileges" in keys and [key for key in keys if re.match(own_view, key)] == []
+
+
+def test_the_sampler_has_no_rights_and_no_network_but_follows_the_hosts_mounts_and_sees_its_links():
+    settings = dict(re.findall(r"(?m)^(\w+)=(.*)", (UNITS / units.SAMPLER_NAME).read_text()))
+
+    assert [settings[key] for key in ("DynamicUser", "CapabilityBoundingSet", "PrivateNetwork")] == ["yes", "", "yes"]
+    assert f"/var/lib/{settings['StateDirectory']}" == files.FOLDER and settings["ProtectHome"] == "read-only"
+    assert not settings.keys() & {"MountFlags", "PrivateDevices", "ProcSubset", "ProtectHostname", "InaccessiblePaths"}

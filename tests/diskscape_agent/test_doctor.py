@@ -7,6 +7,7 @@ from tests.diskscape_agent.fake_host import HostTestCase
 from tests.diskscape_agent.stand_ins import HANG_UP, StandIn, make_certificate
 
 CONFIG = "/etc/diskscape-agent/config.json"
+SAMPLES = "/var/lib/diskscape-sampler/current.txt"
 
 
 class DoctorTest(HostTestCase):
@@ -18,9 +19,12 @@ class DoctorTest(HostTestCase):
         self.succeeds("enrol", "--server", self.server.url, "--token", "dse_1", "--imds-url", self.imds.url)
         self.server.usual = (422, {"detail": "format: Field required"})
         self.server.requests.clear()
+        self.write(SAMPLES, "a sample")
 
-    def systemd_denies(self, *questions):
-        self.command("systemctl", f"case $1 in {'|'.join(questions)}) echo no; exit 1;; esac")
+    def systemd_denies(self, *questions, unit="diskscape-agent"):
+        self.command(
+            "systemctl", f'[ "$2" = "${{2#{unit}}}" ] || case $1 in {"|".join(questions)}) echo no; exit 1;; esac'
+        )
 
     def edit_config(self, **changes):
         self.write(CONFIG, json.dumps({**json.loads(self.read(CONFIG)), **changes}), 0o600)
@@ -100,6 +104,16 @@ class DoctorTest(HostTestCase):
             self.finds("schedule", "failed", "systemctl enable --now diskscape-agent.timer")
         self.systemd_denies("nothing")
         self.finds("schedule", "warning", "journalctl")
+
+    def test_a_sampler_that_writes_nothing_is_stopped_or_is_missing(self):
+        os.utime(self.root + SAMPLES, (0, 0))
+        self.finds("sampler", "warning", "journalctl -u diskscape-sampler")
+        self.command("systemctl", 'case "$*" in is-failed*|"is-active diskscape-sampler.service") exit 1;; esac')
+        self.finds("sampler", "warning", "--sampler on")
+        os.unlink(self.root + "/etc/systemd/system/diskscape-sampler.service")
+        self.finds("sampler", "warning", "--sampler on")
+        self.succeeds("upgrade", "--this-file", "--sampler", "off")
+        self.assertEqual(self.troubles(), {})
 
     def test_without_systemd_it_looks_for_the_cron_file(self):
         os.rmdir(self.root + "/run/systemd/system")

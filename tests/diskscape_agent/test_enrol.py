@@ -39,7 +39,16 @@ class EnrolTest(HostTestCase):
         )
         self.assertEqual(stat.S_IMODE(os.stat(self.root + CONFIG).st_mode), 0o600)
         self.assertNotIn("dse_1", self.read(CONFIG))
-        self.assertEqual(self.read("/systemctl.log"), "daemon-reload\nenable --now diskscape-agent.timer\n")
+        self.assertEqual(
+            self.read("/systemctl.log").splitlines(),
+            [
+                "daemon-reload",
+                "enable --now diskscape-agent.timer",
+                "--version",
+                "daemon-reload",
+                "enable --now diskscape-sampler.service",
+            ],
+        )
 
         service = self.read("/etc/systemd/system/diskscape-agent.service")
         self.assertNotRegex(service, r"(?m)^(Private|Protect|ReadOnly|ReadWrite|Inaccessible)")

@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 from diskscape_agent import __version__, install, spool
+from diskscape_agent.sampler import service
 from tests.diskscape_agent.fake_host import HostTestCase
 from tests.diskscape_agent.stand_ins import StandIn
 
@@ -28,7 +29,7 @@ class InstalledTestCase(HostTestCase):
         super().setUp()
         self.log = self.folder + "/systemctl.log"
         self.mkdir("/run/systemd/system")
-        self.command("systemctl", f'[ "$1" = is-active ] || echo "$*" >> {self.log}')
+        self.command("systemctl", f'[ "$1" = is-active ] || [ "$1" = --version ] || echo "$*" >> {self.log}')
         self.before = self.files()
         self.server = StandIn(self)
         self.enrol = ("enrol", "--server", self.server.url, "--token", "dse_1")
@@ -75,7 +76,10 @@ class UpgradeTest(InstalledTestCase):
             {path for path, _ in self.files().items() ^ before.items()}, {install.PROGRAM, install.SERVICE}
         )
         self.assertIn("Nice=11", self.read(install.SERVICE))
-        self.assertEqual(self.systemctl_calls(), ["daemon-reload", "try-restart diskscape-agent.timer"])
+        self.assertEqual(
+            self.systemctl_calls(),
+            ["daemon-reload", "try-restart diskscape-agent.timer", "try-restart diskscape-sampler.service"],
+        )
         self.assertEqual(self.run_installed("push")[0], 0)
         versions = [report.body["agent_version"] for report in self.server.sent("reports")[-2:]]
         self.assertEqual(versions, [__version__, "99.0"])
@@ -110,9 +114,51 @@ class UpgradeTest(InstalledTestCase):
         self.fails(1, "'enrol' installs it", "upgrade")
 
 
+class SamplerServiceTest(InstalledTestCase):
+    def test_an_upgrade_brings_it_to_a_host_that_had_none_whatever_the_umask(self):
+        os.unlink(self.root + service.UNIT)
+        self.write(install.PROGRAM, "an earlier agent")
+        os.chmod(os.path.dirname(self.root + install.PROGRAM), 0o700)
+        self.addCleanup(os.umask, os.umask(0o077))
+        self.succeeds("upgrade", "--this-file")
+        self.assertEqual(self.systemctl_calls()[-1], "enable --now diskscape-sampler.service")
+        program = self.root + install.PROGRAM
+        self.assertEqual(
+            [os.stat(each).st_mode & 0o777 for each in (os.path.dirname(program), program)], [0o755, 0o644]
+        )
+
+        self.write("/proc/diskstats", "8 0 sda 1 0 8 1 1 0 8 1 0 1 1\n")
+        command = self.read(service.UNIT).partition("ExecStart=")[2].splitlines()[0].split()
+        subprocess.check_call([*command, "--seconds", "1"])
+        self.succeeds("push")
+        self.assertIn("disk sda", self.server.sent("reports")[-1].body["files"]["io/samples.txt"])
+
+    def test_it_stays_off_through_upgrades_and_enrolments_until_it_is_turned_on(self):
+        self.write("/var/lib/diskscape-sampler/current.txt")
+        self.server.answers = [(200, install.zipapp())]
+        self.succeeds("upgrade", "--sampler", "off")
+        self.assertIn("disable --now diskscape-sampler.service", self.systemctl_calls())
+        self.succeeds("upgrade", "--this-file")
+        self.succeeds(*self.enrol)
+        self.assertEqual([path for path in self.files() if "diskscape-sampler" in path], [])
+        self.succeeds("upgrade", "--this-file", "--sampler", "on")
+        self.assertEqual(self.systemctl_calls()[-1], "enable --now diskscape-sampler.service")
+        self.succeeds(*self.enrol, "--sampler", "off")
+        self.succeeds("uninstall")
+        self.assertEqual(self.files(), self.before)
+
+    def test_a_systemd_that_cannot_confine_it_does_not_get_it(self):
+        os.unlink(self.root + service.UNIT)
+        self.command("systemctl", "echo systemd 219")
+        self.assertIn("needs systemd 235", self.succeeds(*self.enrol).out)
+        self.assertNotIn(service.UNIT, self.files())
+
+
 class UninstallTest(InstalledTestCase):
     def test_it_leaves_the_host_as_it_was_and_can_be_repeated(self):
         self.write(install.CRON_FILE)
+        self.write("/var/lib/private/diskscape-sampler/current.txt")
+        self.link("/var/lib/diskscape-sampler", "private/diskscape-sampler")
         self.server.answers = [(422, {})]
         self.fails(1, "never be accepted", "push")
 
@@ -122,7 +168,13 @@ class UninstallTest(InstalledTestCase):
         self.assertIn("Retire this host", said)
         self.assertEqual(
             self.systemctl_calls(),
-            ["disable --now diskscape-agent.timer", "reset-failed diskscape-agent.service", "daemon-reload"],
+            [
+                "disable --now diskscape-agent.timer",
+                "reset-failed diskscape-agent.service",
+                "daemon-reload",
+                "disable --now diskscape-sampler.service",
+                "daemon-reload",
+            ],
         )
         self.assertIn("not installed", self.succeeds("uninstall").out)
         self.assertEqual(self.files(), self.before)

@@ -26,11 +26,11 @@ FIO_JSON = json.dumps({"jobs": [{"read": {"iops": 500, "bw": 4000, "clat_ns": {}
 _AGENT = """
 import sys
 sys.path.insert(0, {path!r})
-from diskscape_agent import cli
+from diskscape_agent import cli, commands
 from diskscape_agent.bench import space
 from diskscape_agent.collect import collect
 space.RESERVE_PERCENT = 0
-cli.collect = lambda host: collect(host, ["hostname.txt"])
+commands.collect = lambda host: collect(host, ["hostname.txt"])
 {preamble}
 cli.main()
 """

@@ -7,6 +7,8 @@ diskscape_agent_token: "{{ lookup('ansible.builtin.env', 'DISKSCAPE_ENROLMENT_TO
 diskscape_agent_state: present
 # Enrols enrolled hosts too: after a revocation, or to change the server, the CA or the proxy.
 diskscape_agent_enrol_again: false
+# Whether the hosts sample their load.
+diskscape_agent_sampler: true
 # A private CA's certificate, as a path on the controller.
 diskscape_agent_ca_file: ""
 # The HTTP proxy through which the hosts reach the server.

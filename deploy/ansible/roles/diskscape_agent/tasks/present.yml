@@ -5,6 +5,12 @@
     get_checksum: false
   register: diskscape_agent_enrolment
 
+- name: Look whether the sampler is turned off
+  ansible.builtin.stat:
+    path: "{{ diskscape_agent_sampler_off }}"
+    get_checksum: false
+  register: diskscape_agent_turned_off
+
 - name: Make a folder on the controller
   ansible.builtin.tempfile:
     state: directory
@@ -43,7 +49,9 @@
     - name: Tell whether the host needs it
       ansible.builtin.debug:
         msg: "{{ 'To be enrolled' if diskscape_agent_enrols | bool else 'To be upgraded' }}"
-      when: diskscape_agent_enrols | bool or diskscape_agent_installed.stat.checksum != diskscape_agent_offered.stat.checksum
+      when: >-
+        diskscape_agent_enrols | bool or diskscape_agent_installed.stat.checksum != diskscape_agent_offered.stat.checksum
+        or diskscape_agent_turned_off.stat.exists == diskscape_agent_sampler | bool
       register: diskscape_agent_need
       changed_when: ansible_check_mode
 

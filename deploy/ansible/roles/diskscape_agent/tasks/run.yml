@@ -23,7 +23,9 @@
 
     - name: Upgrade
       ansible.builtin.command:
-        argv: ["{{ diskscape_agent_interpreter.stdout }}", "{{ diskscape_agent_staged }}", upgrade, --this-file, --root, "{{ diskscape_agent_root }}"]
+        argv: >-
+          {{ [diskscape_agent_interpreter.stdout, diskscape_agent_staged, 'upgrade', '--this-file']
+             + ['--root', diskscape_agent_root, diskscape_agent_sampler_option] }}
       when: not diskscape_agent_enrols | bool
       changed_when: true
 
@@ -31,7 +33,7 @@
       ansible.builtin.command:
         argv: >-
           {{ [diskscape_agent_interpreter.stdout, diskscape_agent_staged, 'enrol', '--root', diskscape_agent_root]
-             + ['--server', diskscape_agent_server, '--token-file', '-']
+             + ['--server', diskscape_agent_server, '--token-file', '-', diskscape_agent_sampler_option]
              + (['--ca-file', diskscape_agent_staged_ca] if diskscape_agent_ca_file else [])
              + (['--proxy', diskscape_agent_proxy] if diskscape_agent_proxy else []) }}
         stdin: "{{ diskscape_agent_token }}"
