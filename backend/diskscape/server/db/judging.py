@@ -12,7 +12,7 @@ from diskscape.server.db.base import Base, JsonObject, Key
 from diskscape.server.db.policy import System
 
 EventKind = Literal["opened", "worsened", "eased", "changed", "resolved", "withdrawn"]
-Cause = Literal["first report", "report", "sweep", "policy", "upgrade", "time", "operator"]
+Cause = Literal["discovery", "first report", "report", "sweep", "policy", "upgrade", "time", "operator"]
 """Why a host was judged. `policy` includes corrections and environments; `time` is all the rest, such as a peer."""
 SnapshotKind = Literal["first", "changed"]
 
@@ -21,8 +21,11 @@ class HostState(Base):
     __tablename__ = "host_states"
 
     host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True)
-    report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), index=True)
-    reported_at: Mapped[datetime] = mapped_column(index=True)
+    report_id: Mapped[int | None] = mapped_column(ForeignKey("reports.id"), index=True)
+    """None while the host is known from Azure alone."""
+    reported_at: Mapped[datetime | None] = mapped_column(index=True)
+    is_azure_stale: Mapped[bool] = mapped_column(default=False, server_default=false(), index=True)
+    """Whether it is known from Azure alone, and those facts are too old to decide."""
     status: Mapped[Status] = mapped_column(Text)
     status_rank: Mapped[int]
     vm_size: Mapped[str | None]
@@ -96,7 +99,7 @@ class SystemState(Base):
     waived: Mapped[int] = mapped_column(default=0, server_default="0")
     """These are not among the three above."""
     # Not stored, or every report would have to write here.
-    oldest_report_at: Mapped[datetime] = column_property(
+    oldest_report_at: Mapped[datetime | None] = column_property(
         select(func.min(HostState.reported_at))
         .join(Membership, Membership.host_id == HostState.host_id)
         .join(_OWN, Membership.system_id.in_([_OWN.c.id, _OWN.c.database_system_id]))
@@ -192,7 +195,7 @@ class Snapshot(Base):
 
     id: Mapped[Key]
     host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"))
-    report_id: Mapped[int] = mapped_column(ForeignKey("reports.id"), index=True)
+    report_id: Mapped[int | None] = mapped_column(ForeignKey("reports.id"), index=True)
     at: Mapped[datetime]
     cause: Mapped[str]
     configuration: Mapped[JsonObject]
