@@ -76,6 +76,8 @@ class HostCorrection(Base):
     sid: Mapped[str | None]
     role: Mapped[CorrectedRole | None] = mapped_column(Text)
     database: Mapped[Database | None] = mapped_column(Text)
+    disk: Mapped[str | None]
+    """Where `mount` is a LUN, the name of the disk that was there."""
     made_by: Mapped[str]
     made_at: Mapped[datetime]
 

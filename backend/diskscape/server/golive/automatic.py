@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from diskscape.core.model.areas import DATA_AND_LOG
 from diskscape.core.model.levels import Severity
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.rule import Rule
@@ -27,6 +28,8 @@ def automatic_items(facts: Facts, runs: benchmarks.Coverage, settings: Settings)
     for node in facts.nodes:
         _add_confirmation(facts, node, items[CACHE], settings)
         _add_freshness(facts, node, items[FRESH])
+        if not node.has_guest:
+            _add_lack_of_guest(node, items[FRESH], items[BENCHMARKS])
     items[FRESH].notes += [
         f"{host.name} was retired on {host.retired_at:%Y-%m-%d}, and is not checked." for host in facts.retired
     ]
@@ -124,21 +127,37 @@ def _add_confirmation(facts: Facts, node: Node, item: Item, settings: Settings) 
 
 
 def _add_freshness(facts: Facts, node: Node, item: Item) -> None:
-    name, host_id, when = node.host.name, node.host.id, f"{node.state.reported_at:%Y-%m-%d %H:%M} UTC"
+    name, host_id, report = node.host.name, node.host.id, node.report
     item.evidence = [each for each in item.evidence if each.host_id != host_id]
-    if node.host.origin != "agent" or node.host.heard_at is None or node.host.heard_at < node.report.received_at:
+    if report and (
+        node.host.origin != "agent" or node.host.heard_at is None or node.host.heard_at < report.received_at
+    ):
         item.notes.append(f"The report of {name} was sent by an operator, not by its agent.")
     if node.state.error or node.state.passed is None:
         what = f"The latest report of {name} has not been judged: {node.state.error or 'judging is owed'}."
         item.gaps.append(
             Gap(key=f"judged:{host_id}", host_id=host_id, what=what, how="Wait, or read the server's log.")
         )
-    elif node.state.reported_at < stale_before(facts.now):
+        return
+    if (reported_at := node.state.reported_at) is None:
+        return
+    when = f"{reported_at:%Y-%m-%d %H:%M} UTC"
+    if reported_at < stale_before(facts.now):
         what, how = f"{name} last reported {when}.", "Import it again, retire it if it is gone, or run on it:"
         command = "sudo systemctl start diskscape-agent"
         item.gaps.append(Gap(key=f"fresh:{host_id}", host_id=host_id, what=what, how=how, command=command))
-    else:
+    elif node.has_guest:
         item.evidence.append(Support(text=f"{name} reported {when}", host_id=host_id))
+
+
+def _add_lack_of_guest(node: Node, reports: Item, runs: Item) -> None:
+    name, host_id, topology = node.host.name, node.host.id, node.state.topology or {}
+    how = "Install the agent or import a capture. Where neither is possible, as on Windows, ask for a waiver."
+    what = f"{name} is known from Azure alone. Nothing inside the VM has been checked."
+    reports.gaps.append(Gap(key=f"guest:{host_id}", host_id=host_id, what=what, how=how, essential=True))
+    if any(each["role"] in (None, *DATA_AND_LOG) for each in topology.get("disk_sets", ())):
+        what = f"{name} is known from Azure alone, so its data and log disks have no benchmark."
+        runs.gaps.append(Gap(key=f"benchmark:{host_id}", host_id=host_id, what=what, how=how))
 
 
 def _add_benchmarks(runs: benchmarks.Coverage, item: Item) -> None:

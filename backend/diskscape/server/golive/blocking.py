@@ -12,7 +12,6 @@ from diskscape.server.db.waivers import Waiver
 from diskscape.server.golive.baseline import is_new_rule
 from diskscape.server.golive.facts import Facts
 from diskscape.server.golive.items import CACHE, FRESH
-from diskscape.server.golive.manual import UNTICKED
 from diskscape.server.golive.schemas import Gap, Item, ItemFinding
 
 _EVENT, _SUSPENDED = aliased(FindingEvent), select(SuspendedWaiver.waiver_id)
@@ -38,7 +37,7 @@ def blockers(signed: JsonObject, items: Sequence[Item], named: set[int]) -> Iter
             # Nothing is signed with a gap that is not waived.
             if item.id in signed["gaps"]:
                 yield f"{item.title}: its waiver is over. {gap.what}"
-            elif item.id in signed["ticks"] and gap.what == UNTICKED:
+            elif item.id in signed["ticks"] and gap.is_unticked:
                 yield f"{item.title}: its tick was taken back."
 
 

@@ -29,9 +29,13 @@ _NO_HOST = GapKind("no-host", "Enrol or import a host of this system, or restore
 class Node:
     host: Host
     state: HostState
-    report: Report
+    report: Report | None
     snapshot: Snapshot | None
     arm_observed_at: datetime | None
+
+    @property
+    def has_guest(self) -> bool:
+        return self.report is not None and (self.state.topology or {}).get("has_guest", True)
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ def load(db: Session, system: System, now: datetime) -> Facts:
     nodes = (
         select(Host, HostState, Report, Snapshot, Vm.observed_at)
         .join(HostState, HostState.host_id == Host.id)
-        .join(Report, Report.id == HostState.report_id)
+        .outerjoin(Report, Report.id == HostState.report_id)
         .outerjoin(Snapshot, Snapshot.id == latest)
         .outerjoin(Vm, Vm.resource_id == Host.resource_id)
         .where(Host.id.in_(members))

@@ -11,7 +11,6 @@ from diskscape.server.golive.schemas import Gap, Item, TickOut
 from diskscape.server.golive.states import settled
 
 WORDING = ("title", "description")
-UNTICKED = "Nobody has ticked it."
 
 
 def item_id(row: ManualItem) -> str:
@@ -33,7 +32,8 @@ def _item(row: ManualItem, tick: Tick | None) -> Item:
     if tick and fields(tick, *WORDING) == wording:
         item.tick = TickOut.model_validate(tick)
     else:
-        what = "It was reworded after it was ticked." if tick else UNTICKED
+        what = "It was reworded after it was ticked." if tick else "Nobody has ticked it."
         # A waiver holds for these words only, as a tick does.
-        item.gaps = [Gap(key=f"tick:{sha256(wording)[:16]}", what=what, how="Check it, then tick it with a comment.")]
+        key, how = f"tick:{sha256(wording)[:16]}", "Check it, then tick it with a comment."
+        item.gaps = [Gap(key=key, what=what, how=how, is_unticked=tick is None)]
     return item

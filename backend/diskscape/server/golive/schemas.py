@@ -57,6 +57,7 @@ class Gap(_Whole):
     rule: str | None = Field(None, description="The rule that was not evaluated")
     essential: bool = Field(False, description="Whether it keeps the status from being ok")
     evidence: str | None = Field(None, exclude=True, description="The same for all rules that lack the same thing")
+    is_unticked: bool = Field(False, exclude=True)
 
     @property
     def parts(self) -> set[str]:
@@ -102,8 +103,8 @@ class HostFacts(Out):
     id: int
     name: str
     resource_id: str | None
-    report_id: str
-    reported_at: datetime
+    report_id: str = Field(description="Empty for a host that is known from Azure alone")
+    reported_at: datetime = Field(description="For such a host, when Azure was read")
     arm_observed_at: datetime | None
     topology: TopologyView | None
 
