@@ -3,6 +3,7 @@ import { useRules } from "@/shared/api/rules";
 import { Loaded } from "@/shared/ui/loaded";
 import { useChoices } from "./api";
 import { CacheForm } from "./cache-form";
+import { DiscoveryForm } from "./discovery-form";
 import type { FormProps, ScopedFormProps } from "./form";
 import { NamesForm } from "./names-form";
 import { OffHoursForm } from "./off-hours-form";
@@ -19,6 +20,7 @@ export const FORMS = {
   paths: "Paths",
   "off-hours": "Off-hours",
   sizes: "VM sizes",
+  discovery: "Discovery",
 };
 
 export function Forms({ name, ...form }: FormProps & { name: keyof typeof FORMS }) {
@@ -37,6 +39,8 @@ export function Forms({ name, ...form }: FormProps & { name: keyof typeof FORMS 
     <Stack gap="sm" className={classes.forms}>
       {name === "sizes" ? (
         <Loaded query={choices}>{(offered) => <SizesForm choices={offered} {...form} />}</Loaded>
+      ) : name === "discovery" ? (
+        <DiscoveryForm {...form} />
       ) : (
         <Scoped document={form.document}>{(scoped) => scopedForm({ ...form, ...scoped })}</Scoped>
       )}

@@ -55,7 +55,7 @@ export function firstSet(document: Table, scopes: Scope[], read: (scope: Table) 
 
 /** In each scope, ase-data comes before data. So a scope's own `data` beats the `ase-data` of a wider one. */
 export function inheritedForRole(document: Table, scope: Scope, parents: Scope[], part: string, key: string) {
-  const general = key.replace(/^(ase|hana|oracle|db2|maxdb)-/, "");
+  const general = key.replace(/^(ase|hana|oracle|db2|maxdb|mssql)-/, "");
   return (
     firstSet(document, general === key ? [] : [scope], (own) => valueAt(own, [part, general])) ??
     firstSet(document, parents, (each) => valueAt(each, [part, key]) ?? valueAt(each, [part, general]))

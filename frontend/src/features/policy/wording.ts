@@ -28,7 +28,16 @@ const PARTS: Record<string, string> = {
   lv_names: "volume names of",
 };
 
+export const DISCOVERY = {
+  sid_tags: "Tags that hold the SID",
+  environment_tags: "Tags that hold the environment",
+  landscape_tags: "Tags that hold the landscape",
+  vm_names: "Names of SAP VMs",
+  resource_groups: "Resource groups of SAP VMs",
+};
+
 export function changeSubject({ path }: Change) {
+  if (path[0] === "discovery") return `Discovery: ${valueAt(DISCOVERY, path.slice(1))}`;
   if (path[0] === "vm_sizes") return `VM size ${path.slice(1).join(", ")}`;
   const depth = path[0] === "landscape" ? 1 : 2;
   const [part = "", key = "", ...rest] = path.slice(depth);

@@ -22,6 +22,7 @@ export const DATABASES: Record<Database, string> = {
   oracle: "Oracle",
   db2: "Db2",
   maxdb: "MaxDB",
+  mssql: "SQL Server",
 };
 
 /** Strictest first. */
