@@ -32,6 +32,12 @@ export function HostTopology({ host, sids, selected, select }: Omit<ViewProps, "
         select={select}
       />
       <Stack gap={6} px="sm" className={classes.footnotes}>
+        {host.topology?.has_guest === false && (
+          <Hint>
+            This VM is known from Azure alone. Its volumes are guessed from the names, tags and sizes of its disks.
+            Select a volume to confirm its role.
+          </Hint>
+        )}
         {volumes.some((volume) => volume.ceiling?.by_size) && <Hint>* {BY_SIZE}</Hint>}
         {volumes.some((volume) => belongsElsewhere(volume, sids)) && (
           <Hint>Faults of other SIDs' volumes are not marked here. The host's own page shows them all.</Hint>

@@ -7,7 +7,7 @@ import classes from "./diagram.module.css";
 import type { Device, ShareSource } from "./graph";
 import { type Mark, worstOf } from "./marks";
 import { declarationOf, shareFacts, shareName, shareServer, shareService } from "./shares";
-import type { Volume } from "./volumes";
+import { isDiskSet, type Volume } from "./volumes";
 import { deviceFacts, deviceName, diskCache, diskFacts, diskName, diskSlot, roleLabel, roleNotes } from "./wording";
 
 // What is drawn inside the diagram's buttons. Text that may be cut short is repeated in a title.
@@ -113,7 +113,7 @@ export function GroupNode({ name, offsets }: { name: string; offsets: number[] }
 
 export function DeviceNode({ device, foreign }: { device: Device; foreign: boolean }) {
   return (
-    <span className={classes.box} data-dashed={foreign}>
+    <span className={classes.box} data-dashed={foreign || isDiskSet(device.volumes[0])}>
       <Name>{deviceName(device.volumes[0])}</Name> <Detail>{deviceFacts(device.volumes[0])}</Detail>{" "}
       <CeilingLine volume={device.volumes[0]} words={binding} />
     </span>
@@ -132,7 +132,7 @@ export function VolumeNode({ volume, severity, unjudged, foreign, corrected }: V
   ]);
   return (
     <>
-      <span className={classes.box} data-dashed={foreign}>
+      <span className={classes.box} data-dashed={foreign || isDiskSet(volume)}>
         <Name>{volume.key}</Name>{" "}
         <span className={classes.line}>
           <Detail>{joined([volume.kind, formatBytes(volume.size_bytes)])}</Detail>{" "}
@@ -148,12 +148,12 @@ export function VolumeNode({ volume, severity, unjudged, foreign, corrected }: V
       {(role || volume.sid) && (
         <>
           <span className={classes.link} />
-          <span className={classes.box} data-dashed={foreign}>
+          <span className={classes.box} data-dashed={foreign || volume.suspected}>
             <Name>{role || "no role"}</Name>{" "}
             <Detail>
               {joined([
                 volume.sids.join(", ") || (volume.database && "no SID"),
-                foreign ? "other SID" : corrected && "corrected",
+                foreign ? "other SID" : corrected && !isDiskSet(volume) && "corrected",
               ])}
             </Detail>{" "}
             {notes && <Detail>{notes}</Detail>}

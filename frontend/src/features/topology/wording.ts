@@ -3,7 +3,7 @@ import { formatBytes, joined, plural } from "@/shared/lib/format";
 import { DATABASES, ROLES } from "@/shared/lib/labels";
 import type { Source } from "./graph";
 import { shareFolder, shareName, shareService } from "./shares";
-import { isDiskGroup, type Volume } from "./volumes";
+import { isDiskGroup, isDiskSet, type Volume } from "./volumes";
 
 const STORAGE_TYPES: Record<string, string> = {
   Premium_LRS: "Premium SSD",
@@ -50,6 +50,7 @@ export const sourceTitle = ({ disk, share }: Source) =>
   disk ? joined([diskSlot(disk), disk.device]) : joined([shareService(share), shareName(share)]);
 
 export function unmountedNote(disk: Disk) {
+  if (!disk.device && disk.kind === "os") return "Known from Azure alone";
   if (!disk.device) return "Azure lists it; no device of the host is known to be it";
   return disk.content ? `No mount seen; holds ${disk.content}` : "No mount seen";
 }
@@ -58,6 +59,7 @@ export function deviceName(volume: Volume) {
   const { key, kind, source, shares, lv, layers } = volume;
   if (shares[0]) return shareFolder(shares[0]) === "/" ? "whole share" : shareFolder(shares[0]);
   if (isDiskGroup(volume)) return "Oracle ASM";
+  if (isDiskSet(volume)) return "layout unknown";
   return lv ?? layers[0]?.name ?? source?.replace("/dev/", "") ?? kind ?? key;
 }
 
@@ -71,6 +73,7 @@ export function striping({ type, stripes, stripe_size: size }: Schemas["SegmentV
 export function deviceFacts(volume: Volume) {
   if (volume.shares.length) return "NFS export";
   if (isDiskGroup(volume)) return `over ${plural(volume.disks.length, "disk")}`;
+  if (isDiskSet(volume)) return volume.use ? "grouped by role" : "grouped by size";
   if (!volume.source) return "no file system";
   const layouts = new Set(volume.segments.map(striping));
   const kinds = new Set(volume.layers.map((layer) => layer.kind));
@@ -90,4 +93,7 @@ export const roleLabel = ({ database, roles }: Pick<Volume, "database" | "roles"
 
 /** What is to be said beside a role. */
 export const roleNotes = (volume: Volume) =>
-  joined([volume.suspected && "suspected", volume.holds_redo && !volume.roles.includes("log") && "with redo"]);
+  joined([
+    volume.suspected ? "suspected" : !!volume.confirmed_luns?.length && "confirmed",
+    volume.holds_redo && !volume.roles.includes("log") && "with redo",
+  ]);
