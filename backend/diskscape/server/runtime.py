@@ -14,6 +14,7 @@ from diskscape.server.db import tables
 from diskscape.server.db.engine import READ_ONLY, connect
 from diskscape.server.db.migrate import migrate
 from diskscape.server.db.owed import Work, to_deliver
+from diskscape.server.db.reach import Reach, limited
 from diskscape.server.settings import Settings
 
 Clock = Callable[[], datetime]
@@ -47,16 +48,16 @@ class Runtime:
         migrate(engine)
         return cls(settings, engine, now)
 
-    def reading(self) -> Session:
-        return Session(self._reader)
+    def reading(self, reach: Reach = None) -> Session:
+        return limited(Session(self._reader), reach)
 
     @cached_property
     def _reader(self) -> Engine:
         return self.engine.execution_options(**{READ_ONLY: True})
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as db, db.begin():
+    def transaction(self, reach: Reach = None) -> Iterator[Session]:
+        with limited(Session(self.engine, expire_on_commit=False), reach) as db, db.begin():
             yield db
         if self.deliver:
             for kind, key in to_deliver(db):

@@ -83,6 +83,11 @@ operator   POST    /api/v1/imports/archive
 viewer     GET     /api/v1/imports/commands
 operator   POST    /api/v1/imports/preview
 viewer     GET     /api/v1/landscape
+viewer     GET     /api/v1/landscapes
+admin      POST    /api/v1/landscapes
+admin      PATCH   /api/v1/landscapes/{landscape_id}
+admin      GET     /api/v1/landscapes/{landscape_id}/merge
+admin      POST    /api/v1/landscapes/{landscape_id}/merge
 signed-in  GET     /api/v1/me
 signed-in  PUT     /api/v1/me/password
 viewer     GET     /api/v1/me/sessions

@@ -1,8 +1,8 @@
 """Who is calling. A route names the role that it needs as the type of a parameter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Annotated, get_args
 
@@ -16,6 +16,7 @@ from diskscape.server.accounts.browser import refuse_other_sites
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.accounts import ApiToken, SignIn
 from diskscape.server.db.audit import Actor
+from diskscape.server.db.reach import NEEDS_ALL, Reach, is_within, narrowest
 from diskscape.server.errors import Forbidden, Unauthenticated
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import Settings
@@ -37,6 +38,10 @@ class Caller(Actor):
 
     runtime: Runtime
     role: UserRole
+    """The highest that they have anywhere."""
+    reaches: Mapping[UserRole, Reach] = field(default_factory=dict)
+    """Where each role holds. `reach` is where the role that the route needs does."""
+    is_admitted: bool = False
     session_id: int | None = None
     must_change_password: bool = False
     is_second_identity: bool = False
@@ -47,16 +52,31 @@ class Caller(Actor):
         return self.runtime.settings
 
     def reading(self) -> Session:
-        return self.runtime.reading()
+        return self.runtime.reading(self.reach)
 
     def transaction(self) -> AbstractContextManager[Session]:
-        return self.runtime.transaction()
+        return self.runtime.transaction(self.reach)
 
-    def require(self, role: UserRole) -> "Caller":
+    def require(self, role: UserRole, landscape_id: int | None = None) -> "Caller":
+        """Admits the caller to the landscapes in which they have the role.
+
+        A service that then requires a higher role names the landscape, or the role must hold in all of those.
+        """
         if self.must_change_password:
             raise Forbidden("Replace your temporary password first.")
         if ROLES.index(self.role) < ROLES.index(role):
             raise Forbidden(f"This needs the role {role}, and yours is {self.role}.")
+        if (reach := self.reaches.get(role, self.reach)) == frozenset():
+            raise Forbidden(f"This needs the role {role}, which you have in none of these landscapes.")
+        if not self.is_admitted:
+            return replace(self, reach=reach, is_admitted=True)
+        if not is_within([landscape_id] if landscape_id else self.reach, reach):
+            raise Forbidden(f"This needs the role {role}, which you have only in other landscapes.")
+        return self
+
+    def require_all_landscapes(self) -> "Caller":
+        if self.reach is not None:
+            raise Forbidden(NEEDS_ALL)
         return self
 
 
@@ -87,8 +107,10 @@ def authenticate(request: Request, _: Annotated[object, BEARER] = None) -> Calle
         user.username,
         now,
         user.id,
+        reach=narrowest(user.landscape_ids),
         runtime=runtime,
         role=user.role,
+        reaches={role: narrowest(user.reach_as(role)) for role in ROLES},
         session_id=session.id,
         must_change_password=user.password_is_temporary,
         is_second_identity=user.oidc_issuer != settings.oidc_issuer,
@@ -104,16 +126,30 @@ def _by_token(db: Session, runtime: Runtime, secret: str, now: datetime) -> Call
     if (until := token.owner_confirmed_until(runtime.settings)) and until <= now:
         days = runtime.settings.oidc_token_days
         raise Unauthenticated(f"The token's owner has not signed in for {days} days. It works again once they do.")
+    reaches = reaches_of(db, token)
+    if reaches["viewer"] == frozenset():
+        raise Unauthenticated("The token's owner no longer has any of its landscapes.")
     return Caller(
         token.actor_name,
         now,
         token.owner_id,
         token.id,
         token.expires_at,
+        reaches["viewer"],
         runtime=runtime,
+        reaches=reaches,
         role=min(token.role, owner.role, key=ROLES.index) if owner else token.role,
         is_second_identity=owner is not None and owner.oidc_issuer != runtime.settings.oidc_issuer,
     )
+
+
+def reaches_of(db: Session, token: ApiToken) -> dict[UserRole, Reach]:
+    """Never more than its owner, or the token that made it, has now."""
+    chain = [token]
+    while maker_id := chain[-1].made_with_id:
+        chain.append(db.get_one(ApiToken, maker_id))
+    own = narrowest(*(each.landscape_ids for each in chain))
+    return {role: narrowest(own, *(each.owner.reach_as(role) for each in chain if each.owner)) for role in ROLES}
 
 
 Anyone = Annotated[Caller, Depends(authenticate)]
@@ -130,3 +166,11 @@ Viewer = Annotated[Caller, Depends(_at_least("viewer"))]
 Operator = Annotated[Caller, Depends(_at_least("operator"))]
 Approver = Annotated[Caller, Depends(_at_least("approver"))]
 Admin = Annotated[Caller, Depends(_at_least("admin"))]
+
+
+def _of_all(caller: Admin) -> Caller:
+    return caller.require_all_landscapes()
+
+
+AdminOfAll = Annotated[Caller, Depends(_of_all)]
+"""For the settings of the whole installation."""

@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
+from typing import NamedTuple, cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -19,17 +20,23 @@ from diskscape.server.db.accounts import User, UserRole
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
+from diskscape.server.db.landscapes import ids_of
+from diskscape.server.db.reach import widest
 from diskscape.server.errors import Forbidden
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import Settings, check_address
 
 _ACTOR = "single sign-on"
-_REFRESHED = ("display_name", "email", "role")
 _OVERAGE = (
     "{name} is in more groups than Entra ID lists in a token, so Diskscape cannot tell the role. An administrator can "
     "use app roles instead, or have Entra ID send only the groups that are assigned to the application."
 )
 _NO_ROLE = "{name} has no role in Diskscape. Ask an administrator to assign one in the identity provider."
+
+
+class Grant(NamedTuple):
+    role: UserRole
+    landscapes: list[str] | None
 
 
 def sign_in(runtime: Runtime, claims: JsonObject, client: Client) -> str:
@@ -38,8 +45,8 @@ def sign_in(runtime: Runtime, claims: JsonObject, client: Client) -> str:
     with runtime.transaction() as db:
         lock(db, "users")
         user = db.scalar(select(User).filter_by(oidc_issuer=settings.oidc_issuer, oidc_subject=claims["sub"]))
-        name, role = user.username if user else _username(claims), _role(settings, claims)
-        if role is None:
+        name, grants = user.username if user else _username(claims), _grants(settings, claims)
+        if not grants:
             has_overage = settings.oidc_claim == "groups" and _groups_were_left_out(claims)
             refusal = (_OVERAGE if has_overage else _NO_ROLE).format(name=name)
             if user:
@@ -49,18 +56,34 @@ def sign_in(runtime: Runtime, claims: JsonObject, client: Client) -> str:
         elif not user and (namesake := users.find(db, name)) and namesake.active:
             refusal = f"Another account in Diskscape is named {name}. An administrator must deactivate it first."
         else:
-            user = _refresh(db, user, claims, role, now) if user else _create(db, settings, claims, role, now)
+            user = _refresh(db, user, claims, grants, now) if user else _create(db, settings, claims, grants, now)
             return sessions.start(db, settings, user, client, now)
         details = {"address": client.address, "subject": printable(claims["sub"]), "why": refusal}
         audit(db, Actor(_ACTOR, now), "session.refused", name, after=details)
     raise Forbidden(refusal)
 
 
-def _role(settings: Settings, claims: JsonObject) -> UserRole | None:
+def grant_of(mapped: str) -> Grant:
+    """Reads a value of DISKSCAPE_OIDC_ROLES, such as `operator:emea+apac`."""
+    role, _, names = mapped.partition(":")
+    return Grant(cast(UserRole, role), [name.strip() for name in names.split("+")] if names else None)
+
+
+def _grants(settings: Settings, claims: JsonObject) -> list[Grant]:
     held = claims.get(settings.oidc_claim)
     names = [each.casefold() for each in (held if isinstance(held, list) else [held]) if isinstance(each, str)]
-    roles = [settings.oidc_roles[name] for name in names if name in settings.oidc_roles]
-    return max(roles, key=ROLES.index) if roles else None
+    return [grant_of(settings.oidc_roles[name]) for name in names if name in settings.oidc_roles]
+
+
+def _give(db: Session, user: User, grants: list[Grant]) -> None:
+    """Each role holds only in the landscapes of the groups that give it, or a higher one."""
+    held = [(ROLES.index(role), ids_of(db, names)) for role, names in grants]
+    highest = max(rank for rank, _ in held)
+    reaches = {ROLES[least]: widest(ids for rank, ids in held if rank >= least) for least in range(highest + 1)}
+    user.role, user.landscape_ids, user.role_withdrawn_at = ROLES[highest], reaches["viewer"], None
+    user.landscape_ids_by_role = {
+        role: ids for role, ids in reaches.items() if ids and ids != reaches["viewer"]
+    } or None
 
 
 def _groups_were_left_out(claims: JsonObject) -> bool:
@@ -68,31 +91,37 @@ def _groups_were_left_out(claims: JsonObject) -> bool:
     return bool(claims.get("hasgroups")) or (isinstance(elsewhere, dict) and "groups" in elsewhere)
 
 
-def _create(db: Session, settings: Settings, claims: JsonObject, role: UserRole, now: datetime) -> User:
+def _create(db: Session, settings: Settings, claims: JsonObject, grants: list[Grant], now: datetime) -> User:
     wanted = _username(claims)
     candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
     name = next(name for name in candidates if not users.find(db, name))
-    user = User(username=name, display_name=_text(claims, "name") or name, email=_email(claims), role=role)
+    user = User(username=name, display_name=_text(claims, "name") or name, email=_email(claims))
+    _give(db, user, grants)
     user.oidc_issuer, user.oidc_subject, user.created_at = settings.oidc_issuer, claims["sub"], now
     user.password_hash, user.password_is_temporary = "", False
     db.add(user)
     db.flush()
-    audit(db, Actor(_ACTOR, now), "user.create", name, after=fields(user, *_REFRESHED, "oidc_issuer", "oidc_subject"))
+    after = _refreshed(db, user) | fields(user, "oidc_issuer", "oidc_subject")
+    audit(db, Actor(_ACTOR, now), "user.create", name, after=after, about=user)
     return user
 
 
-def _refresh(db: Session, user: User, claims: JsonObject, role: UserRole, now: datetime) -> User:
-    before = fields(user, *_REFRESHED)
+def _refresh(db: Session, user: User, claims: JsonObject, grants: list[Grant], now: datetime) -> User:
+    before, earlier = _refreshed(db, user), User(landscape_ids=user.landscape_ids)
     user.display_name, user.email = _text(claims, "name") or user.display_name, _email(claims) or user.email
-    user.role, user.role_withdrawn_at = role, None
-    if (after := fields(user, *_REFRESHED)) != before:
-        audit(db, Actor(_ACTOR, now), "user.update", user.username, before, after)
+    _give(db, user, grants)
+    if (after := _refreshed(db, user)) != before:
+        audit(db, Actor(_ACTOR, now), "user.update", user.username, before, after, about=[earlier, user])
     return user
+
+
+def _refreshed(db: Session, user: User) -> JsonObject:
+    return fields(user, "display_name", "email", "role") | users.access_of(db, user)
 
 
 def _withdraw_role(db: Session, user: User, now: datetime) -> None:
     if not user.role_withdrawn_at:
-        audit(db, Actor(_ACTOR, now), "user.withdraw-role", user.username, before=fields(user, "role"))
+        audit(db, Actor(_ACTOR, now), "user.withdraw-role", user.username, before=fields(user, "role"), about=user)
         # The lowest role, so that they get no more mail meant for approvers.
         user.role, user.role_withdrawn_at = "viewer", now
         sessions.end_all(db, user)

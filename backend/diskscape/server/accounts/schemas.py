@@ -12,6 +12,15 @@ from diskscape.server.web import In, Line, Name, Out
 Password = Annotated[str, StringConstraints(max_length=1000)]
 Email = Annotated[Line, AfterValidator(lambda address: address and check_address(address))]
 """Empty for none."""
+Landscapes = Annotated[
+    Annotated[list[Name], Field(min_length=1, max_length=500)] | None,
+    Field(description="By name. Null for all that the caller has"),
+]
+
+
+class AccessOut(Out):
+    landscapes: list[str] | None = Field(None, description="Null for all")
+    landscapes_by_role: dict[UserRole, list[str]] = Field({}, description="The roles that hold in only some of those")
 
 
 class SignInIn(In):
@@ -19,7 +28,7 @@ class SignInIn(In):
     password: Password
 
 
-class MeOut(Out):
+class MeOut(AccessOut):
     id: int | None = Field(description="Null for a token with no owner")
     username: str
     display_name: str
@@ -59,6 +68,7 @@ class UserIn(In):
     display_name: Line = ""
     email: Email = Field("", description="For mail about waivers and sign-offs")
     role: UserRole
+    landscapes: Landscapes = None
 
 
 class UserChange(In):
@@ -66,9 +76,10 @@ class UserChange(In):
     email: Email | None = None
     role: UserRole | None = None
     active: bool | None = None
+    landscapes: Landscapes = None
 
 
-class UserOut(Out):
+class UserOut(AccessOut):
     id: int
     username: str
     display_name: str
@@ -91,6 +102,7 @@ class TokenIn(In):
     name: Name
     role: UserRole
     expires_in_days: int | None = Field(None, ge=1, le=3650)
+    landscapes: Landscapes = None
 
 
 class RotationIn(In):
@@ -101,6 +113,7 @@ class TokenOut(Out):
     id: int
     name: str
     role: UserRole
+    landscapes: list[str] | None = Field(None, description="Null for all that its owner has")
     owner: UserOut | None
     created_at: datetime
     expires_at: datetime | None

@@ -38,7 +38,7 @@ def start(db: Session, settings: Settings, user: User, client: Client, now: date
     session.expires_at = now + lifetime(settings)
     db.add(session)
     details = {"with": "single sign-on" if user.single_sign_on else "password", "address": client.address}
-    audit(db, Actor(user.username, now, user.id), "session.sign-in", user.username, after=details)
+    audit(db, Actor(user.username, now, user.id), "session.sign-in", user.username, after=details, about=user)
     return secret
 
 

@@ -8,11 +8,29 @@ from diskscape.server.accounts.auth import Caller
 from diskscape.server.accounts.secrets import hash_password, new_password
 from diskscape.server.db.accounts import User, UserRole
 from diskscape.server.db.audit import Actor, audit, fields
+from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
+from diskscape.server.db.landscapes import names_of
+from diskscape.server.db.reach import everywhere, is_within, reach_of
 from diskscape.server.errors import Conflict, Forbidden, NotFound
 
 FIRST_ADMIN = "admin"
-AUDITED = ("display_name", "role", "active", "email")
+
+
+def audited(db: Session, user: User) -> JsonObject:
+    return fields(user, "display_name", "role", "active", "email") | access_of(db, user)
+
+
+def access_of(db: Session, user: User) -> JsonObject:
+    by_role = {role: names_of(db, ids) for role, ids in (user.landscape_ids_by_role or {}).items()}
+    return {"landscapes": names_of(db, user.landscape_ids), **({"landscapes_by_role": by_role} if by_role else {})}
+
+
+def managed(db: Session, user_id: int) -> User:
+    """Whoever can reset a password can act as its user, so they must have all that user's landscapes."""
+    if (user := db.get(User, user_id)) is None or not is_within(user.landscape_ids, reach_of(db)):
+        raise NotFound(f"There is no user {user_id}.")
+    return user
 
 
 def find(db: Session, username: str) -> User | None:
@@ -43,18 +61,26 @@ def local(user: User) -> User:
 
 
 def create(
-    db: Session, actor: Actor, username: str, display_name: str, role: UserRole, email: str = ""
+    db: Session,
+    actor: Actor,
+    username: str,
+    display_name: str,
+    role: UserRole,
+    email: str = "",
+    landscape_ids: list[int] | None = None,
 ) -> tuple[User, str]:
     """Returns the user and their temporary password."""
     lock(db, "users")
-    if find(db, username):
-        raise Conflict(f"The user name {username} is taken.")
+    with everywhere(db):
+        if find(db, username):
+            raise Conflict(f"The user name {username} is taken.")
     password = new_password()
     user = User(username=username.lower(), display_name=display_name or username, role=role, created_at=actor.now)
     user.password_hash, user.password_is_temporary, user.email = hash_password(password), True, email
+    user.landscape_ids = landscape_ids
     db.add(user)
     db.flush()
-    audit(db, actor, "user.create", user.username, after=fields(user, *AUDITED))
+    audit(db, actor, "user.create", user.username, after=audited(db, user), about=user)
     return user, password
 
 
@@ -70,5 +96,5 @@ def reset_password(db: Session, actor: Actor, user: User) -> str:
     user, password = local(user), new_password()
     user.password_hash, user.password_is_temporary = hash_password(password), True
     sessions.end_all(db, user)
-    audit(db, actor, "user.reset-password", user.username)
+    audit(db, actor, "user.reset-password", user.username, about=user)
     return password

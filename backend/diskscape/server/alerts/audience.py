@@ -1,6 +1,6 @@
 """Who is notified of what: the addresses in the settings, and the recipients that administrators add."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -10,6 +10,7 @@ from diskscape.core.model.levels import SEVERITY_RANK, Environment, Severity
 from diskscape.server.db.alerts import Channel, Recipient
 from diskscape.server.db.judging import SystemState
 from diskscape.server.db.policy import System
+from diskscape.server.db.reach import everywhere, is_within, narrowest, reach_of
 from diskscape.server.settings import Settings
 
 Scope = tuple[str | None, Environment]
@@ -29,6 +30,10 @@ class Destination:
     sids: Sequence[str] = ()
     environments: Sequence[Environment] = ()
     least_severity: Severity = "warning"
+    landscape_ids: Sequence[int] | None = None
+
+    def reaches(self, landscape_ids: Collection[int] | None) -> bool:
+        return is_within(landscape_ids, self.landscape_ids)
 
     def follows(self, scopes: Iterable[Scope]) -> bool:
         return any(
@@ -41,7 +46,7 @@ class Destination:
 
 
 def destination_of(row: Recipient) -> Destination:
-    choice = (row.reminder, row.digest, row.sids, row.environments, row.least_severity)
+    choice = (row.reminder, row.digest, row.sids, row.environments, row.least_severity, row.landscape_ids)
     if row.kind == "mail":
         return Destination("mail", row.name.lower(), row.name, *choice)
     return Destination("webhook", str(row.id), row.name, *choice)
@@ -53,13 +58,24 @@ def everyone(db: Session, settings: Settings) -> list[Destination]:
     return from_settings + [destination_of(row) for row in db.scalars(select(Recipient).order_by(Recipient.id))]
 
 
-def known_scopes(db: Session) -> list[Scope]:
-    """Those of the systems that have a host."""
-    return [(system.sid, system.environment) for system in db.scalars(select(System).join(SystemState))]
+def channels(db: Session, settings: Settings) -> set[Channel]:
+    """Those by which the caller's alerts leave, also to recipients whom the caller does not see."""
+    reach = reach_of(db)
+    with everywhere(db):
+        return {each.channel for each in everyone(db, settings) if narrowest(each.landscape_ids, reach) != frozenset()}
 
 
-def unmatched(reader: Destination, scopes: list[Scope]) -> str | None:
+def known_scopes(db: Session) -> dict[int, list[Scope]]:
+    """Those of the systems that have a host, by landscape."""
+    scopes: dict[int, list[Scope]] = {}
+    for system in db.scalars(select(System).join(SystemState)):
+        scopes.setdefault(system.landscape_id, []).append((system.sid, system.environment))
+    return scopes
+
+
+def unmatched(reader: Destination, by_landscape: dict[int, list[Scope]]) -> str | None:
     """Only a warning, because a recipient may be added before the hosts of its SID report."""
+    scopes = [scope for key, each in by_landscape.items() if reader.reaches([key]) for scope in each]
     known, followed = {sid for sid, _ in scopes}, {scope[0] for scope in scopes if reader.follows([scope])}
     sentences = []
     if unknown := [sid for sid in reader.sids if sid not in known]:

@@ -1,7 +1,7 @@
 """Gives each reader a message with just the entries that concern them, as a reply to their earlier ones."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from diskscape.server.alerts import outbox
 from diskscape.server.alerts.audience import Destination, Scope, by_address
 from diskscape.server.alerts.notification import Entry, Notification
+from diskscape.server.db.reach import widest
 from diskscape.server.settings import Settings
 
 
@@ -21,9 +22,13 @@ class ScopedEntry:
     """The first Message-ID about it, by reader. Dispatching adds to it."""
     is_news: bool = True
     """If not, it goes only to those who have not been told of it yet."""
+    landscape_ids: Collection[int] | None = None
+    """Those that it tells of. None if it is about the whole installation."""
 
     def concerns(self, reader: Destination) -> bool:
         """Whoever was told of a fault is told what becomes of it, even if it no longer matches their choice."""
+        if not reader.reaches(self.landscape_ids):
+            return False
         if reader.key in self.thread and self.entry.state != "open":
             return self.is_news
         return reader.wants(self.scopes, self.entry.severity)
@@ -44,6 +49,7 @@ def dispatch(
             earlier = tuple(dict.fromkeys(item.thread[key] for item in theirs if key in item.thread))
             shares[theirs, earlier].append(choices[0])
     for (theirs, earlier), sharing in shares.items():
-        message = outbox.post(db, settings, write([item.entry for item in theirs]), sharing, now, earlier)
+        notification, about = write([item.entry for item in theirs]), widest(item.landscape_ids for item in theirs)
+        message = outbox.post(db, settings, notification, sharing, now, earlier, about)
         for item in theirs:
             item.thread = {reader.key: message.message_id for reader in sharing} | item.thread

@@ -14,6 +14,7 @@ from diskscape.server.alerts.notification import Notification
 from diskscape.server.db.alerts import UNSENT, Delivery, Message, ServedAddress
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.owed import Work, owe
+from diskscape.server.db.reach import reach_of, widest
 from diskscape.server.settings import Settings
 
 KEPT_FOR = timedelta(days=90)
@@ -37,8 +38,11 @@ def post(
     readers: Iterable[Destination],
     now: datetime,
     replies_to: Sequence[str] = (),
+    landscape_ids: list[int] | None = None,
 ) -> Message:
+    """Only those who have all of `landscape_ids` see it in the outbox. Without them, it is about all the caller's."""
     message = Message(
+        landscape_ids=landscape_ids or widest([reach_of(db)]),
         message_id=f"<{uuid.uuid4().hex}@{settings.sender.rpartition('@')[2]}>",
         replies_to=list(replies_to[:_MOST_REFERENCES]),
         created_at=now,

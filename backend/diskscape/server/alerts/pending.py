@@ -56,7 +56,8 @@ def collect(db: Session, url: str, readers: Sequence[Destination], now: datetime
         if alert.ending is None:
             alert.view = finding.view
         state, window_end = _state(alert), maintenance.holds_until(impact, finding.subject)
-        wanting = {reader.key for reader in readers if reader.wants(impact.scopes, alert.view["severity"])}
+        within = (reader for reader in readers if reader.reaches([host.landscape_id]))
+        wanting = {reader.key for reader in within if reader.wants(impact.scopes, alert.view["severity"])}
         has_newcomer = not alert.ending and bool(wanting - alert.thread.keys())
         is_unsteady = _has_improved(alert) and _is_flapping(alert) and now < alert.changed_at + STABLE_FOR
         is_muted = window_end or finding.waived or alert.ending == "withdrawn" or not wanting
@@ -76,7 +77,7 @@ def collect(db: Session, url: str, readers: Sequence[Destination], now: datetime
             ended_at = finding.changed_at if alert.ending else None
             note = _note(db, alert, finding, host) if state else "It was open before its alerts went to you."
             entry = impact.entry(finding, alert.view, state or "opened", url, ended_at=ended_at, note=note)
-            item = ScopedEntry(entry, impact.scopes, dict(alert.thread), is_news=state is not None)
+            item = ScopedEntry(entry, impact.scopes, dict(alert.thread), state is not None, [host.landscape_id])
             found.append(PendingAlert(alert, impact, item, alert.pending_since or alert.changed_at))
     return found
 

@@ -58,5 +58,7 @@ def _remind(db: Session, settings: Settings, readers: list[Destination], url: st
         impact = impacts.of(host, finding)
         if not maintenance.holds_until(impact, finding.subject):
             entry = impact.entry(finding, finding.view, "open", url)
-            items.append(ScopedEntry(entry, impact.scopes, dict(alert.thread)))
+            items.append(
+                ScopedEntry(entry, impact.scopes, dict(alert.thread), landscape_ids=[impact.host.landscape_id])
+            )
     dispatch(db, settings, readers, items, lambda entries: wording.reminder(entries, url), now)

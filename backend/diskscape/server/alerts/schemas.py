@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, StringConstraints, fi
 
 from diskscape.core.model.areas import SID_PATTERN
 from diskscape.core.model.levels import Environment, Severity
+from diskscape.server.accounts.schemas import Landscapes
 from diskscape.server.alerts.notification import Tone
 from diskscape.server.alerts.webhooks import check_url
 from diskscape.server.db.alerts import Channel, DeliveryState, Hold, RecipientKind
@@ -89,6 +90,7 @@ class RecipientIn(In):
     )
     sids: list[Line] = Field([], max_length=500, description="Empty for all")
     environments: list[Environment] = Field([], max_length=10, description="Empty for all")
+    landscapes: Landscapes = None
     least_severity: Literal["warning", "critical"] = "warning"
     reminder: bool = False
     digest: bool = False
@@ -123,6 +125,7 @@ class RecipientOut(Out):
     name: str
     sids: list[str]
     environments: list[Environment]
+    landscapes: list[str] | None = Field(description="Null for all")
     least_severity: Severity
     reminder: bool
     digest: bool

@@ -25,10 +25,11 @@ from diskscape.server.db.alerts import (
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE
+from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, ids_of, names_of
 from diskscape.server.db.policy import System
+from diskscape.server.db.reach import everywhere, is_within
 from diskscape.server.errors import Conflict, Invalid, NotFound
-from diskscape.server.runtime import DemoFault, Runtime
+from diskscape.server.runtime import DemoFault
 from diskscape.server.web import Page, Paging, count
 
 # A mistyped year must not silence a system for good.
@@ -39,7 +40,7 @@ def list_recipients(caller: Caller, paging: Paging) -> Page[schemas.RecipientOut
     query = select(Recipient).order_by(Recipient.name, Recipient.id)
     with caller.reading() as db:
         scopes = audience.known_scopes(db)
-        items = [_recipient_out(row, scopes) for row in db.scalars(paging.of(query))]
+        items = [_recipient_out(db, row, scopes) for row in db.scalars(paging.of(query)).all()]
         return Page(items=items, total=count(db, query))
 
 
@@ -48,23 +49,28 @@ def add_recipient(caller: Caller, body: schemas.RecipientIn) -> schemas.Recipien
         raise Invalid("url: a webhook needs one")
     with caller.transaction() as db:
         note_audience_change(db, caller.now)
-        db.add(row := Recipient(**body.model_dump(exclude={"url"}), secret_url=body.url))
+        row = Recipient(**body.model_dump(exclude={"url", "landscapes"}), secret_url=body.url)
+        row.landscape_ids = ids_of(db, body.landscapes)
+        db.add(row)
         db.flush()
-        audit(db, caller, "recipient.add", row.name, after=_public(row))
-        return _recipient_out(row, audience.known_scopes(db))
+        audit(db, caller, "recipient.add", row.name, after=_public(db, row), about=row)
+        return _recipient_out(db, row, audience.known_scopes(db))
 
 
 def update_recipient(caller: Caller, recipient_id: int, body: schemas.RecipientChange) -> schemas.RecipientOut:
     with caller.transaction() as db:
         note_audience_change(db, caller.now)
         row = existing(db, Recipient, recipient_id, "recipient")
-        if body.based_on not in (None, _version(row)):
+        if body.based_on not in (None, _version(db, row)):
             raise Conflict("Somebody has changed this recipient meanwhile. Open it again and repeat your change.")
         if (row.kind == "mail") != (body.kind == "mail"):
             raise Invalid("kind: a mail address and a webhook cannot become each other; add a new recipient")
-        before, former_key = _public(row), audience.destination_of(row).key
+        before, former_key = _public(db, row), audience.destination_of(row).key
         has_new_target = body.url not in (None, row.secret_url) or body.kind != row.kind
-        for name, value in body.model_dump(exclude={"url", "based_on"}).items():
+        earlier = Recipient(landscape_ids=row.landscape_ids)
+        if "landscapes" in body.model_fields_set:
+            row.landscape_ids = ids_of(db, body.landscapes)
+        for name, value in body.model_dump(exclude={"url", "based_on", "landscapes"}).items():
             setattr(row, name, value)
         row.secret_url = body.url or row.secret_url
         reader = audience.destination_of(row)
@@ -73,15 +79,23 @@ def update_recipient(caller: Caller, recipient_id: int, body: schemas.RecipientC
         elif has_new_target:
             db.execute(update(Delivery).where(Delivery.reader == reader.key, UNSENT).values(state="waiting"))
         outbox.retry_now(db, caller.now, Delivery.reader == reader.key)
-        audit(db, caller, "recipient.update", row.name, before, _public(row) | {"url_changed": bool(body.url)})
-        return _recipient_out(row, audience.known_scopes(db))
+        audit(
+            db,
+            caller,
+            "recipient.update",
+            row.name,
+            before,
+            _public(db, row) | {"url_changed": bool(body.url)},
+            about=[earlier, row],
+        )
+        return _recipient_out(db, row, audience.known_scopes(db))
 
 
 def remove_recipient(caller: Caller, recipient_id: int) -> None:
     with caller.transaction() as db:
         note_audience_change(db, caller.now)
         row = existing(db, Recipient, recipient_id, "recipient")
-        audit(db, caller, "recipient.remove", row.name, _public(row))
+        audit(db, caller, "recipient.remove", row.name, _public(db, row), about=row)
         key = audience.destination_of(row).key
         db.delete(row)
         if not _is_reader(db, caller, key):
@@ -89,20 +103,22 @@ def remove_recipient(caller: Caller, recipient_id: int) -> None:
 
 
 def _is_reader(db: Session, caller: Caller, key: str) -> bool:
-    return any(reader.key == key for reader in audience.everyone(db, caller.settings))
+    with everywhere(db):
+        return any(reader.key == key for reader in audience.everyone(db, caller.settings))
 
 
-def _recipient_out(row: Recipient, scopes: list[audience.Scope]) -> schemas.RecipientOut:
+def _recipient_out(db: Session, row: Recipient, scopes: dict[int, list[audience.Scope]]) -> schemas.RecipientOut:
     warning = audience.unmatched(audience.destination_of(row), scopes)
-    return schemas.RecipientOut(**_public(row), version=_version(row), warning=warning)
+    return schemas.RecipientOut(**_public(db, row), version=_version(db, row), warning=warning)
 
 
-def _version(row: Recipient) -> str:
-    return sha256(repr(_public(row)).encode()).hexdigest()[:16]
+def _version(db: Session, row: Recipient) -> str:
+    return sha256(repr(_public(db, row)).encode()).hexdigest()[:16]
 
 
-def _public(row: Recipient) -> JsonObject:
-    return fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "reminder", "digest")
+def _public(db: Session, row: Recipient) -> JsonObject:
+    own = fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "reminder", "digest")
+    return own | {"landscapes": names_of(db, row.landscape_ids)}
 
 
 def list_windows(caller: Caller, paging: Paging) -> Page[schemas.WindowOut]:
@@ -127,7 +143,7 @@ def add_window(caller: Caller, body: schemas.WindowIn) -> schemas.WindowOut:
         db.add(window)
         db.flush()
         out = _window_out(db, window, now)
-        audit(db, caller, "window.add", covers, after=out.model_dump(mode="json"))
+        audit(db, caller, "window.add", covers, after=out.model_dump(mode="json"), about=window)
     return out
 
 
@@ -137,7 +153,7 @@ def end_window(caller: Caller, window_id: int) -> None:
         before = _window_out(db, window, caller.now)
         if before.state == "over":
             raise Conflict("This maintenance window is over already.")
-        audit(db, caller, "window.end", before.covers, before.model_dump(mode="json"))
+        audit(db, caller, "window.end", before.covers, before.model_dump(mode="json"), about=window)
         if before.state == "planned":
             db.delete(window)
         else:
@@ -161,32 +177,32 @@ def _window_out(db: Session, window: MaintenanceWindow, now: datetime) -> schema
 
 
 def get_demo_fault(caller: Caller) -> schemas.DemoFaultOut:
-    return schemas.DemoFaultOut.model_validate(_demo_fault(caller.runtime))
+    return schemas.DemoFaultOut.model_validate(_demo_fault(caller))
 
 
 def set_demo_fault(caller: Caller, body: schemas.DemoFaultIn) -> None:
-    fault = _demo_fault(caller.runtime)
+    fault = _demo_fault(caller)
     with caller.transaction() as db:
         audit(db, caller, "demo.set-fault", fault.disk, {"present": fault.present}, body.model_dump())
         fault.present = body.present
         owe_all_sweeps(db, caller.settings, caller.now)
 
 
-def _demo_fault(runtime: Runtime) -> DemoFault:
-    if runtime.demo_fault is None:
+def _demo_fault(caller: Caller) -> DemoFault:
+    if caller.runtime.demo_fault is None or caller.reach is not None:
         raise NotFound("Only the demo has a stand-in for Azure. Diskscape never changes the real one.")
-    return runtime.demo_fault
+    return caller.runtime.demo_fault
 
 
 def get_alerting(caller: Caller) -> schemas.AlertingOut:
     settings = caller.settings
     held = select(Alert.held_by, func.count()).where(Alert.next_check_at.is_not(None), Alert.held_by.is_not(None))
     with caller.reading() as db:
-        channels = {reader.channel for reader in audience.everyone(db, settings)}
+        channels = audience.channels(db, settings)
         return schemas.AlertingOut(
             smtp=schemas.SmtpOut.model_validate(settings.smtp) if settings.smtp else None,
             sender=settings.sender,
-            alert_to=list(settings.alert_to),
+            alert_to=list(settings.alert_to) if caller.reach is None else [],
             has_readers=bool(channels),
             reaches_anyone=bool(channels if settings.smtp else channels - {"mail"}),
             mail_lacks_server="mail" in channels and not settings.smtp,
@@ -218,9 +234,10 @@ def get_message(caller: Caller, message_id: int) -> schemas.MessageDetailOut:
 
 def send_test_message(caller: Caller, body: schemas.TestIn) -> schemas.MessageOut:
     with caller.transaction() as db:
+        everyone = audience.everyone(db, caller.settings)
         if body.recipient_id:
             readers = [audience.destination_of(existing(db, Recipient, body.recipient_id, "recipient"))]
-        elif not (readers := audience.everyone(db, caller.settings)):
+        elif not (readers := [each for each in everyone if is_within(each.landscape_ids, caller.reach)]):
             raise Conflict("There is nobody to send it to. Set DISKSCAPE_ALERT_TO, or add a recipient.")
         notification = Notification(
             kind="test",

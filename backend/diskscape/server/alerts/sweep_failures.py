@@ -72,4 +72,5 @@ def _item(db: Session, alert: SweepAlert, url: str) -> ScopedEntry:
         note="This alert is resolved." if alert.recovered_at else _WHY,
     )
     scopes = [NO_SID, *((system.sid, system.environment) for system in systems)]
-    return ScopedEntry(entry, scopes, dict(alert.thread), is_news=entry.is_over)
+    landscape_ids = {system.landscape_id for system in systems} or None
+    return ScopedEntry(entry, scopes, dict(alert.thread), entry.is_over, landscape_ids)

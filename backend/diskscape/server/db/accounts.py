@@ -2,15 +2,17 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy import JSON, ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from diskscape.server.db.base import Base, Key
+from diskscape.server.db.landscapes import ForLandscapes
+from diskscape.server.db.reach import is_within
 from diskscape.server.settings import Settings
 from diskscape.server.settings import UserRole as UserRole
 
 
-class User(Base):
+class User(ForLandscapes, Base):
     __tablename__ = "users"
     __table_args__ = (Index(None, "oidc_issuer", "oidc_subject", unique=True),)
 
@@ -28,6 +30,15 @@ class User(Base):
     oidc_subject: Mapped[str | None]
     role_withdrawn_at: Mapped[datetime | None]
     """Since when the identity provider gives the user no role. Their tokens do not work meanwhile."""
+    landscape_ids_by_role: Mapped[dict[UserRole, list[int]] | None] = mapped_column(JSON(none_as_null=True))
+    """The roles that hold in fewer landscapes than the user sees, as when their groups give different roles."""
+
+    def reach_as(self, role: UserRole) -> list[int] | None:
+        """Whether they have the role at all is for `role` to say."""
+        return (self.landscape_ids_by_role or {}).get(role, self.landscape_ids)
+
+    def reaches(self, landscape_id: int, role: UserRole = "viewer") -> bool:
+        return is_within([landscape_id], self.reach_as(role))
 
     @property
     def single_sign_on(self) -> bool:
@@ -55,7 +66,7 @@ class SignIn(Base):
     user: Mapped[User] = relationship(lazy="joined")
 
 
-class ApiToken(Base):
+class ApiToken(ForLandscapes, Base):
     __tablename__ = "api_tokens"
 
     id: Mapped[Key]

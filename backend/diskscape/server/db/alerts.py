@@ -11,6 +11,8 @@ from diskscape.core.model.levels import Environment, Severity
 from diskscape.server.db.base import Base, JsonObject, Key
 from diskscape.server.db.engine import lock
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingSystem
+from diskscape.server.db.landscapes import ForLandscapes
+from diskscape.server.db.reach import everywhere
 
 Ending = Literal["resolved", "withdrawn"]
 Hold = Literal["grouping", "burst", "flapping", "maintenance", "no recipient"]
@@ -69,7 +71,7 @@ class SweepAlert(Base):
     thread: Mapped[JsonObject] = mapped_column(default=dict)
 
 
-class Recipient(Base):
+class Recipient(ForLandscapes, Base):
     __tablename__ = "alert_recipients"
     # The outbox names a webhook by its id, so no id may come back.
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -101,7 +103,7 @@ class MaintenanceWindow(Base):
     made_by: Mapped[str]
 
 
-class Message(Base):
+class Message(ForLandscapes, Base):
     __tablename__ = "outbox_messages"
 
     id: Mapped[Key]
@@ -195,7 +197,8 @@ def note_audience_change(db: Session, now: datetime) -> None:
     # A row that judging has locked is about to become due anyway.
     free = live.with_for_update(skip_locked=True).correlate(None)
     db.execute(update(Alert).where(Alert.finding_id.in_(free)).values(next_check_at=now))
-    db.execute(update(SweepAlert).where(SweepAlert.recovered_at.is_(None)).values(notified=False))
+    with everywhere(db):
+        db.execute(update(SweepAlert).where(SweepAlert.recovered_at.is_(None)).values(notified=False))
 
 
 def note_sweep(db: Session, subscription_id: str, succeeded: bool, now: datetime) -> None:

@@ -68,5 +68,5 @@ def audited_fields(waiver: Waiver) -> JsonObject:
 
 
 def audit_waiver(db: Session, actor: Actor, waiver: Waiver, action: str, before: JsonObject | None) -> None:
-    audit(db, actor, action, f"waiver {waiver.id}", before, audited_fields(waiver))
+    audit(db, actor, action, f"waiver {waiver.id}", before, audited_fields(waiver), about=waiver)
     waiver.owes_mail = True

@@ -32,7 +32,7 @@ from diskscape.server.golive.schemas import (
     WaiverOut,
 )
 from diskscape.server.golive.states import BLOCKING
-from diskscape.server.policy import versions
+from diskscape.server.policy import excerpts, versions
 from diskscape.server.settings import Settings
 
 
@@ -72,6 +72,11 @@ def review(db: Session, system: System, settings: Settings, now: datetime) -> Re
     items = automatic_items(known, runs, settings) + manual_items(db, known)
     policy_version = policy.version if policy else BUILT_IN_POLICY_VERSION
     hashed = baseline.of_system(known, items, runs.current, policy_version)
+    # A system's landscape can only be renamed or merged, and neither may move a digest that was submitted or signed.
+    submitted_in = select(Submission.baseline[("system", "landscape")].as_string()).where(
+        Submission.system_id == system.id
+    )
+    hashed["system"]["landscape"] = db.scalar(submitted_in.order_by(Submission.id.desc()).limit(1)) or system.landscape
     own = fields(system, "id", "sid", "landscape", "environment", "description")
     checklist = Checklist(
         system=SystemFacts(**own, database_sid=next((each.sid for each in known.included[1:]), None)),
@@ -84,7 +89,7 @@ def review(db: Session, system: System, settings: Settings, now: datetime) -> Re
         benchmarks=runs.current,
         waivers=[WaiverOut.model_validate(waiver) for waiver in known.waivers],
         policy_version=policy_version,
-        policy_text=policy.text if policy else versions.BUILT_IN_TEXT,
+        policy_text=excerpts.for_system(db, policy.text if policy else versions.BUILT_IN_TEXT, system),
         rule_versions=hashed["rule_versions"],
         diskscape_version=__version__,
         as_of=now,

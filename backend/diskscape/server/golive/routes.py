@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from diskscape.server.accounts.auth import Admin, Approver, Operator, Viewer
+from diskscape.server.accounts.auth import AdminOfAll, Approver, Operator, Viewer
 from diskscape.server.golive import schemas, service
 from diskscape.server.web import Id, Page, Paging
 
@@ -81,18 +81,18 @@ def list_manual_items(caller: Viewer) -> Page[schemas.ManualItemOut]:
 
 
 @router.post("/checklist-items", status_code=201)
-def add_manual_item(body: schemas.ManualItemIn, caller: Admin) -> schemas.ManualItemOut:
+def add_manual_item(body: schemas.ManualItemIn, caller: AdminOfAll) -> schemas.ManualItemOut:
     return service.save_manual_item(caller, None, body.model_dump())
 
 
 @router.put("/checklist-items/{item_id}")
-def update_manual_item(item_id: Id, body: schemas.ManualItemIn, caller: Admin) -> schemas.ManualItemOut:
+def update_manual_item(item_id: Id, body: schemas.ManualItemIn, caller: AdminOfAll) -> schemas.ManualItemOut:
     """Other words need a new tick on every system."""
     return service.save_manual_item(caller, item_id, body.model_dump())
 
 
 @router.delete("/checklist-items/{item_id}", status_code=204)
-def remove_manual_item(item_id: Id, caller: Admin) -> None:
+def remove_manual_item(item_id: Id, caller: AdminOfAll) -> None:
     service.save_manual_item(caller, item_id, {"active": False})
 
 

@@ -25,9 +25,10 @@ from diskscape.server.db.golive import (
     owe_review,
 )
 from diskscape.server.db.policy import System
+from diskscape.server.db.reach import reach_of
 from diskscape.server.db.reports import Report
 from diskscape.server.db.waivers import LIVE, Waiver
-from diskscape.server.errors import Conflict, NotFound
+from diskscape.server.errors import Conflict, Forbidden, NotFound
 from diskscape.server.golive import baseline, blocking, checklist, facts, manual, notifications
 from diskscape.server.golive.checklist import Review, latest_submission, locked, signoff_out, with_progress
 from diskscape.server.golive.manual import WORDING
@@ -46,6 +47,7 @@ from diskscape.server.golive.schemas import (
 )
 from diskscape.server.golive.states import BLOCKING
 from diskscape.server.golive.tasks import end_unfit_waivers
+from diskscape.server.policy import excerpts
 from diskscape.server.web import Page, Paging, count
 
 _MOST_NAMED = 5
@@ -84,9 +86,17 @@ def plan_golive(caller: Caller, system_id: int, body: GoLiveIn) -> None:
         before = GoLiveIn(planned_on=plan.planned_on, allow_metadata=plan.allow_metadata)
         after = before.model_copy(update=body.model_dump(exclude_unset=True))
         if after.allow_metadata != before.allow_metadata:
-            caller.require("admin")
+            caller.require("admin", system.landscape_id)
         plan.planned_on, plan.allow_metadata = after.planned_on, after.allow_metadata
-        audit(db, caller, "golive.plan", system.label, before.model_dump(mode="json"), after.model_dump(mode="json"))
+        audit(
+            db,
+            caller,
+            "golive.plan",
+            system.label,
+            before.model_dump(mode="json"),
+            after.model_dump(mode="json"),
+            about=system,
+        )
         owe_review(db, [system_id], caller.now)
         if after == GoLiveIn() and not latest_submission(db, system_id):
             db.flush()
@@ -141,7 +151,7 @@ def submit(caller: Caller, system_id: int, digest: str, comment: str) -> Submiss
         row.submitted_by, row.submitter_id, row.submitted_at = user.signature, user.id, caller.now
         db.add(row)
         db.flush()
-        audit(db, caller, "signoff.submit", system.label, after={"digest": digest, "comment": comment})
+        audit(db, caller, "signoff.submit", system.label, after={"digest": digest, "comment": comment}, about=system)
         notifications.submitted(db, caller.settings, system, row, caller.now)
         return SubmissionOut.model_validate(row)
 
@@ -175,7 +185,7 @@ def sign(caller: Caller, system_id: int, digest: str, comment: str) -> SignoffOu
         plan.signoff_id, plan.baseline, plan.differences = row.id, current.baseline, []
         plan.changed = plan.newly_found = plan.notified_of_change = False
         after = {"state": "signed", "id": row.id, "digest": digest, "seal": row.seal, "comment": comment}
-        audit(db, caller, "signoff.sign", system.label, _as_submitted(submission), after)
+        audit(db, caller, "signoff.sign", system.label, _as_submitted(submission), after, about=system)
         notifications.decided(db, caller.settings, system, submission, user.id, caller.now)
         return signoff_out(db, row)
 
@@ -189,7 +199,7 @@ def reject(caller: Caller, system_id: int, comment: str, seen_id: int | None) ->
         user = person(db, caller, "reject a checklist")
         _decide(submission, "rejected", user.signature, caller.now, comment)
         after = {"state": "rejected", "digest": submission.digest, "comment": comment}
-        audit(db, caller, "signoff.reject", system.label, _as_submitted(submission), after)
+        audit(db, caller, "signoff.reject", system.label, _as_submitted(submission), after, about=system)
         notifications.decided(db, caller.settings, system, submission, user.id, caller.now)
 
 
@@ -204,7 +214,15 @@ def revoke(caller: Caller, signoff_id: int, reason: str) -> None:
         db.add(revocation)
         if (plan := _plan_of(db, system)).signoff_id == signoff.id:
             plan.signoff_id, plan.baseline, plan.changed = None, None, False
-        audit(db, caller, "signoff.revoke", system.label, fields(signoff, "id", "digest"), {"reason": reason})
+        audit(
+            db,
+            caller,
+            "signoff.revoke",
+            system.label,
+            fields(signoff, "id", "digest"),
+            {"reason": reason},
+            about=system,
+        )
         notifications.revoked(db, caller.settings, system, signoff, revocation, caller.now)
 
 
@@ -219,6 +237,7 @@ def list_signoffs(caller: Caller, system_id: int, paging: Paging) -> Page[Signof
 def record_json(caller: Caller, signoff_id: int) -> Response:
     with caller.reading() as db:
         row = existing(db, Signoff, signoff_id, "sign-off")
+        _refuse_other_landscapes(db, row)
         revocation = signoff_out(db, row).model_dump(mode="json")["revocation"]
         body = json.dumps({"seal": row.seal, "revocation": revocation, "record": row.record}, indent=1)
         name = _file_name(row.record["checklist"]["system"]["sid"], row.digest, "json")
@@ -264,7 +283,7 @@ def tick(caller: Caller, system_id: int, item_id: int, body: TickIn) -> None:
         before = _audited(earlier)
         row = Tick(system_id=system_id, item_id=item_id, comment=body.comment, link=body.link, **wording)
         row.ticked_by, row.ticked_at = user.signature, caller.now
-        audit(db, caller, "checklist.tick", system.label, before, _audited(db.merge(row)))
+        audit(db, caller, "checklist.tick", system.label, before, _audited(db.merge(row)), about=system)
         owe_review(db, [system_id], caller.now)
 
 
@@ -272,7 +291,7 @@ def untick(caller: Caller, system_id: int, item_id: int) -> None:
     with caller.transaction() as db:
         system = locked(db, system_id)
         if row := db.get(Tick, (system_id, _active_item(db, item_id).id)):
-            audit(db, caller, "checklist.untick", system.label, _audited(row))
+            audit(db, caller, "checklist.untick", system.label, _audited(row), about=system)
             db.delete(row)
 
 
@@ -318,7 +337,14 @@ def _keep_evidence(db: Session, signoff: Signoff, current: Review) -> None:
         db.execute(update(Report).where(Report.id == node.report.id).values(keep=True))
 
 
+def _refuse_other_landscapes(db: Session, row: Signoff) -> None:
+    """A sealed record cannot be cut, and one that was signed in a single landscape holds the whole policy."""
+    if reach_of(db) is not None and excerpts.names_others(db, row.record["checklist"]["policy_text"]):
+        raise Forbidden("This record holds the policy of other landscapes, so it needs a role in all landscapes.")
+
+
 def _signed_pdf(db: Session, row: Signoff) -> Response:
+    _refuse_other_landscapes(db, row)
     return _pdf(Record.model_validate(row.record), row.seal, signoff_out(db, row).revocation)
 
 

@@ -30,7 +30,7 @@ def review_golive(runtime: Runtime, job: Job) -> None:
             if set(differences := drift + newly_found) != set(plan.differences):
                 action = "signoff.drift" if drift else "signoff.newly-found" if newly_found else "signoff.restored"
                 before, after = ({"id": signoff.id, "differences": each} for each in (plan.differences, differences))
-                audit(db, by_itself(now), action, system.label, before, after)
+                audit(db, by_itself(now), action, system.label, before, after, about=system)
                 plan.differences = differences
 
 

@@ -14,7 +14,7 @@ from diskscape.server.accounts.auth import Caller
 from diskscape.server.azure import facts, shares
 from diskscape.server.db.audit import fields
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, Landscape
+from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, find_landscape, name_for_new_hosts
 from diskscape.server.db.policy import environments_around
 from diskscape.server.db.reports import Report
 from diskscape.server.errors import Conflict
@@ -53,7 +53,7 @@ def preview(caller: Caller, body: ImportIn) -> ImportPreviewOut:
 
 def _as_new(db: Session, landscape: str) -> Host:
     """It is never stored."""
-    known = db.scalar(select(Landscape).filter_by(key=landscape.casefold()))
+    known = find_landscape(db, name_for_new_hosts(db, landscape))
     return Host(landscape_id=known and known.id, landscape=known.name if known else landscape)
 
 

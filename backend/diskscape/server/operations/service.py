@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from diskscape import __version__
 from diskscape.server.accounts.auth import Caller
-from diskscape.server.alerts.audience import everyone
+from diskscape.server.alerts import audience
 from diskscape.server.alerts.health import trouble
 from diskscape.server.azure.schedule import sweep_states
 from diskscape.server.db.migrate import UnknownRevision, known_revision
@@ -114,7 +114,7 @@ def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
         detail = f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}. {stuck.reason}"
         dismiss = " Retry or dismiss those that were refused." if stuck.any_refused else ""
         return Check("failed", detail, f"Waiting messages leave by themselves once the cause is mended.{dismiss}")
-    channels = {reader.channel for reader in everyone(db, settings)}
+    channels = audience.channels(db, settings)
     if "mail" in channels and not settings.smtp_url:
         who = "Only webhooks are" if "webhook" in channels else "Nobody is"
         detail = f"{who} told of a new fault: no mail server is set."

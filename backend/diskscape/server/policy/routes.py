@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from diskscape.core.views.rule_pages import RulePage, rule_pages
-from diskscape.server.accounts.auth import Admin, Operator, Viewer
+from diskscape.server.accounts.auth import AdminOfAll, Operator, Viewer
 from diskscape.server.policy import schemas, service
 from diskscape.server.web import Id, Page, Paging
 
@@ -52,7 +52,7 @@ def get_policy(caller: Viewer) -> schemas.PolicyOut:
 
 
 @router.put("/policy")
-def save_policy(body: schemas.PolicySaveIn, caller: Admin) -> schemas.PolicyOut:
+def save_policy(body: schemas.PolicySaveIn, caller: AdminOfAll) -> schemas.PolicyOut:
     """Saves a new version, and has every host judged again."""
     return service.save_policy(caller, body)
 

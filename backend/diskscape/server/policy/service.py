@@ -22,8 +22,9 @@ from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState, Membership
 from diskscape.server.db.owed import OwedWork, Work, owe_judging
 from diskscape.server.db.policy import HostCorrection, PolicyVersion, StoreDeclaration, System
+from diskscape.server.db.reach import reach_of
 from diskscape.server.errors import Conflict, Invalid
-from diskscape.server.policy import schemas, versions
+from diskscape.server.policy import excerpts, landscape_names, schemas, versions
 from diskscape.server.policy.corrections import as_correction, as_declaration, declared_of, rows_of
 from diskscape.server.web import Page, Paging, count
 
@@ -40,7 +41,7 @@ def save_policy(caller: Caller, body: schemas.PolicySaveIn) -> schemas.PolicyOut
     text = body.draft().text
     with caller.transaction() as db:
         lock(db, "policy")
-        earlier = _latest(db)
+        earlier, text = _latest(db), landscape_names.current(db, text)
         if body.based_on not in (None, earlier.version):
             conflict = f"The policy is at version {earlier.version}, not {body.based_on}."
             raise Conflict(f"{conflict} Load it again and repeat your change.")
@@ -63,7 +64,8 @@ def export_policy(caller: Caller) -> Response:
 
 def list_versions(caller: Caller, paging: Paging) -> Page[schemas.PolicyVersionOut]:
     with caller.reading() as db:
-        return paging.page(db, select(PolicyVersion).order_by(PolicyVersion.version.desc()), schemas.PolicyVersionOut)
+        query = select(PolicyVersion).order_by(PolicyVersion.version.desc())
+        return Page(items=[_shown(db, row) for row in db.scalars(paging.of(query)).all()], total=count(db, query))
 
 
 def choices(caller: Caller) -> schemas.PolicyChoicesOut:
@@ -89,7 +91,7 @@ def save_correction(caller: Caller, host_id: int, body: schemas.CorrectionIn) ->
         lock(db, f"corrections:{host.id}")
         row = next((row for row in rows_of(db, host.id) if row.mount == correction.mount), None)
         before = asdict(as_correction(row)) if row else None
-        audit(db, caller, "correction.save", f"host {host.id}", before, asdict(correction))
+        audit(db, caller, "correction.save", f"host {host.id}", before, asdict(correction), about=host)
         row = row or HostCorrection(host_id=host.id, mount=correction.mount)
         row.sid, row.role, row.database = correction.sid, correction.role, correction.database
         row.made_by, row.made_at = caller.name, caller.now
@@ -101,7 +103,7 @@ def save_correction(caller: Caller, host_id: int, body: schemas.CorrectionIn) ->
 def remove_correction(caller: Caller, correction_id: int) -> None:
     with caller.transaction() as db:
         row = existing(db, HostCorrection, correction_id, "correction")
-        audit(db, caller, "correction.remove", f"host {row.host_id}", before=asdict(as_correction(row)))
+        audit(db, caller, "correction.remove", f"host {row.host_id}", before=asdict(as_correction(row)), about=row)
         db.delete(row)
         owe_judging(db, [row.host_id], caller.now)
 
@@ -121,6 +123,7 @@ def save_declaration(caller: Caller, host_id: int, body: schemas.DeclarationIn) 
             f"host {host.id}",
             asdict(as_declaration(row)) if row else None,
             body.model_dump(),
+            about=host,
         )
         row = row or StoreDeclaration(host_id=host.id, volume=body.volume)
         row.kind, row.mbps, row.iops, row.made_by, row.made_at = (
@@ -138,7 +141,7 @@ def save_declaration(caller: Caller, host_id: int, body: schemas.DeclarationIn) 
 def remove_declaration(caller: Caller, declaration_id: int) -> None:
     with caller.transaction() as db:
         row = existing(db, StoreDeclaration, declaration_id, "declaration")
-        audit(db, caller, "store.undeclare", f"host {row.host_id}", before=asdict(as_declaration(row)))
+        audit(db, caller, "store.undeclare", f"host {row.host_id}", before=asdict(as_declaration(row)), about=row)
         db.delete(row)
         owe_judging(db, [row.host_id], caller.now)
 
@@ -148,7 +151,7 @@ def update_system(caller: Caller, system_id: int, body: schemas.SystemChange) ->
     with caller.transaction() as db:
         system = existing(db, System, system_id, "system")
         if body.environment not in (None, system.environment):
-            caller.require("admin")
+            caller.require("admin", system.landscape_id)
         lock(db, "system-settings")
         before = fields(system, *_SETTINGS)
         if database_id := changes.get("database_system_id"):
@@ -157,13 +160,27 @@ def update_system(caller: Caller, system_id: int, body: schemas.SystemChange) ->
             setattr(system, name, value)
         if system.application_only and system.database_system_id:
             raise Invalid("A system is either application-only or names its database system, not both.")
-        audit(db, caller, "system.update", f"{system.sid} in {system.landscape}", before, fields(system, *_SETTINGS))
+        audit(
+            db,
+            caller,
+            "system.update",
+            f"{system.sid} in {system.landscape}",
+            before,
+            fields(system, *_SETTINGS),
+            about=system,
+        )
         note_audience_change(db, caller.now)
         owe_judging(db, db.scalars(select(Membership.host_id).filter_by(system_id=system.id)).all(), caller.now)
 
 
 def _latest(db: Session) -> schemas.PolicyVersionOut:
-    return schemas.PolicyVersionOut.model_validate(versions.latest(db) or {})
+    return _shown(db, versions.latest(db))
+
+
+def _shown(db: Session, row: PolicyVersion | None) -> schemas.PolicyVersionOut:
+    shown = schemas.PolicyVersionOut.model_validate(row or {})
+    shown.text, shown.comment = excerpts.for_caller(db, shown.text), shown.comment if reach_of(db) is None else ""
+    return shown
 
 
 def _in_force(db: Session) -> schemas.PolicyOut:
@@ -212,3 +229,4 @@ def _validate_database(db: Session, system: System, database_id: int) -> None:
         raise Invalid(f"{database.sid} names a database system itself. Name that one instead.")
     if user := db.scalar(select(System.sid).where(System.database_system_id == system.id)):
         raise Invalid(f"{system.sid} is the database of {user}, so it cannot name another.")
+    database.is_vacated = False

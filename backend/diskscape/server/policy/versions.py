@@ -26,6 +26,10 @@ def latest(db: Session) -> PolicyVersion | None:
     return db.scalar(_LATEST)
 
 
+def text_in_force(db: Session) -> str:
+    return row.text if (row := latest(db)) else BUILT_IN_TEXT
+
+
 def in_force(db: Session) -> tuple[int, Policy]:
     return in_force_of(db.execute(select(*IN_FORCE_COLUMNS)).one())
 
