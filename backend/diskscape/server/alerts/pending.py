@@ -179,6 +179,8 @@ def _why_withdrawn(alert: Alert, finding: Finding, host: Host) -> str:
         return "The host was retired."
     if alert.cause == "policy":
         return "After a change of policy, environment or role, it no longer raises an alert."
+    if alert.view.get("suspected"):
+        return "It was only suspected, and what is known now does not confirm it."
     rule = catalogue().get(alert.rule)
     if alert.cause == "operator" and rule and rule.is_confirmable:
         return "An operator has confirmed that the volume was removed on purpose."

@@ -183,6 +183,23 @@ def note_change(db: Session, finding: Finding, kind: EventKind, cause: Cause, no
     db.add(alert)
 
 
+def move_alert(db: Session, finding: Finding, heir: Finding) -> None:
+    """What people were told of a finding counts for its heir, which may be itself under a new subject."""
+    if (alert := db.scalar(select(Alert).filter_by(finding_id=finding.id).with_for_update())) is None:
+        return
+    other = db.get(Alert, _key(heir), with_for_update=True)
+    if other and other.finding_id == heir.id:
+        other.notified_severity = other.notified_severity or alert.notified_severity
+        other.notified_luns = sorted({*other.notified_luns, *alert.notified_luns})
+        other.thread = alert.thread | other.thread
+        db.delete(alert)
+        return
+    if other:
+        db.delete(other)
+        db.flush()
+    alert.subject_digest, alert.finding_id = _key(heir)["subject_digest"], heir.id
+
+
 def note_unwaived(db: Session, finding: Finding, now: datetime) -> None:
     """A fault whose waiver is over is notified like a new one."""
     note_change(db, finding, "opened", "time", now)

@@ -103,8 +103,8 @@ def _host(node: facts.Node) -> HostFacts:
             "id": node.host.id,
             "name": node.host.name,
             "resource_id": node.host.resource_id,
-            "report_id": node.report.uuid,
-            "reported_at": node.state.reported_at,
+            "report_id": node.report.uuid if node.report else "",
+            "reported_at": node.state.reported_at or node.arm_observed_at or node.state.judged_at,
             "arm_observed_at": node.arm_observed_at,
             "topology": node.state.topology,
         }

@@ -333,8 +333,9 @@ def _decide(submission: Submission, decision: Decision, by: str, at: datetime, c
 def _keep_evidence(db: Session, signoff: Signoff, current: Review) -> None:
     for node in current.facts.nodes:
         snapshot_id = node.snapshot.id if node.snapshot else None
-        db.add(SignedEvidence(signoff_id=signoff.id, report_id=node.report.id, snapshot_id=snapshot_id))
-        db.execute(update(Report).where(Report.id == node.report.id).values(keep=True))
+        if node.report:
+            db.add(SignedEvidence(signoff_id=signoff.id, report_id=node.report.id, snapshot_id=snapshot_id))
+            db.execute(update(Report).where(Report.id == node.report.id).values(keep=True))
 
 
 def _refuse_other_landscapes(db: Session, row: Signoff) -> None:

@@ -15,7 +15,7 @@ def rows_of(db: Session, *host_ids: int) -> list[HostCorrection]:
 
 
 def as_correction(row: HostCorrection) -> Correction:
-    return Correction(row.mount, row.sid, row.role, row.database)
+    return Correction(row.mount, row.sid, row.role, row.database, row.disk)
 
 
 def declared_of(db: Session, *host_ids: int) -> list[StoreDeclaration]:

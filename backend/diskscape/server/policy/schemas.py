@@ -22,6 +22,7 @@ from diskscape.server.web import In, Line, OneLine, Out, RowId
 
 class CorrectionIn(In):
     mount: Annotated[str, StringConstraints(max_length=4096), OneLine] | None = None
+    lun: int | None = Field(None, description="Instead of `mount`, on a host that is known from Azure alone")
     sid: Line | None = None
     role: CorrectedRole | None = None
     database: Database | None = None
@@ -40,6 +41,7 @@ class CorrectionOut(Out):
     sid: str | None
     role: CorrectedRole | None
     database: Database | None
+    disk: str | None = Field(None, description="Where `mount` is a LUN, the disk for which the role was confirmed")
     made_by: str
     made_at: datetime
 

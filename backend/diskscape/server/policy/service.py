@@ -1,6 +1,6 @@
 """Reads and saves the policy, corrections to a host, and the settings of a system."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from fastapi import Response
 from sqlalchemy import or_, select
@@ -84,9 +84,11 @@ def choices(caller: Caller) -> schemas.PolicyChoicesOut:
 
 def save_correction(caller: Caller, host_id: int, body: schemas.CorrectionIn) -> schemas.CorrectionOut:
     """Replaces any earlier correction of the same mount."""
-    correction = Correction(**body.model_dump())
+    correction = Correction(**body.model_dump(exclude={"lun"}))
     with caller.transaction() as db:
         host = existing(db, Host, host_id, "host")
+        if body.lun is not None:
+            correction = _for_disk(db, host, body.lun, correction)
         _validate_correction(db, host, correction)
         lock(db, f"corrections:{host.id}")
         row = next((row for row in rows_of(db, host.id) if row.mount == correction.mount), None)
@@ -94,7 +96,7 @@ def save_correction(caller: Caller, host_id: int, body: schemas.CorrectionIn) ->
         audit(db, caller, "correction.save", f"host {host.id}", before, asdict(correction), about=host)
         row = row or HostCorrection(host_id=host.id, mount=correction.mount)
         row.sid, row.role, row.database = correction.sid, correction.role, correction.database
-        row.made_by, row.made_at = caller.name, caller.now
+        row.disk, row.made_by, row.made_at = correction.disk, caller.name, caller.now
         db.add(row)
         owe_judging(db, [host.id], caller.now)
     return schemas.CorrectionOut.model_validate(row)
@@ -206,11 +208,24 @@ def _validate_correction(db: Session, host: Host, correction: Correction) -> Non
         if not correction.sid or correction.role or correction.database:
             raise Invalid("Without a mount, give a SID and nothing else: it goes to whatever on the host has none.")
         return
-    _volume_of(db, host, "mount", correction.mount)
+    if correction.disk is None:
+        _volume_of(db, host, "mount", correction.mount)
     if not (correction.sid or correction.role or correction.database):
         raise Invalid("Give a SID, a role or a database.")
     if correction.role not in (None, "sap", "other") and not correction.database:
         raise Invalid("database: name it with this role, since the right cache setting depends on it.")
+
+
+def _for_disk(db: Session, host: Host, lun: int, correction: Correction) -> Correction:
+    """Ties it to the disk that is at the LUN now."""
+    if correction.mount or not correction.role:
+        raise Invalid("With a LUN, give a role and no mount.")
+    topology = db.scalar(select(HostState.topology).where(HostState.host_id == host.id)) or {}
+    if topology.get("has_guest", True):
+        raise Invalid(f"lun: {host.name} is not known from Azure alone. Correct the role of a mount instead.")
+    if (disk := next((each for each in topology["disks"] if each["lun"] == lun), None)) is None:
+        raise Invalid(f"lun: {host.name} has no data disk at LUN {lun}.")
+    return replace(correction, mount=f"LUN {lun}", disk=disk["name"] or "")
 
 
 def _volume_of(db: Session, host: Host, field: str, key: str) -> JsonObject:
