@@ -24,7 +24,7 @@ def read_capture(path: Path) -> Capture:
         if path != STANDARD_INPUT and path.is_dir():
             files = ((name, decode(data, name)) for name, data in within_limits(str(path), _folder(path)))
             return _bundle_in(path) or assemble(dict(files))
-        with _open(path) as file:
+        with opened(path) as file:
             return capture_in(name, file)
     except OSError as error:
         raise _unreadable(path, error) from None
@@ -54,13 +54,13 @@ def _start_of(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
-def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
+def opened(path: Path) -> AbstractContextManager[IO[bytes]]:
     return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb")
 
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        with _open(path) as file:
+        with opened(path) as file:
             data = file.read(LARGEST_ARCHIVE + 1)
     except OSError as error:
         raise _unreadable(path, error) from None
@@ -70,7 +70,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _folder(folder: Path) -> Members:
-    paths = sorted(path for path in [*folder.iterdir(), *folder.glob("fio/*")] if path.is_file())
+    paths = sorted(path for path in [*folder.iterdir(), *folder.glob("fio/*"), *folder.glob("io/*")] if path.is_file())
     return ((path.relative_to(folder).as_posix(), _read_bytes(path)) for path in paths)
 
 

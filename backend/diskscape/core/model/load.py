@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from diskscape.core.model.grouping import grouped
 from diskscape.core.model.samples import Samples
 from diskscape.core.model.stores import NfsShare, Store
 from diskscape.core.model.volumes import Volume
@@ -62,6 +63,14 @@ def volume_key(volume: Volume) -> str:
     return f"volume:{volume.key}"
 
 
+def distinct(volumes: Sequence[Volume]) -> list[Volume]:
+    """Of several mounts of one device or export, that with the strictest role stands for all."""
+    mounts = grouped(volumes, lambda volume: volume.source or volume.key).values()
+    return [
+        min(alike, key=lambda it: (not it.areas, [area.order for area in it.areas[:1]], it.key)) for alike in mounts
+    ]
+
+
 # The server stores the records below as JSON, so every field added later needs a default.
 @dataclass(frozen=True)
 class Latency:
@@ -98,7 +107,9 @@ class Episode:
     stores: list[str] = field(default_factory=list)
     """The keys of those that it held."""
     levels: dict[str, float] = field(default_factory=dict)
-    """The load at each of `limits`, in IOPS or bytes per second: of one disk, one share or the VM."""
+    """What each of `limits` allowed, in IOPS or bytes per second: to one disk, one share or the VM."""
+    stripes: dict[str, int] = field(default_factory=dict)
+    """Over how many disks each of `mounts` was striped."""
 
     @property
     def seconds(self) -> float:

@@ -11,7 +11,7 @@ from diskscape.core.performance.layout import Layout
 
 # Throttled runs that were published lie between 0.93 and 1.05 of their limit, and none of the others above 0.84.
 AT_LEAST, AT_MOST, CLOSE = 0.90, 1.10, 0.85
-_IO_UNIT = 256 << 10
+IO_UNIT = 256 << 10
 _LARGEST_ACCELERATED = 64 << 10
 _SMALLEST_STRIPE = 4 << 10
 
@@ -90,7 +90,7 @@ def operations_per_request(run: Run, layout: Layout) -> float:
 
 def pieces_of(io_size: float, layout: Layout) -> int:
     """How many operations one request counts as, before any merging."""
-    units = [layout.stripe_size, None if layout.is_provisioned else _IO_UNIT]
+    units = [layout.stripe_size, None if layout.is_provisioned else IO_UNIT]
     return max([1, *(math.ceil(io_size / unit) for unit in units if unit)])
 
 

@@ -147,7 +147,7 @@ def _larger_vms(layout: Layout, io_size: float, writes: bool) -> Iterator[_Chang
         return
     named = None
     for start in (layout, layout.cached_as(NONE)) if layout.is_cached else (layout,):
-        options = [replace(start, vm=vm) for vm in _sizes_from(layout)]
+        options = [replace(start, vm=vm) for vm in sizes_from(layout)]
         known = [(found.iops, each) for each in options if (found := reach(each, io_size, writes)) and not found.gap]
         # The first that lets the disks give all they can, else the first that comes nearest.
         best = min(max((iops for iops, _ in known), default=0), disks_alone.iops)
@@ -161,7 +161,7 @@ def _larger_vms(layout: Layout, io_size: float, writes: bool) -> Iterator[_Chang
             yield f"The VM size {named}{setting}", chosen, f"{note} {_uncached_note(layout) if setting else ''}".strip()
 
 
-def _sizes_from(layout: Layout) -> list[VmLimits]:
+def sizes_from(layout: Layout) -> list[VmLimits]:
     """Its own series, smallest first, with no less memory: other series may not be certified for the database."""
     rows: list[Row] = [each[0] for each in vm_sizes().values()]
     size = (layout.vm.size or "").lower()

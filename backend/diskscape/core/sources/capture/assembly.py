@@ -13,8 +13,10 @@ from diskscape.core.sources.capture.outputs import (
     BENCHMARK_FOLDER,
     CLUSTER,
     KIND_OF_FILE,
+    LOAD_FOLDER,
     TYPED_KINDS,
     Output,
+    is_load_file,
     is_of_benchmark,
     names_of,
 )
@@ -25,6 +27,8 @@ from diskscape.core.sources.capture.transcript import output_in, outputs_in
 ERRORS_FILE = "errors.json"
 _FROM_ANYWHERE = ("azure-vm", "azure-netapp", CLUSTER)
 _JOINERS: Mapping[str, Callable[[list[Output]], Output]] = {"azure-vm": joined_vms, "azure-netapp": joined_volumes}
+# A host's own folder may be named io.
+_USUAL = {*KIND_OF_FILE, *AGENT_FILES, ERRORS_FILE}
 _OTHER_NAMES = {"mounts": "mount", "mtab": "mount", "product-uuid": "dmi-uuid"}
 _ROOT_MOUNT = re.compile(r"(?m)\son\s+/\s+type\s|^ *\S+\s+/\s")
 
@@ -34,7 +38,9 @@ def assemble(files: Mapping[str, str], pasted: str = "") -> Capture:
     if sum(map(count_lines, files.values())) > MAX_LINES:
         raise UnusableCapture(f"the files have more than {MAX_LINES:,} lines")
     files = _of_one_folder({path: text for path, text in files.items() if not _is_litter(path)})
-    kept = {name: text for name, text in files.items() if name in AGENT_FILES or is_of_benchmark(name)}
+    kept = {
+        name: text for name, text in files.items() if name in AGENT_FILES or is_of_benchmark(name) or is_load_file(name)
+    }
     errors = _errors(files.get(ERRORS_FILE, "{}"))
     named = {name: output_in(text, KIND_OF_FILE[name]) for name, text in files.items() if name in KIND_OF_FILE}
     loose = [
@@ -78,7 +84,7 @@ def _of_one_folder(files: Mapping[str, str]) -> dict[str, str]:
     folders: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for path, text in files.items():
         parts = tuple(part for part in path.replace("\\", "/").split("/") if part not in ("", "."))
-        cut = -2 if parts[-2:-1] == (BENCHMARK_FOLDER,) else -1
+        cut = -2 if parts[-2:-1] in ((BENCHMARK_FOLDER,), (LOAD_FOLDER,)) and parts[-1] not in _USUAL else -1
         folders[parts[:cut]]["/".join(parts[cut:])] = text
     if len(folders) > 1:
         folders = {folder: inside for folder, inside in folders.items() if _holds_outputs(inside)}

@@ -5,7 +5,7 @@ import json
 import re
 
 from diskscape.core.sources.capture import Capture
-from diskscape.core.sources.capture.outputs import is_of_benchmark
+from diskscape.core.sources.capture.outputs import is_load_file, is_of_benchmark
 
 _ALL, _SYNC_PROGRESS = re.compile(r"(?s).+"), re.compile(r"(?m)^ +(?:\[[=>.]+\]|bitmap:).*$")
 _SPACE_FIGURES = re.compile(r" \d[\d.,]*+[A-Za-z]? ++\d[\d.,]*+[A-Za-z]? ++\d++%|Inodes(?s:.*)")
@@ -20,9 +20,11 @@ _FIXED_FILES_BELOW = "/sybase/"
 
 
 def fingerprint(capture: Capture) -> str:
-    """Blind to counters, used space, uptime, timestamps and benchmarks. It decides which evidence is kept."""
-    masked = {name: _masked(name, text) for name, text in capture.files.items() if not is_of_benchmark(name)}
-    return hashlib.sha256(json.dumps([masked, sorted(capture.errors)], sort_keys=True).encode()).hexdigest()
+    """Blind to counters, used space, uptime, timestamps, benchmarks and load. It decides which evidence is kept."""
+    files = {name: text for name, text in capture.files.items() if not is_load_file(name)}
+    masked = {name: _masked(name, text) for name, text in files.items() if not is_of_benchmark(name)}
+    errors = sorted(name for name in capture.errors if not is_load_file(name))
+    return hashlib.sha256(json.dumps([masked, errors], sort_keys=True).encode()).hexdigest()
 
 
 def _masked(name: str, text: str) -> str:

@@ -15,10 +15,15 @@ AGENT_FILES = (
     *("systemd-mounts.txt", "autofs.txt", "fstrim.txt", "agent.json", "asm-headers.json"),
 )
 BENCHMARK_INDEX, BENCHMARK_FOLDER = "bench.json", "fio"
+LOAD_FOLDER = "io"
 
 
 def is_of_benchmark(name: str) -> bool:
     return name == BENCHMARK_INDEX or name.startswith(f"{BENCHMARK_FOLDER}/")
+
+
+def is_load_file(name: str) -> bool:
+    return name.startswith(f"{LOAD_FOLDER}/")
 
 
 def names_of(kind: str) -> tuple[str, ...]:

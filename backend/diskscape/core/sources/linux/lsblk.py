@@ -25,7 +25,7 @@ from diskscape.core.sources.parsing import (
 
 _PAIRS = re.compile(r'(?:[A-Z][\w:%-]*="[^"]*" *)+')
 _WHOLE_DISK = re.compile(r"sd[a-z]+|nvme\d+n\d+")
-_COLUMNS = {"name", "path", "kname", "type", "fstype", "uuid", "label", "hctl", "vendor", "model", "sched"}
+_COLUMNS = {"name", "path", "kname", "type", "fstype", "uuid", "label", "hctl", "vendor", "model", "sched", "maj:min"}
 
 
 class BlockDevice(NamedTuple):
@@ -44,6 +44,8 @@ class BlockDevice(NamedTuple):
     vendor: str | None = None
     model: str | None = None
     scheduler: str | None = None
+    number: str | None = None
+    """As major:minor."""
 
 
 def parse_lsblk(text: str) -> Parsed[BlockDevice]:
@@ -86,6 +88,7 @@ def _device(row: Json, parent: str | None) -> BlockDevice:
         vendor=text("vendor"),
         model=text("model"),
         scheduler=text("sched"),
+        number=text("maj:min"),
     )
 
 

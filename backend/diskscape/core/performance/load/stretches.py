@@ -1,0 +1,89 @@
+"""Finds the stretches at each limit, and tells which of them are one episode."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from diskscape.core.performance.load.layout import Meter
+from diskscape.core.performance.load.readings import LONGEST_DIP, SHORTEST, Readings
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    meter: Meter
+    burst: bool
+
+    @property
+    def limit(self) -> str:
+        return self.meter.name(self.burst)
+
+
+def grouped_stretches(readings: Readings) -> list[list[Stretch]]:
+    """A list for each episode, in order of time."""
+    found = [
+        each for (meter, burst), hits in readings.hits.items() for each in _stretches(readings, meter, burst, hits)
+    ]
+    closed: list[list[Stretch]] = []
+    groups: list[list[Stretch]] = []
+    for stretch in sorted(found, key=lambda each: (each.start, each.end, each.limit, each.meter.stores)):
+        own, others = [], []
+        for group in groups:
+            if not (near := [each for each in group if stretch.start - each.end <= LONGEST_DIP]):
+                closed.append(group)
+            elif any(_are_one(readings, each, stretch) for each in near):
+                own += group
+            else:
+                others.append(group)
+        groups = [*others, [*own, stretch]]
+    return sorted([*closed, *groups], key=lambda group: min((it.start, it.limit, it.meter.stores) for it in group))
+
+
+def covered(stretches: Sequence[Stretch]) -> int:
+    """The seconds that any of them covers."""
+    seconds = reached = 0
+    for start, end in sorted(each[:2] for each in stretches):
+        seconds += max(end - max(start, reached), 0)
+        reached = max(reached, end)
+    return seconds
+
+
+def _stretches(readings: Readings, meter: Meter, burst: bool, hits: Sequence[int]) -> Iterator[Stretch]:
+    starts, lengths = readings.load.starts, readings.load.lengths
+    runs: list[list[int]] = []
+    for index in hits:
+        if not runs or starts[index] - runs[-1][1] > LONGEST_DIP:
+            runs.append([starts[index], 0, 0])
+        runs[-1][1] = starts[index] + lengths[index]
+        runs[-1][2] += lengths[index]
+    for start, end, held in runs:
+        # A few samples that happen to pass through the limit's range are no episode.
+        if end - start >= SHORTEST and held >= min(SHORTEST, (end - start) / 2):
+            yield Stretch(start, end, meter, burst)
+
+
+def _are_one(readings: Readings, earlier: Stretch, later: Stretch) -> bool:
+    overlap = min(earlier.end, later.end) - later.start
+    shorter, longer = sorted(each.end - each.start for each in (earlier, later))
+    store, vm = sorted((earlier.meter, later.meter), key=lambda meter: meter.is_of_vm)
+    if not vm.is_of_vm:
+        is_one_subject = not _beside(readings, store).isdisjoint(vm.stores)
+    else:
+        is_one_subject = (store.scope, store.stores) == (vm.scope, vm.stores)
+    if is_one_subject:
+        return earlier.limit == later.limit or overlap > shorter / 2
+    if not vm.is_of_vm or overlap <= longer / 2:
+        return False
+    # Two limits at the same time are one episode if the same load is at both.
+    during = readings.load.indices(later.start, later.start + overlap)
+    common = sorted(_beside(readings, store).intersection(vm.stores))
+    part = sum(readings.mean(readings.counted(vm, key).likely, during) for key in common)
+    return part > readings.mean(readings.counted(vm).likely, during) / 2
+
+
+def _beside(readings: Readings, meter: Meter) -> set[str]:
+    """Its stores, and the others of the volumes on them."""
+    layout = readings.layout
+    return {
+        *meter.stores,
+        *(it for key in meter.stores for each in layout.volumes_on[key] for it in layout.keys[each.key]),
+    }

@@ -1,0 +1,149 @@
+"""Answers for a period: was it the disks?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Literal
+
+from diskscape.core.limits.ceiling import format_rate
+from diskscape.core.model.areas import DATA_AND_LOG
+from diskscape.core.model.load import Episode, Load
+from diskscape.core.model.volumes import Volume
+from diskscape.core.model.wording import name_some, name_stores
+from diskscape.core.performance.load.layout import LoadLayout, Meter
+from diskscape.core.performance.load.rates import Direction, mean_ms
+from diskscape.core.performance.load.readings import SHORTEST, Doubt, Readings
+from diskscape.core.performance.load.use import REAL_LOAD
+from diskscape.core.performance.load.wording import VM_LIMITS, length, load_on, milliseconds, period, told
+from diskscape.core.performance.wording import sentence
+
+Answer = Literal["at-limit", "slow", "not-the-disks", "unknown"]
+Span = tuple[datetime, datetime]
+# Several times what any disk that SAP supports takes when it is at no limit.
+_SLOW_LOG_MS, _SLOW_DATA_MS, _SLOW_SECONDS = 20, 50, 300
+_ROUNDING_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    answer: Answer
+    text: str
+    doubts: list[str]
+    """Sentences on why an episode may have gone unseen."""
+    gaps: list[Span]
+    """When not all of the disks were sampled."""
+
+
+def verdict(
+    load: Load, layout: LoadLayout, start: datetime, end: datetime, episodes: Sequence[Episode], zone: tzinfo = UTC
+) -> Verdict:
+    """`load` may be thinned, since `episodes` were found before that."""
+    readings = Readings(load.between(start.timestamp(), end.timestamp()), layout)
+    # Linux has no figures for NFS in iostat or sar, which must not hide the answer for a database on disks.
+    has_database = any(volume.database_areas for volume in layout.volumes)
+    shares = [each for each in layout.volumes if each.shares and each.areas]
+    left_out = [each for each in shares if has_database and not each.database_areas and not readings.sources(each)]
+    needed = [each for each in layout.volumes if _is_needed(each) and each not in left_out]
+    keys = list(dict.fromkeys(key for each in needed for key in layout.keys[each.key]))
+    gaps = list(_gaps(readings, keys, start.timestamp(), end.timestamp()))
+    enough = min(SHORTEST, (end - start).total_seconds() / 2)
+    doubts = [*_of_gaps(readings, keys, gaps, zone), *dict.fromkeys(_doubts(readings, needed, enough))]
+    answer: Answer
+    if found := [each for each in episodes if each.start < end and each.end > start]:
+        answer, text = "at-limit", _of_episodes(layout, found, start, end, zone)
+    elif slow := next(_slow(readings, min(_SLOW_SECONDS, (end - start).total_seconds() / 2)), None):
+        answer, text = "slow", f"It may have been the disks. No known limit was reached, but {slow}."
+    elif doubts:
+        answer, text = "unknown", f"It is not known whether it was the disks. {doubts[0]}"
+    else:
+        answer, text = "not-the-disks", _calm(readings, needed, period(start, end, zone), left_out)
+    return Verdict(answer, text, doubts, gaps)
+
+
+def _is_needed(volume: Volume) -> bool:
+    """SAP uses it, or its load counts against the VM's limits."""
+    return bool(volume.areas or volume.store_kinds & {"data", "os", "unmapped"})
+
+
+def _of_episodes(layout: LoadLayout, found: Sequence[Episode], start: datetime, end: datetime, zone: tzinfo) -> str:
+    database = {volume.key for volume in layout.volumes if volume.areas_with(*DATA_AND_LOG)}
+    main = max(found, key=lambda it: (not database.isdisjoint(it.mounts), min(it.end, end) - max(it.start, start)))
+    text = told(main.start, main.end, main.headline, zone)
+    if database and database.isdisjoint(main.mounts):
+        text += " No data or log volume was held by it."
+    more = len(found) - 1
+    return text + (f" The period has {more:,} more episode{'s' * (more > 1)}." if more else "")
+
+
+def _gaps(readings: Readings, keys: Sequence[str], start: float, end: float) -> Iterator[Span]:
+    load, reached = readings.load, start
+    rows = zip(load.starts, load.lengths, readings.sampled(keys), strict=True)
+    whole = [
+        (begin, begin + seconds)
+        for begin, seconds, share in rows
+        if share and (1 - share) * seconds <= _ROUNDING_SECONDS
+    ]
+    for begin, until in [*whole, (end, end)]:
+        if begin - reached > _ROUNDING_SECONDS or not whole:
+            yield datetime.fromtimestamp(reached, UTC), datetime.fromtimestamp(begin, UTC)
+        reached = until
+
+
+def _of_gaps(readings: Readings, keys: Sequence[str], gaps: Sequence[Span], zone: tzinfo) -> Iterator[str]:
+    lacking = [readings.layout.stores[key] for key in keys if not any(readings.sampled([key]))]
+    if not readings.load:
+        yield "There are no samples for this period."
+    elif not keys:
+        yield "It is not known which disks this host uses."
+    elif lacking:
+        yield f"There are no samples of {name_stores(lacking)} for this period."
+    elif gaps:
+        longest, more = max(gaps, key=lambda gap: gap[1] - gap[0]), len(gaps) - 1
+        others = f", and in {more:,} more gap{'s' * (more > 1)}" * bool(more)
+        yield f"Samples are missing {period(*longest, zone)}{others}."
+
+
+def _doubts(readings: Readings, needed: Sequence[Volume], enough: float) -> Iterator[str]:
+    of_sap = [volume for volume in needed if volume.areas] or needed
+    keys = {key for volume in of_sap for key in readings.layout.keys[volume.key]}
+    for meter in readings.layout.meters:
+        for doubt, indices in readings.doubts(meter).items() if not keys.isdisjoint(meter.stores) else ():
+            if readings.seconds(indices) >= enough:
+                yield sentence(_doubt(readings, meter, doubt, indices))
+
+
+def _doubt(readings: Readings, meter: Meter, doubt: Doubt, indices: Sequence[int]) -> str:
+    owner = "the VM" if meter.is_of_vm else readings.layout.stores[meter.stores[0]].label
+    limit = f"the {VM_LIMITS[meter.scope] + ' ' if meter.is_of_vm else ''}limit of {owner}"
+    if doubt == "coarse":
+        grain = length(max(readings.grains[index] for index in indices))
+        return f"the samples are averages over {grain}, which can hide a few minutes at a limit"
+    if doubt == "unknown-limit":
+        return f"{limit} is not known"
+    if doubt == "above-limit":
+        known = format_rate(meter.metric, meter.burst or meter.base)
+        return f"the load passed {known}, which should be {limit}, so the real limit is not known"
+    return f"reads were high enough to reach {limit}, and Linux does not show how many the host cache answered"
+
+
+def _slow(readings: Readings, enough: float) -> Iterator[str]:
+    for volume in readings.layout.volumes:
+        if not (volume.areas_with(*DATA_AND_LOG) and (sources := readings.sources(volume))):
+            continue
+        direction: Direction = "writes" if volume.areas_with("log") else "requests"
+        most = _SLOW_LOG_MS if direction == "writes" else _SLOW_DATA_MS
+        times, counts = mean_ms(sources, direction)
+        slow = [index for index, ms in enumerate(times) if ms > most and counts[index] >= REAL_LOAD]
+        if slow and (seconds := readings.seconds(slow)) >= enough:
+            mean = sum(times[index] for index in slow) / len(slow)
+            yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
+
+
+def _calm(readings: Readings, needed: Sequence[Volume], when: str, left_out: Sequence[Volume]) -> str:
+    sources = [each for volume in needed for each in readings.sources(volume)]
+    has_times = any(name in each.columns for each in sources for name in ("ms", "write_ms"))
+    text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back"
+    if not has_times:
+        text = f"It was not a limit of the disks or the VM: none was reached {when}. The samples do not show latency"
+    unseen = f"; the samples do not cover NFS ({name_some([each.key for each in left_out])})" if left_out else ""
+    return f"{text}{unseen}."
