@@ -10,7 +10,12 @@ import { isNote, Notes } from "./notes";
 /** A judgement that is not stored, so its findings have no pages. */
 export function CheckVerdict({ check }: { check: Schemas["CheckView"] }) {
   const notes = check.findings.filter(isNote);
-  const volumes = [...check.volumes, ...(check.disk_groups ?? []), ...(check.raw_devices ?? [])];
+  const volumes = [
+    ...check.volumes,
+    ...(check.disk_groups ?? []),
+    ...(check.raw_devices ?? []),
+    ...(check.disk_sets ?? []),
+  ];
   return (
     <>
       <Group gap="xs" mt="xs">

@@ -73,7 +73,8 @@ def _facts(host: HostFacts) -> Iterator[Flowable]:
     else:
         source = "The VM's own metadata" if vm.source == "imds" else "Output of az vm show in the host's capture"
     yield fact("Settings from", source + " (out of date)" * bool(vm and vm.stale))
-    yield fact("Report", f"{date_and_time(host.reported_at)}, {host.report_id}")
+    report = f"{date_and_time(host.reported_at)}, {host.report_id}"
+    yield fact("Report", "None: the VM is known from Azure alone" if topology and not topology.has_guest else report)
 
 
 def _drawing(name: str, branches: Sequence[_Branch]) -> Table:
