@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import { Loaded } from "@/shared/ui/loaded";
 import { Hint, Page } from "@/shared/ui/page";
 import { useChecklist } from "./api";
+import { Appendix } from "./appendix";
 import { Downloads } from "./downloads";
 import { Items } from "./items";
 import { Signoffs } from "./signoffs";
@@ -28,6 +29,7 @@ export function ChecklistPage({ id, children }: { id: number; children: ReactNod
           <Items checklist={checklist} />
           {checklist.signoff && <Signoffs checklist={checklist} />}
           {children}
+          <Appendix checklist={checklist} />
         </Page>
       )}
     </Loaded>

@@ -1,16 +1,22 @@
-import { Fragment } from "react";
 import { Link } from "react-router";
-import { plural } from "@/shared/lib/format";
 import { Fold } from "@/shared/ui/fold";
 import { Hint } from "@/shared/ui/page";
-import { RuleLink } from "@/shared/ui/rule-link";
-import type { Item } from "./api";
+import type { Checklist, Item } from "./api";
 
 const MOST_UNFOLDED = 4;
 
+/** The evidence that is a list of rule ids, which the appendix shows. */
+export const passedRules = ({ evidence, rules }: Item) =>
+  evidence.filter(({ text }) => rules.some((rule) => text.endsWith(rule)));
+
 /** Beneath a fault or a gap it is folded away, so that nothing there reads as a pass. */
-export function ItemEvidence({ item: { state, evidence, rules } }: { item: Item }) {
-  const isFolded = evidence.length > (state === "passed" ? MOST_UNFOLDED : 0);
+export function ItemEvidence({ item, hosts }: { item: Item; hosts: Checklist["hosts"] }) {
+  const inAppendix = passedRules(item);
+  const checked = hosts.filter(({ id }) => inAppendix.some(({ host_id }) => host_id === id)).map(({ name }) => name);
+  const evidence = item.evidence.filter((each) => !inAppendix.includes(each));
+  if (checked.length)
+    evidence.unshift({ text: `Checked on ${checked.join(", ")}.`, host_id: null, benchmark_id: null });
+  const isFolded = evidence.length > (item.state === "passed" ? MOST_UNFOLDED : 0);
   const lines = evidence.map(({ text, host_id, benchmark_id }) => (
     <Hint key={`${host_id} ${benchmark_id} ${text}`}>
       {text}{" "}
@@ -21,20 +27,11 @@ export function ItemEvidence({ item: { state, evidence, rules } }: { item: Item 
       )}
     </Hint>
   ));
-  return (
-    <div>
-      {!isFolded && lines}
-      <Fold summary={`${isFolded ? "Evidence and " : ""}${plural(rules.length, "rule")}`}>
-        {isFolded && <div>{lines}</div>}
-        <Hint>
-          {rules.map((rule, index) => (
-            <Fragment key={rule}>
-              {index > 0 && ", "}
-              <RuleLink rule={rule} />
-            </Fragment>
-          ))}
-        </Hint>
-      </Fold>
-    </div>
+  return isFolded ? (
+    <Fold summary="Evidence">
+      <div>{lines}</div>
+    </Fold>
+  ) : (
+    <div>{lines}</div>
   );
 }

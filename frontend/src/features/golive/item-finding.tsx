@@ -4,7 +4,6 @@ import type { Waiver } from "@/shared/api/waivers";
 import { selecting, selectionOf } from "@/shared/lib/selection";
 import { FindingBadge } from "@/shared/ui/finding-badge";
 import { Hint } from "@/shared/ui/page";
-import { RuleLink } from "@/shared/ui/rule-link";
 import { WaiverNotes } from "@/shared/ui/waiver-note";
 import { subjectOf, targetOf } from "@/shared/ui/waiver-request";
 import type { Item } from "./api";
@@ -24,8 +23,7 @@ export function ItemFinding({ finding, waivers }: { finding: Item["findings"][nu
         </strong>
         <Hint>
           <Link to={{ pathname: `/hosts/${finding.host_id}`, search }}>{finding.host}</Link>
-          {volume && ` · ${volume}`} · <RuleLink rule={finding.rule} /> · expected: {finding.expected} · observed:{" "}
-          {finding.observed}
+          {volume && ` · ${volume}`} · expected: {finding.expected} · observed: {finding.observed}
         </Hint>
       </div>
       {finding.severity !== "info" && (

@@ -53,7 +53,7 @@ function ItemRow({ item, checklist }: { item: Item; checklist: Checklist }) {
           <div key={note}>{note}</div>
         ))}
         {notes.length > 0 && <Fold summary={`${plural(notes.length, "note")} (info)`}>{notes.map(finding)}</Fold>}
-        {item.rules.length > 0 && <ItemEvidence item={item} />}
+        {item.evidence.length > 0 && <ItemEvidence item={item} hosts={checklist.hosts} />}
       </Stack>
     </article>
   );

@@ -1,4 +1,4 @@
-import { Box, Group } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { useHasRole } from "@/shared/api/session";
 import { CommentDialogForm } from "@/shared/ui/comment-dialog";
 import { DataTable } from "@/shared/ui/data-table";
@@ -33,15 +33,10 @@ export function Signoffs({ checklist }: { checklist: Checklist }) {
           <DataTable
             label="Sign-offs"
             rows={signoffs}
-            minWidth={1000}
+            minWidth={720}
             columns={{
               State: state,
               People: people,
-              Hashes: ({ digest, seal }) => (
-                <Box w={290}>
-                  <Facts items={{ Digest: <code>{digest}</code>, Seal: <code>{seal}</code> }} />
-                </Box>
-              ),
               Record: (signoff) => (
                 <Group gap={6} wrap="nowrap" w="max-content">
                   {["pdf", "json"].map((format) => (

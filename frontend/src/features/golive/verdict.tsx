@@ -14,7 +14,7 @@ import { MetadataLeave } from "./metadata-leave";
 import { DateButton, PlannedDay } from "./planned-day";
 import { StepButtons } from "./step-buttons";
 import { signoffInForce } from "./steps";
-import { blocks, lookOf, shortDigest, tally } from "./wording";
+import { blocks, lookOf, tally } from "./wording";
 
 export function Verdict({ checklist }: { checklist: Checklist }) {
   const { system, stage, items, digest, changed_since_signoff: drift, changed_since_submission: overtaken } = checklist;
@@ -23,6 +23,7 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
   const signoff = signoffInForce(checklist);
   const revocation = checklist.signoff?.revocation;
   const { newly_found: found, blocked_since_signoff: blocked } = checklist;
+  const off = new Set(checklist.hosts.flatMap((host) => host.topology?.rules_off ?? []));
   return (
     <section className={classes.verdict} data-tone={tone} aria-label="Verdict">
       <Group justify="space-between" gap="xs">
@@ -47,7 +48,7 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
         </Notice>
       )}
       {signoff && checklist.judging_owed && (
-        <Notice tone="unknown">New evidence awaits judging, so a change may not show yet.</Notice>
+        <Notice tone="unknown">New evidence is still being evaluated, so a change may not show yet.</Notice>
       )}
       {overtaken.length > 0 && (
         <Changes title="Changed since it was submitted:" changes={overtaken}>
@@ -68,7 +69,7 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
       )}
       {blocked.length > 0 && (
         <Changes title="The gate is shut:" changes={blocked}>
-          It opens again once each is cured, supplied or waived, or with a new sign-off.
+          It opens again once each is fixed, supplied or waived, or with a new sign-off.
         </Changes>
       )}
       {signoff && drift.length + found.length + blocked.length === 0 && signoff.digest !== digest && (
@@ -79,6 +80,9 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
       )}
       <Facts
         items={{
+          "Blocked by": titles(items.filter(blocks)),
+          "Accepted by waiver": titles(items.filter((item) => item.state === "waived")),
+          "Not checked": off.size > 0 && `The policy switches off ${plural(off.size, "rule")}.`,
           ...signatures(checklist),
           "Go-live date": (
             <Group gap="xs">
@@ -87,17 +91,14 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
             </Group>
           ),
           "VM's metadata": <MetadataLeave checklist={checklist} />,
-          Digest: (
-            <>
-              <code title={digest}>{shortDigest(digest)}</code> · policy version {checklist.policy_version} · as of{" "}
-              <Time at={checklist.as_of} />
-            </>
-          ),
+          "Evidence as of": <Time at={checklist.as_of} />,
         }}
       />
     </section>
   );
 }
+
+const titles = (items: Checklist["items"]) => items.map((item) => item.title).join("; ");
 
 function signatures({ submission }: Checklist) {
   const decided = submission?.decision && (

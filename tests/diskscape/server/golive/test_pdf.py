@@ -117,7 +117,7 @@ def hostile(record):
         ("blocked", ["Draft: not ready", "Cache settings: 1 critical finding, 1 piece of evidence missing"]),
         ("ready", ["Draft: ready but not signed, with 1 waiver", "It is no approval"]),
         ("signed", ["Signed, with 1 waiver", "UTC, by approver Submitted 2026-03-02", "by operator"]),
-        ("signed", ["metadata to stand in for Azure. It did so for", "The policy turns off 1 rule: fstrim-active"]),
+        ("signed", ["metadata to stand in for Azure. It did so for", "The policy turns off 1 rule: "]),
         ("revoked", ["UTC, by second", REVOCATION.reason, "no longer holds"]),
     ],
 )
@@ -138,20 +138,23 @@ def test_a_signed_record_is_complete_and_in_order(story, record):
     text = " ".join(pages(story["signed"]))
     in_order = [
         *(item.title for item in record.checklist.items),
+        "CHG-1",
+        "Signatures",
         "Critical, waiver #1",
         LOG,
         "2 stripes of 32 KiB",
         "LUN 5 · 256 GiB Premium SSD P15 Cache: ReadWrite ▲ Critical, waived",
         "Disks, IOPS 100%, reached 15,000 IOPS",
-        "CHG-1",
-        "Signatures",
-        "cache-setting v",
-        "cached_mbps = 4000",
         record.digest,
         story["json"]["seal"],
         f"diskscape verify golive-PRD-{record.digest[:12]}.json",
+        "Switched off fstrim-active",
+        "cache-setting v",
+        "cached_mbps = 4000",
     ]
 
+    body = text.partition("Appendix A:")[0]
+    assert record.digest not in body and " passes " not in body and "(rule " not in body
     for wanted in in_order:
         assert wanted in text
         text = text.partition(wanted)[2]

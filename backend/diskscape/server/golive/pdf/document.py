@@ -2,6 +2,8 @@
 
 import threading
 
+from reportlab.platypus import PageBreak
+
 from diskscape.server.golive.pdf import fonts
 from diskscape.server.golive.pdf.basis import basis
 from diskscape.server.golive.pdf.benchmarks import benchmarks
@@ -27,12 +29,13 @@ def render(record: Record, seal: str | None, revocation: RevocationOut | None) -
         story = [
             *verdict(record, state, revocation),
             *overview(checklist),
+            *waivers(checklist),
+            *signatures(record, revocation),
             *items(checklist),
             *topologies(checklist),
             *benchmarks(checklist),
-            *waivers(checklist),
-            *signatures(record, revocation),
-            *basis(record),
+            PageBreak(),
             *hashes(record, seal),
+            *basis(record),
         ]
         return bind(story, record, state)

@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable
 from diskscape.core.model.phrases import disk_list
 from diskscape.server.golive.pdf.blocks import Badge, chapter, on_one_page, section, table
 from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, GREY, QUIET, RED, SMALL_STRONG, STRONG, Text, fact
-from diskscape.server.golive.pdf.wording import counted, done, place
+from diskscape.server.golive.pdf.wording import counted, done, passed_rules, place
 from diskscape.server.golive.schemas import Checklist, Item, ItemFinding, ItemState
 
 _COLOURS = {"passed": GREEN, "failed": RED, "missing-evidence": RED, "waived": AMBER, "not-applicable": GREY}
@@ -53,17 +53,16 @@ def items(checklist: Checklist) -> Iterator[Flowable]:
     yield from chapter(
         "Items",
         "A warning or critical finding blocks unless it is waived, and so does missing evidence. "
-        "An info finding does not block. Rules are named after what they look for, and a host passes one that "
-        "finds no fault.",
+        "An info finding does not block. Appendix B lists the rules behind each item.",
         room=310,
     )
     for number, item in enumerate(checklist.items, 1):
-        details = list(_details(item))
+        details = list(_details(item, checklist))
         yield from section(f"{number}. {item.title}", _badge(item.state), on_one_page(details))
         yield from details
 
 
-def _details(item: Item) -> Iterator[Text]:
+def _details(item: Item, checklist: Checklist) -> Iterator[Text]:
     if item.description:
         yield fact("Asks that", item.description)
     for finding in item.findings:
@@ -76,15 +75,18 @@ def _details(item: Item) -> Iterator[Text]:
         yield fact("Note", note, label_style=SMALL_STRONG, before=4)
     # A rule can pass on one volume of a host and fail on another.
     label = "Evidence for the rest" if item.findings or item.gaps else "Evidence"
-    for number, support in enumerate(item.evidence):
-        yield fact("" if number else label, support.text, before=1 if number else 4)
+    in_appendix = passed_rules(item)
+    checked = ", ".join(host.name for host in checklist.hosts if any(it.host_id == host.id for it in in_appendix))
+    lines = [f"Checked on {checked}."] * bool(checked) + [it.text for it in item.evidence if it not in in_appendix]
+    for number, line in enumerate(lines):
+        yield fact("" if number else label, line, before=1 if number else 4)
     if tick := item.tick:
         yield fact("Ticked", done(tick.ticked_at, tick.ticked_by))
         yield fact("Comment", tick.comment)
         if tick.link:
             yield fact("Link", tick.link)
     if item.state == "not-applicable" and not item.notes:
-        yield fact("", "Its rules found nothing to judge on these hosts.")
+        yield fact("", "Its rules found nothing to check on these hosts.")
 
 
 def _finding(finding: ItemFinding) -> Iterator[Text]:
@@ -93,6 +95,6 @@ def _finding(finding: ItemFinding) -> Iterator[Text]:
     label = finding.severity.capitalize() + (f", waiver #{finding.waiver_id}" if finding.waiver_id else "")
     luns = [disk_list(f"lun-{lun}" for lun in finding.luns)] if finding.luns else []
     yield fact(label, finding.summary, BODY if is_info else STRONG, SMALL_STRONG.coloured(colour), before=5)
-    yield fact("Where", f"{', '.join([place(finding), *luns])} (rule {finding.rule})", before=0)
+    yield fact("Where", ", ".join([place(finding), *luns]), before=0)
     yield fact("Expected", finding.expected, before=0)
     yield fact("Observed", finding.observed, before=0)

@@ -29,7 +29,7 @@ def signatures(record: Record, revocation: RevocationOut | None) -> Iterator[Flo
 
 def hashes(record: Record, seal: str | None) -> Iterator[Flowable]:
     sid = record.checklist.system.sid
-    yield from chapter("Digest and seal", room=230 if seal else 110)
+    yield from chapter("Appendix A: Digest and seal")
     yield fact("Digest", record.digest, CODE, before=4)
     yield fact(
         "", "SHA-256 of the facts that a signature binds: configuration, findings, waivers, ticks and benchmarks."

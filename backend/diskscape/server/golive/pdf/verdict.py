@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportlab.lib.colors import white
 from reportlab.platypus import Flowable, Table
 
+from diskscape.core.rules import catalogue
 from diskscape.server.golive.pdf import wording
 from diskscape.server.golive.pdf.blocks import BARE
 from diskscape.server.golive.pdf.fonts import BOLD
@@ -44,7 +45,7 @@ def _banner(checklist: Checklist, state: RecordState) -> Table:
         colour, title = AMBER, f"Draft: ready but not signed{with_waivers}"
         meaning = "Nothing blocks it, but nobody has signed this checklist. It is no approval."
     else:
-        colour, title, meaning = RED, "Draft: not ready", "It cannot be signed until what blocks it is cured or waived."
+        colour, title, meaning = RED, "Draft: not ready", "It cannot be signed until what blocks it is fixed or waived."
     is_solid = colour is RED
     ink = white if is_solid else colour
     style = [
@@ -80,8 +81,9 @@ def _qualifications(checklist: Checklist) -> Iterator[Flowable]:
     if declared:
         text = f"An operator declared the storage of {counted(len(declared), 'volume')}, which Diskscape cannot check"
         yield fact("Declared", f"{text}: {', '.join(declared)}.", STRONG)
-    if off := sorted({rule for host in checklist.hosts if host.topology for rule in host.topology.rules_off}):
-        yield fact("Not checked", f"The policy turns off {counted(len(off), 'rule')}: {', '.join(off)}.", STRONG)
+    if off := wording.rules_off(checklist):
+        titles = (rule.title if (rule := catalogue().get(each)) else each for each in off)
+        yield fact("Not checked", f"The policy turns off {counted(len(off), 'rule')}: {'; '.join(titles)}.", STRONG)
 
 
 def _speaks_for_itself(host: HostFacts) -> bool:

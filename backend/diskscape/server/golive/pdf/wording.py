@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from diskscape.server.golive.schemas import Checklist, ItemFinding, SystemFacts, WaiverOut
+from diskscape.server.golive.schemas import Checklist, Item, ItemFinding, Support, SystemFacts, WaiverOut
 
 
 def date_and_time(at: datetime) -> str:
@@ -28,3 +28,12 @@ def place(finding: ItemFinding) -> str:
 
 def granted(checklist: Checklist) -> list[WaiverOut]:
     return [waiver for waiver in checklist.waivers if waiver.state == "granted"]
+
+
+def rules_off(checklist: Checklist) -> list[str]:
+    return sorted({rule for host in checklist.hosts if host.topology for rule in host.topology.rules_off})
+
+
+def passed_rules(item: Item) -> list[Support]:
+    """The evidence that is a list of rule ids. A sealed record marks it in no other way."""
+    return [support for support in item.evidence if support.text.endswith(tuple(item.rules))]
