@@ -20,6 +20,8 @@ def editor(empty_site, page):
     call(page, "POST", "/reports", outputs.report(machine, datetime.now(UTC)))
     wait_for(lambda: call(page, "GET", "/systems")["total"])
     page.reload()
+    expect(page.get_by_text("The policy does not differ from the defaults")).to_be_visible()
+    tab(page, "Rules")
     return page
 
 
@@ -52,6 +54,8 @@ def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor
     editor.get_by_label("Comment").fill("<b>A trial</b>")
     assert save(editor, 1)["document"]["systems"] == {"PRD": {"rules": {"single-disk-data": {"least_disks": 4}}}}
     expect(editor.get_by_text("Every host has been judged again")).to_be_visible()
+    tab(editor, "Differences from the defaults")
+    expect(row(editor, "Whole landscape: cache-setting")).to_contain_text("off")
     tab(editor, "Versions")
     expect(row(editor, "<b>A trial</b>")).to_contain_text("In force")
 

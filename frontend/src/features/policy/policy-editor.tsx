@@ -8,6 +8,7 @@ import { Notice } from "@/shared/ui/notice";
 import { Hint, Page } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
 import { type Policy, useReading } from "./api";
+import { Differences } from "./differences";
 import { withValue } from "./document";
 import { editedAsText, editedByForm, hasComments } from "./draft";
 import { DraftBar } from "./draft-bar";
@@ -18,14 +19,15 @@ import { useDraft } from "./use-draft";
 import { Versions } from "./versions";
 import { WriteCacheWarning } from "./write-cache-warning";
 
-const TABS = { ...FORMS, file: "File", versions: "Versions" };
+const TABS = { differences: "Differences from the defaults", ...FORMS, file: "File", versions: "Versions" };
 
 export function PolicyEditor({ policy }: { policy: Policy }) {
   const url = useUrlState();
   const readOnly = !useHasRole("admin");
   const [draft, setDraft] = useDraft();
   const [hasSaved, setHasSaved] = useState(false);
-  const tab = url.oneOf("tab", TABS) ?? "rules";
+  // A link that names a rule or a scope means the rules.
+  const tab = url.oneOf("tab", TABS) ?? (url.get("q") || url.get("scope") ? "rules" : "differences");
   const own = draft?.content ?? policy;
   const lacksForm = tab !== "versions" && (tab === "file" ? own.text : own.document) === undefined;
   const reading = useReading(lacksForm && draft ? draft.content : null);
@@ -50,7 +52,8 @@ export function PolicyEditor({ policy }: { policy: Policy }) {
       const onChange = (next: string) => setDraft(editedAsText(draft, policy, next));
       return <FileEditor text={text} isDraft={!!draft} readOnly={readOnly} onChange={onChange} />;
     }
-    if (tab !== "file" && document) {
+    if (tab === "differences" && document) return <Differences document={document} isDraft={!!draft} />;
+    if (tab !== "file" && tab !== "differences" && document) {
       return (
         <>
           {!readOnly && (draft?.dropsComments || hasComments(own.text ?? "")) && (
