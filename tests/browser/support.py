@@ -66,7 +66,7 @@ def choose_password(page, temporary, chosen):
     page.get_by_label("New password").fill(chosen)
     page.get_by_label("Repeat it").fill(chosen)
     click(page, "Change password")
-    expect(page.get_by_role("navigation")).to_be_visible()
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
 
 
 def click(within, name):

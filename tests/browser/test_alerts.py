@@ -5,6 +5,7 @@ from tests.support.inbox import Hook
 
 
 def test_the_demo_s_button_shows_an_alert_and_its_all_clear(admin):
+    follow(admin, "Settings")
     follow(admin, "Alerts")
 
     click(admin, "Set a wrong cache setting")
@@ -18,6 +19,7 @@ def test_the_demo_s_button_shows_an_alert_and_its_all_clear(admin):
 
 
 def test_a_maintenance_window_is_added_and_ended(admin):
+    follow(admin, "Settings")
     follow(admin, "Alerts")
     admin.get_by_role("tab", name="Maintenance").click()
 
@@ -37,6 +39,7 @@ def test_a_failing_webhook_raises_the_banner_until_it_works(page, empty_site):
     page.goto(empty_site.url)
     sign_in(page, empty_site.first_password)
     choose_password(page, empty_site.first_password, "a password of my own")
+    follow(page, "Settings")
     follow(page, "Alerts")
     expect(page.get_by_text("Nobody is being alerted.")).to_be_visible()
     banner = page.get_by_role("alert").filter(has_text="Alerts are not getting through.")

@@ -120,6 +120,7 @@ def test_a_faulty_system_is_fixed_waived_benchmarked_signed_and_drifts(page, tea
     expect(row(page, "PRD")).to_contain_text("1 waived")
     follow(page, "PRD")
     expect(page.locator("[data-disk=lun-2]")).to_have_attribute("data-severity", "waived")
+    page.locator("article[data-tone=waived]").get_by_role("button", name="Fix").click()
     expect(page.locator("article[data-tone=waived]")).to_contain_text(MARKUP)
 
     team.open_as("admin", golive)
@@ -201,7 +202,8 @@ def test_a_go_live_is_planned_and_its_waivers_are_refused_granted_and_ended(page
     request = {"Reason": "No downtime", "Ticket": "CHG-3", "Last day": day(3)}
     fill_in(page.locator("[data-item=benchmarks]"), "Ask for a waiver", "Send request", request)
     follow(page, "Findings")
-    fill_in(page.locator("article[data-rule=cache-setting]").first, "Ask for a waiver", "Send request", request)
+    page.locator("tr[data-rule=cache-setting]").first.get_by_role("button").click()
+    fill_in(page.get_by_role("article"), "Ask for a waiver", "Send request", request)
 
     team.open_as("approver", "/golives?tab=waivers")
     of_item, of_finding = (page.get_by_role("row").filter(has_text=text) for text in ("benchmark", "observed"))

@@ -46,8 +46,11 @@ def test_a_finding_takes_an_owner_and_a_comment_that_stays_text(signed_in, demo)
     [finding] = call(signed_in, "GET", "/findings?sid=BWP&rule=cache-setting")["items"]
     signed_in.goto(f"{demo.url}/findings/{finding['id']}")
 
-    signed_in.get_by_label("Owner").select_option(label="Administrator")
-    signed_in.get_by_label("Comment").fill("<b>On Sunday</b>")
+    click(signed_in, "Assign")
+    signed_in.get_by_label("Administrator").check()
+    click(signed_in.get_by_role("dialog"), "Assign")
+    click(signed_in, "Comment")
+    signed_in.get_by_role("textbox", name="Comment").fill("<b>On Sunday</b>")
     click(signed_in, "Add comment")
 
     history = signed_in.get_by_role("region", name="History").get_by_role("list")

@@ -43,7 +43,7 @@ def test_a_failed_refresh_says_that_the_page_is_old(admin):
 
 def test_a_finding_links_to_its_chain_and_unevaluated_rules_give_their_reason(admin):
     follow(admin, "Findings")
-    follow(admin.locator("article[data-tone=warning]"), "BWP")
+    follow(admin.locator("tr[data-tone=warning]"), "BWP")
     expect(admin.locator("[data-disk][data-lit=true]")).to_have_attribute("data-disk", "lun-37")
     expect(admin.locator("[data-disk=lun-37]")).to_be_in_viewport()
     expect(admin.locator("[data-disk^=lun-]")).to_have_count(64)

@@ -15,10 +15,12 @@ def downloaded(page, control):
 
 
 def test_the_catalogue_leads_to_findings_and_a_finding_to_its_rule(admin):
+    follow(admin, "Settings")
     follow(admin, "Rules")
     admin.get_by_role("searchbox").fill("write-accelerator-missing")
     expect(row(admin, "disk-unused")).to_have_count(0)
     follow(row(admin, "write-accelerator-missing"), "1 critical")
+    row(admin, "hbwdb01").get_by_role("button").click()
     expect(admin.get_by_role("article")).to_contain_text("hbwdb01")
     follow(admin.get_by_role("article"), "write-accelerator-missing")
     expect(admin.get_by_role("heading", level=1)).to_have_text("HANA log without Write Accelerator")
@@ -74,6 +76,8 @@ def test_a_vanished_volume_is_confirmed_as_gone(admin):
     admin.goto(f"{admin.url}hosts/{sent['host_id']}")
 
     finding = admin.locator("article[data-rule=volume-vanished]")
+    follow(admin, "GON")
+    follow(admin, "Show how")
     click(finding, "Confirm that it is gone")
     click(admin.get_by_role("dialog"), "Confirm that it is gone")
     expect(finding).to_have_count(0)

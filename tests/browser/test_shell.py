@@ -99,7 +99,7 @@ def test_every_page_warns_while_judging_has_stopped(admin):
 
 def test_an_unfolded_fix_and_an_open_plan_are_in_the_link(admin, demo):
     follow(admin, "Findings")
-    admin.locator("article[data-rule=cache-setting]").first.get_by_role("button", name="Fix").click()
+    admin.locator("tr[data-rule=cache-setting]").first.get_by_role("button").click()
     admin.reload()
     expect(admin.get_by_role("heading", name="How to fix it")).to_have_count(1)
 
@@ -151,11 +151,12 @@ def test_a_phone_shows_an_alerts_fault_at_once_and_folds_the_navigation(signed_i
     for text in ("ep1db01", "Observed", "How to fix it"):
         expect(signed_in.get_by_role("article").get_by_text(text, exact=True)).to_be_in_viewport()
 
-    expect(signed_in.get_by_role("navigation")).to_be_hidden()
+    expect(signed_in.get_by_role("navigation", name="Main")).to_be_hidden()
     click(signed_in, "Menu")
+    follow(signed_in, "Settings")
     follow(signed_in, "Status")
     expect(signed_in.get_by_role("heading", level=1)).to_have_text("Status")
-    expect(signed_in.get_by_role("navigation")).to_be_hidden()
+    expect(signed_in.get_by_role("navigation", name="Main")).to_be_hidden()
 
 
 def test_print_is_whole_and_names_its_source_and_the_screen_is_left_as_it_was(signed_in, demo):

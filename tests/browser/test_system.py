@@ -90,6 +90,7 @@ def test_a_system_is_unknown_until_it_names_its_database(admin):
     admin.get_by_label("Is another system").check()
     admin.get_by_label("SID of the database system").fill("hdp")
     click(admin, "Save")
+    admin.get_by_text(re.compile("more hosts? (is|are) OK")).click()
     expect(host_panel(admin, "hdpdb01")).to_be_visible()
     follow(admin, "Landscape")
     expect(row(admin, "S4P")).to_contain_text("HANA in HDP")
@@ -122,6 +123,7 @@ def test_a_raw_device_is_a_volume_and_a_gap_names_its_next_step(empty_site, page
 
 
 def test_a_finding_offers_what_the_traits_of_its_rule_allow(admin, primary):
+    follow(admin.get_by_role("region", name="Verdict"), "Show how")
     card = admin.locator("[data-rule=cache-setting]")
     expect(card.get_by_role("button", name="Ask for a waiver")).to_be_visible()
     expect(card.get_by_role("button", name="Confirm that it is gone")).to_have_count(0)

@@ -22,6 +22,7 @@ from diskscape.core.sources.parsing import Json, load_object
 from diskscape.demo import arm_bodies, landscape, outputs
 from diskscape.demo.landscape import ExampleHost
 from diskscape.demo.machine import GIB, SUBSCRIPTION, Device, FileShare, LogicalVolume, Machine, Share
+from diskscape.server.accounts.auth import Caller
 from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.azure import convert, facts, shares
 from diskscape.server.azure.share_services import SERVICES, Listing
@@ -34,12 +35,12 @@ from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE
 from diskscape.server.db.owed import Work
 from diskscape.server.db.policy import System
 from diskscape.server.db.space import SpaceSample
-from diskscape.server.history import notes
 from diskscape.server.hosts import claims, enrolment
 from diskscape.server.judging.space import FULL_DETAIL_FOR
 from diskscape.server.reports import store
 from diskscape.server.reports.body import ReportIn
 from diskscape.server.runtime import Runtime
+from diskscape.server.triage import service as triage
 from diskscape.server.worker import jobs
 
 DAYS = 90.0
@@ -245,12 +246,14 @@ class _Player:
             jobs.run(self._runtime, *work)
 
     def comment(self, name: str, owner: User, text: str) -> None:
-        actor = Actor(owner.username, self._now + timedelta(minutes=40), owner.id)
-        newest = select(Finding).filter_by(host_id=self._host_ids[name], rule="cache-setting")
-        with self._runtime.transaction() as db:
-            finding = db.scalars(newest.order_by(Finding.id.desc()).limit(1)).one()
-            notes.assign(db, actor, finding, owner.id)
-            notes.comment(db, actor, finding, text)
+        caller = Caller(
+            owner.username, self._now + timedelta(minutes=40), owner.id, runtime=self._runtime, role="admin"
+        )
+        newest = select(Finding.id).filter_by(host_id=self._host_ids[name], rule="cache-setting")
+        with caller.reading() as db:
+            finding_id = db.scalars(newest.order_by(Finding.id.desc()).limit(1)).one()
+        triage.assign_one(caller, finding_id, owner.id)
+        triage.comment_on_one(caller, finding_id, text)
 
     def _enrol_and_sweep(self, machine: Machine) -> None:
         with self._runtime.transaction() as db:

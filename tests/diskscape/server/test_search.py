@@ -41,6 +41,24 @@ def test_a_mount_is_found_by_any_part_and_narrowed_by_a_sid_or_a_host(filled):
     assert search(filled, "saplog sapdata")["items"] == []
 
 
+def test_a_volume_is_found_by_its_role_and_volume_group_and_a_host_or_disk_by_its_resource_id(site):
+    machine = ase("db1")
+    site.report(ase("db10", "QAS"))
+    host_id = site.report(machine)
+    site.do(
+        "PUT", f"/hosts/{host_id}/corrections", {"mount": "/usr/sap", "sid": "ED1", "role": "log", "database": "ase"}
+    )
+    [log] = [each for each in site.get(f"/hosts/{host_id}")["topology"]["volumes"] if each["mount"] == LOG]
+    group = machine.resource_id.partition("/providers")[0]
+
+    assert found(site, "ed1 log", "mount") == [("/usr/sap", "db1")]
+    assert (LOG, "db1") in found(site, log["vg"], "mount")
+    for text in (machine.resource_id, f"https://portal.azure.com/#@example/resource{machine.resource_id}/overview"):
+        assert found(site, text, "host") == [("db1", "db1")]
+    assert len(found(site, group, "host")) == 2
+    assert found(site, f"{group}/providers/Microsoft.Compute/disks/db1-disk06", "disk") == [("db1-disk06", "db1")]
+
+
 def test_a_disk_comes_with_its_key_in_the_topology(site):
     host_id = site.report(ase())
 

@@ -1,6 +1,6 @@
 """Tables of history: which SIDs a host has carried, its retirements, notes on findings, and outages."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Text
@@ -10,7 +10,7 @@ from diskscape.server.db.base import Base, Key
 from diskscape.server.db.engine import upsert
 
 HostEventKind = Literal["retired", "restored"]
-NoteKind = Literal["comment", "assigned", "unassigned"]
+NoteKind = Literal["comment", "assigned", "unassigned", "due"]
 
 _BEAT_EVERY, _SHORTEST_OUTAGE = timedelta(minutes=1), timedelta(minutes=5)
 
@@ -47,6 +47,13 @@ class FindingOwner(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
 
 
+class FindingDueDate(Base):
+    __tablename__ = "finding_due_dates"
+
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
+    due_on: Mapped[date]
+
+
 class FindingNote(Base):
     __tablename__ = "finding_notes"
 
@@ -56,7 +63,7 @@ class FindingNote(Base):
     at: Mapped[datetime]
     made_by: Mapped[str]
     text: Mapped[str]
-    """The comment, or the new owner's name."""
+    """The comment, the new owner's name, or the due date, which is empty if it was removed."""
 
 
 class ThinningSchedule(Base):

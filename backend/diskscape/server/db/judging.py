@@ -1,10 +1,10 @@
 """Tables of current status, which pages read, and of the history behind it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import JSON, ForeignKey, Index, Text, false, func, select, text
-from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship, validates
 
 from diskscape.core.model.azure import Source
 from diskscape.core.model.levels import Severity, Status
@@ -63,7 +63,7 @@ class HostState(Base):
     rejudge_at: Mapped[datetime | None] = mapped_column(index=True)
     """When time alone changes the verdict, as when ARM's facts go stale."""
     search_terms: Mapped[str] = mapped_column(default="", server_default="", deferred=True)
-    """A line for each mount, disk and VM: its kind, a tab and its name."""
+    """A line for each volume, disk and VM, as `judging/search_terms.py` writes it."""
 
 
 class Membership(Base):
@@ -113,6 +113,9 @@ class SystemState(Base):
         return self.gap["reason"] if self.gap else None
 
 
+_IS_OPEN: dict[str, Any] = {"postgresql_where": text("closed_at IS NULL"), "sqlite_where": text("closed_at IS NULL")}
+
+
 class Finding(Base):
     """One life of a fault. If it returns after it was closed, that is a new row with the same identity."""
 
@@ -120,14 +123,15 @@ class Finding(Base):
     __table_args__ = (
         Index(None, "host_id", "closed_at"),
         # In the order of the list, so that its first page sorts only the worst.
+        Index("ix_findings_open", text("(severity_rank = 0)"), "waived", text("severity_rank DESC"), **_IS_OPEN),
+        # The rows are wide. Totals, groups and most filters are answered from this alone.
         Index(
-            "ix_findings_open",
-            text("(severity_rank = 0)"),
-            "waived",
-            text("severity_rank DESC"),
-            postgresql_where=text("closed_at IS NULL"),
-            sqlite_where=text("closed_at IS NULL"),
+            "ix_findings_open_by_rule",
+            *("rule", "host_id", "id", "severity_rank", "waived", "suspected", "is_of_volume"),
+            **_IS_OPEN,
         ),
+        Index("ix_findings_open_by_age", "opened_at", "id", **_IS_OPEN),
+        Index("ix_findings_open_by_sid", "first_sid", "id", **_IS_OPEN),
     )
 
     id: Mapped[Key]
@@ -146,6 +150,18 @@ class Finding(Base):
     opened_at: Mapped[datetime]
     changed_at: Mapped[datetime]
     closed_at: Mapped[datetime | None]
+    suspected: Mapped[bool] = mapped_column(default=False, server_default=false())
+    is_of_volume: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether its subject is a whole volume, so that counting such findings of a rule counts volumes."""
+    first_sid: Mapped[str | None]
+    """Of the systems for which it counts. The table of findings is sorted by it."""
+
+    @validates("view")
+    def _copy_from_view(self, _: str, view: JsonObject) -> JsonObject:
+        """Reading these from the JSON of every open finding would be slow."""
+        self.suspected = view.get("suspected", False)
+        self.is_of_volume = bool(self.mount or view.get("volume")) and not self.subject.startswith("lun:")
+        return view
 
     @property
     def volume(self) -> str | None:

@@ -24,6 +24,8 @@ COLUMNS = {
     "Source": 40,
     "Volume": 28,
     "Suspected": 11,
+    "Owner": 20,
+    "Due": 12,
 }
 _AT_ONCE = 500
 
@@ -55,4 +57,6 @@ def rows(caller: Caller, query: findings.FindingQuery) -> Rows:
                 each.reference,
                 each.volume or each.mount,
                 "yes" if each.suspected else "no",
+                each.owner.name if each.owner else None,
+                each.due_on.isoformat() if each.due_on else None,
             )

@@ -17,7 +17,7 @@ from diskscape.server.landscape.schemas import FindingFilter, HostFilter, System
 
 
 def export_findings(caller: Caller, format: Format, filters: FindingFilter) -> StreamingResponse:
-    rows = findings.rows(caller, finding_queries.matching(filters))
+    rows = findings.rows(caller, finding_queries.matching(filters, caller))
     return download("findings", format, findings.COLUMNS, rows, caller.now)
 
 

@@ -72,16 +72,6 @@ def list_possible_owners(caller: Viewer) -> list[OwnerOut]:
     return service.possible_owners(caller)
 
 
-@router.put("/findings/{finding_id}/owner", status_code=204)
-def assign_finding(finding_id: Id, body: schemas.AssignmentIn, caller: Operator) -> None:
-    service.assign(caller, finding_id, body.user_id)
-
-
-@router.post("/findings/{finding_id}/comments", status_code=201)
-def add_comment(finding_id: Id, body: schemas.CommentIn, caller: Operator) -> schemas.NoteOut:
-    return service.comment(caller, finding_id, body.text)
-
-
 @router.post("/hosts/{host_id}/retire", status_code=204)
 def retire_host(host_id: Id, caller: Operator, body: schemas.RetirementIn | None = None) -> None:
     """Takes the host out of its systems and withdraws its findings. Its history stays."""

@@ -15,7 +15,7 @@ from diskscape.core.views import TopologyView
 from diskscape.server.db.history import HostEventKind, NoteKind
 from diskscape.server.db.judging import EventKind, SnapshotKind
 from diskscape.server.landscape.schemas import FindingOut, HostOut, SeverityCounts, SystemRef
-from diskscape.server.web import In, Line, OptionalId, Out, RowId, Statement
+from diskscape.server.web import In, Line, OptionalId, Out
 
 Tier = Literal["database", "application"]
 
@@ -46,14 +46,6 @@ class TimelineFilter:
 
 class RetirementIn(In):
     reason: Line = ""
-
-
-class AssignmentIn(In):
-    user_id: RowId | None = Field(description="null leaves the finding without an owner")
-
-
-class CommentIn(In):
-    text: Statement
 
 
 class EventOut(Out):

@@ -24,7 +24,7 @@ from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.policy import System
 from diskscape.server.db.space import SpaceSample, by_mount
 from diskscape.server.errors import Conflict, Invalid
-from diskscape.server.history import as_of, events, notes, open_findings, schemas, timeline
+from diskscape.server.history import as_of, events, open_findings, schemas, timeline
 from diskscape.server.history.former_systems import FormerSystems
 from diskscape.server.history.scope import scope_of
 from diskscape.server.judging.space import samples_between, space_to_judge
@@ -166,17 +166,6 @@ def possible_owners(caller: Caller) -> list[OwnerOut]:
     return sorted(owners, key=lambda owner: owner.name.casefold())
 
 
-def assign(caller: Caller, finding_id: int, user_id: int | None) -> None:
-    with caller.transaction() as db:
-        notes.assign(db, caller, existing(db, Finding, finding_id, "finding"), user_id)
-
-
-def comment(caller: Caller, finding_id: int, text: str) -> schemas.NoteOut:
-    with caller.transaction() as db:
-        note = notes.comment(db, caller, existing(db, Finding, finding_id, "finding"), text)
-    return schemas.NoteOut.model_validate(note)
-
-
 def set_retired(caller: Caller, host_id: int, retired: bool, reason: str = "") -> None:
     """Judging then withdraws or reopens the host's findings."""
     with caller.transaction() as db:
@@ -187,5 +176,5 @@ def set_retired(caller: Caller, host_id: int, retired: bool, reason: str = "") -
         host.retired_at, kind = (caller.now, "retired") if retired else (None, "restored")
         db.add(HostEvent(host_id=host.id, kind=kind, at=caller.now, made_by=caller.name, reason=reason))
         after = {"id": host.id, "reason": reason} if retired else {"id": host.id}
-        audit(db, caller, "host.retire" if retired else "host.restore", host.name, after=after)
+        audit(db, caller, "host.retire" if retired else "host.restore", host.name, after=after, about=host)
         owe_judging(db, [host.id], caller.now)

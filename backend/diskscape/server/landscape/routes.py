@@ -5,13 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from diskscape.server.accounts.auth import Admin, Operator, Viewer
-from diskscape.server.landscape import schemas, service
+from diskscape.server.landscape import management_routes, schemas, service
 from diskscape.server.reports.body import read_body
 from diskscape.server.reports.routes import IMPORT_BODY, ImportBody
 from diskscape.server.reports.schemas import ImportIn, ImportPreviewOut
 from diskscape.server.web import Id, Line, Page, Paging
 
 router = APIRouter(tags=["landscape"])
+router.include_router(management_routes.router)
 
 
 @router.get("/about")
@@ -45,10 +46,17 @@ def get_system(system_id: Id, caller: Viewer) -> schemas.SystemDetailOut:
 
 @router.get("/findings")
 def list_findings(
-    caller: Viewer, paging: Paging, filters: Annotated[schemas.FindingFilter, Depends()]
+    caller: Viewer,
+    paging: Paging,
+    filters: Annotated[schemas.FindingFilter, Depends()],
+    order: Annotated[schemas.FindingOrder, Depends()],
 ) -> Page[schemas.FindingOut]:
-    """Open findings, worst first. `q` searches host names, mounts and SIDs."""
-    return service.list_findings(caller, paging, filters)
+    """Open findings, worst first unless `sort` is given.
+
+    Each word of `q` must be in the host's name or the mount, or be a SID. `new` keeps those that opened in the last
+    seven days. `system` and `owner` take an id.
+    """
+    return service.list_findings(caller, paging, filters, order)
 
 
 @router.get("/not-evaluated")

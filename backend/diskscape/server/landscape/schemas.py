@@ -1,7 +1,7 @@
 """What the landscape routes take and give. Exports take the same filters."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -15,7 +15,7 @@ from diskscape.core.views.outcomes import NextStep
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.hosts import Origin
 from diskscape.server.policy.schemas import CorrectionOut, DeclarationOut
-from diskscape.server.web import In, Line, Name, Out
+from diskscape.server.web import In, Line, Name, Out, RowId
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,18 @@ class FindingFilter:
     q: Line | None = None
     severity: Severity | None = None
     rule: Line | None = None
+    landscape: Line | None = None
+    system: RowId | Literal["none"] | None = None
+    owner: RowId | Literal["me", "none"] | None = None
+    new: bool = False
+    suspected: bool = False
+    due_before: date | None = None
+
+
+@dataclass(frozen=True)
+class FindingOrder:
+    sort: Literal["severity", "rule", "system", "host", "owner", "opened", "due"] = "severity"
+    reverse: bool = False
 
 
 @dataclass(frozen=True)
@@ -176,6 +188,7 @@ class FindingOut(FindingView):
     owner: OwnerOut | None
     waived: bool
     """Then it sends no mail and does not count towards a status."""
+    due_on: date | None
 
 
 class HostDetailOut(HostOut):

@@ -22,6 +22,7 @@ from diskscape.server.db.hosts import Host, HostClaim
 from diskscape.server.db.judging import Finding, HostState, Membership, Snapshot, SystemState
 from diskscape.server.db.landscapes import Landscape, landscape_id_of
 from diskscape.server.db.policy import System
+from diskscape.server.db.reach import everywhere
 from diskscape.server.db.reports import Report
 from diskscape.server.errors import NotFound
 from diskscape.server.landscape import delay, findings, hosts, import_preview, moving, schemas, systems
@@ -45,7 +46,8 @@ def overview(caller: Caller) -> schemas.LandscapeOut:
     by_rule = select(Finding.rule, Finding.severity, func.count()).where(Finding.closed_at.is_(None), ~Finding.waived)
     by_rule = by_rule.group_by(Finding.rule, Finding.severity)
     loners = select(hosts.STATUS).select_from(Host).outerjoin(HostState).where(hosts.UNASSIGNED, hosts.IN_SERVICE)
-    by_landscape = select(Landscape.name, func.count(), func.count(Host.retired_at)).join(Host).group_by(Landscape.id)
+    by_landscape = select(Landscape.name, func.count(), func.count(Host.retired_at)).join(Host)
+    by_landscape = by_landscape.group_by(Landscape.key, Landscape.name)
     with caller.reading() as db:
         statuses = Counter({(env, status): n for env, status, n in db.execute(by_environment)})
         severities = Counter({(rule, level): n for rule, level, n in db.execute(by_rule)})
@@ -109,10 +111,14 @@ def get_system(caller: Caller, system_id: int) -> schemas.SystemDetailOut:
         return schemas.SystemDetailOut(**dict(found[0]), next_steps=steps, hosts=details)
 
 
-def list_findings(caller: Caller, paging: Paging, filters: schemas.FindingFilter) -> Page[schemas.FindingOut]:
-    query = findings.matching(filters)
+def list_findings(
+    caller: Caller, paging: Paging, filters: schemas.FindingFilter, order: schemas.FindingOrder
+) -> Page[schemas.FindingOut]:
+    query = findings.matching(filters, caller)
     with caller.reading() as db:
-        return Page(items=findings.load(db, _by_key(paging, query, Finding.id)), total=count(db, query))
+        keys = paging.of(findings.in_order(query.with_only_columns(Finding.id), order)).correlate(None)
+        page = findings.in_order(findings.every_finding(), order).where(Finding.id.in_(keys))
+        return Page(items=findings.load(db, page), total=count(db, query))
 
 
 def list_not_evaluated(caller: Caller, paging: Paging, q: str | None) -> Page[schemas.HostNotEvaluatedOut]:
@@ -141,12 +147,13 @@ def change_host(caller: Caller, host_id: int, body: schemas.HostChange) -> schem
         lock(db, f"host:{host_id}")
         host = existing(db, Host, host_id, "host")
         if body.landscape and (landscape_id := landscape_id_of(db, body.landscape)) != host.landscape_id:
-            before = fields(host, "id", "landscape")
-            moving.move(db, host, landscape_id, caller.now)
-            audit(db, caller, "host.move", host.name, before, fields(host, "id", "landscape"))
+            before, left = fields(host, "id", "landscape"), Host(id=host.id, landscape_id=host.landscape_id)
+            with everywhere(db):
+                moving.move(db, host, landscape_id, caller.now)
+            audit(db, caller, "host.move", host.name, before, fields(host, "id", "landscape"), about=[host, left])
         if body.is_no_copy is not None and body.is_no_copy != host.is_no_copy:
             before, host.is_no_copy = fields(host, "id", "is_no_copy"), body.is_no_copy
-            audit(db, caller, "host.confirm-no-copy", host.name, before, fields(host, "id", "is_no_copy"))
+            audit(db, caller, "host.confirm-no-copy", host.name, before, fields(host, "id", "is_no_copy"), about=host)
     return get_host(caller, host_id)
 
 

@@ -1,5 +1,6 @@
 """The first steps, and the search. That reads names and each host's search terms, so that no topology is scanned."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import get_args
@@ -17,6 +18,7 @@ from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState, Membership, SystemState
 from diskscape.server.db.policy import System
 from diskscape.server.db.text_search import has_text
+from diskscape.server.judging import search_terms
 from diskscape.server.search.schemas import FirstStepsOut, Hit, SearchOut, TermKind
 
 MOST_OF_A_KIND = 6
@@ -24,6 +26,8 @@ MOST_OF_A_KIND = 6
 _ENOUGH = MOST_OF_A_KIND + 1
 # A host can hold all the words without any one of its terms doing so.
 _MOST_HOSTS_READ = 50
+# It may be part of an address from the Azure portal.
+_RESOURCE_ID = re.compile(r"/subscriptions/.*/providers/microsoft\.compute/(?:virtualmachines/[^/]+|disks/([^/]+))")
 
 
 def first_steps(caller: Caller) -> FirstStepsOut:
@@ -42,9 +46,8 @@ def first_steps(caller: Caller) -> FirstStepsOut:
 
 
 def search(caller: Caller, text: str) -> SearchOut:
-    """Each word must be in the thing's name, or else in the name or a SID of its host."""
-    # A shell completes a mount with a slash at its end.
-    if not (words := [word.rstrip("/") or "/" for word in text.casefold().split()]):
+    """Each word must be in the thing's name or details, or else in the name or a SID of its host."""
+    if not (words := [_as_stored(word) for word in text.casefold().split()]):
         return SearchOut(items=[], more=False)
     with caller.reading() as db:
         held, is_cut_short = _held_by_hosts(db, words)
@@ -55,6 +58,15 @@ def search(caller: Caller, text: str) -> SearchOut:
             hit.sids = sids[hit.host_id]
         _add_disk_keys(db, [hit for hit in items if hit.kind == "disk"])
     return SearchOut(items=items, more=is_cut_short or any(len(group) > MOST_OF_A_KIND for group in groups))
+
+
+def _as_stored(word: str) -> str:
+    word = word.strip("\"',") or word
+    if found := _RESOURCE_ID.search(word):
+        # A managed disk is known by its name.
+        return found[1] or found[0]
+    # A shell completes a mount with a slash at its end.
+    return word.rstrip("/") or "/"
 
 
 def _systems(db: Session, words: list[str]) -> list[Hit]:
@@ -72,6 +84,9 @@ def _systems(db: Session, words: list[str]) -> list[Hit]:
 
 
 def _names_host(word: str) -> ColumnElement[bool]:
+    if word.startswith("/subscriptions/"):
+        # Whole parts only, or the id of db1 would find db10 too.
+        return has_text(Host.resource_id + literal("/"), f"{word}/")
     of_sid = select(Membership.host_id).join(System).where(System.sid == word.upper())
     return has_text(Host.name, word) | Host.id.in_(of_sid)
 
@@ -85,9 +100,9 @@ def _hosts(db: Session, words: list[str]) -> list[Hit]:
     return [_on_host(host, "host", host.name) for host in db.scalars(query.limit(_ENOUGH))]
 
 
-def _on_host(host: Host, kind: str, name: str) -> Hit:
+def _on_host(host: Host, kind: str, name: str, description: str = "") -> Hit:
     where = {"landscape": host.landscape, "host_id": host.id, "host": host.name, "retired": bool(host.retired_at)}
-    return Hit.model_validate({"kind": kind, "name": name, **where})
+    return Hit.model_validate({"kind": kind, "name": name, "description": description, **where})
 
 
 def _in_terms(word: str) -> ColumnElement[bool]:
@@ -101,8 +116,7 @@ def _in_terms(word: str) -> ColumnElement[bool]:
 
 def _held_by_hosts(db: Session, words: list[str]) -> tuple[list[list[Hit]], bool]:
     """The hits of each kind, whole names first, and whether some hosts were left unread."""
-    lines = HostState.search_terms + literal("\n")
-    has_whole_name = or_(*(has_text(lines, f"\t{word}\n") for word in words))
+    has_whole_name = or_(*(has_text(HostState.search_terms, f"\t{word}\t") for word in words))
     query = (
         select(Host, HostState.search_terms)
         .join(HostState)
@@ -120,13 +134,15 @@ def _held_by_hosts(db: Session, words: list[str]) -> tuple[list[list[Hit]], bool
 
 def _hits_on(host: Host, sids: list[str], terms: str, words: list[str]) -> Iterator[Hit]:
     own_words = [word for word in words if word not in host.name.casefold() and word.upper() not in sids]
-    for line in terms.split("\n"):
-        kind, _, name = line.partition("\t")
-        folded = name.casefold()
-        is_hit = all(word in folded for word in own_words) and any(word in folded for word in words)
+    wanted_sids = {word.upper() for word in words} & set(sids)
+    for term in search_terms.read(terms):
+        text = f"{term.name} {term.details}".casefold()
+        is_hit = all(word in text for word in own_words) and any(word in text for word in words)
+        # On a host with several SIDs, "ed1 log" does not mean the log of another.
+        is_of_other = bool(wanted_sids and term.sids) and wanted_sids.isdisjoint(term.sids.split())
         # A VM that is named like its host has been found already.
-        if is_hit and kind in get_args(TermKind) and (kind != "vm" or folded != host.name.casefold()):
-            yield _on_host(host, kind, name)
+        if is_hit and not is_of_other and (term.kind != "vm" or term.name.casefold() != host.name.casefold()):
+            yield _on_host(host, term.kind, term.name, term.details if term.kind == "mount" else "")
 
 
 def _sids_of(db: Session, host_ids: list[int]) -> defaultdict[int | None, list[str]]:

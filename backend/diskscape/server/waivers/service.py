@@ -1,5 +1,6 @@
 """Asking for a waiver, deciding on it and ending it. Granting takes two people, and every step is audited."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -26,6 +27,7 @@ from diskscape.server.waivers.schemas import SeenFinding, SeenGaps, WaiverIn
 from diskscape.server.web import Page, Paging
 
 _LONGEST = timedelta(days=366)
+ASKED_ALREADY = "A request to waive this already awaits a decision."
 _CHANGED = "What this waiver would cover has changed since you loaded it. Look at it again."
 
 
@@ -52,12 +54,11 @@ def request(caller: Caller, body: WaiverIn) -> WaiverOut:
         else:
             raise Invalid("Give finding_id, or system_id and item.")
         user = person(db, caller, "ask for a waiver")
-        if not caller.now < waiver.expires_at <= caller.now + _LONGEST:
-            raise Invalid("expires_at: it must lie in the future, and within a year.")
+        check_expiry(waiver.expires_at, caller.now)
         lock(db, "waiver-requests")
         target = fields(waiver, "finding_id", "system_id", "item")
         if db.scalar(select(Waiver.id).filter_by(**target, state="requested")):
-            raise Conflict("A request to waive this already awaits a decision.")
+            raise Conflict(ASKED_ALREADY)
         waiver.state, waiver.requested_at = "requested", caller.now
         waiver.requested_by, waiver.requester_id = user.signature, user.id
         db.add(waiver)
@@ -112,16 +113,31 @@ def _for_change(db: Session, waiver_id: int, now: datetime) -> Waiver:
 def _describe_finding(db: Session, waiver: Waiver, finding: Finding, seen: SeenFinding | SeenGaps | None) -> None:
     lock(db, f"host:{finding.host_id}")
     db.refresh(finding)
-    if finding.closed_at or finding.severity == "info":
-        raise Conflict("Only an open warning or critical finding can be waived.")
-    if finding.rule in rules_that(lambda rule: not rule.waivable):
-        raise Conflict(f"A finding of {finding.rule} cannot be waived.")
+    if reason := why_not_waivable(finding):
+        raise Conflict(reason)
     if seen and not (isinstance(seen, SeenFinding) and _is_as_seen(finding, seen)):
         raise Conflict(_CHANGED)
     sids = db.scalars(select(System.sid).join(FindingSystem).filter_by(finding_id=finding.id).order_by(System.sid))
-    place = " ".join(filter(None, [", ".join(sids), db.get_one(Host, finding.host_id).name, finding.volume]))
-    waiver.subject = f"{place}: {finding.view['summary']} ({finding.severity}; observed {finding.view['observed']})"
+    waiver.subject = subject_of(finding, sids, db.get_one(Host, finding.host_id).name)
     waiver.covers = as_observed(finding)
+
+
+def check_expiry(expires_at: datetime, now: datetime) -> None:
+    if not now < expires_at <= now + _LONGEST:
+        raise Invalid("expires_at: it must lie in the future, and within a year.")
+
+
+def why_not_waivable(finding: Finding) -> str | None:
+    if finding.closed_at or finding.severity == "info":
+        return "Only an open warning or critical finding can be waived."
+    if finding.rule in rules_that(lambda rule: not rule.waivable):
+        return f"A finding of {finding.rule} cannot be waived."
+    return None
+
+
+def subject_of(finding: Finding, sids: Iterable[str], host: str) -> str:
+    place = " ".join(filter(None, [", ".join(sids), host, finding.volume]))
+    return f"{place}: {finding.view['summary']} ({finding.severity}; observed {finding.view['observed']})"
 
 
 def _is_as_seen(finding: Finding, seen: SeenFinding) -> bool:

@@ -1,12 +1,11 @@
-import { Paper } from "@mantine/core";
-import { useState } from "react";
+import { Box, Paper } from "@mantine/core";
 import { Link } from "react-router";
-import { FindingCard } from "@/features/findings/finding-card";
+import { OwnActions } from "@/features/findings/actions";
+import { FindingDetails } from "@/features/findings/finding-details";
 import { FindingPlace } from "@/features/findings/finding-place";
 import { type FindingHistory, useFindingHistory } from "@/features/history/api";
 import { EventsAndComments, OtherOccurrences } from "@/features/history/finding-history";
 import { EventBadge } from "@/features/history/lines";
-import { OwnerChoice } from "@/features/history/owner-choice";
 import { WaiverHistory } from "@/features/waivers/waiver-history";
 import type { Finding } from "@/shared/api/types";
 import { SEVERITIES } from "@/shared/lib/labels";
@@ -23,7 +22,6 @@ export default function FindingRoute({ id }: { id: number }) {
 }
 
 function FindingPage({ history }: { history: FindingHistory }) {
-  const [open, setOpen] = useState(true);
   const { finding } = history;
   const closing = history.closed_at && history.events.at(-1);
   const successor = history.other_lives.find((other) => !other.closed_at);
@@ -37,28 +35,27 @@ function FindingPage({ history }: { history: FindingHistory }) {
           <ToneBadge tone={levelOf(finding)}>{finding.waived ? "Open, waived" : "Open"}</ToneBadge>
         )
       }
-      actions={<OwnerChoice finding={finding} />}
     >
       {successor && (
         <Notice tone={successor.severity} title="This fault has come back.">
           <Link to={`/findings/${successor.id}`}>See the open finding</Link>
         </Notice>
       )}
-      {closing ? (
-        <ClosedFinding finding={finding} />
-      ) : (
-        <FindingCard
-          finding={finding}
-          place={<FindingPlace finding={finding} />}
-          open={open}
-          onToggle={() => setOpen(!open)}
-          onOwnPage
-        />
-      )}
+      {closing ? <ClosedFinding finding={finding} /> : <OpenFinding finding={finding} />}
       <WaiverHistory finding_id={finding.id} />
       <EventsAndComments history={history} />
       <OtherOccurrences history={history} />
     </Page>
+  );
+}
+
+export function OpenFinding({ finding }: { finding: Finding }) {
+  return (
+    <FindingDetails
+      finding={finding}
+      place={<FindingPlace finding={finding} />}
+      actions={<OwnActions id={finding.id} />}
+    />
   );
 }
 
@@ -73,9 +70,13 @@ function ClosedFinding({ finding }: { finding: Finding }) {
           Expected: finding.expected,
           "Observed then": finding.observed,
           "Why it matters": finding.why,
+          Owner: finding.owner?.name,
           Rule: <RuleLink rule={finding.rule} />,
         }}
       />
+      <Box mt="xs">
+        <OwnActions id={finding.id} isClosed />
+      </Box>
     </Paper>
   );
 }

@@ -1,21 +1,48 @@
+import { Link } from "react-router";
 import { ExportButtons } from "@/features/exports/export-buttons";
-import { FindingsList } from "@/features/findings/findings-list";
+import { FindingsTable } from "@/features/findings/findings-table";
+import { LinkedFinding } from "@/features/findings/linked-finding";
 import { NotEvaluatedList } from "@/features/findings/not-evaluated";
+import { useFindingHistory } from "@/features/history/api";
+import { EventsAndComments } from "@/features/history/finding-history";
+import { Loaded } from "@/shared/ui/loaded";
 import { Page } from "@/shared/ui/page";
 import { UrlTabs } from "@/shared/ui/url-tabs";
+import { OpenFinding } from "./finding";
 
 export default function FindingsRoute() {
+  const table = (
+    <FindingsTable
+      exports={(filters) => <ExportButtons list="findings" filters={filters} />}
+      details={(id) => <Details id={id} />}
+    />
+  );
   return (
     <Page title="Findings">
       <UrlTabs
         tabs={{
-          open: {
-            label: "Open",
-            content: <FindingsList actions={(filters) => <ExportButtons list="findings" filters={filters} />} />,
-          },
+          open: { label: "Open", content: table },
           "not-evaluated": { label: "Not evaluated", content: <NotEvaluatedList /> },
         }}
       />
     </Page>
+  );
+}
+
+function Details({ id }: { id: number }) {
+  return (
+    <Loaded query={useFindingHistory(id)}>
+      {(history) =>
+        history.closed_at ? (
+          <LinkedFinding id={id} />
+        ) : (
+          <>
+            <OpenFinding finding={history.finding} />
+            <EventsAndComments history={history} />
+            <Link to={`/findings/${id}`}>Open it on its own page</Link>
+          </>
+        )
+      }
+    </Loaded>
   );
 }

@@ -5,6 +5,7 @@ import { SideBySide } from "@/features/compare/side-by-side";
 import { SystemPicker } from "@/features/compare/system-picker";
 import { ExportButtons } from "@/features/exports/export-buttons";
 import { SystemNextSteps } from "@/features/findings/next-steps";
+import { SystemVerdict } from "@/features/findings/verdict";
 import { useFormerSystem } from "@/features/history/api";
 import { UsedSpace } from "@/features/history/used-space";
 import { CopyNotices } from "@/features/hosts/moving";
@@ -44,6 +45,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
   const sids = [system, system.database_system].flatMap((each) => each?.sid ?? []);
   const disks = (
     <>
+      <SystemVerdict system={system} />
       <SystemNextSteps
         system={system}
         settings={<EditSystemButton system={system} label="Say where its database is" />}

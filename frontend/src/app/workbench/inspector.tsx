@@ -1,9 +1,10 @@
 import { Button, Group, Paper, Stack, Title } from "@mantine/core";
 import { Fragment, useEffect, useRef } from "react";
+import { Link } from "react-router";
 import { LatestRun } from "@/features/benchmarks/latest-run";
 import { CorrectMountButton } from "@/features/corrections/correction-buttons";
 import { DeclareButton } from "@/features/corrections/declarations";
-import { FindingCard } from "@/features/findings/finding-card";
+import { FindingDetails } from "@/features/findings/finding-details";
 import { LinkedFinding } from "@/features/findings/linked-finding";
 import { isNote, Notes } from "@/features/findings/notes";
 import { CeilingDetails } from "@/features/topology/ceiling-details";
@@ -43,17 +44,16 @@ export function Inspector({ hosts, selected, select }: Props) {
     if (first) root.current?.scrollTo({ top: first.matches("section") ? 0 : first.offsetTop - 44 });
   }, [selection]);
 
-  const card = (finding: Finding) => {
+  const entry = (finding: Finding) => {
     // A note shows its fix only when it is itself selected.
     const open = !!isLit(finding) && !(node && isNote(finding));
     return (
-      <FindingCard
+      <FindingDetails
         key={finding.id}
         finding={finding}
         place={joined([finding.host, volumeKeyOf(finding)])}
-        lit={isLit(finding)}
-        open={open}
-        onToggle={() => select(open ? null : selectionOf(finding))}
+        actions={<Link to={`/findings/${finding.id}`}>History and comments</Link>}
+        fold={{ open, lit: isLit(finding), toggle: () => select(open ? null : selectionOf(finding)) }}
       />
     );
   };
@@ -82,15 +82,15 @@ export function Inspector({ hosts, selected, select }: Props) {
         <Hint>
           {findings.length ? "No critical or warning finding is open." : "No finding is open."}
           {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology || host.rules_off.length > 0) &&
-            " That covers only what was judged."}
+            " That covers only what was checked."}
         </Hint>
       )}
       {node?.chain.findings.size === 0 && findings.length > 0 && (
         <Hint>None of the findings below is on this chain.</Hint>
       )}
-      {unfolded.map(card)}
+      {unfolded.map(entry)}
       <Notes count={folded.length} open={folded.some(isLit)}>
-        {folded.map(card)}
+        {folded.map(entry)}
       </Notes>
       {!selected && (
         <div data-screen-only>

@@ -61,12 +61,3 @@ export const useFindingHistory = (finding_id: number) =>
     queryKey: ["finding", finding_id],
     queryFn: () => unwrap(api.GET("/api/v1/findings/{finding_id}", { params: { path: { finding_id } } })),
   });
-
-export const usePossibleOwners = () =>
-  useQuery({ queryKey: ["finding-owners"], queryFn: () => unwrap(api.GET("/api/v1/finding-owners")) });
-
-export const assignFinding = (finding_id: number, user_id: number | null) =>
-  unwrap(api.PUT("/api/v1/findings/{finding_id}/owner", { params: { path: { finding_id } }, body: { user_id } }));
-
-export const addComment = (finding_id: number, text: string) =>
-  unwrap(api.POST("/api/v1/findings/{finding_id}/comments", { params: { path: { finding_id } }, body: { text } }));

@@ -1,12 +1,12 @@
 import { Paper } from "@mantine/core";
 import { Link } from "react-router";
 import type { Schemas } from "@/shared/api/types";
-import { joined } from "@/shared/lib/format";
+import { startOfDay } from "@/shared/lib/days";
+import { formatDate, joined } from "@/shared/lib/format";
 import { Section } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { Time } from "@/shared/ui/time";
 import type { FindingEvent, FindingHistory } from "./api";
-import { CommentForm } from "./comment-form";
 import classes from "./history.module.css";
 import { EventBadge } from "./lines";
 import { isClosing, noticed } from "./wording";
@@ -31,7 +31,6 @@ export function EventsAndComments({ history: { finding, events, notes } }: { his
           ))}
         </ol>
       </Paper>
-      <CommentForm findingId={finding.id} />
     </Section>
   );
 }
@@ -41,7 +40,7 @@ function Event({ event, hostId }: { event: FindingEvent; hostId: number }) {
   return (
     <>
       <EventBadge event={event} /> {!isClosing(event) && `Observed: ${event.observed}. Expected: ${event.expected}.`}
-      {event.kind === "withdrawn" && "It no longer applies, but was not shown to be cured."}
+      {event.kind === "withdrawn" && "It no longer applies, but was not shown to be fixed."}
       <div className={classes.aside}>
         {joined([noticed(event.cause), `rule version ${event.rule_version}`, policy])} ·{" "}
         <Link to={`/hosts/${hostId}?${new URLSearchParams({ tab: "past", at: event.at })}`}>The host as it was</Link>
@@ -55,6 +54,7 @@ function Note({ note: { kind, made_by, text } }: { note: Schemas["NoteOut"] }) {
     <>
       <strong>{made_by}</strong> {kind === "assigned" && `assigned it to ${text}`}
       {kind === "unassigned" && "left it without an owner"}
+      {kind === "due" && (text ? `set its due date to ${formatDate(startOfDay(text))}` : "removed its due date")}
       {kind === "comment" && <div className={classes.comment}>{text}</div>}
     </>
   );

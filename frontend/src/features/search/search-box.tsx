@@ -68,7 +68,7 @@ export function SearchBox() {
             placeholder="SID, host, mount, disk"
             autoCapitalize="none"
             spellCheck={false}
-            maxLength={200}
+            maxLength={1000}
             size="xs"
             leftSection={<IconSearch size={15} />}
             rightSection={
@@ -116,7 +116,8 @@ export function SearchBox() {
   );
 }
 
-const ADVICE = "Type part of a SID, or of the name of a host, VM, mount or Azure disk.";
+const ADVICE =
+  'Type a SID, a host, a mount, a disk, a volume group or a resource id. You can combine words, as in "ed1 log".';
 
 function outcome(found: { items: Hit[]; more: boolean } | false) {
   if (!found) return "Searching…";

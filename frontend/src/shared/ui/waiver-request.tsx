@@ -1,6 +1,6 @@
 import { Group, Paper, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useHasRole } from "@/shared/api/session";
 import type { Finding } from "@/shared/api/types";
 import { askForWaiver, type WaiverTarget } from "@/shared/api/waivers";
@@ -35,16 +35,8 @@ export function AskForWaiver({ renews, ...form }: Props & { renews: boolean }) {
 
 function Form({ target, subject, close }: Props & { close: () => void }) {
   const [firstSubject] = useState(subject);
-  const [reason, setReason] = useInputState("");
-  const [ticket, setTicket] = useInputState("");
-  const [lastDay, setLastDay] = useInputState(dayFromToday(USUAL_DAYS));
   return (
-    <DialogForm
-      submit="Send request"
-      close={close}
-      run={() => askForWaiver({ ...target, reason, ticket, expires_at: endOfDay(lastDay) })}
-      disabled={!reason.trim() || !ticket.trim()}
-    >
+    <WaiverForm close={close} send={(request) => askForWaiver({ ...target, ...request })}>
       <Paper withBorder p="xs" style={{ overflowWrap: "anywhere", whiteSpace: "pre-line" }}>
         {subject}
       </Paper>
@@ -59,6 +51,25 @@ function Form({ target, subject, close }: Props & { close: () => void }) {
           ? "Once waived, the finding stays visible, sends no mail and does not count towards the status. The waiver lapses if it gets worse."
           : "The waiver covers only this missing evidence, never a finding. It lapses if more goes missing."}
       </Hint>
+    </WaiverForm>
+  );
+}
+
+type Request = { reason: string; ticket: string; expires_at: string };
+type FormProps = { send: (request: Request) => Promise<unknown>; close: () => void; children: ReactNode };
+
+export function WaiverForm({ send, close, children }: FormProps) {
+  const [reason, setReason] = useInputState("");
+  const [ticket, setTicket] = useInputState("");
+  const [lastDay, setLastDay] = useInputState(dayFromToday(USUAL_DAYS));
+  return (
+    <DialogForm
+      submit="Send request"
+      close={close}
+      run={() => send({ reason, ticket, expires_at: endOfDay(lastDay) })}
+      disabled={!reason.trim() || !ticket.trim()}
+    >
+      {children}
       <CommentField label="Reason" required value={reason} onChange={setReason} />
       <Group grow align="start">
         <TextInput label="Ticket" required maxLength={100} value={ticket} onChange={setTicket} />
