@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from uuid import UUID
 
@@ -67,8 +67,8 @@ class Settings(BaseSettings):
     oidc_issuer: str | None = Field(None, examples=["https://login.microsoftonline.com/TENANT_ID/v2.0"])
     oidc_client_id: str | None = Field(None, examples=[_GUID])
     oidc_client_secret: SecretStr | None = Field(None, examples=["SECRET"])
-    oidc_roles: Annotated[dict[str, UserRole], NoDecode] = Field(
-        {}, examples=["Diskscape.Admin=admin,Diskscape.Viewer=viewer"]
+    oidc_roles: Annotated[dict[str, str], NoDecode] = Field(
+        {}, examples=["Diskscape.Admin=admin,Diskscape.Emea=operator:emea"]
     )
     oidc_claim: str = Field("roles", examples=["groups"])
     oidc_scopes: str = Field("openid profile email", examples=["openid profile"])
@@ -248,6 +248,13 @@ class Settings(BaseSettings):
         for name, role in ((name.strip().casefold(), role.strip()) for name, role in pairs):
             if not name or roles.setdefault(name, role) != role:
                 raise ValueError("it must be pairs of NAME=ROLE, separated by commas, with each name once")
+            bare, colon, landscapes = role.partition(":")
+            if bare not in get_args(UserRole) or (
+                colon and not all(0 < len(each.strip()) <= 100 for each in landscapes.split("+"))
+            ):
+                raise ValueError(
+                    "a role is viewer, operator, approver or admin, with any landscapes as in viewer:emea+apac"
+                )
         return roles
 
     @model_validator(mode="after")
