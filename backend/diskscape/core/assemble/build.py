@@ -111,7 +111,9 @@ def from_azure_alone(
 def _without_guest(
     given: _Given, evidence: Evidence, vm: AzureVm, sign: Sign | None, corrections: list[Correction]
 ) -> Host:
-    gap = (gaps.NO_WINDOWS_GUEST if vm.is_windows else gaps.NO_GUEST)("the VM is known from Azure alone")
+    gap = (gaps.NO_WINDOWS_GUEST if vm.is_windows else gaps.NO_GUEST)(
+        "the VM is known from Azure alone, so its real volumes are not known"
+    )
     host = _host(given, evidence.set_aside(gap), [])
     placing: Placing = sign or placing_of(vm)
     if not placing.sids:

@@ -22,7 +22,7 @@ _USE_TAGS = ("diskrole", "role", "mountpoint", "mount", "volume", "usage", "purp
 # The first match wins. A word with a database is one that only this database uses.
 _WORDS: list[tuple[CorrectedRole, Database | None, str]] = [
     ("archive", "db2", r"offline-?log-?dir|log-?archive"),
-    ("archive", "oracle", r"oraarch"),
+    ("archive", "oracle", r"oraarch|reco"),
     ("archive", None, r"arch(?:ive)?(?:-?logs?)?"),
     ("backup", None, r"(?:log-?)?backups?|bkp|dumps?"),
     ("temp", "mssql", r"temp-?db(?:-?(?:data|log))?"),
@@ -36,12 +36,13 @@ _WORDS: list[tuple[CorrectedRole, Database | None, str]] = [
     ("data", None, r"sapdata(?:-?\d)?"),
     ("log", None, r"t?logs?"),
     # The portal calls every disk DataDisk.
-    ("data", None, r"data(?!-?disk)(?:-?\d(?=-\d\d?$))?"),
+    ("data", None, r"(?:(?<=hana)data|(?<=hana-)data|data(?!-?disk))(?:-?\d(?=-\d\d?$))?"),
     ("shared", "hana", r"shared"),
-    ("home", "ase", r"sybase"),
-    ("home", "oracle", r"oracle"),
-    ("home", "db2", r"db2(?=\d*$|-)"),
-    ("sap", None, r"usr-?sap|sapmnt|sap(?=-?\d*$)"),
+    # Earlier in a name, these words speak of the whole VM.
+    ("home", "ase", r"syb(?:ase|db)?(?=\d*$)"),
+    ("home", "oracle", r"oracle(?=\d*$)"),
+    ("home", "db2", r"(?<!\d)db2(?=\d*$)"),
+    ("sap", None, r"usr-?sap|sapmnt|sap(?=\d*$)"),
 ]
 _PATTERNS = [
     (role, database, re.compile(rf"(?<![a-z])(?:hana|hdb|ora|(?:ms)?sql|ase|syb|db)?({words})(?:disk)?(?![a-z])"))
@@ -145,8 +146,15 @@ def _disk_set(
 
 
 def _guesses(vm: AzureVm, disks: list[AnyDisk], placing: Placing) -> dict[AnyDisk, _Use]:
-    uses = {disk: use for disk in disks if disk.azure and (use := _use_of(vm, disk.azure, placing.sids))}
-    plain = {disk for disk, use in uses.items() if _PLAIN_WORD.fullmatch(use.word)}
+    # A tag that is handed down to every disk, such as Purpose=SAP, tells nothing of any one.
+    tags = [set(disk.azure.tags) for disk in disks if disk.azure]
+    common = {*vm.tags, *(set.intersection(*tags) if len(tags) > 1 else ())}
+    uses = {disk: use for disk in disks if disk.azure and (use := _use_of(vm, disk.azure, common, placing.sids))}
+    plain = {
+        disk
+        for disk, use in uses.items()
+        if _PLAIN_WORD.fullmatch(use.word) and (not use.database or use.role == "shared")
+    }
     roles = {use.role for use in uses.values()}
     has_sure_word = any(use.role in DATA_AND_LOG for disk, use in uses.items() if disk not in plain)
     if placing.tier == "application" and not has_sure_word and not roles >= {"data", "log", "shared"}:
@@ -167,17 +175,21 @@ def _database(vm: AzureVm, uses: Iterable[_Use], placing: Placing) -> Database |
     return next((each for each in hints if each and each != ("hana" if vm.is_windows else "mssql")), None)
 
 
-def _use_of(vm: AzureVm, disk: AzureDisk, sids: Sequence[str]) -> _Use | None:
+def _use_of(vm: AzureVm, disk: AzureDisk, common_tags: set[tuple[str, str]], sids: Sequence[str]) -> _Use | None:
+    tags = tuple(tag for tag in disk.tags if tag not in common_tags)
     # The VM's own name may hold any word, and every one of its disks repeats it.
-    name = (disk.name or "").lower().replace((vm.name or "").lower() or "\0", "-", 1)
-    for text in (*(value for _, value in values_of(disk.tags, _USE_TAGS)), name):
-        text = re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+    name = _words(disk.name or "")
+    if own := _words(vm.name or ""):
+        name = f"-{name}-".replace(f"-{own}-", "-", 1).strip("-")
+    for text in (*(_words(value) for _, value in values_of(tags, _USE_TAGS)), name):
         for role, database, pattern in _PATTERNS:
             if found := pattern.search(text):
-                word = found[1].replace("-", "")
                 of_ase: Database | None = "ase" if found[1].startswith("saplog-") else None
-                named = [sid for sid in sids if sid.lower() in text.split("-")]
-                return _Use(
-                    role, word, database or database_named(text[: found.start(1)]) or of_ase, _only(named or sids)
-                )
+                named = database_named(text[: found.start(1)]) or database_named(text[found.end() :])
+                own_sids = [sid for sid in sids if sid.lower() in text.split("-")]
+                return _Use(role, found[1].replace("-", ""), database or named or of_ase, _only(own_sids or sids))
     return None
+
+
+def _words(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")

@@ -38,7 +38,7 @@ _DATABASES: dict[Database, str] = {
     "hana": r"hana|(?<![a-z])hdb(?![a-z])",
     "maxdb": r"maxdb|^ada$",
     "ase": r"sybase|(?<![a-z])(?:ase|syb)(?![a-z])",
-    "oracle": r"oracle|(?<![a-z])ora(?:db)?(?![a-z])",
+    "oracle": r"oracle|(?<![a-z])(?:ora|oradb|asm)(?![a-z])",
     # In a VM's name, db2 is mostly the second database node.
     "db2": r"^(?:ibm ?)?db[26](?: ?luw)?$",
     "mssql": r"(?<!my)(?<!postgre)sql|^mss$",
@@ -160,12 +160,14 @@ def _by_framework(vm: AzureVm) -> Iterator[Sign]:
     prefixes = (_FRAMEWORK_PREFIX.match(each) for each in (name, (vm.resource_group or "").lower()))
     prefix = _first(each for each in prefixes if each and each["sid"] == found["sid"])
     if prefix or _FRAMEWORK_TAIL.fullmatch(found["tail"]):
+        # On Windows, the framework installs no other database.
+        is_windows_database = not found["application"] and found["tail"].startswith("w")
         yield Sign(
             code="framework-name",
             sentence="Its name is one that Microsoft's SAP deployment automation framework gives.",
             sids=(found["sid"].upper(),),
             tier="application" if found["application"] else "database",
-            database="hana" if found["hana"] else None,
+            database="hana" if found["hana"] else "mssql" if is_windows_database else None,
             environment=environment_named(prefix["environment"]) if prefix else None,
         )
 

@@ -79,7 +79,7 @@ def test_an_environment_is_read_as_people_write_it():
     [
         (HANA, None, ("X00", "database", "hana", "production")),
         ("DEV-WEEU-SAP01-PRD_prddhdb_z1_00l1f3c", None, ("PRD", "database", "hana", "development")),
-        ("ourprefixab1db00w0f3c", None, ("AB1", "database", None, None)),
+        ("ourprefixab1db00w0f3c", None, ("AB1", "database", "mssql", None)),
         ("x00scs01", "qas-weeu-sap01-x00", ("X00", "application", None, "qa")),
         *((each, "rg-shop", None) for each in ("shopapp01", "shopapp01live", "mysqldb01", "webapp")),
     ],
@@ -180,6 +180,23 @@ def test_a_sound_layout_raises_no_warning_and_is_never_ok(machine):
 def test_what_azure_shows_is_a_suspected_warning(machine, rule, luns):
     assert (rule, "warning", luns, True) in alarms(machine)
     assert all(severity == "warning" and suspected for _, severity, _, suspected in alarms(machine))
+
+
+@pytest.mark.parametrize(
+    ("names", "roles"),
+    [
+        ("hana-data-disk-|hanalog|usrsap", ["HANA data", "HANA log", "SAP files"]),
+        ("data-asm|arch-asm|oracle", ["Oracle data", "Oracle archived log", "Oracle home"]),
+        ("syb|sapdata_1|saplog_1|sybtemp", ["ASE home", "ASE data", "ASE log", "ASE temp"]),
+        ("oracle-disk|sap-|disk2_3db2|DataDisk_", []),
+    ],
+)
+def test_roles_come_from_names_and_not_from_a_tag_that_every_disk_has(names, roles):
+    groups = (disks(name, 2, 128, tags=(("purpose", "SAP"),)) for name in names.split("|"))
+
+    volumes = judged(vm("backup-01", *groups)).host.volumes
+
+    assert [area.label for volume in volumes for area in volume.areas] == roles
 
 
 def test_only_rules_that_need_no_guest_pass():
