@@ -9,12 +9,12 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.evaluate import Judgement
 from diskscape.core.model.levels import SEVERITY_RANK, Severity
-from diskscape.core.model.outcome import UNSEEN, Fault, Outcome
+from diskscape.core.model.outcome import UNSEEN, Fault, Outcome, not_applicable
 from diskscape.core.rules import catalogue
 from diskscape.core.views import finding_view
-from diskscape.server.db.alerts import note_change
+from diskscape.server.db.alerts import move_alert, note_change
 from diskscape.server.db.judging import Cause, EventKind, Finding, FindingEvent
-from diskscape.server.judging import grounds, undoing
+from diskscape.server.judging import grounds, suspicions, undoing
 from diskscape.server.judging.waived import apply_waivers
 
 _NO_CURE = ("policy", "upgrade")
@@ -52,8 +52,9 @@ def by_identity(judgement: Judgement) -> dict[tuple[str, str], Outcome]:
 def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasion) -> list[Finding]:
     """Returns the findings that were open before or are open now."""
     outcomes, touched, returned = by_identity(judgement), open_findings(db, host_id), False
-    for finding in touched:
-        outcome = outcomes.pop((finding.rule, finding.subject), None)
+    _hand_over(db, touched, judgement, occasion)
+    for finding in (each for each in touched if not each.closed_at):
+        outcome = _take_outcome(finding, outcomes, judgement)
         finding.held_reason = grounds.held_reason(finding, outcome, outcomes.get((finding.rule, UNSEEN)), judgement)
         if finding.held_reason:
             continue
@@ -62,7 +63,7 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
         else:
             _close(db, finding, outcome, judgement, occasion)
     for (rule, subject), outcome in outcomes.items():
-        if outcome.fault:
+        if outcome.fault and not _is_held_by_a_volume(rule, outcome.fault, touched, judgement):
             finding = Finding(host_id=host_id, rule=rule, subject=subject, mount=outcome.subject.mount)
             finding.opened_at = finding.changed_at = occasion.at
             _describe(finding, outcome, outcome.fault, judgement)
@@ -78,6 +79,49 @@ def reconcile(db: Session, host_id: int, judgement: Judgement, occasion: Occasio
     return touched
 
 
+def _hand_over(db: Session, findings: list[Finding], judgement: Judgement, occasion: Occasion) -> None:
+    """Gives each finding that is keyed by LUN the subject under which its fault shows now."""
+    by_subject = {(each.rule, each.subject): each for each in findings}
+    for finding in filter(suspicions.is_by_lun, findings):
+        outcome = suspicions.successor(finding, judgement)
+        if not (outcome and outcome.fault) or _dwindles(finding, outcome.fault, judgement):
+            continue
+        heir = by_subject.setdefault((finding.rule, outcome.subject.key), finding)
+        if outcome.subject.key == finding.subject:
+            continue
+        del by_subject[finding.rule, finding.subject]
+        if heir is finding:
+            finding.subject, finding.mount = outcome.subject.key, outcome.subject.mount
+        move_alert(db, finding, heir)
+        if heir is not finding:
+            suspicions.merge(db, finding, heir, occasion.now)
+            _record(db, finding, "withdrawn", occasion)
+            finding.closed_at, finding.held_reason = finding.changed_at, None
+
+
+def _take_outcome(finding: Finding, outcomes: dict[tuple[str, str], Outcome], judgement: Judgement) -> Outcome | None:
+    """The faults that are left in `outcomes` open new findings."""
+    if not suspicions.is_by_lun(finding):
+        return outcomes.pop((finding.rule, finding.subject), None)
+    outcome = suspicions.successor(finding, judgement)
+    if outcome and outcome.fault:
+        if _dwindles(finding, outcome.fault, judgement):
+            return not_applicable(outcome.subject, "what is left of it opens as a note")
+        outcomes.pop((finding.rule, finding.subject), None)
+    return outcome
+
+
+def _dwindles(finding: Finding, fault: Fault, judgement: Judgement) -> bool:
+    """An alert that eases to a note counts as resolved, which a wrong guess must not."""
+    return fault.severity == "info" != finding.severity and suspicions.has_lost_its_guess(finding, judgement.host)
+
+
+def _is_held_by_a_volume(rule: str, fault: Fault, findings: list[Finding], judgement: Judgement) -> bool:
+    """A capture of Azure's side alone may follow a report, whose findings stay open."""
+    held = (each for each in findings if each.rule == rule and each.held_reason)
+    return not judgement.host.has_guest and any(set(each.view["luns"]).intersection(fault.luns) for each in held)
+
+
 def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:
     for finding in open_findings(db, host_id):
         _record(db, finding, "withdrawn", occasion)
@@ -91,6 +135,7 @@ def _close(db: Session, finding: Finding, outcome: Outcome | None, judgement: Ju
     # A disk group's disks may be judged under another name now, as once its headers are read.
     renamed = outcome is None and finding.subject.startswith(grounds.OF_GROUP)
     dropped = finding.rule not in judgement.outcomes or judgement.is_off(finding.rule, finding.view["sids"])
+    cured = cured and not suspicions.has_lost_its_guess(finding, judgement.host)
     if grounds.lost_its_run(finding, judgement):
         cured, occasion = False, replace(occasion, cause="operator")
     elif occasion.cause == "time" and (cause := grounds.change_at_a_peer(finding, judgement)):
@@ -105,12 +150,16 @@ def _close(db: Session, finding: Finding, outcome: Outcome | None, judgement: Ju
 def _update(
     db: Session, finding: Finding, outcome: Outcome, fault: Fault, judgement: Judgement, occasion: Occasion
 ) -> None:
-    rank, seen = finding.severity_rank, (finding.view["observed"], finding.view["luns"])
+    rank, seen = finding.severity_rank, _seen(finding)
     _describe(finding, outcome, fault, judgement)
     if finding.severity_rank != rank:
         _record(db, finding, "worsened" if finding.severity_rank > rank else "eased", occasion)
-    elif fault.source and (finding.view["observed"], finding.view["luns"]) != seen:
+    elif fault.source and _seen(finding) != seen:
         _record(db, finding, "changed", occasion)
+
+
+def _seen(finding: Finding) -> object:
+    return [finding.view["observed"], finding.view["luns"], finding.view["mount"], bool(finding.view.get("suspected"))]
 
 
 def _describe(finding: Finding, outcome: Outcome, fault: Fault, judgement: Judgement) -> None:

@@ -11,6 +11,7 @@ from diskscape.core.model.outcome import Basis, Fault, Outcome
 from diskscape.core.rules import catalogue
 from diskscape.core.rules.support.inputs import RuleInput, once_per_host
 from diskscape.server.db.judging import Cause, Finding
+from diskscape.server.judging import suspicions
 from diskscape.server.judging.inputs import peers_in
 
 OF_GROUP = "volume:"
@@ -36,6 +37,7 @@ def grounds_of(finding: Finding, fault: Fault, judgement: Judgement) -> list[str
     host, earlier = judgement.host, finding.relies_on or ()
     # The metadata may confirm a fault that a sweep showed, but that does not let it cure the fault later.
     found: set[str] = {*fault.relies_on, *(basis for basis in _LACKING if basis in earlier and not host.has(basis))}
+    found.update(suspicions.grounds_of(host))
     if fault.source == "arm" and _metadata_contradicts(host, fault):
         found.add(_AGAINST_METADATA)
     if host.may_be_cut:
@@ -80,6 +82,8 @@ def held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | Non
         return None
     if host.arm is None and _AGAINST_METADATA in finding.relies_on:
         return _METADATA_IS_BLIND
+    if suspicions.is_by_lun(finding):
+        return suspicions.doubt(finding, outcome, host) or _lacking_basis(finding, host)
     if outcome and outcome.gap:
         return outcome.gap.reason
     if outcome is None and (doubt := _doubt_that_it_is_gone(finding, unseen, host)):
@@ -88,6 +92,10 @@ def held_reason(finding: Finding, outcome: Outcome | None, unseen: Outcome | Non
         return gap.reason
     if host.may_be_cut and _paste(host) not in finding.relies_on:
         return host.may_be_cut
+    return _lacking_basis(finding, host)
+
+
+def _lacking_basis(finding: Finding, host: Host) -> str | None:
     # With no reading of ARM at all, no sweep has ever seen the VM. So it was a paste, which later metadata outdates.
     needed = (basis for basis in _LACKING if basis in finding.relies_on and (basis != "arm" or host.arm))
     return next((_LACKING[basis] for basis in needed if not host.has(basis)), None)

@@ -1,9 +1,10 @@
-import { TextInput } from "@mantine/core";
+import { Checkbox, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
 import { useHasRole } from "@/shared/api/session";
 import type { Host, HostDetail, Schemas } from "@/shared/api/types";
+import { joined } from "@/shared/lib/format";
 import { DATABASES } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogButton, DialogForm } from "@/shared/ui/dialog";
@@ -24,10 +25,11 @@ const save = (host_id: number, body: Schemas["CorrectionIn"]) =>
 type MountProps = { host: HostDetail; volume: Required<Schemas["VolumeView"]> };
 
 export function CorrectMountButton({ host, volume }: MountProps) {
+  const isGuess = volume.suspected || host.topology?.has_guest === false;
   if (!useHasRole("operator")) {
     return (
       <Hint>
-        {volume.suspected
+        {isGuess
           ? "Its role is a guess. An operator can confirm or correct it."
           : "If the SID or the role is wrong, an operator can correct it."}
       </Hint>
@@ -35,8 +37,8 @@ export function CorrectMountButton({ host, volume }: MountProps) {
   }
   return (
     <DialogButton
-      label={volume.suspected ? "Confirm or correct the role" : "Correct SID or role"}
-      title={`Correct ${volume.key}`}
+      label={isGuess ? "Confirm or correct the role" : "Correct SID or role"}
+      title={isGuess ? `Role of ${volume.key}` : `Correct ${volume.key}`}
       size="compact-xs"
       mr="auto"
       form={(close) => <MountForm host={host} volume={volume} close={close} />}
@@ -45,24 +47,46 @@ export function CorrectMountButton({ host, volume }: MountProps) {
 }
 
 function MountForm({ host, volume, close }: MountProps & { close: () => void }) {
-  const earlier = host.corrections.find((correction) => correction.mount === volume.key);
+  // A volume that only Azure has seen is confirmed disk by disk, since its disks may not belong together.
+  const disks = host.topology?.has_guest === false ? volume.disks : null;
+  const [luns, setLuns] = useState(disks?.map((disk) => String(disk.lun)) ?? []);
+  const earlier = disks ? undefined : host.corrections.find((correction) => correction.mount === volume.key);
   const [sid, setSid] = useInputState(earlier?.sid ?? "");
   const shown = volume.roles.includes("data") && volume.roles.includes("log") ? "data-and-log" : volume.role;
-  const guess = volume.suspected ? shown : null;
+  const guess = volume.suspected || disks ? shown : null;
   const [role, setRole] = useState(earlier?.role ?? guess);
   const [database, setDatabase] = useState(earlier?.database ?? null);
   const needsDatabase = role !== null && role !== "sap" && role !== "other";
   const chosenDatabase = database ?? (needsDatabase ? volume.database : null);
   // After a correction, the volume no longer shows what was detected.
   const detected = (value: string | null) => (earlier ? "As detected" : `As detected (${value || "none"})`);
+  async function run() {
+    const word = { sid: sid || null, role, database: chosenDatabase };
+    if (!disks) await save(host.id, { mount: volume.key, ...word });
+    for (const lun of luns) await save(host.id, { lun: Number(lun), ...word });
+  }
   return (
     <DialogForm
-      submit="Save correction"
+      submit={disks ? "Confirm role" : "Save correction"}
       close={close}
-      disabled={!sid && !role && !database}
-      run={() => save(host.id, { mount: volume.key, sid: sid || null, role, database: chosenDatabase })}
+      disabled={disks ? !role || !luns.length : !sid && !role && !database}
+      run={run}
     >
-      <Hint>The role and the database decide which cache setting is right, so {host.name} is judged again.</Hint>
+      <Hint>The role and the database decide which cache setting is right, so {host.name} is checked again.</Hint>
+      {disks && (
+        <Checkbox.Group
+          label="Disks"
+          description="Their findings become certain. That holds until a disk is replaced or the host reports."
+          value={luns}
+          onChange={setLuns}
+        >
+          <Stack gap={6} mt={6}>
+            {disks.map((disk) => (
+              <Checkbox key={disk.key} value={String(disk.lun)} label={joined([`LUN ${disk.lun}`, disk.name])} />
+            ))}
+          </Stack>
+        </Checkbox.Group>
+      )}
       <TextInput {...SID_FIELD} placeholder={detected(volume.sids.join(", "))} value={sid} onChange={setSid} />
       <Choice
         label="Role"

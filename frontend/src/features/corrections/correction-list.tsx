@@ -14,12 +14,13 @@ const remove = (correction_id: number) =>
 
 export function CorrectionList({ corrections }: { corrections: Schemas["CorrectionOut"][] }) {
   const isOperator = useHasRole("operator");
-  return corrections.map(({ id, mount, sid, database, role, made_by, made_at }) => (
+  return corrections.map(({ id, mount, disk, sid, database, role, made_by, made_at }) => (
     <Group key={id} gap="xs" justify="space-between">
       <Hint>
-        <strong>{mount ?? "The host"}</strong> is corrected to{" "}
+        <strong>{mount ?? "The host"}</strong> {disk ? `(${disk}) is confirmed as` : "is corrected to"}{" "}
         {joined([sid, database && DATABASES[database], role && CORRECTED_ROLES[role]], " ")} by {made_by},{" "}
         <Time at={made_at} />
+        {disk && ". It counts only while that disk is there and the host has not reported."}
       </Hint>
       {isOperator && (
         <ConfirmButton
@@ -27,7 +28,7 @@ export function CorrectionList({ corrections }: { corrections: Schemas["Correcti
           title={`Remove the correction of ${mount ?? "the host's SID"}?`}
           run={() => remove(id)}
         >
-          The host is judged again by what its own paths suggest.
+          The host is checked again by what its {disk ? "disks' names and tags" : "own paths"} suggest.
         </ConfirmButton>
       )}
     </Group>
