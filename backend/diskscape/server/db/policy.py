@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint, bindparam, select, true
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, bindparam, false, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.core.model.areas import CorrectedRole, Database
@@ -42,6 +42,8 @@ class System(InLandscape, Base):
     description: Mapped[str] = mapped_column(default="")
     application_only: Mapped[bool] = mapped_column(default=False)
     database_system_id: Mapped[int | None] = mapped_column(ForeignKey("systems.id"), index=True)
+    is_vacated: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Its hosts have all moved away with their history, so those who have only this landscape no longer see it."""
 
     @property
     def label(self) -> str:
@@ -95,4 +97,6 @@ def environments_around(db: Session, host: Host) -> dict[str, Environment]:
 def system_id_of(db: Session, host: Host, sid: str) -> int:
     """The system is made when its SID is first seen in the host's landscape."""
     db.execute(upsert(db, System).values(sid=sid, landscape_id=host.landscape_id).on_conflict_do_nothing())
-    return db.scalars(select(System.id).filter_by(sid=sid, landscape_id=host.landscape_id)).one()
+    system = db.scalars(select(System).filter_by(sid=sid, landscape_id=host.landscape_id)).one()
+    system.is_vacated = False
+    return system.id
