@@ -12,6 +12,7 @@ import typer
 
 from diskscape import __version__
 from diskscape.cli import accounts, backups, check, doctor, explain, golive, parse, rules, services
+from diskscape.cli.io import io as io_command
 
 
 def _with_examples(summary: str, *examples: str) -> str:
@@ -37,7 +38,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS: tuple[Callable[..., object], ...] = (
-    *(check.check, parse.parse, explain.explain, rules.rules, golive.verify, golive.gate),
+    *(check.check, parse.parse, explain.explain, io_command, rules.rules, golive.verify, golive.gate),
     *(services.serve, services.demo, services.worker, services.beat, services.migrate),
     *(doctor.doctor, backups.backup, backups.restore, backups.move_to_postgresql),
 )
@@ -74,7 +75,7 @@ def main() -> None:
     except check.Verdict as verdict:
         sys.exit(verdict.exit_code)
     except SystemExit as stop:
-        # Typer ends bad usage with 2 and a closed pipe with 1, which for `check` would be verdicts.
-        if stop.code in (1, 2) and sys.argv[1:2] == ["check"]:
+        # Typer ends bad usage with 2 and a closed pipe with 1, which for `check` and `io` would be verdicts.
+        if stop.code in (1, 2) and sys.argv[1:2] in (["check"], ["io"]):
             sys.exit(check.EXIT_CODES["unknown"])
         raise
