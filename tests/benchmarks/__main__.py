@@ -8,12 +8,12 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks import alerting, intake, pages, rejudging, storage, sweep
+from tests.benchmarks import alerting, findings, intake, pages, rejudging, storage, sweep
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
 ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
-ON_A_LANDSCAPE = ["sweep", "pages", "intake", "rejudging", "alerting"]
+ON_A_LANDSCAPE = ["sweep", "pages", "findings", "intake", "rejudging", "alerting"]
 EVERY = [*ON_A_LANDSCAPE, "storage", *ALONE]
 SMALL = 50
 _HOLDS = {True: "yes", False: "**no**", None: "not compared"}
@@ -30,9 +30,12 @@ def measurements(options, folder):
             large = cleanups.enter_context(running(folder / "large", postgres, options.hosts))
             if "sweep" in wanted:
                 yield from sweep.measure(large)
-            if "pages" in wanted:
+            if {"pages", "findings"} & set(wanted):
                 with running(folder / "small", postgres, SMALL) as small:
-                    yield from pages.measure(large, small)
+                    if "pages" in wanted:
+                        yield from pages.measure(large, small)
+                    if "findings" in wanted:
+                        yield from findings.measure(large, small)
             # The history was written past judging. Until a host is judged with it, its next report counts as changed.
             if {"rejudging", "intake", "alerting"} & set(wanted):
                 yield from rejudging.measure(large, other_seconds)

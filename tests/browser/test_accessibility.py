@@ -34,7 +34,7 @@ def page(tab):
 
 def flaws_of_all_tabs(page, url):
     visit(page, url)
-    expect(page.get_by_role("navigation")).to_be_visible()
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
     return [flaw for _ in views(page) for flaw in flaws(page)]
 
 

@@ -93,6 +93,7 @@ def _suspended_waiver(site, live):
 
 def _findings(site, live):
     [fault] = site.findings("rule=cache-setting&severity=critical")
+    site.do("POST", "/finding-actions/due-date", {"findings": {"ids": [fault["id"]]}, "due_on": "2026-04-01"})
     site.do("POST", f"/findings/{fault['id']}/comments", {"text": AWKWARD})
     site.do("PUT", f"/findings/{fault['id']}/owner", {"user_id": site.get("/users")["items"][0]["id"]})
     assert live.ask(finding_id=fault["id"]).is_success

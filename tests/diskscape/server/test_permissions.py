@@ -54,6 +54,12 @@ approver   GET     /api/v1/exports/audit.{format}
 viewer     GET     /api/v1/exports/findings.{format}
 viewer     GET     /api/v1/exports/host-disks.{format}
 viewer     GET     /api/v1/exports/system-disks.{format}
+operator   POST    /api/v1/finding-actions/assignment
+operator   POST    /api/v1/finding-actions/comment
+operator   POST    /api/v1/finding-actions/due-date
+viewer     POST    /api/v1/finding-actions/plan
+operator   POST    /api/v1/finding-actions/waiver
+viewer     GET     /api/v1/finding-groups
 viewer     GET     /api/v1/finding-owners
 viewer     GET     /api/v1/findings
 viewer     GET     /api/v1/findings/{finding_id}
