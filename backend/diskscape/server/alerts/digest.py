@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -16,6 +17,7 @@ from diskscape.server.alerts.notification import Entry, Notification, Tone
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, SystemState
 from diskscape.server.db.policy import System
+from diskscape.server.db.reach import widest
 from diskscape.server.landscape.hosts import stale_before
 from diskscape.server.settings import Settings
 
@@ -29,7 +31,11 @@ def send(db: Session, settings: Settings, readers: Sequence[Destination], url: s
     still_open = select(Finding, Host).join(Host).where(Finding.closed_at.is_(None), Finding.severity != "info")
     for finding, host in db.execute(still_open.where(~Finding.waived)):
         impact = impacts.of(host, finding)
-        items.append(ScopedEntry(impact.entry(finding, finding.view, "open", url), impact.scopes))
+        items.append(
+            ScopedEntry(
+                impact.entry(finding, finding.view, "open", url), impact.scopes, landscape_ids=[host.landscape_id]
+            )
+        )
     statuses = [(impacts.systems[state.system_id], _status(state, now)) for state in db.scalars(select(SystemState))]
     shares: dict[str, tuple[Notification, list[Destination]]] = {}
     for choices in by_address(reader for reader in readers if reader.digest):
@@ -37,12 +43,18 @@ def send(db: Session, settings: Settings, readers: Sequence[Destination], url: s
         theirs = [
             (system, status)
             for system, status in statuses
-            if any(reader.follows([(system.sid, system.environment)]) for reader in choices)
+            if any(
+                each.reaches([system.landscape_id]) and each.follows([(system.sid, system.environment)])
+                for each in choices
+            )
         ]
         notification = _notification(theirs, entries, url, now)
-        shares.setdefault(notification.model_dump_json(), (notification, []))[1].append(choices[0])
+        reader = replace(choices[0], landscape_ids=widest(each.landscape_ids for each in choices))
+        shares.setdefault(notification.model_dump_json(), (notification, []))[1].append(reader)
     for notification, sharing in shares.values():
-        outbox.post(db, settings, notification, sharing, now)
+        outbox.post(
+            db, settings, notification, sharing, now, landscape_ids=widest(each.landscape_ids for each in sharing)
+        )
 
 
 def _status(state: SystemState, now: datetime) -> Status:

@@ -6,10 +6,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from diskscape.server.azure import shares
+from diskscape.server.db.audit import fields
 from diskscape.server.db.azure import Share, ShareListing, Subscription, Vm
 from diskscape.server.db.engine import upsert
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.owed import Work, is_owed, owe, owe_judging
+from diskscape.server.db.reach import reach_of
 from diskscape.server.settings import Settings
 
 # The machines that run Diskscape may differ by so much.
@@ -19,7 +21,16 @@ _SKEW = timedelta(minutes=2)
 def sweep_states(db: Session, settings: Settings) -> list[Subscription]:
     """One for each configured subscription, also before its first sweep."""
     rows = {row.id: row for row in db.scalars(select(Subscription))}
+    if reach_of(db) is not None:
+        return [_for_limited(rows[each]) for each in settings.azure_subscriptions if each in rows]
     return [rows.get(each) or Subscription(id=each) for each in settings.azure_subscriptions]
+
+
+def _for_limited(row: Subscription) -> Subscription:
+    """Its number of VMs and its warnings may be about other landscapes."""
+    times = fields(row, "next_sweep_at", "throttled_until", "last_attempt_at", "last_success_at")
+    warnings = ["It was read only in part. Those who have all landscapes see why."] if row.warnings else []
+    return Subscription(id=row.id, error=row.error, warnings=warnings, **times)
 
 
 def subscriptions(db: Session, settings: Settings, now: datetime) -> list[Subscription]:

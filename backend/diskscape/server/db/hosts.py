@@ -58,6 +58,8 @@ class EnrolmentToken(InLandscape, Base):
     token_hash: Mapped[str] = mapped_column(unique=True)
     hosts_enrolled: Mapped[int] = mapped_column(default=0)
     created_by: Mapped[str]
+    is_limited: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Its maker lacked some landscapes, so it can neither take over nor claim a host of another than its own."""
     created_at: Mapped[datetime]
     expires_at: Mapped[datetime]
     revoked_at: Mapped[datetime | None]

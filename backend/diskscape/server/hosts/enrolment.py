@@ -13,9 +13,9 @@ from diskscape.server.accounts.secrets import hash_token, new_token
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import EnrolmentToken, Host, HostClaim
-from diskscape.server.db.landscapes import landscape_id_of
-from diskscape.server.errors import Forbidden
-from diskscape.server.hosts import claims, matching
+from diskscape.server.db.landscapes import landscape_id_of, name_for_new_hosts
+from diskscape.server.errors import Conflict, Forbidden
+from diskscape.server.hosts import claims, matching, outsiders
 
 AGENT_FILE = "diskscape-agent.pyz"
 _RESOURCE_ID = "Azure resource id"
@@ -26,7 +26,9 @@ BY_TOKEN = Limit("enrolments with this token", 10_000, timedelta(hours=1))
 
 def create_token(db: Session, actor: Actor, name: str, landscape: str, days: int) -> tuple[EnrolmentToken, str]:
     secret = new_token("dse")
-    token = EnrolmentToken(name=name, landscape_id=landscape_id_of(db, landscape), token_hash=hash_token(secret))
+    landscape_id = landscape_id_of(db, name_for_new_hosts(db, landscape))
+    token = EnrolmentToken(name=name, landscape_id=landscape_id, token_hash=hash_token(secret))
+    token.is_limited = actor.reach is not None
     token.created_by, token.created_at, token.expires_at = (
         actor.name,
         actor.now,
@@ -34,7 +36,14 @@ def create_token(db: Session, actor: Actor, name: str, landscape: str, days: int
     )
     db.add(token)
     db.flush()
-    audit(db, actor, "enrolment-token.create", f"enrolment token {token.id}", after=fields(token, "name", "landscape"))
+    audit(
+        db,
+        actor,
+        "enrolment-token.create",
+        f"enrolment token {token.id}",
+        after=fields(token, "name", "landscape"),
+        about=token,
+    )
     return token, secret
 
 
@@ -69,9 +78,13 @@ def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) ->
     if own := next((each for each in bound if not claims.differs(each, machine.identity)), None):
         return own.host, False
     resembled = (bound[0].host, "credential") if bound else _resembled_host(db, machine, token.landscape_id)
+    is_elsewhere = resembled and resembled[0].landscape_id != token.landscape_id
+    if is_elsewhere and token.is_limited:
+        raise Conflict(outsiders.REFUSAL)
     if resembled and not _can_take_over(*resembled, machine):
         host, part = resembled
-        reason = f"This machine enrolled with the same {part} as the host {host.name}"
+        named = "a host of another landscape" if is_elsewhere else f"the host {host.name}"
+        reason = f"This machine enrolled with the same {part} as {named}"
         reason += f", but has another {other}." if (other := claims.differs(host, machine.identity)) else "."
         claim = claims.record(db, machine, token.landscape_id, host, reason, now)
         claim.decision = None
@@ -85,7 +98,7 @@ def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) ->
     token.hosts_enrolled += 1
     details = fields(host, "id", "landscape", "dmi_uuid", "resource_id")
     action = "host.take-over" if resembled else "host.enrol"
-    audit(db, Actor(f"enrolment token {token.id}", now), action, host.name, after=details)
+    audit(db, Actor(f"enrolment token {token.id}", now), action, host.name, after=details, about=host)
     return host, True
 
 

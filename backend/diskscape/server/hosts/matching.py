@@ -9,9 +9,9 @@ from diskscape.core.sources.evidence import MachineIdentity
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import AgentCredential, Host, HostClaim
-from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, landscape_id_of
+from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, landscape_id_of, name_for_new_hosts
 from diskscape.server.errors import Conflict, Unauthenticated
-from diskscape.server.hosts import claims
+from diskscape.server.hosts import claims, outsiders
 
 REVOKED = "An administrator revoked this agent's credential. Enrol the host again with the current agent."
 _BY_SECRET = (
@@ -61,6 +61,7 @@ def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host |
 
 def known_host(db: Session, hostname: str | None, identity: MachineIdentity) -> Host | None:
     """By resource id, else by name. A namesake with another resource id is a copy, and so another host."""
+    outsiders.refuse(db, hostname, identity.resource_id)
     if (host := _by_resource_id(db, identity)) or hostname is None:
         return host
     namesakes = select(Host).where(func.lower(Host.name) == func.lower(hostname))
@@ -80,7 +81,8 @@ def host_of_import(
     if host := known_host(db, hostname, identity):
         claims.learn(host, identity)
         return host, False
-    host = Host(name=hostname, landscape_id=landscape_id_of(db, landscape), origin="import", created_at=actor.now)
+    landscape_id = landscape_id_of(db, name_for_new_hosts(db, landscape))
+    host = Host(name=hostname, landscape_id=landscape_id, origin="import", created_at=actor.now)
     claims.learn(host, identity)
     db.add(host)
     db.flush()

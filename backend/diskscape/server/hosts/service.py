@@ -14,7 +14,7 @@ from diskscape.server.db.hosts import AgentCredential, EnrolmentToken, Host, Hos
 from diskscape.server.db.landscapes import landscape_id_of
 from diskscape.server.db.text_search import has_text
 from diskscape.server.errors import Conflict, Unauthenticated
-from diskscape.server.hosts import claims, enrolment, matching, schemas
+from diskscape.server.hosts import claims, enrolment, matching, outsiders, schemas
 from diskscape.server.runtime import Runtime
 from diskscape.server.web import Page, Paging, count
 
@@ -70,7 +70,9 @@ def revoke_agent_credential(caller: Caller, credential_id: int) -> None:
         revoked = matching.in_force(db, credential.secret_hash)
         for each in revoked:
             each.revoked_at, each.revoked_by = caller.now, caller.name
-            audit(db, caller, "agent-credential.revoke", each.host.name, before=fields(each, "id", "host_id"))
+            audit(
+                db, caller, "agent-credential.revoke", each.host.name, before=fields(each, "id", "host_id"), about=each
+            )
         if revoked:
             # Accepting one of these would bring the secret back.
             waiting = (HostClaim.secret_hash == credential.secret_hash, HostClaim.decision.is_(None))
@@ -99,7 +101,7 @@ def revoke_enrolment_token(caller: Caller, token_id: int) -> None:
     with caller.transaction() as db:
         if not (token := existing(db, EnrolmentToken, token_id, "enrolment token")).revoked_at:
             token.revoked_at = caller.now
-            audit(db, caller, "enrolment-token.revoke", f"enrolment token {token.id}")
+            audit(db, caller, "enrolment-token.revoke", f"enrolment token {token.id}", about=token)
 
 
 def list_host_claims(caller: Caller, paging: Paging) -> Page[schemas.ClaimOut]:
@@ -117,6 +119,8 @@ def decide_host_claim(caller: Caller, claim_id: int, body: schemas.DecisionIn) -
         machine = claims.Machine(claim.hostname, MachineIdentity(claim.dmi_uuid, claim.resource_id), claim.secret_hash)
         host = claim.existing_host
         before = fields(host, "id", "name", "dmi_uuid", "resource_id")
+        if body.decision != "dismissed":
+            outsiders.refuse(db, None, claim.resource_id)
         if body.decision == "new":
             if claim.resource_id is not None and claim.resource_id == host.resource_id:
                 raise Conflict(
@@ -131,4 +135,4 @@ def decide_host_claim(caller: Caller, claim_id: int, body: schemas.DecisionIn) -
             claims.bind(db, host, machine, caller.now)
         claim.decision = body.decision
         after = fields(claim, "decision", "landscape", "dmi_uuid", "resource_id")
-        audit(db, caller, "host.decide-claim", claim.hostname, before, after)
+        audit(db, caller, "host.decide-claim", claim.hostname, before, after, about=[claim, host])

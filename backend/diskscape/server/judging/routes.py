@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from diskscape.server.accounts.auth import Admin, Operator, Viewer
+from diskscape.server.accounts.auth import AdminOfAll, Operator, Viewer
 from diskscape.server.judging import service
 from diskscape.server.judging.schemas import PolicyPreviewIn, PolicyPreviewOut, RejudgingOut
 from diskscape.server.web import Id
@@ -11,7 +11,7 @@ router = APIRouter(tags=["policy"])
 
 
 @router.post("/policy/preview")
-def preview_policy(body: PolicyPreviewIn, caller: Admin) -> PolicyPreviewOut:
+def preview_policy(body: PolicyPreviewIn, caller: AdminOfAll) -> PolicyPreviewOut:
     """The findings and the statuses that would change, for 100 hosts at a time. Nothing is stored."""
     return service.preview_policy(caller, body)
 

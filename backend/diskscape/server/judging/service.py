@@ -13,6 +13,8 @@ from diskscape.server.db.owed import OwedWork, owe_judging
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.judging.preview import Trial
 from diskscape.server.judging.schemas import PolicyPreviewIn, PolicyPreviewOut, RejudgingOut
+from diskscape.server.policy import landscape_names
+from diskscape.server.policy.schemas import PolicyIn
 from diskscape.server.web import count
 
 _HOSTS_AT_ONCE = 100
@@ -27,7 +29,8 @@ def preview_policy(caller: Caller, body: PolicyPreviewIn) -> PolicyPreviewOut:
         hosts = db.scalars(judged.where(Host.id > body.after).limit(_HOSTS_AT_ONCE)).all()
         last = hosts[-1].id if hosts else body.after
         failed = [host for host in hosts if db.get_one(HostState, host.id).error]
-        trial = Trial(db, caller.runtime, draft.policy)
+        renamed = PolicyIn(text=landscape_names.current(db, draft.text)).draft()
+        trial = Trial(db, caller.runtime, renamed.policy)
         tried = [trial.changes_of(host) for host in hosts if host not in failed]
         done, total = count(db, judged.where(Host.id <= last)), count(db, judged)
         return PolicyPreviewOut(
@@ -56,7 +59,7 @@ def confirm(caller: Caller, finding_id: int) -> None:
         kept, volume = state.rule_state or {}, finding.volume or ""
         state.rule_state = kept | {keeps.rule: keeps.as_json(confirmed(keeps.read(kept), volume))}
         state.has_confirmation = True
-        audit(db, caller, "volume.confirm-gone", f"host {finding.host_id}", after={"mount": volume})
+        audit(db, caller, "volume.confirm-gone", f"host {finding.host_id}", after={"mount": volume}, about=finding)
         owe_judging(db, [finding.host_id], caller.now)
 
 
