@@ -12,7 +12,6 @@ from diskscape.core.fixes.plan import Omitted, plan
 from diskscape.core.model.levels import STATUS_RANK, status_of
 from diskscape.core.rules import states
 from diskscape.core.rules.support.context import Kept
-from diskscape.core.sources.capture.text import printable
 from diskscape.core.views import TopologyView, not_evaluated_views, passed_by_rule, topology_view
 from diskscape.server.azure import facts, shares
 from diskscape.server.benchmarks import runs
@@ -20,7 +19,7 @@ from diskscape.server.db.golive import owe_review
 from diskscape.server.db.judging import Cause, Finding, HostState, Membership
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.reports import Report
-from diskscape.server.judging import findings, history, space, systems
+from diskscape.server.judging import findings, history, search_terms, space, systems
 from diskscape.server.judging.digest import digest_of, digests_of_shares
 from diskscape.server.judging.inputs import StoredHost
 from diskscape.server.judging.waived import apply_waivers
@@ -86,7 +85,7 @@ def _record_judgement(
     owe_review(db, system_ids, occasion.now)
 
     # Last, since every query would write the row again.
-    state.topology, state.search_terms, state.facts = topology, _search_terms(view), judgement.inputs.facts
+    state.topology, state.search_terms, state.facts = topology, search_terms.write(view), judgement.inputs.facts
     state.awaits_arm, state.arm_since = arm is None or bool(judgement.host.awaiting_arm), arm.since if arm else None
     state.doubted_luns = sorted(judgement.host.awaiting_arm, key=str)
     known_shares, has_shares = digests_of_shares(judgement.host), any(each.shares for each in judgement.host.volumes)
@@ -145,14 +144,6 @@ def _describe(state: HostState, name: str, judgement: Judgement, still_open: lis
     state.lacks_evidence = bool(state.not_evaluated)
     state.plan, state.passed = asdict(fixes) if fixes else None, passed_by_rule(judgement)
     state.problems = dict(judgement.host.problems)
-
-
-def _search_terms(view: TopologyView) -> str:
-    terms = [("mount", each.mount) for each in view.volumes] + [("disk", each.name or "") for each in view.disks]
-    terms += [("mount", each.name) for each in view.disk_groups]
-    terms += [("disk", share.name or "") for each in view.volumes for share in each.shares]
-    terms += [("vm", view.vm.name or "")] if view.vm else []
-    return "\n".join(f"{kind}\t{printable(name)}" for kind, name in terms if name)
 
 
 def _seen_by_peers(kept: Kept) -> object:

@@ -90,6 +90,8 @@ def leave(db: Session, host_id: int) -> set[int]:
 def link_findings(db: Session, host: Host, findings: list[Finding], members: dict[str, Membership]) -> None:
     """A finding that belongs to no SID counts for every system on the host."""
     wanted = {(members[sid].system_id, each.id) for each in findings for sid in each.view["sids"] or members}
+    for each in findings:
+        each.first_sid = min(each.view["sids"] or members, default=None)
     for link in db.scalars(_LINKS, {"host": host.id}).all():
         if (link.system_id, link.finding_id) in wanted:
             wanted.remove((link.system_id, link.finding_id))

@@ -1,11 +1,11 @@
-"""Gives a finding back its owner, comments and waivers when the change of policy that took them is undone."""
+"""Gives a finding back its owner, due date, comments and waivers when the change of policy that took them is undone."""
 
 from datetime import datetime
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from diskscape.server.db.history import FindingNote, FindingOwner
+from diskscape.server.db.history import FindingDueDate, FindingNote, FindingOwner
 from diskscape.server.db.judging import Finding, FindingEvent, SuspendedWaiver
 from diskscape.server.db.waivers import LIVE, Waiver, audit_waiver, audited_fields, by_itself
 from diskscape.server.judging.waived import as_observed, how_it_got_worse
@@ -27,6 +27,8 @@ def take_over(db: Session, opened: Finding) -> bool:
         return False
     if owner := db.get(FindingOwner, end.finding_id):
         db.add(FindingOwner(finding_id=opened.id, user_id=owner.user_id))
+    if due := db.get(FindingDueDate, end.finding_id):
+        db.add(FindingDueDate(finding_id=opened.id, due_on=due.due_on))
     db.execute(update(FindingNote).filter_by(finding_id=end.finding_id).values(finding_id=opened.id))
     suspended = update(Waiver).where(Waiver.id.in_(select(SuspendedWaiver.waiver_id)))
     db.execute(suspended.filter_by(finding_id=end.finding_id).values(finding_id=opened.id))
