@@ -15,7 +15,7 @@ from diskscape.core.policy.model import Discovery
 
 T = TypeVar("T")
 
-_ENVIRONMENT_TAGS = ("sapenvironment", "sapenv", "environment", "env", "stage")
+ENVIRONMENT_TAGS = ("sapenvironment", "sapenv", "environment", "env", "stage")
 _LANDSCAPE_TAGS = ("saplandscape", "landscape")
 _LONGEST_LANDSCAPE = 100
 # Names that SAP's installer refuses, and what people write where a tag is compulsory.
@@ -180,7 +180,7 @@ def _placing_by_tags(vm: AzureVm, policy: Discovery) -> Placing:
     return Placing(
         tier=_first(map(_tier_in_tag, values(*TIER_TAGS))),
         database=_first(map(database_named, values(*DATABASE_TAGS, *TIER_TAGS))),
-        environment=_first(map(environment_named, values(*policy.environment_tags, *_ENVIRONMENT_TAGS))),
+        environment=_first(map(environment_named, values(*policy.environment_tags, *ENVIRONMENT_TAGS))),
         landscape=_first(each for each in landscapes if len(each) <= _LONGEST_LANDSCAPE),
     )
 

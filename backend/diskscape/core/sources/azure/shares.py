@@ -17,7 +17,7 @@ from diskscape.core.sources.parsing import (
 )
 
 MIB = 1 << 20
-_MIB_PER_TIB = {"standard": 16, "premium": 64, "ultra": 128}
+MIB_PER_TIB = {"standard": 16, "premium": 64, "ultra": 128}
 
 
 def parse_netapp(text: str) -> Parsed[AzureShare]:
@@ -39,7 +39,7 @@ def netapp_volume(entry: Json, qos: Literal["auto", "manual"] | None = None) -> 
     stated = (body.get(name) for name in (fields if qos == "manual" else fields[::-1]))
     rate = next((each * MIB for each in stated if isinstance(each, int | float) and 0 < each < 1e6), None)
     if rate is None and qos == "auto" and size:
-        rate = _MIB_PER_TIB.get((level or "").lower(), 0) * size / MIB
+        rate = MIB_PER_TIB.get((level or "").lower(), 0) * size / MIB
     targets = objects(body, "mounttargets") if body.get("mounttargets") else []
     asked = body.get("zones")
     return AzureShare(
