@@ -60,7 +60,7 @@ def receive(
     now, uuid = arrived_at or runtime.now(), str(body.report_id)
     identity, at = read_identity(Capture(body.files, body.errors)), body.collected_by_server_clock(now)
     packed = packed or pack(body.files, body.errors)
-    with runtime.transaction() as db:
+    with runtime.transaction(None if isinstance(sender, str) else sender.reach) as db:
         if isinstance(sender, str):
             rate_limit.count(db, sender, now)
         if host_id := db.connection().scalar(_HOST_OF, {"uuid": uuid}):
@@ -87,7 +87,7 @@ def _host_of_operator(db: Session, operator: Actor, body: ReportIn, identity: Ma
 
 def audit_report(db: Session, operator: Actor, action: str, host: Host, uuid: str, collected_at: datetime) -> None:
     report = {"report_id": uuid, "collected_at": collected_at.isoformat()}
-    audit(db, operator, action, host.name, after=fields(host, "id", "resource_id", "landscape") | report)
+    audit(db, operator, action, host.name, after=fields(host, "id", "resource_id", "landscape") | report, about=host)
 
 
 def _host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host | Refusal:
