@@ -178,16 +178,10 @@ def _database(vm: AzureVm, uses: Iterable[_Use], placing: Placing) -> Database |
 def _use_of(vm: AzureVm, disk: AzureDisk, common_tags: set[tuple[str, str]], sids: Sequence[str]) -> _Use | None:
     tags = tuple(tag for tag in disk.tags if tag not in common_tags)
     # The VM's own name may hold any word, and every one of its disks repeats it.
-<<<<<<< ours
     name = _words(disk.name or "")
     if own := _words(vm.name or ""):
         name = f"-{name}-".replace(f"-{own}-", "-", 1).strip("-")
-    for text in (*(_words(value) for _, value in values_of(tags, _USE_TAGS)), name):
-=======
-    name = (disk.name or "").lower().replace((vm.name or "").lower() or "\0", "-", 1)
-    for text in (*(value for _, value in values_of(disk.tags, USE_TAGS)), name):
-        text = re.sub(r"[\W_]+", "-", text.lower()).strip("-")
->>>>>>> theirs
+    for text in (*(_words(value) for _, value in values_of(tags, USE_TAGS)), name):
         for role, database, pattern in _PATTERNS:
             if found := pattern.search(text):
                 of_ase: Database | None = "ase" if found[1].startswith("saplog-") else None
