@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from diskscape.core.fixes.commands import az_commands, powershell_commands
 from diskscape.core.fixes.fstab import edit_fstab
+from diskscape.core.fixes.terraform import terraform_attributes
 from diskscape.core.model.host import Host
 from diskscape.core.model.outcome import Downtime, Fix
 from diskscape.core.model.volumes import FileSystem
@@ -77,6 +78,7 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
         powershell=warning + powershell_commands(host.vm, work) if in_azure else None,
         caching={change.disk.key: change.caching for change in work.disks},
         downtime=work,
+        terraform=terraform_attributes(work),
     )
 
 

@@ -52,6 +52,7 @@ class Plan:
     """All of it, for a change request."""
     omitted: list[Omitted] = field(default_factory=list)
     """The warning and critical findings that stay open after it."""
+    terraform: str | None = None
 
 
 def plan(
@@ -60,8 +61,12 @@ def plan(
     name: str,
     waived: Container[tuple[str, str]] = (),
     omitted: Iterable[Omitted] = (),
+    with_info: bool = False,
 ) -> Plan | None:
-    """Covers every warning and critical finding, and each info finding that the same Azure command can cure."""
+    """Covers every warning and critical finding, and each info finding that the same Azure command can fix.
+
+    `with_info` covers every info finding too, for findings that a person has chosen.
+    """
     faults = [
         (rule, outcome.subject.volume, outcome.fault)
         for rule, outcome in outcomes
@@ -69,7 +74,7 @@ def plan(
     ]
     faults.sort(key=lambda each: -SEVERITY_RANK[each[2].severity])
     stops = any(fault.severity != "info" and fault.fix.az for _, _, fault in faults)
-    chosen = [each for each in faults if each[2].severity != "info" or (stops and each[2].fix.az)]
+    chosen = [each for each in faults if with_info or each[2].severity != "info" or (stops and each[2].fix.az)]
     if not chosen:
         return None
     parts = [fault.fix.downtime for _, _, fault in chosen if fault.fix.downtime]
@@ -87,7 +92,9 @@ def plan(
     heading = f"Plan for {name}, from its report of {host.reported_at:%Y-%m-%d %H:%M} UTC"
     text = "\n\n".join([heading, *("\n".join([title, *lines]) for title, lines in lists.items() if lines), fix.text])
     notes = len(faults) - len(chosen)
-    return Plan(findings, notes, bool(parts), list(fix.steps), fix.az, fix.powershell, f"{text}\n", alarms)
+    return Plan(
+        findings, notes, bool(parts), list(fix.steps), fix.az, fix.powershell, f"{text}\n", alarms, fix.terraform
+    )
 
 
 def _line(severity: Severity, summary: str, volume: str | None) -> str:

@@ -94,13 +94,19 @@ class Fix(NamedTuple):
     caching: Mapping[str, str] = MappingProxyType({})
     """The setting that the commands give each disk, by the disk's key."""
     downtime: Downtime | None = None
+    terraform: str | None = None
+    """The attributes to change where Terraform manages the VM."""
 
     @property
     def text(self) -> str:
         parts = ["\n".join(f"{number}. {step}" for number, step in enumerate(self.steps, 1))]
         parts += [
             f"{name}:\n{lines}"
-            for name, lines in (("Azure CLI (bash)", self.az), ("PowerShell", self.powershell))
+            for name, lines in (
+                ("Azure CLI (bash)", self.az),
+                ("PowerShell", self.powershell),
+                ("Terraform", self.terraform),
+            )
             if lines
         ]
         return "\n\n".join(parts)

@@ -39,6 +39,7 @@ class FindingView:
     """The key of its volume: a mount point, +GROUP or the like."""
     suspected: bool = False
     """Whether it rests on a guess. It is then at most a warning."""
+    fix_terraform: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def finding_view(rule_id: str, outcome: Outcome, fault: Fault) -> FindingView:
         fix_steps=list(fault.fix.steps),
         fix_az=fault.fix.az,
         fix_powershell=fault.fix.powershell,
+        fix_terraform=fault.fix.terraform,
         fix_caching=dict(fault.fix.caching),
         volume=outcome.subject.volume,
         suspected=bool(fault.suspected),

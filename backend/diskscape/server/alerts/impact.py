@@ -17,7 +17,7 @@ from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE
 from diskscape.server.db.policy import System
 
 _FROM_VIEW = ("severity", "rule", "summary", "mount", "luns", "expected", "observed")
-_ADVICE = ("why", "fix_steps", "fix_az", "fix_powershell")
+_ADVICE = ("why", "fix_steps", "fix_az", "fix_powershell", "fix_terraform")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Impact:
         keys = _FROM_VIEW if state in ("resolved", "withdrawn") else _FROM_VIEW + _ADVICE
         return Entry(
             volume=finding.volume,
-            **{key: view[key] for key in keys},
+            **{key: view[key] for key in keys if key in view},
             state=state,
             finding_id=finding.id,
             since=finding.opened_at,

@@ -38,6 +38,7 @@ class Entry(BaseModel):
     fix_steps: list[str] = []
     fix_az: str | None = None
     fix_powershell: str | None = None
+    fix_terraform: str | None = None
 
     @property
     def is_over(self) -> bool:

@@ -57,7 +57,13 @@ def listing(
     kind: str, tone: Tone, subject: str, paragraphs: list[str], entries: list[Entry], url: str, detailed: int = 0
 ) -> Notification:
     entries, end = worst_first(entries), detailed + _MOST_LISTED
-    no_advice: dict[str, object] = {"why": "", "fix_steps": [], "fix_az": None, "fix_powershell": None}
+    no_advice: dict[str, object] = {
+        "why": "",
+        "fix_steps": [],
+        "fix_az": None,
+        "fix_powershell": None,
+        "fix_terraform": None,
+    }
     return Notification(
         kind=kind,
         tone=tone,

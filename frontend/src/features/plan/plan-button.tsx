@@ -79,9 +79,9 @@ function PlanText({ host, plan }: { host: HostDetail; plan: Schemas["Plan"] }) {
           ))}
         </Stack>
       </Section>
-      {(plan.az || plan.powershell) && (
+      {(plan.az || plan.terraform) && (
         <Section title="Commands">
-          <ShellCommands az={plan.az} powershell={plan.powershell} fileStem={fileStem} />
+          <ShellCommands az={plan.az} powershell={plan.powershell} terraform={plan.terraform} fileStem={fileStem} />
         </Section>
       )}
     </Stack>

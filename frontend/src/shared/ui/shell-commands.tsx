@@ -5,14 +5,15 @@ import { CopyButton } from "./copy-button";
 import { DownloadButton } from "./download-button";
 
 /** With `fileStem`, the commands can be downloaded too. */
-type Props = { az: string | null; powershell: string | null; fileStem?: string };
+type Props = { az: string | null; powershell: string | null; terraform?: string | null; fileStem?: string };
 
-/** The same Azure commands for two shells. The reader's choice is remembered. */
-export function ShellCommands({ az, powershell, fileStem }: Props) {
+/** The same Azure commands for two shells, and the attributes for Terraform. The reader's choice is remembered. */
+export function ShellCommands({ az, powershell, terraform, fileStem }: Props) {
   const [preferred, setPreferred] = useLocalStorage({ key: "diskscape-shell", defaultValue: "Azure CLI" });
   const shells = [
     ...(az ? [{ name: "Azure CLI", commands: az, ending: "sh" }] : []),
     ...(powershell ? [{ name: "PowerShell", commands: powershell, ending: "ps1" }] : []),
+    ...(terraform ? [{ name: "Terraform", commands: terraform, ending: "txt" }] : []),
   ];
   const shell = shells.find(({ name }) => name === preferred) ?? shells[0];
   if (!shell) return null;
