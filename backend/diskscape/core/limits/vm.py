@@ -60,9 +60,8 @@ class VmLimits:
 
 def vm_limits(vm: AzureVm, nvme: bool = False, added: AddedSizes | None = None) -> VmLimits:
     """Each figure comes from ARM, else from the policy, else from the table."""
-    # A size with fewer cores, such as E8-4s_v3, has the disk limits of its parent.
     name = (vm.size or "").lower()
-    parent, added = re.sub(r"(?<=\d)-\d+", "", name), added or {}
+    parent, added = _parent(name), added or {}
     sources: dict[Origin, Mapping[str, object]] = {
         "table": _published(name, nvme) or _published(parent, nvme),
         "policy": added.get(name) or added.get(parent) or {},
@@ -81,6 +80,17 @@ def vm_limits(vm: AzureVm, nvme: bool = False, added: AddedSizes | None = None) 
         max_data_disks=int(row["max_data_disks"]) if "max_data_disks" in row else None,
         memory_gib=float(row["memory_gib"]) if "memory_gib" in row else None,
     )
+
+
+def controllers_of(size: str) -> set[str]:
+    """Those that the table names for a size: SCSI, NVMe or any."""
+    rows = vm_sizes().get(size.lower()) or vm_sizes().get(_parent(size.lower()), ())
+    return {row["controller"] for row in rows}
+
+
+def _parent(name: str) -> str:
+    """A size with fewer cores, such as E8-4s_v3, has the disk limits of its parent."""
+    return re.sub(r"(?<=\d)-\d+", "", name)
 
 
 def _published(name: str, nvme: bool) -> Row:

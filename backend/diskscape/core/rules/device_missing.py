@@ -1,11 +1,12 @@
 """A mounted SAP volume has lost a device."""
 
 import shlex
+from collections.abc import Iterator
 
 from diskscape.core.fixes.downtime import in_downtime
 from diskscape.core.model.areas import Area
 from diskscape.core.model.outcome import Downtime, Fault, Fix, Outcome, Subject, failed, passed_unless
-from diskscape.core.model.volumes import FileSystem
+from diskscape.core.model.volumes import FileSystem, Volume
 from diskscape.core.model.wording import first_few, name_areas
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
@@ -21,6 +22,17 @@ def judge(inputs: RuleInput, volume: FileSystem, subject: Subject, areas: tuple[
         # A disk that is not identified may be one that is gone, so it must not resolve an earlier finding.
         unidentified = (inputs.host.gap_of(disk) for disk in volume.disks if disk.kind == "unmapped")
         return passed_unless(subject, [volume.chain_gap, *unidentified], essential=False)
+    return _lost(inputs, volume, subject, areas)
+
+
+def check(inputs: RuleInput) -> Iterator[Outcome]:
+    """Only a planned change shows which disk a volume without a file system loses."""
+    for volume in inputs.host.volumes:
+        if volume.lost_devices and volume.areas and not isinstance(volume, FileSystem):
+            yield _lost(inputs, volume, Subject.of(volume), volume.areas)
+
+
+def _lost(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
     fault = Fault(
         severity="critical",
         summary=f"{name_areas(areas)} has lost {'its export' if volume.shares else 'a device'}",
@@ -32,8 +44,8 @@ def judge(inputs: RuleInput, volume: FileSystem, subject: Subject, areas: tuple[
     return failed(subject, fault)
 
 
-def _share_fix(volume: FileSystem) -> Fix:
-    mount = shlex.quote(volume.mount)
+def _share_fix(volume: Volume) -> Fix:
+    mount = shlex.quote(volume.key)
     steps = (
         f"Check that {volume.source} still exists, and that its export policy allows this host. The Activity Log in "
         "Azure shows whether it was deleted, restored or changed.",
@@ -44,7 +56,7 @@ def _share_fix(volume: FileSystem) -> Fix:
     return Fix(steps)
 
 
-def _fix(inputs: RuleInput, volume: FileSystem) -> Fix:
+def _fix(inputs: RuleInput, volume: Volume) -> Fix:
     work = Downtime(
         before=(
             "Do not run mkfs, pvcreate, mdadm --create or vgreduce --removemissing, and do not delete a disk that "
@@ -90,4 +102,5 @@ RULE = Rule(
     reference="https://learn.microsoft.com/troubleshoot/azure/virtual-machines/linux/troubleshoot-device-names-problems",
     applies_to=Scope(),
     judge=judge,
+    check=check,
 )

@@ -5,15 +5,17 @@ from dataclasses import replace
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.change.effect import empty_vm
 from diskscape.core.limits.tables import disk_tiers, vm_sizes
 from diskscape.core.limits.view import ceiling_view
-from diskscape.core.model.azure import NEVER_CACHED
+from diskscape.core.model.azure import NEVER_CACHED, AzureVm
 from diskscape.core.model.phrases import storage_type, vm_size
 from diskscape.core.performance.described import Description, layout_described
 from diskscape.core.performance.explanation import explain
 from diskscape.core.performance.gauges import pieces_of, reach
 from diskscape.core.performance.layout import BadLayout, Layout
 from diskscape.core.performance.wording import limit_name, listed
+from diskscape.core.policy.model import HostPolicy
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.benchmarks import host_at, intake, planner, schemas, views
 from diskscape.server.benchmarks.new_volume import new_volume
@@ -109,7 +111,7 @@ def plan_volume(caller: Caller, given: schemas.DesignIn) -> schemas.VolumePlanOu
         raise Invalid("Give both host_id and mount, or neither.")
     start, host = None, None
     with caller.reading() as db:
-        added = versions.in_force(db)[1].vm_sizes
+        policy = HostPolicy(versions.in_force(db)[1])
         if given.host_id and given.mount:
             host = existing(db, Host, given.host_id, "host")
             seen = host_at.host_at(db, caller.runtime, host, caller.now)
@@ -117,10 +119,11 @@ def plan_volume(caller: Caller, given: schemas.DesignIn) -> schemas.VolumePlanOu
     changes = given.model_dump(exclude_none=True, exclude={"host_id", "mount"})
     design = replace(planner.design_like(start) if start else Design(), **changes)
     try:
-        layout = planner.planned_layout(design, start, added)
+        effect = planner.proposal(design, start, start.inputs if start else empty_vm(AzureVm(), caller.now, policy))
     except BadLayout as error:
         raise Invalid(f"disk: {error}.") from None
-    obstacles, disk = list(planner.obstacles(design, layout, start)), layout.volume.disks[0]
+    layout = planner.planned_layout(effect)
+    obstacles, disk = list(planner.obstacles(design, effect)), layout.volume.disks[0]
     return schemas.VolumePlanOut(
         design=design,
         host=host.name if host else None,
@@ -129,7 +132,7 @@ def plan_volume(caller: Caller, given: schemas.DesignIn) -> schemas.VolumePlanOu
         planned=_sustained(layout, design),
         present=_sustained(start.layout, design) if start else None,
         obstacles=obstacles,
-        remarks=list(planner.remarks(design, layout, start)),
+        remarks=list(planner.remarks(design, effect, start)),
         commands=None if obstacles else new_volume(layout, start),
     )
 

@@ -1,0 +1,67 @@
+"""What Azure would refuse of a changed host."""
+
+from collections.abc import Iterator
+
+from diskscape.core.model import phrases
+from diskscape.core.model.azure import NEVER_CACHED, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB, AzureDisk
+from diskscape.core.model.change import Change
+from diskscape.core.model.grouping import grouped
+from diskscape.core.model.host import Host
+from diskscape.core.performance.provisioning import least_iops_for, provisioned_range
+from diskscape.core.rules.support.inputs import RuleInput
+
+
+def obstacles(before: RuleInput, change: Change, after: RuleInput) -> list[str]:
+    """What exists today was accepted, whatever the published limits say."""
+    accepted = {*_of_vm(before), *_of_disks(before.host)}
+    found = [each for each in (*_of_disks(after.host), *_shrunk(before.host, change)) if each not in accepted]
+    by_cause = grouped(found, lambda each: each[1])
+    return [
+        *(each for each in _of_vm(after) if each not in accepted),
+        *(f"{cause} ({phrases.disk_list(key for key, _ in same)})." for cause, same in by_cause.items()),
+    ]
+
+
+def _of_vm(inputs: RuleInput) -> Iterator[str]:
+    vm, limits = inputs.host.vm, inputs.limits
+    disks = vm.data_disks or ()
+    if limits.max_data_disks and len(disks) > limits.max_data_disks:
+        yield f"{vm.size} takes {limits.max_data_disks} data disks, and it would have {len(disks)}."
+    most, accelerated = limits.max_write_accelerator_disks, sum(each.write_accelerator for each in disks)
+    if most is not None and accelerated > most:
+        yield f"{vm.size} allows Write Accelerator on {most} disks, and {accelerated} would have it."
+
+
+def _of_disks(host: Host) -> Iterator[tuple[str, str]]:
+    return ((f"lun-{lun}", cause) for lun, disk in host.vm.disks_by_lun.items() for cause in _of_disk(disk))
+
+
+def _of_disk(disk: AzureDisk) -> Iterator[str]:
+    kind, is_cached = phrases.storage_type(disk.storage_type or ""), disk.caching in (READ_ONLY, READ_WRITE)
+    if disk.write_accelerator and disk.caching == READ_WRITE:
+        yield "Write Accelerator does not work with the cache setting ReadWrite"
+    if disk.storage_type not in NEVER_CACHED:
+        if is_cached and (disk.size_gib or 0) >= SMALLEST_UNCACHEABLE_GIB:
+            yield f"A disk of {SMALLEST_UNCACHEABLE_GIB:,} GiB or more needs the cache setting None"
+        return
+    if is_cached:
+        yield f"{kind} needs the cache setting None"
+    if disk.write_accelerator:
+        yield f"{kind} cannot have Write Accelerator"
+    if disk.size_gib and disk.iops and disk.mbps:
+        span, name = provisioned_range(disk.storage_type, disk.size_gib), f"{kind} of {disk.size_gib:,} GiB"
+        if disk.size_gib < span.least_gib:
+            yield f"{kind} has at least {span.least_gib} GiB"
+        if not span.least_iops <= disk.iops <= span.most_iops:
+            yield f"{name} can be set to between {span.least_iops:,} and {span.most_iops:,} IOPS"
+        if not span.least_mbps <= disk.mbps <= span.most_mbps:
+            yield f"{name} can be set to between {span.least_mbps:,} and {span.most_mbps:,} MB/s"
+        elif disk.iops < least_iops_for(disk.mbps):
+            yield f"{disk.mbps:,} MB/s needs at least {least_iops_for(disk.mbps):,} IOPS"
+
+
+def _shrunk(host: Host, change: Change) -> Iterator[tuple[str, str]]:
+    for disk in (disk for disk in host.disks if disk.kind in ("data", "os") and disk.lun not in change.removed):
+        size = change.disks.get(disk.lun, {}).get("size_gib")
+        if isinstance(size, int) and size < (disk.size_gib or 0):
+            yield disk.key, "Azure cannot make a disk smaller"
