@@ -173,7 +173,7 @@ def upload(db: Session, runtime: Runtime, actor: Actor, host: Host, body: Upload
     if not rows:
         raise Conflict(f"This output is stored for that volume already, as run {twins[0]}.")
     added: JsonObject = {"mount": mount, "ids": [row.id for row in rows], **({"although": sign} if sign else {})}
-    audit(db, actor, "benchmark.add", host.name, after=added)
+    audit(db, actor, "benchmark.add", host.name, after=added, about=host)
     owe_judging(db, [host.id], actor.now)
     return rows
 

@@ -95,7 +95,7 @@ def remove_run(caller: Caller, run_id: int) -> None:
         if signoff_id := _signoff_citing(db, row):
             raise Conflict(f"The go-live sign-off {signoff_id} cites this run, so it is kept.")
         before = {**fields(row, "id", "mount", "origin", "added_by", "run"), "ran_at": row.ran_at.isoformat()}
-        audit(db, caller, "benchmark.remove", host.name, before=before)
+        audit(db, caller, "benchmark.remove", host.name, before=before, about=host)
         db.delete(row)
         owe_judging(db, [host.id], caller.now)
 
