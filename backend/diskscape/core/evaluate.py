@@ -11,13 +11,17 @@ from diskscape.core.model.gaps import Gap
 from diskscape.core.model.host import Host
 from diskscape.core.model.levels import Status, status_of, worst
 from diskscape.core.model.outcome import Fault, Outcome, Subject, not_applicable, not_evaluated
+from diskscape.core.performance.load.layout import load_layout
+from diskscape.core.performance.load.use import history_of
 from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.rules import catalogue, states
 from diskscape.core.rules.support.context import Context, Kept
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.capture.outputs import is_load_file
 from diskscape.core.sources.evidence import read_evidence
+from diskscape.core.sources.load.tying import load_in
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,11 @@ def completed(partial: Judgement) -> Judgement:
 def judge(capture: Capture, now: datetime, policy: Policy | None = None) -> Judgement:
     """A capture by itself, as production."""
     in_force = HostPolicy(policy or Policy())
-    return evaluate(assemble(read_evidence(capture), now, policy=in_force), Context(now), in_force)
+    host, load = assemble(read_evidence(capture), now, policy=in_force), None
+    if any(map(is_load_file, capture.files)):
+        layout = load_layout(host, RuleInput(host, Context(now), in_force).limits)
+        load = history_of(load_in(capture, host).load, layout, now)
+    return evaluate(host, Context(now, load=load), in_force)
 
 
 def outcomes_of(rule: Rule, inputs: RuleInput) -> tuple[Outcome, ...]:

@@ -59,11 +59,11 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         )
     size, least = sum(filter(None, sizes)), sum(_least_gib(inputs, role, areas, memory) for role in roles) * (1 << 30)
     short = {name_size(least): name_size(size)} if size < least * _USABLE else {}
-    iops, least_iops = _provisioned_iops(group), _least_iops(inputs, roles, areas, memory)
-    if iops and iops < least_iops:
-        short[format_rate("iops", least_iops)] = format_rate("iops", iops)
+    iops, needed = _provisioned_iops(group), least_iops(inputs, roles, areas, memory)
+    if iops and iops < needed:
+        short[format_rate("iops", needed)] = format_rate("iops", iops)
     if not short:
-        unknown = least_iops and iops is None
+        unknown = needed and iops is None
         return passed_unless(
             subject, [gaps.DISK_LIMIT_UNKNOWN("the IOPS of its disks are not known") if unknown else None]
         )
@@ -96,7 +96,7 @@ def _least_gib(inputs: RuleInput, role: Role, areas: tuple[Area, ...], memory: f
     return min(memory * inputs.setting(RATIOS[role], areas), enough)
 
 
-def _least_iops(inputs: RuleInput, roles: set[Role], areas: tuple[Area, ...], memory: float) -> int:
+def least_iops(inputs: RuleInput, roles: set[Role], areas: tuple[Area, ...], memory: float) -> int:
     _, data, log = max(row for row in _IOPS if memory >= row[0] * 1024)
     return round((data * ("data" in roles) + log * ("log" in roles)) * inputs.setting(IOPS_PERCENT, areas) / 100)
 
