@@ -11,7 +11,7 @@ import webencodings
 from diskscape.core.model.load import Recording
 from diskscape.core.sources.capture import UnusableCapture
 from diskscape.core.sources.capture.text import decode, plain
-from diskscape.core.sources.load import iostat, sar
+from diskscape.core.sources.load import diskstats, iostat, sampler, sar
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.parsing import Unreadable
 
@@ -29,6 +29,8 @@ class Form(NamedTuple):
 
 
 FORMS = (
+    Form(sampler.is_sampler, sampler.read_sampler),
+    Form(diskstats.is_diskstats, diskstats.read_diskstats),
     Form(sar.is_sadf, sar.read_sadf),
     Form(iostat.is_iostat_json, iostat.read_iostat_json),
     Form(iostat.is_iostat, iostat.read_iostat),
