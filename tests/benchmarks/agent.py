@@ -1,13 +1,15 @@
-"""The agent's memory and CPU on a host with 32 disks, against node_exporter.
+"""The agent's and the sampler's memory and CPU on a host with 32 disks, against node_exporter.
 
 The agent is the real file, pushing over TLS to a receiver on loopback. The host is a folder with a sysfs tree, and its
 lsblk, lvs and other commands are scripts that print prepared output, so they cost less than the real ones would.
-node_exporter reads this machine, however few disks it has.
+The sampler runs for a minute, on counters that all keep changing, and its CPU time is scaled to an hour. Each report
+carries 15 minutes of samples. node_exporter reads this machine, however few disks it has.
 """
 
 import contextlib
 import gzip
 import json
+import random
 import ssl
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import tempfile
 import threading
 import time
 import urllib.request
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -23,14 +26,18 @@ import psutil
 from diskscape.demo import layouts
 from diskscape.demo.certificate import write_certificate
 from diskscape.demo.machine import Machine
+from diskscape.demo.sampler_file import sampler_file
 from diskscape.server.dashboard import agent_zipapp
 from diskscape_agent import config
+from diskscape_agent.sampler.files import CURRENT, FOLDER
 from tests.support.agent_host import AgentHost
 from tests.support.waiting import free_port, listens, wait_for
 
 DISKS = 32
 RUNS_PER_HOUR, SCRAPES_PER_HOUR = 4, 240
-MOST_BYTES = 30e6
+MOST_BYTES, SAMPLERS_MOST_BYTES = 30e6, 15e6
+VOLUMES = 20
+SAMPLES_PER_HOUR, SAMPLES_MEASURED = 360, 6  # The sampler looks up the LUNs at every sixth.
 
 _SYSFS = {
     "size": "2147483648",
@@ -51,8 +58,10 @@ def measure() -> list[tuple[str, str, str, bool]]:
     with tempfile.TemporaryDirectory() as name, _enrolled_host(Path(name)) as (push, root, reports):
         runs = [_timed(push, root) for _ in range(RUNS_PER_HOUR)]
         together = _peak_of_tree(push, root)
+        sampling, sampler_bytes = _sampler([*push[:3], "sample", "--root", root], root)
     assert len(reports) == RUNS_PER_HOUR + 1 and not reports[0]["errors"], reports[0]["errors"]
     assert len(json.loads(reports[0]["files"]["sysfs.json"])["devices"]) >= DISKS
+    assert all(report["files"]["io/samples.txt"].count(";") == 90 for report in reports)
     seconds, largest = sum(run[0] for run in runs), max(run[1] for run in runs)
     exporter = _node_exporter_seconds()
     return [
@@ -63,10 +72,16 @@ def measure() -> list[tuple[str, str, str, bool]]:
             max(largest, together) < MOST_BYTES,
         ),
         (
-            "Agent: CPU per hour, child commands included, against node_exporter scraped every 15 s",
+            f"Sampler on a host with {DISKS} disks: peak memory",
+            "under 15 MB",
+            f"{sampler_bytes / 1e6:.1f} MB resident",
+            sampler_bytes < SAMPLERS_MOST_BYTES,
+        ),
+        (
+            "Sampler and agent: CPU per hour, child commands included, against node_exporter scraped every 15 s",
             "lower",
-            f"{seconds:.2f} s against {exporter:.2f} s ({seconds / exporter:.0%})",
-            seconds < exporter,
+            f"{sampling:.2f} s and {seconds:.2f} s against {exporter:.2f} s ({(sampling + seconds) / exporter:.0%})",
+            sampling + seconds < exporter,
         ),
     ]
 
@@ -99,11 +114,12 @@ def _add_what_the_agent_also_reads(root):
         "sys/class/net/eth0/address": "00:0d:3a:00:00:01",
         f"{_VMBUS}/device_id": f"{{{Path(_VMBUS).name}}}",
     }
+    files |= {f"sys/block/dm-{number}/dm/name": f"vg{number}-lv" for number in range(VOLUMES)}
     (root / "sys/block").mkdir()
     for lun, name in enumerate(names):
         path = f"{_VMBUS}/host1/target1:0:0/1:0:0:{lun}/block/{name}"
         files |= {f"{path}/{attribute}": value for attribute, value in _SYSFS.items()}
-        (root / "sys/block" / name).symlink_to(f"/{path}")
+        (root / "sys/block" / name).symlink_to(f"../{path.removeprefix('sys/')}")
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text + "\n")
@@ -135,8 +151,52 @@ def _receiver(certificate, key):
             server.shutdown()
 
 
+def _leave_samples(root):
+    devices, noise = {path.name: "" for path in (root / "sys/block").iterdir()}, random.Random(1)
+    rows = [[tuple(noise.randrange(100_000) for _ in range(6)) for _ in devices] for _ in range(90)]
+    folder = root / FOLDER[1:]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CURRENT).write_text(sampler_file("bigdb01", devices, datetime.now(UTC), rows))
+
+
+def _sampler(command, root):
+    """CPU seconds an hour, without its start, and its peak bytes."""
+    names, file = sorted(path.name for path in (root / "sys/block").iterdir()), root / FOLDER[1:] / CURRENT
+    links = root / "dev/disk/azure/scsi1"
+    links.mkdir(parents=True, exist_ok=True)
+    for lun, name in enumerate(name for name in names if name.startswith("sd")):
+        (links / f"lun{lun}").unlink(missing_ok=True)
+        (links / f"lun{lun}").symlink_to(f"../../../{name}")
+
+    def count_on():
+        counters = f" {round(time.monotonic() * 10_000)}" * 17
+        (root / "proc/next").write_text("".join(f"   8 {n} {name}{counters}\n" for n, name in enumerate(names)))
+        (root / "proc/next").replace(root / "proc/diskstats")
+
+    def seconds_after(samples):
+        while not file.exists() or file.read_text().count(";") < samples:
+            assert sampler.poll() is None
+            count_on()
+            time.sleep(1)
+        return int(Path(f"/proc/{sampler.pid}/schedstat").read_text().split()[0]) / 1e9
+
+    count_on()
+    (root / "proc/self").mkdir(exist_ok=True)
+    (root / "proc/self/mountstats").write_bytes(
+        (Path(__file__).parents[1] / "fixtures/load/mountstats.txt").read_bytes()
+    )
+    with subprocess.Popen([*command, "--folder", file.parent]) as sampler:
+        try:
+            began, ended = seconds_after(1), seconds_after(1 + SAMPLES_MEASURED)
+            kib = Path(f"/proc/{sampler.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+        finally:
+            sampler.terminate()
+    return (ended - began) * SAMPLES_PER_HOUR / SAMPLES_MEASURED, int(kib) * 1024
+
+
 def _timed(push, root):
     """CPU seconds and the largest process's bytes. A direct child would inherit this process's peak, hence GNU time."""
+    _leave_samples(root)
     command = ["/usr/bin/time", "--format", "%U %S %M", *push]
     done = subprocess.run(command, env={"PATH": str(root / "bin")}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -146,6 +206,7 @@ def _timed(push, root):
 
 def _peak_of_tree(push, root):
     """Sampled: all that the agent has resident, and what its children do not share with it."""
+    _leave_samples(root)
     peak = 0
     with psutil.Popen(push, env={"PATH": str(root / "bin")}, stdout=subprocess.DEVNULL) as agent:
         while agent.poll() is None:
