@@ -11,7 +11,7 @@ from diskscape_agent.client import checked_token, read_token_file
 from diskscape_agent.config import DEFAULT_CONFIG_DIR, DEFAULT_STATE_DIR
 from diskscape_agent.errors import AgentError
 from diskscape_agent.host import DEFAULT_TIMEOUT
-from diskscape_agent.sampler.command import SUMMARY as SAMPLE_SUMMARY
+from diskscape_agent.sampler import SUMMARY as SAMPLE_SUMMARY
 
 T = TypeVar("T")
 

@@ -56,7 +56,7 @@ class Client:
         body = json.dumps(document).encode("ascii")
         headers = {"Authorization": f"Bearer {checked_token(token)}", "Content-Type": "application/json"}
         if compress:
-            body = gzip.compress(body)
+            body = gzip.compress(body, 1)  # Samples are digits, which higher levels barely shrink.
             headers["Content-Encoding"] = "gzip"
         with self._request("POST", f"api/v1/{route}", body, headers) as response:
             return self._answer(response)

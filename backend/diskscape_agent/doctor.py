@@ -171,9 +171,12 @@ def _sampler(host: Host, config_dir: str) -> Check:
         return Check("sampler", OK, "it is turned off")
     turn_on, read_why = "Run 'upgrade --this-file --sampler on'", "Read why: journalctl -u diskscape-sampler"
     try:
-        if not service.is_supported(host):
-            return Check("sampler", OK, f"it is not used here, as {service.NEEDS}")
-        if not os.path.isfile(host.path(service.UNIT)):
+        obstacle, installed = service.obstacle(host), os.path.isfile(host.path(service.UNIT))
+        if obstacle and installed and host.has_systemd():
+            return Check("sampler", WARNING, f"it should not run, as {obstacle}", "Run 'upgrade --this-file'")
+        if obstacle:
+            return Check("sampler", OK, f"it is not used here, as {obstacle}")
+        if not installed:
             cure = turn_on if os.path.isfile(host.path(install.PROGRAM)) else "Enrol without --no-timer"
             return Check("sampler", WARNING, "it is not installed, so reports carry no load", cure)
         if not _systemd_says(host, "is-enabled", units.SAMPLER_NAME):

@@ -42,7 +42,7 @@ class Spool:
 
     def add(self, report: Report) -> str:
         path = self._next_path(f"{report['report_id']}.json.gz")
-        atomic.write(path, gzip.compress(json.dumps(report).encode("ascii")), 0o600)
+        atomic.write(path, gzip.compress(json.dumps(report).encode("ascii"), 1), 0o600)
         return path
 
     def take_over(self, path: str) -> str:

@@ -106,6 +106,9 @@ class DoctorTest(HostTestCase):
         self.finds("schedule", "warning", "journalctl")
 
     def test_a_sampler_that_writes_nothing_is_stopped_or_is_missing(self):
+        self.write("/proc/self/mountinfo", "25 1 8:1 / / rw - xfs /dev/sda1 rw\n")
+        self.assertIn("not a shared mount", self.troubles()["sampler"]["found"])
+        self.write("/proc/self/mountinfo")
         os.utime(self.root + SAMPLES, (0, 0))
         self.finds("sampler", "warning", "journalctl -u diskscape-sampler")
         self.command("systemctl", 'case "$*" in is-failed*|"is-active diskscape-sampler.service") exit 1;; esac')

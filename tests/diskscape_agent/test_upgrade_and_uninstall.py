@@ -147,6 +147,12 @@ class SamplerServiceTest(InstalledTestCase):
         self.succeeds("uninstall")
         self.assertEqual(self.files(), self.before)
 
+    def test_it_runs_only_where_unmounts_reach_its_sandbox(self):
+        for sharing, is_installed in (("", False), ("shared:1 ", True)):
+            self.write("/proc/self/mountinfo", f"25 1 8:1 / / rw {sharing}- xfs /dev/sda1 rw\n")
+            said = self.succeeds("upgrade", "--this-file").out
+            self.assertEqual((service.UNIT in self.files(), "not a shared mount" not in said), (is_installed,) * 2)
+
     def test_a_systemd_that_cannot_confine_it_does_not_get_it(self):
         os.unlink(self.root + service.UNIT)
         self.command("systemctl", "echo systemd 219")

@@ -7,10 +7,10 @@ from typing import Iterator, Optional, Sequence
 
 from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError, describe
-from diskscape_agent.sampler import files
-from diskscape_agent.sampler.samples import Sample, Sampler
+from diskscape_agent.sampler import SUMMARY, files
+from diskscape_agent.sampler.files import Sample
+from diskscape_agent.sampler.samples import Sampler
 
-SUMMARY = "record the load of the disks and NFS mounts every 10 seconds; needs no root"
 INTERVAL = 10
 _SHORTEST_INTERVAL = 2
 _MOST_SECONDS = 7 * 24 * 3600
@@ -84,9 +84,10 @@ def _serve(samples: Iterator[Sample], folder: str) -> None:
     file, failing = files.SampleFile(os.path.join(folder, files.CURRENT)), False
     for sample in samples:
         try:
+            if not os.path.exists(file.path):  # It was closed, here or by the agent.
+                files.trim(folder)
             if file.append(sample) >= files.PIECE_BYTES:
                 files.close_current(folder)
-                files.trim(folder)
             failing = False
         except OSError as error:
             if not failing:

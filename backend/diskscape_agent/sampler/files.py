@@ -4,11 +4,11 @@ import contextlib
 import itertools
 import os
 import re
-from typing import List, Optional
+from typing import List, NamedTuple, Optional
 
 from diskscape_agent.errors import AgentError
-from diskscape_agent.sampler.samples import MARK, Sample
 
+MARK = "diskscape-samples "
 FOLDER = "/var/lib/diskscape-sampler"
 CURRENT = "current.txt"
 PIECE_BYTES = 256 << 10
@@ -16,6 +16,11 @@ MOST_BYTES = 64 << 20
 
 _PIECE = re.compile(r"[0-9]{12}-[0-9a-f]{8}\.txt")
 _MOST_NAMES = 20000
+
+
+class Sample(NamedTuple):
+    header: str
+    line: str
 
 
 class SampleFile:
@@ -65,5 +70,5 @@ def trim(folder: str) -> None:
     for path in reversed(pieces(folder)):
         with contextlib.suppress(FileNotFoundError):
             size += os.lstat(path).st_size
-            if size > MOST_BYTES - PIECE_BYTES:
+            if size > MOST_BYTES - 2 * PIECE_BYTES:  # Room for the current file, which ends a little above its size.
                 os.unlink(path)

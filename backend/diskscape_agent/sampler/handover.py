@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import stat
 from typing import Dict, Optional
 
@@ -12,7 +11,6 @@ from diskscape_agent.console import warn
 from diskscape_agent.errors import describe
 from diskscape_agent.host import Host
 from diskscape_agent.sampler import files
-from diskscape_agent.sampler.samples import MARK
 
 FILE = "io/samples.txt"
 # Hours of samples, which still pass a proxy's usual limit of 1 MB once packed. The next reports carry the rest.
@@ -78,8 +76,9 @@ def clear(host: Host) -> None:
 def discard(host: Host) -> None:
     """systemd keeps the folder under /var/lib/private, with a link to it that only root can change."""
     link = host.path(files.FOLDER)
-    if os.path.isdir(link):
-        shutil.rmtree(os.path.realpath(link))
+    clear(host)
+    with contextlib.suppress(OSError):
+        os.rmdir(os.path.realpath(link))
     if os.path.islink(link):
         os.unlink(link)
 
@@ -94,4 +93,4 @@ def _read(path: str) -> Optional[bytes]:
             return None
         content = file.read(status.st_size)
     # A crash can leave zeros in place of the first lines, and a full disk an empty file.
-    return content if not content or MARK.encode("ascii") in content else None
+    return content if not content or files.MARK.encode("ascii") in content else None

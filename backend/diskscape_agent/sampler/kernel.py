@@ -52,7 +52,7 @@ def nfs_mounts(root: str) -> List[NfsMount]:
             counters = [int(each) for each in (reads[0], sizes[4], reads[6], writes[0], sizes[5], writes[6])]
             found.append(NfsMount(mount.group(1), mount.group(2), counters))
     # Mounts with one device number show the same counters, read a moment apart. Equal figures let the server see that.
-    numbers = {row[4]: row[2] for row in _mount_table(root)} if len(found) > 1 else {}
+    numbers = {row[4]: row[2] for row in mount_table(root)} if len(found) > 1 else {}
     first: Dict[str, List[int]] = {}
     return [
         each._replace(counters=first.setdefault(numbers.get(each.point, each.point), each.counters)) for each in found
@@ -65,7 +65,7 @@ def identities(root: str, names: Iterable[str]) -> Dict[str, str]:
     Partitions that are not mounted are left out, as their disks count the same load.
     """
     links = _by_links(root)
-    mounted = {row[-2] for row in _mount_table(root)}
+    mounted = {row[-2] for row in mount_table(root)}
     found = {}
     for name in names:
         if _PARTITION.fullmatch(name) and f"/dev/{name}" not in mounted:
@@ -82,7 +82,7 @@ def identities(root: str, names: Iterable[str]) -> Dict[str, str]:
     return {name: _UNMAPPED if taken.count(each) > 1 else each for name, each in found.items()}
 
 
-def _mount_table(root: str) -> List[List[str]]:
+def mount_table(root: str) -> List[List[str]]:
     rows = (line.split(" ") for line in read(f"{root}/proc/self/mountinfo").split("\n"))
     return [row for row in rows if len(row) > 4]
 

@@ -5,21 +5,16 @@ A line holds plain differences, negative ones too. The server decides what is a 
 
 import re
 import time
-from typing import Dict, List, NamedTuple, Tuple
+from typing import Dict, List, Tuple
 
 from diskscape_agent.errors import AgentError
 from diskscape_agent.sampler import kernel
+from diskscape_agent.sampler.files import MARK, Sample
 
-MARK = "diskscape-samples "
 _VERSION = 1
 _SECONDS_BETWEEN_LOOKS = 55  # Links and names can change while the counters run on.
 
 Counters = Dict[str, List[int]]  # By the line of the header that describes the device.
-
-
-class Sample(NamedTuple):
-    header: str
-    line: str
 
 
 class Sampler:

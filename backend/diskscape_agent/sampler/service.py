@@ -10,11 +10,10 @@ from diskscape_agent.console import say, warn
 from diskscape_agent.errors import AgentError, describe
 from diskscape_agent.host import Host
 from diskscape_agent.isolation import isolated
-from diskscape_agent.sampler import files, handover
+from diskscape_agent.sampler import files, handover, kernel
 
 UNIT = f"{units.FOLDER}/{units.SAMPLER_NAME}"
 OFF_FILE = "no-sampler"  # In the configuration's folder, so that the choice outlasts upgrades.
-NEEDS = "the sampler needs systemd 235 or later"
 _OLDEST_SYSTEMD = 235  # An older one cannot make the service's user and folder.
 
 
@@ -26,13 +25,12 @@ def set_up(host: Host, config_dir: str, choice: Optional[str], restart: bool) ->
             atomic.write(os.path.join(config_dir, OFF_FILE), b"", 0o600)
         elif choice == "on":
             atomic.remove(os.path.join(config_dir, OFF_FILE))
-        if is_off(config_dir):
+        why_not = "it is turned off" if is_off(config_dir) else obstacle(host)
+        if why_not:
             remove(host)
-            say("The sampler is turned off.")
-        elif is_supported(host):
-            _install(host, choice == "on", restart)
+            say(f"The sampler does not run on this host, as {why_not}.")
         else:
-            say(f"The load is not sampled on this host, as {NEEDS}.")
+            _install(host, choice == "on", restart)
     except (AgentError, OSError) as error:
         warn(f"the sampler could not be set up: {describe(error)}. Fix that, and run 'upgrade --sampler on' or 'off'")
 
@@ -41,15 +39,23 @@ def is_off(config_dir: str) -> bool:
     return os.path.exists(os.path.join(config_dir, OFF_FILE))
 
 
-def is_supported(host: Host) -> bool:
+def obstacle(host: Host) -> Optional[str]:
+    """Why the service must not run on this host, if so."""
+    needs_systemd = f"it needs systemd {_OLDEST_SYSTEMD} or later"
     if not host.has_systemd():
-        return False
+        return needs_systemd
     version = re.match(r"systemd (\d+)", isolated(lambda: host.run("systemctl", "--version").stdout, host.timeout))
-    return not version or int(version.group(1)) >= _OLDEST_SYSTEMD
+    if version and int(version.group(1)) < _OLDEST_SYSTEMD:
+        return needs_systemd
+    # systemd shares / at boot. If that was undone, no unmount reaches a sandbox, which can block a failover.
+    roots = [row for row in kernel.mount_table(host.root) if row[4] == "/"]
+    if roots and not any(word.startswith("shared:") for word in roots[-1][6:]):
+        return "/ is not a shared mount, so its sandbox would keep unmounted volumes busy"
+    return None
 
 
 def remove(host: Host) -> None:
-    if os.path.lexists(host.path(UNIT)):
+    if host.has_systemd() and os.path.lexists(host.path(UNIT)):
         install.systemctl(host, "disable", "--now", units.SAMPLER_NAME)
         atomic.remove(host.path(UNIT))
         install.systemctl(host, "daemon-reload")
