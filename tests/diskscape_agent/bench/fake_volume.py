@@ -9,7 +9,7 @@ import time
 from unittest import mock
 
 import diskscape_agent
-from diskscape_agent import capture_files, cli
+from diskscape_agent import capture_files, commands
 from diskscape_agent.bench import space
 from diskscape_agent.collect import collect
 from tests.diskscape_agent.fake_host import HostTestCase
@@ -43,7 +43,7 @@ class VolumeTestCase(HostTestCase):
         super().setUp()
         self.patch(mock.patch.object(space, "RESERVE_PERCENT", 0))  # However full the real disk is.
         # A whole capture takes most of a test's time, and few look at it.
-        self.patch(mock.patch.object(cli, "collect", lambda host: collect(host, ["hostname.txt"])))
+        self.patch(mock.patch.object(commands, "collect", lambda host: collect(host, ["hostname.txt"])))
         self.patch(mock.patch("os.fsync"))  # On a busy disk, each takes longer than a test.
         self.output = self.folder + "/result"
         self.state = self.root + "/var/lib/diskscape-agent"

@@ -4,7 +4,7 @@ import os
 import unittest
 from unittest import mock
 
-from diskscape_agent import cli, config, spool
+from diskscape_agent import commands, config, spool
 from diskscape_agent.bench import figures, runner, tools
 from diskscape_agent.bench.profiles import PROFILES
 from diskscape_agent.bench.result import Run
@@ -27,7 +27,7 @@ class SendingTest(VolumeTestCase):
         return [(run["file"], run["exit_status"]) for run in json.loads(self.sent()["bench.json"])["runs"]]
 
     def test_the_report_holds_the_runs_and_the_hosts_layout(self):
-        self.patch(mock.patch.object(cli, "collect", collect))
+        self.patch(mock.patch.object(commands, "collect", collect))
         self.fake_fio(f"echo '{FIO_JSON}'; echo 'fio: a note' >&2")
         self.succeeds(*self.bench(output=False))
         files = self.sent()
