@@ -59,7 +59,7 @@ def send(db: Session, settings: Settings, readers: Sequence[Destination], url: s
 
 def _status(state: SystemState, now: datetime) -> Status:
     """An OK on old evidence is no OK."""
-    return "unknown" if state.status == "ok" and state.oldest_report_at < stale_before(now) else state.status
+    return "unknown" if state.status == "ok" and (state.oldest_report_at or now) < stale_before(now) else state.status
 
 
 def _notification(systems: list[tuple[System, Status]], entries: list[Entry], url: str, now: datetime) -> Notification:

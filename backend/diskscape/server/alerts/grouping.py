@@ -1,20 +1,22 @@
 """Decides which alerts share a message: per system as a rule, and in one summary when much has one cause."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import TypeVar
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.rules import rules_that
 from diskscape.server.alerts.pending import PendingAlert, hold
-from diskscape.server.db.hosts import Host
+from diskscape.server.db.azure import Subscription
+from diskscape.server.db.hosts import AgentCredential, Host
 from diskscape.server.db.judging import Finding
 from diskscape.server.db.owed import OwedWork, Work
+from diskscape.server.judging.inputs import NEVER_JUDGED
 from diskscape.server.settings import INTERVALS_UNTIL_STALE, REPORT_INTERVAL
 from diskscape.server.web import count
 
@@ -38,6 +40,7 @@ class Burst:
     longest_wait: timedelta
 
 
+DISCOVERY = Burst("Found in Azure", 1, timedelta(minutes=30))
 ENROLMENT = Burst("New hosts", 5, timedelta(minutes=30))
 POLICY = Burst("Policy changed", 1, timedelta(minutes=5))
 UPGRADE = Burst("Diskscape upgraded", 1, timedelta(minutes=5))
@@ -58,8 +61,12 @@ def due_batches(db: Session, alerts: list[PendingAlert], grouping: timedelta, no
     """Whatever is not returned is held."""
     batches, apart = [], []
     is_upgrading = any(each.alert.cause == "upgrade" and each.item.is_news for each in alerts)
-    for burst, members in _grouped(alerts, lambda each: _burst_of(each, is_upgrading)).items():
-        if now < _oldest(members) + burst.longest_wait and _more_is_coming(db, burst, members, grouping, now):
+    first_sweeps = set(db.scalars(select(Subscription.first_sweep_at))) - {None} if alerts else set()
+    discovered = {id(each) for each in alerts if _is_of_first_look(each, first_sweeps)}
+    bursts = _grouped(alerts, lambda each: _burst_of(each, is_upgrading, id(each) in discovered))
+    for burst, members in bursts.items():
+        longest_wait = DISCOVERY.longest_wait if burst is UPGRADE and discovered else burst.longest_wait
+        if now < _oldest(members) + longest_wait and _more_is_coming(db, burst, members, grouping, now):
             for each in members:
                 hold(each.alert, "burst", now + _LOOK_AGAIN)
         elif len({each.impact.group for each in members}) > burst.most_mails:
@@ -87,10 +94,19 @@ def _oldest(alerts: list[PendingAlert]) -> datetime:
     return min(each.since for each in alerts)
 
 
-def _burst_of(pending: PendingAlert, is_upgrading: bool) -> Burst:
+def _is_of_first_look(pending: PendingAlert, first_sweeps: Container[datetime | None]) -> bool:
+    """Whether it comes from a VM's discovery, or from the first sweep of a subscription whose hosts report."""
+    cause, entry = pending.alert.cause, pending.item.entry
+    is_of_first_sweep = (entry.ended_at or entry.since) in first_sweeps and entry.state != "worsened"
+    return cause == "discovery" or (cause == "sweep" and is_of_first_sweep)
+
+
+def _burst_of(pending: PendingAlert, is_upgrading: bool, is_discovered: bool) -> Burst:
     alert = pending.alert
     if not pending.item.is_news:
         return CATCH_UP
+    if is_discovered:
+        return UPGRADE if is_upgrading else DISCOVERY
     if alert.cause in ("policy", "upgrade"):
         return POLICY if alert.cause == "policy" else UPGRADE
     if alert.rule in _SILENCE_RULES:
@@ -99,7 +115,8 @@ def _burst_of(pending: PendingAlert, is_upgrading: bool) -> Burst:
     if is_upgrading and alert.cause == "time":
         return UPGRADE
     # Azure is first asked about a host just after its first report, and its peers are judged again.
-    follows_arrival = alert.cause in ("sweep", "time") and pending.since < pending.impact.host.created_at + _NEW_FOR
+    is_new = (host := pending.impact.host).origin != "azure" and pending.since < host.created_at + _NEW_FOR
+    follows_arrival = is_new and alert.cause in ("sweep", "time")
     return ENROLMENT if alert.cause == "first report" or follows_arrival else EVIDENCE
 
 
@@ -111,17 +128,25 @@ def _more_is_coming(db: Session, burst: Burst, alerts: list[PendingAlert], group
             return True
     if burst is ENROLMENT and _is_rolling_out(db, grouping, now):
         return True
+    if burst in (DISCOVERY, UPGRADE) and _is_discovering(db):
+        return True
     is_wide = burst in (POLICY, UPGRADE) or hosts > burst.most_mails
-    # The first sweep after an upgrade may read what the version before it did not.
-    awaited = [Work.JUDGE_HOST, Work.SWEEP_SUBSCRIPTION] if burst is UPGRADE else [Work.JUDGE_HOST]
-    return is_wide and count(db, select(OwedWork).where(OwedWork.kind.in_(awaited))) > 0
+    return is_wide and count(db, select(OwedWork).where(OwedWork.kind == Work.JUDGE_HOST)) > 0
+
+
+def _is_discovering(db: Session) -> bool:
+    """One statement, since each of these hands over to the next."""
+    reading = exists().where(OwedWork.kind.in_([Work.SWEEP_SUBSCRIPTION, Work.DISCOVER, Work.JUDGE_MANY]))
+    unchecked = exists().where(Host.origin == "azure", NEVER_JUDGED)
+    return bool(db.scalar(select(reading | unchecked)))
 
 
 def _is_rolling_out(db: Session, grouping: timedelta, now: datetime) -> bool:
     """The slower the hosts come, the longer the pause that shows the end."""
-    arrivals = db.scalars(
-        select(Host.created_at).where(Host.created_at > now - _NEW_FOR).order_by(Host.created_at)
-    ).all()
+    # A host that was found in Azure arrives when its agent enrols.
+    arrived_at = func.coalesce(AgentCredential.created_at, Host.created_at)
+    recent = select(arrived_at).select_from(Host).outerjoin(AgentCredential).where(arrived_at > now - _NEW_FOR)
+    arrivals = db.scalars(recent.where(Host.origin != "azure").order_by(arrived_at)).all()
     if len(arrivals) <= ENROLMENT.most_mails:
         return False
     pauses = sorted(later - earlier for earlier, later in pairwise(arrivals))

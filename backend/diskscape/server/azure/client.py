@@ -68,6 +68,7 @@ class ArmClient:
 
     def __init__(self, settings: Settings, subscription_id: str, before_request: Callable[[], None]) -> None:
         self._settings, self._before_request = settings, before_request
+        self.subscription_id = subscription_id
         self._providers = f"/subscriptions/{subscription_id}/providers"
         self._requests = 0
         self._vm_version = _version(settings.azure_vm_api_version)

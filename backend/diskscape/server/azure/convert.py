@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from diskscape.core.model.azure import AzureDisk, AzureVm, Nic, SizeLimits
-from diskscape.core.sources.azure.azure_vm import parse_azure_vm
+from diskscape.core.sources.azure.azure_vm import parse_azure_vm, read_tags
 from diskscape.core.sources.parsing import Json, as_int, as_text, child
 
 _CAPABILITIES = {
@@ -49,7 +49,20 @@ def _disk(attached: AzureDisk, disks: Mapping[str, Json]) -> AzureDisk:
         mbps=as_int(properties.get("diskMBpsReadWrite")),
         bursting=properties.get("burstingEnabled") is True,
         sector_size=as_int(child(properties, "creationData").get("logicalSectorSize")),
+        tags=read_tags(body),
     )
+
+
+def unattached_disks(disks: Mapping[str, Json]) -> list[Json]:
+    """As rows. The disks of a deallocated VM are Reserved, and Site Recovery's replicas are ActiveSAS."""
+    rows = []
+    for resource_id, body in disks.items():
+        if child(body, "properties").get("diskState") == "Unattached" and not body.get("managedBy"):
+            disk, parts = _disk(AzureDisk(resource_id=resource_id), disks), resource_id.split("/")
+            row = {name: getattr(disk, name) for name in ("storage_type", "size_gib", "tier", "iops", "mbps")}
+            names = {"name": as_text(body.get("name")) or parts[-1], "location": as_text(body.get("location"))}
+            rows.append(row | names | {"resource_id": resource_id, "resource_group": parts[4]})
+    return rows
 
 
 def nic(resource_id: str, body: Json) -> Nic:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from diskscape.core.model.azure import ArmReading, AzureVm, Nic, vm_ids_for
-from diskscape.server.db.azure import Subscription, Vm, VmVersion
+from diskscape.core.model.signs import Placing, Sign
+from diskscape.core.sources.parsing import Json
+from diskscape.server.db.azure import Subscription, UnattachedDisk, Vm, VmVersion, short_name
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
@@ -17,6 +19,7 @@ from diskscape.server.db.owed import Work, owe, owe_judging
 from diskscape.server.settings import Settings
 
 _VM = TypeAdapter(AzureVm)
+PLACING, SIGN = TypeAdapter(Placing), TypeAdapter(Sign)
 _BY_ID = select(Vm).where(Vm.resource_id == bindparam("id"))
 # Either database limits the parameters of one statement.
 _IDS_AT_ONCE = 10_000
@@ -92,6 +95,36 @@ def store(
     owe_judging(db, affected + _identify_hosts(db, {seen.vm.vm_id: seen.vm.resource_id for seen in observations}), now)
 
 
+def owe_judging_for_stale(db: Session, settings: Settings, now: datetime) -> None:
+    """For hosts with no report. If each of them were due at a time, all would be judged every few sweeps."""
+    old = select(Host.id).join(Vm, Vm.resource_id == Host.resource_id).where(Host.retired_at.is_(None))
+    old = old.where(Vm.observed_at <= now - settings.arm_lifetime)
+    due = select(HostState).where(HostState.host_id.in_(old), HostState.report_id.is_(None), ~HostState.is_azure_stale)
+    states = db.scalars(due.with_for_update(skip_locked=True)).all()
+    for state in states:
+        state.is_azure_stale = True
+    owe_judging(db, (state.host_id for state in states), now)
+
+
+def store_placings(db: Session, subscription_id: str, placings: Mapping[str, Placing], is_complete: bool) -> None:
+    """What Azure Center for SAP solutions says. A listing that is not complete only adds VMs."""
+    known = select(Vm.id, Vm.resource_id, Vm.registration).where(Vm.subscription_id == subscription_id)
+    changes = []
+    for vm_id, resource_id, earlier in db.execute(known):
+        current = PLACING.dump_python(placings[resource_id], mode="json") if resource_id in placings else None
+        if current != earlier and (is_complete or earlier is None):
+            changes.append({"id": vm_id, "registration": current})
+    if changes:
+        db.execute(update(Vm), changes)
+
+
+def store_unattached(db: Session, subscription_id: str, disks: Sequence[Json], at: datetime) -> None:
+    db.execute(delete(UnattachedDisk).filter_by(subscription_id=subscription_id))
+    if disks:
+        rows = [disk | {"subscription_id": subscription_id, "observed_at": at} for disk in disks]
+        db.execute(insert(UnattachedDisk), rows)
+
+
 def _update(db: Session, row: Vm, seen: Observation, at: datetime) -> bool:
     vm, earlier = seen.vm, _VM.validate_python(row.facts)
     known_nics = {nic.resource_id: nic for nic in earlier.nics}
@@ -100,6 +133,7 @@ def _update(db: Session, row: Vm, seen: Observation, at: datetime) -> bool:
     resource_mib = limits.resource_disk_mib if limits else None
     vm = replace(vm, nics=nics, limits=limits, has_resource_disk=None if resource_mib is None else resource_mib > 0)
     row.name, row.resource_group, row.os_type = vm.name or "", vm.resource_group or "", vm.os_type
+    row.host_name = short_name(vm.computer_name or row.name)
     row.power_state = seen.power_state or row.power_state
     if vm == earlier:
         return False

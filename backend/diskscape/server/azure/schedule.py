@@ -2,15 +2,16 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from diskscape.server.azure import shares
+from diskscape.server.azure import facts, shares
 from diskscape.server.db.audit import fields
 from diskscape.server.db.azure import Share, ShareListing, Subscription, Vm
 from diskscape.server.db.engine import upsert
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.owed import Work, is_owed, owe, owe_judging
+from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, PolicyVersion
 from diskscape.server.db.reach import reach_of
 from diskscape.server.settings import Settings
 
@@ -28,7 +29,7 @@ def sweep_states(db: Session, settings: Settings) -> list[Subscription]:
 
 def _for_limited(row: Subscription) -> Subscription:
     """Its number of VMs and its warnings may be about other landscapes."""
-    times = fields(row, "next_sweep_at", "throttled_until", "last_attempt_at", "last_success_at")
+    times = fields(row, "next_sweep_at", "throttled_until", "last_attempt_at", "last_success_at", "refused")
     warnings = ["It was read only in part. Those who have all landscapes see why."] if row.warnings else []
     return Subscription(id=row.id, error=row.error, warnings=warnings, **times)
 
@@ -43,11 +44,22 @@ def subscriptions(db: Session, settings: Settings, now: datetime) -> list[Subscr
 
 def owe_due_sweeps(db: Session, settings: Settings, now: datetime) -> None:
     shares.owe_judging_for_stale(db, settings, now)
+    facts.owe_judging_for_stale(db, settings, now)
     for subscription in subscriptions(db, settings, now):
         if subscription.last_attempt_at and subscription.last_attempt_at > now + _SKEW:
             _redate(db, subscription, now - settings.sweep_interval, now)
         if subscription.next_sweep_at <= now and not is_owed(db, Work.SWEEP_SUBSCRIPTION, subscription.id):
             owe(db, Work.SWEEP_SUBSCRIPTION, subscription.id, now)
+    _owe_discovery_for_policy(db, settings, now)
+
+
+def _owe_discovery_for_policy(db: Session, settings: Settings, now: datetime) -> None:
+    """A new policy may name other tags."""
+    in_force = select(func.coalesce(func.max(PolicyVersion.version), BUILT_IN_POLICY_VERSION)).scalar_subquery()
+    outdated = select(Subscription.id).where(Subscription.policy_version != in_force)
+    for each in db.scalars(outdated.where(Subscription.id.in_(settings.azure_subscriptions))).all():
+        if not is_owed(db, Work.DISCOVER, each):
+            owe(db, Work.DISCOVER, each, now)
 
 
 def _redate(db: Session, subscription: Subscription, at: datetime, now: datetime) -> None:

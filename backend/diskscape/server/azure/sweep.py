@@ -7,20 +7,25 @@ from dataclasses import asdict, replace
 from datetime import timedelta
 
 from azure.core.exceptions import AzureError, ResourceNotFoundError
+from sqlalchemy import update
 
 from diskscape.core.model.azure import AzureVm, SizeLimits
 from diskscape.core.sources.parsing import Json, Unreadable, as_text
 from diskscape.server.azure import convert, failures
 from diskscape.server.azure.client import ArmClient
 from diskscape.server.azure.facts import Observation
+from diskscape.server.azure.sap_center import SapCenter
 from diskscape.server.azure.share_listings import ShareLister
 from diskscape.server.azure.share_services import SERVICES, Listing
-from diskscape.server.db.azure import RegionSizes
+from diskscape.server.db.azure import RegionSizes, Subscription, SweepStep
 from diskscape.server.db.engine import upsert
 from diskscape.server.db.owed import LEASE
 from diskscape.server.runtime import Runtime
 
 SIZES_LIFETIME = timedelta(days=1)
+_STATUSES = "Microsoft.Compute/virtualMachines/instanceView/read"
+_NICS, _SIZES = "Microsoft.Network/networkInterfaces/read", "Microsoft.Compute/skus/read"
+_SAP_SYSTEMS = "The systems in Azure Center for SAP solutions"
 # Sweeps that run side by side wait for one listing, but not until their lease is in danger.
 _sizes_turn = threading.Lock()
 _LONGEST_WAIT_FOR_SIZES = LEASE.total_seconds() / 3
@@ -33,12 +38,18 @@ class Sweep:
         self._runtime, self._client = runtime, client
         self._sizes: dict[str, Json] = {}
         self.warnings: list[str] = []
+        self.unattached_disks: list[Json] = []
         self.throttled_for: timedelta | None = None
 
     def subscription(self) -> list[Observation]:
-        bodies, disks = self._client.vms(), convert.by_id(self._client.disks())
-        statuses = convert.by_id(self._optional("Power states", self._client.vm_statuses) or ())
-        nics = convert.by_id(self._optional("Network interfaces", self._client.nics) or ())
+        self._begin("vms")
+        bodies = self._client.vms()
+        self._begin("disks")
+        disks = convert.by_id(self._client.disks())
+        self.unattached_disks = convert.unattached_disks(disks)
+        self._begin("network")
+        statuses = convert.by_id(self._optional("Power states", _STATUSES, self._client.vm_statuses) or ())
+        nics = convert.by_id(self._optional("Network interfaces", _NICS, self._client.nics) or ())
         observations = []
         for body in bodies:
             try:
@@ -56,15 +67,25 @@ class Sweep:
 
     def shares(self) -> dict[str, Listing]:
         """By service. One that Azure's pause kept from being asked is left out."""
+        self._begin("shares")
         listings = {}
         for key, service in SERVICES.items():
             if not self._is_paused(service.name):
                 lister = ShareLister(self._client, key)
                 listing = listings[key] = lister.read()
                 if lister.error and listing.outcome != "unregistered":
-                    needs = f"That takes {', '.join(service.actions)}. " if listing.outcome == "refused" else ""
-                    self._warn(service.name, lister.error, needs)
+                    self._warn(service.name, ", ".join(service.actions), lister.error)
         return listings
+
+    def sap_center(self) -> SapCenter | None:
+        """None if Azure's pause kept it from being asked."""
+        if self._is_paused(_SAP_SYSTEMS):
+            return None
+        self._begin("sap-center")
+        (center := SapCenter(self._client)).read()
+        if center.error and not failures.is_refusal(center.error):
+            self._warn(_SAP_SYSTEMS, "", center.error)
+        return center
 
     def single_vm(self, resource_id: str) -> Observation:
         body = self._client.vm(*_group_and_name(resource_id))
@@ -75,6 +96,10 @@ class Sweep:
                 with suppress(ResourceNotFoundError):
                     disks[disk.resource_id] = self._client.disk(*_group_and_name(disk.resource_id))
         return Observation(self._complete(vm, disks), convert.power_state(body))
+
+    def _begin(self, step: SweepStep) -> None:
+        with self._runtime.transaction() as db:
+            db.execute(update(Subscription).filter_by(id=self._client.subscription_id).values(step=step))
 
     def _complete(self, vm: AzureVm, disks: dict[str, Json]) -> AzureVm:
         if not vm.resource_id:
@@ -99,7 +124,7 @@ class Sweep:
             stored = db.get(RegionSizes, location)
         if stored and now - stored.read_at < SIZES_LIFETIME:
             return stored.limits
-        if not (skus := self._optional(f"VM size limits of {location}", lambda: self._client.sizes(location))):
+        if not (skus := self._optional(f"VM size limits of {location}", _SIZES, lambda: self._client.sizes(location))):
             return stored.limits if stored else {}
         sizes = {name: asdict(limits) for name, limits in convert.size_limits(skus).items()}
         values = {"read_at": now, "limits": sizes}
@@ -108,13 +133,13 @@ class Sweep:
             db.execute(row.on_conflict_do_update(index_elements=["location"], set_=values))
         return sizes
 
-    def _optional(self, what: str, listing: Callable[[], list[Json]]) -> list[Json] | None:
+    def _optional(self, what: str, actions: str, listing: Callable[[], list[Json]]) -> list[Json] | None:
         if self._is_paused(what):
             return None
         try:
             return listing()
         except (AzureError, ValueError, LookupError) as error:
-            self._warn(what, error)
+            self._warn(what, actions, error)
             return None
 
     def _is_paused(self, what: str) -> bool:
@@ -122,7 +147,8 @@ class Sweep:
             self.warnings.append(f"{what} were not read, because Azure asked for a pause.")
         return bool(self.throttled_for)
 
-    def _warn(self, what: str, error: Exception, needs: str = "") -> None:
+    def _warn(self, what: str, actions: str, error: Exception) -> None:
+        needs = f"That takes {actions}. " if failures.is_refusal(error) else ""
         self.throttled_for = failures.retry_after(error, self._runtime.now())
         self.warnings.append(f"{what} could not be read. {needs}{failures.explain(error)}")
 

@@ -50,7 +50,7 @@ class Vm(Base):
     power_state: Mapped[str | None]
     facts: Mapped[JsonObject]
     since: Mapped[datetime]
-    observed_at: Mapped[datetime]
+    observed_at: Mapped[datetime] = mapped_column(index=True)
     dismissed_at: Mapped[datetime | None]
     host_name: Mapped[str | None] = mapped_column(index=True)
     """What its operating system calls it, in lower case and without a domain."""
@@ -65,6 +65,10 @@ class Vm(Base):
     """The id of the landscape that discovery chose. If its host is elsewhere, a person has moved it."""
     named_landscape: Mapped[str | None]
     """Where an administrator or an enrolment token wants its host, until discovery has put it there."""
+
+
+IS_LISTED = Vm.observed_at >= Subscription.last_success_at
+"""Whether the last good sweep saw the VM. The statement must join its subscription."""
 
 
 class VmVersion(Base):
@@ -138,3 +142,7 @@ class SharePaths(Base):
 
     host_id: Mapped[int] = mapped_column(ForeignKey("hosts.id"), primary_key=True)
     paths: Mapped[list[str]]
+
+
+def short_name(host_name: str) -> str:
+    return host_name.partition(".")[0].lower()

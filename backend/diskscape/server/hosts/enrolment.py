@@ -90,6 +90,8 @@ def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) ->
         claim.decision = None
         return claim
     host = resembled[0] if resembled else Host(landscape_id=token.landscape_id, created_at=now)
+    if host.origin == "azure":
+        matching.take_over(db, host, token.landscape, now)
     known = MachineIdentity(host.dmi_uuid, host.resource_id)
     claims.bind(db, host, machine, now)
     claims.learn(host, known)
@@ -104,7 +106,7 @@ def enrol(db: Session, token_id: int, machine: claims.Machine, now: datetime) ->
 
 def _can_take_over(host: Host, same_part: str, machine: claims.Machine) -> bool:
     """A host that never had an agent goes to that of its VM. A namesake that is provably another VM is a copy."""
-    return host.origin == "import" and (same_part == _RESOURCE_ID or not claims.differs(host, machine.identity))
+    return host.origin != "agent" and (same_part == _RESOURCE_ID or not claims.differs(host, machine.identity))
 
 
 def _resembled_host(db: Session, machine: claims.Machine, landscape_id: int) -> tuple[Host, str] | None:
@@ -112,9 +114,14 @@ def _resembled_host(db: Session, machine: claims.Machine, landscape_id: int) -> 
     tests = {
         _RESOURCE_ID: identity.resource_id and [Host.resource_id == identity.resource_id],
         "DMI UUID": identity.dmi_uuid and [Host.dmi_uuid == identity.dmi_uuid],
-        "name": [func.lower(Host.name) == func.lower(machine.hostname), Host.landscape_id == landscape_id],
+        "name": [
+            func.lower(Host.name) == func.lower(machine.hostname),
+            Host.landscape_id == landscape_id,
+            Host.origin != "azure",
+        ],
     }
     for part, conditions in tests.items():
         if isinstance(conditions, list) and (host := db.scalar(select(Host).where(*conditions).order_by(Host.id))):
             return host, part
-    return None
+    found = matching.discovered(db, machine.hostname, identity)
+    return (found[0], "VM") if len(found) == 1 and found[0] else None

@@ -5,11 +5,14 @@ from datetime import datetime
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.azure import vm_ids_for
 from diskscape.core.sources.evidence import MachineIdentity
 from diskscape.server.db.audit import Actor
+from diskscape.server.db.azure import IS_LISTED, Subscription, Vm, short_name
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import AgentCredential, Host, HostClaim
-from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, landscape_id_of, name_for_new_hosts
+from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, find_landscape, landscape_id_of, name_for_new_hosts
+from diskscape.server.db.owed import Work, owe
 from diskscape.server.errors import Conflict, Unauthenticated
 from diskscape.server.hosts import claims, outsiders
 
@@ -64,29 +67,59 @@ def known_host(db: Session, hostname: str | None, identity: MachineIdentity) -> 
     outsiders.refuse(db, hostname, identity.resource_id)
     if (host := _by_resource_id(db, identity)) or hostname is None:
         return host
-    namesakes = select(Host).where(func.lower(Host.name) == func.lower(hostname))
+    found = discovered(db, hostname, identity)
+    if found and identity.dmi_uuid:
+        return found[0]
+    namesakes = select(Host).where(func.lower(Host.name) == func.lower(hostname), Host.origin != "azure")
     candidates = db.scalars(namesakes.where(Host.resource_id.is_(None)) if identity.resource_id else namesakes).all()
-    if len(candidates) > 1:
+    if len(candidates) + len(found) > 1:
         raise Conflict(f"Several hosts are named {hostname}. Add imds.json to the report to show which one this is.")
-    return candidates[0] if candidates else None
+    return next(iter(candidates or found), None)
+
+
+def discovered(db: Session, hostname: str, identity: MachineIdentity) -> list[Host | None]:
+    """The hosts known from Azure alone that a machine without metadata may be. None is a namesake that is no host."""
+    if identity.resource_id:
+        return []
+    vms = select(Host).select_from(Vm).outerjoin(Host, Host.resource_id == Vm.resource_id)
+    if identity.dmi_uuid:
+        vms = vms.where(Vm.facts["vm_id"].as_string().in_(vm_ids_for(identity.dmi_uuid)))
+    else:
+        name = short_name(hostname)
+        vms = vms.join(Subscription, Subscription.id == Vm.subscription_id)
+        vms = vms.where((Vm.host_name == name) | (func.lower(Vm.name) == name), IS_LISTED)
+    hosts: list[Host | None] = list(db.scalars(vms.where(Host.id.is_(None) | (Host.origin == "azure"))))
+    return hosts if any(hosts) else []
 
 
 def host_of_import(
     db: Session, actor: Actor, hostname: str, identity: MachineIdentity, landscape: str = DEFAULT_LANDSCAPE
 ) -> tuple[Host, bool]:
-    """The known host, or else a new one in `landscape`; and whether it is new."""
-    if host := _by_resource_id(db, identity):
+    """The known host, or else a new one in `landscape`; and whether this is the first word from its guest."""
+    if (host := _by_resource_id(db, identity)) and host.origin != "azure":
         return host, False
     lock(db, claims.HOSTS_LOCK)
     if host := known_host(db, hostname, identity):
+        if is_first := host.origin == "azure":
+            take_over(db, host, landscape, actor.now)
+            host.origin = "import"
         claims.learn(host, identity)
-        return host, False
+        return host, is_first
     landscape_id = landscape_id_of(db, name_for_new_hosts(db, landscape))
     host = Host(name=hostname, landscape_id=landscape_id, origin="import", created_at=actor.now)
     claims.learn(host, identity)
     db.add(host)
     db.flush()
     return host, True
+
+
+def take_over(db: Session, host: Host, landscape: str, now: datetime) -> None:
+    """A discovered host that nothing has placed yet goes to the landscape that its first agent or import names."""
+    default = find_landscape(db, DEFAULT_LANDSCAPE)
+    if default and host.landscape_id == default.id != landscape_id_of(db, landscape):
+        vm = db.scalars(select(Vm).filter_by(resource_id=host.resource_id)).one()
+        vm.named_landscape, vm.placed_in = landscape, None
+        owe(db, Work.DISCOVER, vm.subscription_id, now)
 
 
 def has_agent(db: Session, host: Host) -> bool:

@@ -35,7 +35,7 @@ def enrol(
 ) -> schemas.EnrolmentOut:
     """Takes an enrolment token. Answers 200 to a retry, and 409 if the machine resembles an existing host.
 
-    A host that was imported and has no agent is taken over by the agent of its VM.
+    A host that was imported or found in Azure, and has no agent, is taken over by the agent of its VM.
     """
     host, is_new = service.enrol(server, token_id, body)
     response.status_code = 201 if is_new else 200

@@ -24,7 +24,8 @@ _MEMBER = (
 
 def record_snapshot(
     db: Session,
-    report: Report,
+    host_id: int,
+    report: Report | None,
     judgement: Judgement,
     topology: JsonObject,
     at: datetime,
@@ -32,17 +33,16 @@ def record_snapshot(
     has_same_sids: bool,
 ) -> None:
     """Call it before the systems are recorded."""
-    latest = db.scalar(_LATEST, {"host": report.host_id})
+    latest = db.scalar(_LATEST, {"host": host_id})
     earlier = latest.configuration if latest else {}
     at = max(at, latest.at) if latest else at
     if not has_same_sids:
-        _record_stays(db, report.host_id, judgement.host.sids, at)
+        _record_stays(db, host_id, judgement.host.sids, at)
     if (current := configuration(judgement.host, judgement.inputs.facts, earlier)) == earlier:
         return
-    report.keep = True
-    snapshot = Snapshot(
-        host_id=report.host_id, report_id=report.id, at=at, cause=cause, configuration=current, topology=topology
-    )
+    snapshot = Snapshot(host_id=host_id, at=at, cause=cause, configuration=current, topology=topology)
+    if report:
+        snapshot.report_id, report.keep = report.id, True
     if latest is None:
         snapshot.kind = "first"
     else:

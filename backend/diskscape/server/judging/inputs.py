@@ -13,6 +13,7 @@ from diskscape.core.assemble.build import assemble
 from diskscape.core.assemble.shares import share_paths
 from diskscape.core.model.areas import Correction
 from diskscape.core.model.levels import STATUS_RANK, Environment
+from diskscape.core.model.signs import Sign
 from diskscape.core.model.stores import Declaration
 from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.rules.support.context import Context, History, Kept, Peer
@@ -30,9 +31,11 @@ from diskscape.server.db.policy import HostCorrection, StoreDeclaration, System,
 from diskscape.server.db.reports import Report
 from diskscape.server.judging.space import space_to_judge
 from diskscape.server.policy import corrections, versions
+from diskscape.server.reports.store import capture_of
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import REPORT_INTERVAL
 
+NEVER_JUDGED = ~exists().where(HostState.host_id == Host.id)
 _NEXT, _ANY = aliased(Report, name="waiting"), aliased(Report)
 _UNJUDGED = select(_ANY.id).where(_ANY.host_id == Host.id, _ANY.judged_at.is_(None)).correlate_except(_ANY)
 _SELDOM_USED = {
@@ -67,7 +70,7 @@ _PEERS = (
         Host.id, Host.name, HostState.reported_at, HostState.rule_state, HostState.policy_digest, HostState.judged_by
     )
     .join(HostState)
-    .where(Host.id.in_(_MEMBERS), Host.id != bindparam("host"))
+    .where(Host.id.in_(_MEMBERS), Host.id != bindparam("host"), HostState.report_id.is_not(None))
     .order_by(Host.id)
 )
 
@@ -81,11 +84,14 @@ class Overrides:
     policy: Policy
     policy_version: int
     declarations: list[Declaration]
+    sign: Sign | None
+    """Why its VM is taken for one of SAP's. It counts until the first report."""
 
     def digest(self, sids: Container[str]) -> str:
         """It moves when a finding of a host with these SIDs may close for another reason than a cure."""
         environments = sorted(item for item in self.environments.items() if item[0] in sids)
-        extras = filter(None, [self.policy_version, environments, self.declarations])
+        placing = self.sign and (self.sign.sids, self.sign.tier, self.sign.database)
+        extras = filter(None, [self.policy_version, environments, self.declarations, placing])
         return hashlib.sha256("".join(map(repr, [self.corrections, *extras])).encode()).hexdigest()
 
 
@@ -131,6 +137,7 @@ class StoredHost:
             policy=policy,
             policy_version=policy_version,
             declarations=[corrections.as_declaration(each) for each in declared],
+            sign=facts.SIGN.validate_python(row.Vm.sign) if row.Vm and row.Vm.sign and not row.Report else None,
         )
         return cls(
             host=row.Host,
@@ -147,28 +154,36 @@ class StoredHost:
         )
 
 
-def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report, capture: Capture) -> RuleInput:
+def current_input(db: Session, runtime: Runtime, stored: StoredHost) -> RuleInput:
+    """For a host that is in service and has been judged. It writes nothing."""
+    return rule_input(db, runtime, stored, stored.shown, capture_of(stored.shown) if stored.shown else Capture({}))
+
+
+def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report | None, capture: Capture) -> RuleInput:
+    """With no report, the capture is empty and the host is known from Azure alone."""
     host, overrides, now = stored.host, stored.overrides, runtime.now()
     policy = HostPolicy(overrides.policy, host.landscape, overrides.environments)
     evidence = read_evidence(capture)
     if (paths := share_paths(evidence)) != set(stored.share_paths):
         shares.record_share_use(db, host.id, paths)
     swept = facts.as_reading(stored.vm, runtime.settings) if stored.vm else None
+    as_of = report.collected_at if report else swept.since if swept else now
     # Once sweeps have stopped, a later `az vm show` is the only word from Azure that could show a cure.
-    is_overtaken = swept and evidence.arm and swept.stale_at <= report.collected_at
+    is_overtaken = swept and evidence.arm and swept.stale_at <= as_of
     assembled = assemble(
         evidence,
         now,
-        reported_at=report.collected_at,
+        reported_at=as_of,
         arm=None if is_overtaken else swept,
         corrections=overrides.corrections,
         declarations=overrides.declarations,
         shares=shares.known_shares(db, paths, runtime.settings, now),
         policy=policy,
-        hostname=report.hostname,
+        hostname=report.hostname if report else host.name,
+        sign=overrides.sign,
     )
     arm, is_blind = assembled.arm, not (evidence.imds and evidence.imds.data_disks)
-    if is_blind and stored.state.doubted_luns and arm and arm.observed_at < report.collected_at:
+    if is_blind and stored.state.doubted_luns and arm and arm.observed_at < as_of:
         # Only a new reading, or metadata that agrees, settles what an earlier report contradicted.
         assembled = replace(assembled, awaiting_arm=assembled.awaiting_arm.union(stored.state.doubted_luns))
     benchmarks = runs.of_host(db, host.id) if stored.has_benchmarks else ()
@@ -176,8 +191,8 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
     return RuleInput(assembled, Context(now, history, tuple(benchmarks)), policy)
 
 
-def _history(db: Session, stored: StoredHost, report: Report, sids: set[str], now: datetime) -> History:
-    host, heard_at = stored.host, stored.host.heard_at or report.received_at
+def _history(db: Session, stored: StoredHost, report: Report | None, sids: set[str], now: datetime) -> History:
+    host, heard_at = stored.host, stored.host.heard_at or (report.received_at if report else now)
     # Only the reasons for a silence need these.
     is_late = now > heard_at + REPORT_INTERVAL
     return History(
@@ -187,8 +202,8 @@ def _history(db: Session, stored: StoredHost, report: Report, sids: set[str], no
         outage_ended_at=outage_ended_at(db, now) if is_late else None,
         power_state=stored.vm.power_state if stored.vm and is_late else None,
         kept=stored.kept,
-        space=space_to_judge(db, host.id, report.collected_at),
-        peers=_peers(db, host, sids),
+        space=space_to_judge(db, host.id, report.collected_at) if report else {},
+        peers=_peers(db, host, sids) if report else (),
     )
 
 

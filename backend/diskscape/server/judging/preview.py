@@ -16,10 +16,8 @@ from diskscape.core.rules import states
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
-from diskscape.server.db.reports import Report
 from diskscape.server.judging import findings, grounds
-from diskscape.server.judging.inputs import StoredHost, StoredPeer, peers_in, rule_input
-from diskscape.server.reports.store import capture_of
+from diskscape.server.judging.inputs import StoredHost, StoredPeer, current_input, peers_in
 from diskscape.server.runtime import Runtime
 
 
@@ -72,8 +70,7 @@ class Trial:
         """Where the policy changes what the host shows to others, it is as if a second report had shown that too."""
         stored = StoredHost.load(self._db, host_id)
         stored = replace(stored, overrides=replace(stored.overrides, policy=self._policy))
-        report = self._db.get_one(Report, stored.state.report_id)
-        inputs = rule_input(self._db, self._runtime, stored, report, capture_of(report))
+        inputs = current_input(self._db, self._runtime, stored)
         kept = evaluate_varying(inputs).kept
         changed = [
             each.rule
@@ -82,7 +79,7 @@ class Trial:
         ]
         if not changed:
             return inputs
-        just_before = replace(inputs.host, reported_at=report.collected_at - timedelta.resolution)
+        just_before = replace(inputs.host, reported_at=inputs.host.reported_at - timedelta.resolution)
         first = evaluate_varying(replace(inputs, host=just_before)).kept
         second = evaluate_varying(_with_history(inputs, kept=first)).kept
         return _with_history(inputs, kept={**stored.kept, **{rule: second[rule] for rule in changed}})

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 from diskscape.core.evaluate import Judgement, completed
 from diskscape.core.fixes.plan import Omitted, plan
 from diskscape.core.model.levels import STATUS_RANK, status_of
-from diskscape.core.rules import states
+from diskscape.core.rules import catalogue, states
 from diskscape.core.rules.support.context import Kept
 from diskscape.core.views import TopologyView, not_evaluated_views, passed_by_rule, topology_view
+from diskscape.core.views.unsettled import what_an_agent_would_settle
 from diskscape.server.azure import facts, shares
 from diskscape.server.benchmarks import runs
 from diskscape.server.db.golive import owe_review
@@ -28,6 +29,7 @@ from diskscape.server.settings import Settings
 _RETRY_FAILED_AFTER = timedelta(minutes=15)
 _TOPOLOGY = TypeAdapter(TopologyView)
 _SNAPSHOT_CAUSES: dict[Cause, str] = {
+    "discovery": "sweep",
     "first report": "report",
     "report": "report",
     "sweep": "sweep",
@@ -42,7 +44,7 @@ def record(
     db: Session,
     settings: Settings,
     stored: StoredHost,
-    report: Report,
+    report: Report | None,
     varying: Judgement,
     occasion: findings.Occasion,
     is_routine: bool,
@@ -54,17 +56,24 @@ def record(
         members = _record_judgement(db, stored, report, completed(varying), occasion)
         # Each report that fails to show one of the host's SIDs moves the end of its stay there.
         state.digest = digest if members.keys() <= set(varying.host.sids) else None
-    state.rule_state, state.rejudge_at, state.has_confirmation = dict(varying.kept), varying.expires_at, False
-    if occasion.is_new_report:
+    state.rule_state, state.has_confirmation = dict(varying.kept), False
+    state.rejudge_at = varying.expires_at if report else _due_by_rules(varying)
+    if report and occasion.is_new_report:
         space.record_space(db, report, varying, now)
         if state.awaits_arm:
             facts.owe_reading(db, host.resource_id, settings, now)
-    if _seen_by_peers(varying.kept) != _seen_by_peers(stored.kept):
+    if report and _seen_by_peers(varying.kept) != _seen_by_peers(stored.kept):
         _owe_peers(db, host.id, _system_ids(stored.members, members), now)
 
 
+def _due_by_rules(judgement: Judgement) -> datetime | None:
+    """Without a report, the `azure` feature owes judging when the VM's facts go stale."""
+    times = (rule.due_at(judgement.inputs) for rule in catalogue().values() if rule.due_at)
+    return min(filter(None, times), default=None)
+
+
 def _record_judgement(
-    db: Session, stored: StoredHost, report: Report, judgement: Judgement, occasion: findings.Occasion
+    db: Session, stored: StoredHost, report: Report | None, judgement: Judgement, occasion: findings.Occasion
 ) -> dict[str, Membership]:
     """Returns the host's memberships as they are now."""
     host, state, arm, view = stored.host, stored.state, judgement.host.arm, topology_view(judgement)
@@ -72,12 +81,13 @@ def _record_judgement(
     touched = findings.reconcile(db, host.id, judgement, occasion)
     still_open = [finding for finding in touched if not finding.closed_at]
     # A report that moved a finding is evidence even if only its used space or counters differ from the last.
-    report.keep = report.keep or any(finding.changed_at >= occasion.at for finding in touched)
+    if report:
+        report.keep = report.keep or any(finding.changed_at >= occasion.at for finding in touched)
     runs.record_outdated(db, judgement.inputs)
     # With a digest, the last report showed exactly the host's SIDs.
     has_same_sids = state.digest is not None and stored.members.keys() == set(judgement.host.sids)
     cause = _SNAPSHOT_CAUSES[occasion.cause]
-    history.record_snapshot(db, report, judgement, topology, occasion.at, cause, has_same_sids)
+    history.record_snapshot(db, host.id, report, judgement, topology, occasion.at, cause, has_same_sids)
     members = systems.assign(db, host, stored.members, judgement, still_open, occasion.policy_changed)
     if touched:
         systems.link_findings(db, host, still_open, members)
@@ -87,6 +97,7 @@ def _record_judgement(
     # Last, since every query would write the row again.
     state.topology, state.search_terms, state.facts = topology, search_terms.write(view), judgement.inputs.facts
     state.awaits_arm, state.arm_since = arm is None or bool(judgement.host.awaiting_arm), arm.since if arm else None
+    state.is_azure_stale = report is None and not judgement.host.has("arm")
     state.doubted_luns = sorted(judgement.host.awaiting_arm, key=str)
     known_shares, has_shares = digests_of_shares(judgement.host), any(each.shares for each in judgement.host.volumes)
     if known_shares or not has_shares or state.shares_seen is not None or state.policy_digest is None:
@@ -111,6 +122,7 @@ def retire(db: Session, stored: StoredHost, now: datetime) -> None:
     state.status, state.status_rank, state.error = "unknown", STATUS_RANK["unknown"], None
     state.not_evaluated, state.lacks_evidence, state.awaits_arm = [], False, False
     state.plan = state.rejudge_at = state.digest = None
+    state.is_azure_stale = False
     state.rule_state = {
         each.rule: each.as_json(each.on_retirement(each.read(stored.kept))) for each in states() if each.on_retirement
     }
@@ -144,6 +156,8 @@ def _describe(state: HostState, name: str, judgement: Judgement, still_open: lis
     state.lacks_evidence = bool(state.not_evaluated)
     state.plan, state.passed = asdict(fixes) if fixes else None, passed_by_rule(judgement)
     state.problems = dict(judgement.host.problems)
+    unsettled = what_an_agent_would_settle(judgement)
+    state.agent_weight, state.agent_gain = unsettled.weight, unsettled.sentence
 
 
 def _seen_by_peers(kept: Kept) -> object:

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from diskscape.server.db.azure import SweepStep
 from diskscape.server.db.base import JsonObject
 from diskscape.server.judging.preview import FindingChange, StatusChange
 from diskscape.server.policy.schemas import PolicyIn
@@ -27,3 +28,6 @@ class PolicyPreviewOut(Out):
 class RejudgingOut(Out):
     left: int = Field(description="Hosts that still show the verdict of an earlier policy or of earlier rules")
     total: int
+    first_sweeps: list[SweepStep | None] = Field(description="For each first sweep under way, what it is reading")
+    found: int = Field(description="Hosts that are known from Azure alone")
+    found_left: int = Field(description="Those of them that have not been checked yet")

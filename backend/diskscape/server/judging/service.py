@@ -1,16 +1,18 @@
 """Previews a policy, takes an operator's confirmation, and tells how far judging has come."""
 
-from sqlalchemy import false, select
+from sqlalchemy import false, func, select
 
 from diskscape.core.rules import states
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.db.audit import audit
+from diskscape.server.db.azure import Subscription
 from diskscape.server.db.base import existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState
 from diskscape.server.db.owed import OwedWork, owe_judging
 from diskscape.server.errors import Conflict, Invalid
+from diskscape.server.judging.inputs import NEVER_JUDGED
 from diskscape.server.judging.preview import Trial
 from diskscape.server.judging.schemas import PolicyPreviewIn, PolicyPreviewOut, RejudgingOut
 from diskscape.server.policy import landscape_names
@@ -66,4 +68,11 @@ def confirm(caller: Caller, finding_id: int) -> None:
 def rejudging(caller: Caller) -> RejudgingOut:
     with caller.reading() as db:
         left = count(db, select(OwedWork).where(OwedWork.in_bulk))
-        return RejudgingOut(left=left, total=count(db, select(Host).where(Host.retired_at.is_(None))))
+        is_found = Host.origin == "azure"
+        counts = select(func.count(), func.count().filter(is_found), func.count().filter(is_found, NEVER_JUDGED))
+        total, found, found_left = db.execute(counts.select_from(Host).where(Host.retired_at.is_(None))).one()
+        first = select(Subscription.step).where(Subscription.id.in_(caller.settings.azure_subscriptions))
+        first_sweeps = list(
+            db.scalars(first.where(Subscription.policy_version.is_(None), Subscription.error.is_(None)))
+        )
+        return RejudgingOut(left=left, total=total, first_sweeps=first_sweeps, found=found, found_left=found_left)

@@ -59,7 +59,8 @@ def assign(
     seen = judgement.host
     # A SID that is no longer seen is gone only if nothing that could show it is missing. A correction may have
     # taken it away too, which the mounts alone show.
-    doubt = seen.mounts_gap if policy_changed else seen.sids_gap
+    # Without a report, the sign is all that there is to go by.
+    doubt = None if seen.sign else seen.mounts_gap if policy_changed else seen.sids_gap
     sids = {*seen.sids, *(earlier if doubt else ()), *(sid for finding in findings for sid in finding.view["sids"])}
     current: dict[str, Membership] = {}
     for sid in sorted(sids):

@@ -81,7 +81,7 @@ def _judge_next(db: Session, runtime: Runtime, job: Job, failure: Exception | No
     lock(db, f"host:{job.key}")
     stored = StoredHost.load(db, int(job.key))
     host, state, shown, now = stored.host, stored.state, stored.shown, runtime.now()
-    own_cause = _cause_of_its_own(stored) if shown else None
+    own_cause = _cause_of_its_own(stored) if shown or (stored.overrides.sign and state.policy_digest) else None
     # A change of policy is judged on the old report, so that what it closes is told apart from what a new one cures.
     arrived = None if own_cause and not state.error else stored.waiting
     received = None
@@ -95,31 +95,30 @@ def _judge_next(db: Session, runtime: Runtime, job: Job, failure: Exception | No
     if received and BENCHMARK_INDEX in received.files:
         stored = replace(stored, has_benchmarks=True)
     is_new = arrived is not None and (shown is None or arrived.collected_at >= shown.collected_at)
-    if (report := arrived if is_new else shown) is None:
+    if report := arrived if is_new else shown:
+        if host.retired_at and is_new and report.collected_at > host.retired_at:
+            db.add(HostEvent(host_id=host.id, kind="restored", at=now))
+            host.retired_at = None
+        host.name, report.keep = report.hostname, report.keep or bool(failure)
+        if stored.overrides.sign:
+            stored = replace(stored, overrides=replace(stored.overrides, sign=None))
+    elif stored.overrides.sign is None:
         unreported.judge(db, stored, now)
         return False
-    if host.retired_at and is_new and report.collected_at > host.retired_at:
-        db.add(HostEvent(host_id=host.id, kind="restored", at=now))
-        host.retired_at = None
-    host.name = report.hostname
     if failure:
-        report.keep = True
         recording.mark_failed(db, state, f"judging failed ({type(failure).__name__}); see the server's log", now)
     elif host.retired_at:
         recording.retire(db, stored, now)
     else:
-        capture = received if received and is_new else store.capture_of(report)
+        capture = received if received and is_new else store.capture_of(report) if report else Capture({})
         varying = evaluate_varying(rule_input(db, runtime, stored, report, capture))
         # Whatever else owes judging, such as a waiver or another node, may change what no digest shows.
         is_routine = is_new and job.times_owed == 1 and own_cause is None
         occasion = _occasion(varying, stored, own_cause, is_new)
         recording.record(db, runtime.settings, stored, report, varying, occasion, is_routine)
-    state.report_id, state.reported_at, state.judged_at, state.judged_by = (
-        report.id,
-        report.collected_at,
-        now,
-        judged_by(),
-    )
+    if report:
+        state.report_id, state.reported_at = report.id, report.collected_at
+    state.judged_at, state.judged_by = now, judged_by()
     db.add(state)
     if arrived and shown:
         store.thin(db, shown if is_new else arrived, now)
@@ -147,11 +146,16 @@ def _cause_of_its_own(stored: StoredHost) -> Cause | None:
 def _occasion(judgement: Judgement, stored: StoredHost, own_cause: Cause | None, is_new: bool) -> Occasion:
     host, state, now = judgement.host, stored.state, judgement.inputs.now
     at, cause = now, own_cause or "time"
-    if own_cause is None and host.arm and host.arm.since > max(host.reported_at, state.arm_since or host.reported_at):
+    known_until = [state.arm_since, host.reported_at if is_new or stored.shown else None]
+    if not any(known_until):
+        cause = "discovery"
+    elif own_cause is None and host.arm and all(host.arm.since > each for each in known_until if each):
         at, cause = host.arm.since, "sweep"
     elif is_new and own_cause != "policy":
         at, cause = host.reported_at, "report"
     elif own_cause is None and digests_of_shares(host).difference(state.shares_seen or ()):
         # What the rules of an upgrade find on shares has to wait for the first sweep that lists them.
         cause = "upgrade" if state.shares_seen is None else "sweep"
-    return Occasion(at, now, cause if state.policy_digest else "first report", stored.overrides.policy_version, is_new)
+    if cause != "discovery" and (not state.policy_digest or (is_new and stored.shown is None)):
+        cause = "first report"
+    return Occasion(at, now, cause, stored.overrides.policy_version, is_new)

@@ -1,4 +1,4 @@
-"""Judges a host that has enrolled and never reported. Only its silence can be judged."""
+"""Judges an enrolled host with no report and no sign of SAP on its VM. Only its silence can be judged."""
 
 from datetime import datetime
 

@@ -91,12 +91,20 @@ def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] |
             vm_size=state.vm_size if state else None,
             azure_source=state.azure_source if state else None,
             reported_at=state.reported_at if state else None,
-            stale=not host.retired_at and (state.reported_at if state else host.created_at) < stale_before(now),
+            stale=_is_stale(host, state, now),
             problems=state.problems if state else {},
             error=state.error if state else None,
         )
         for host, state, arm_observed_at, power_state in rows
     ]
+
+
+def _is_stale(host: Host, state: HostState | None, now: datetime) -> bool:
+    """No report is expected of a host that is known from Azure alone."""
+    if host.retired_at or (state and state.is_azure_stale):
+        return not host.retired_at
+    awaited_since = None if host.origin == "azure" else host.heard_at or host.created_at
+    return ((state and state.reported_at) or awaited_since or now) < stale_before(now)
 
 
 def details(db: Session, query: HostQuery, now: datetime, systems: list[System] | None = None) -> list[HostDetailOut]:
@@ -140,4 +148,4 @@ def details(db: Session, query: HostQuery, now: datetime, systems: list[System] 
 def _next_steps(host: HostOut, lacking: list[NotEvaluatedView]) -> list[NextStep]:
     if host.error:
         return [next_step(JUDGING_FAILED(host.error))]
-    return [next_step(_NO_REPORT)] if host.reported_at is None else next_steps(lacking)
+    return [next_step(_NO_REPORT)] if host.reported_at is None and host.origin != "azure" else next_steps(lacking)
