@@ -13,6 +13,7 @@ from diskscape.server.audit import routes as audit
 from diskscape.server.azure import routes as azure
 from diskscape.server.benchmarks import routes as benchmarks
 from diskscape.server.db.base import JsonObject
+from diskscape.server.discovery import routes as discovery
 from diskscape.server.exports import routes as exports
 from diskscape.server.golive import routes as golive
 from diskscape.server.history import routes as history
@@ -47,7 +48,7 @@ def _routes() -> FastAPI:
         title="Diskscape", version=__version__, openapi_url=None, generate_unique_id_function=lambda route: route.name
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
-    features = [reports, accounts, hosts, azure, policy, benchmarks, judging, landscape, history, alerts]
+    features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
     for feature in [*features, golive, waivers, triage, audit, exports, search, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 

@@ -45,6 +45,11 @@ admin      POST    /api/v1/checklist-items
 admin      DELETE  /api/v1/checklist-items/{item_id}
 admin      PUT     /api/v1/checklist-items/{item_id}
 operator   DELETE  /api/v1/corrections/{correction_id}
+viewer     GET     /api/v1/coverage
+operator   POST    /api/v1/coverage/decisions
+viewer     GET     /api/v1/coverage/totals
+viewer     GET     /api/v1/coverage/unattached-disks
+viewer     GET     /api/v1/coverage/vms
 operator   DELETE  /api/v1/declarations/{declaration_id}
 admin      GET     /api/v1/enrolment-tokens
 admin      POST    /api/v1/enrolment-tokens

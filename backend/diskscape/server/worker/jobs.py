@@ -14,6 +14,7 @@ from diskscape.server.azure import schedule
 from diskscape.server.azure.tasks import read_vm, sweep_subscription
 from diskscape.server.db import owed
 from diskscape.server.db.owed import LEASE, OwedWork, Work
+from diskscape.server.discovery.tasks import discover
 from diskscape.server.golive.tasks import review_golive
 from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
@@ -51,6 +52,7 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.JUDGE_MANY: _judge_many,
     Work.SWEEP_SUBSCRIPTION: sweep_subscription,
     Work.READ_VM: read_vm,
+    Work.DISCOVER: discover,
     Work.WRITE_ALERTS: write_alerts,
     Work.DELIVER_MESSAGES: deliver_messages,
     Work.THIN_HISTORY: thin_history,
