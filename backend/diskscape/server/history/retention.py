@@ -14,6 +14,7 @@ from diskscape.server.db.judging import Finding, FindingEvent, Snapshot
 from diskscape.server.db.owed import Work, owe
 from diskscape.server.db.reports import Report, ReportBody
 from diskscape.server.db.space import SpaceSample
+from diskscape.server.load.tasks import thin_load
 from diskscape.server.runtime import Job, Runtime
 
 BATCH = 500
@@ -33,6 +34,7 @@ def owe_due_thinning(db: Session, now: datetime) -> None:
 
 def thin_history(runtime: Runtime, job: Job) -> None:
     """Each batch is a short transaction under its host's lock, so reports are judged in between."""
+    thin_load(runtime, job)
     horizon = runtime.now() - timedelta(days=runtime.settings.history_days)
     has_old_reports = exists().where(Report.host_id == Host.id, Report.collected_at < horizon)
     with runtime.reading() as db:

@@ -13,12 +13,14 @@ from sqlalchemy.orm import Session
 from diskscape.core.sources.capture import Capture, UnusableCapture, count_lines
 from diskscape.core.sources.capture.assembly import ERRORS_FILE
 from diskscape.core.sources.capture.files import capture_in, capture_of
+from diskscape.core.sources.capture.outputs import is_load_file
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.sources.evidence import Evidence, MachineIdentity, read_evidence, read_identity
 from diskscape.core.sources.secrets import without_secrets
 from diskscape.server.db.hosts import Host
 from diskscape.server.errors import Invalid, TooLarge
 from diskscape.server.hosts import matching
+from diskscape.server.reports import store
 from diskscape.server.reports.body import EPOCH, Time
 from diskscape.server.reports.schemas import FileIn, ImportIn
 
@@ -28,6 +30,9 @@ MOST_TEXT = 4 << 20
 MOST_LINES = 100_000
 MOST_OUTPUT_LINES = 50_000
 """Of recognised outputs, which cost far more than the lines that are left out."""
+MOST_LOAD = 7 << 20
+"""Bytes of the recordings in an archive. They come back with its outputs, in one request."""
+_LOAD_LEFT_OUT = f"an import takes {MOST_LOAD >> 20} MiB of recordings; add this one on the host's Load tab"
 _MANIFEST = "agent.json"
 _NO_MOUNTS = "No mount could be read. Add the output of mount."
 _NO_NAME = "hostname: the capture names no host, so give its name."
@@ -41,12 +46,17 @@ class _Manifest(BaseModel):
 class Imported:
     received: Capture
     stored: Capture
+    load: Capture
     evidence: Evidence
     identity: MachineIdentity
     hostname: str | None
     vm_name: str | None
     shows_mounts: bool
     collected_at: datetime
+
+    @property
+    def with_load(self) -> Capture:
+        return Capture({**self.stored.files, **self.load.files}, {**self.stored.errors, **self.load.errors})
 
     def match(self, db: Session) -> tuple[Host | None, str | None]:
         """The known host, and the name to report under. A VM's name need not be its host's, so it renames none."""
@@ -59,10 +69,14 @@ class Imported:
 
 def read_import(body: ImportIn, now: datetime) -> Imported:
     try:
-        earlier = capture_of(_decoded(body.from_archive), check=_check_size) if body.from_archive else None
+        outputs = [file for file in body.from_archive if not is_load_file(file.name)]
+        earlier = capture_of(_decoded(outputs), check=_check_size) if outputs else None
         received = capture_of(_decoded(body.files), body.text, earlier, _check_size)
     except UnusableCapture as error:
         raise Invalid(f"The capture cannot be used: {error}.") from None
+    received, load = store.load_apart(received)
+    recordings = _decoded([file for file in body.from_archive if is_load_file(file.name)])
+    load = Capture({**{name: data.decode(errors="replace") for name, data in recordings}, **load.files}, load.errors)
     _check_size([*received.files.values()], MOST_OUTPUT_LINES)
     stored = without_secrets(received)
     if body.hostname:
@@ -72,6 +86,7 @@ def read_import(body: ImportIn, now: datetime) -> Imported:
     return Imported(
         received=received,
         stored=stored,
+        load=load,
         evidence=evidence,
         identity=read_identity(stored),
         hostname=body.hostname or evidence.hostname,
@@ -87,8 +102,15 @@ def outputs_in_archive(name: str, stream: IO[bytes]) -> list[FileIn]:
         capture = capture_in(name, stream, _check_size)
     except UnusableCapture as error:
         raise Invalid(f"The archive cannot be used: {error}.") from None
-    _check_size([*capture.files.values()], MOST_OUTPUT_LINES)
-    files = {**capture.files, ERRORS_FILE: json.dumps(capture.errors)}
+    outputs, load = store.load_apart(capture)
+    _check_size([*outputs.files.values()], MOST_OUTPUT_LINES)
+    files, errors, room = dict(outputs.files), dict(capture.errors), MOST_LOAD
+    for path, text in load.files.items():
+        if (size := len(text.encode())) <= room:
+            files[path], room = text, room - size
+        else:
+            errors[path] = _LOAD_LEFT_OUT
+    files[ERRORS_FILE] = json.dumps(errors)
     if at := _date_of(capture):
         files[_MANIFEST] = json.dumps({"collected_at": at.isoformat()})
     encoded = {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}

@@ -61,6 +61,7 @@ REPORTS = Lane("reports", at_once=128, most_waiting=1000)
 LARGE_REPORTS = Lane("large reports", at_once=1, most_waiting=16)
 IMPORTS = Lane("imports", at_once=2, most_waiting=16)
 ARCHIVES = Lane("archives", at_once=2, most_waiting=16)
+RECORDINGS = Lane("recordings", at_once=1, most_waiting=16)
 
 
 @asynccontextmanager

@@ -89,10 +89,10 @@ def import_commands(caller: Viewer) -> CommandsOut:
     return service.import_commands(caller)
 
 
-_ARCHIVE = _request_body({"type": "string", "format": "binary"}, "application/octet-stream")
+FILE_BODY = _request_body({"type": "string", "format": "binary"}, "application/octet-stream")
 
 
-@router.post("/imports/archive", openapi_extra=_ARCHIVE)
+@router.post("/imports/archive", openapi_extra=FILE_BODY)
 async def read_archive(caller: Operator, request: Request, name: FileName = "the archive") -> ArchiveOut:
     """Reads a sosreport, a supportconfig or a packed capture as it arrives, and gives its outputs. Stores nothing."""
     async with lanes.ARCHIVES.turn():

@@ -72,13 +72,13 @@ def read_archive(caller: Caller, name: str, stream: IO[bytes]) -> ArchiveOut:
 
 def import_host(caller: Caller, body: ImportIn) -> ImportOut:
     imported, report_id = captures.read_import(body, caller.now), str(uuid.uuid4())
-    packed, at = store.pack(imported.stored.files, imported.stored.errors), imported.collected_at
+    bodies, at = store.bodies_of(imported.with_load), imported.collected_at
     with caller.transaction() as db:
         _, hostname = imported.match(db)
         if (refusal := imported.refusal(hostname)) or hostname is None:
             raise Invalid(refusal)
         host, _ = matching.host_of_import(db, caller, hostname, imported.identity, body.landscape or DEFAULT_LANDSCAPE)
         clock.redate_reports(db, host.id, caller.runtime.now())
-        store.add(db, host.id, report_id, hostname, packed, at, caller.now)
+        store.add(db, host.id, report_id, hostname, bodies, at, caller.now)
         store.audit_report(db, caller, "host.import", host, report_id, at)
         return ImportOut(host_id=host.id, report_id=report_id, hostname=hostname, collected_at=at)

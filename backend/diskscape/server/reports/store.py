@@ -11,11 +11,13 @@ from sqlalchemy import Executable, bindparam, delete, exists, insert, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.capture.outputs import is_load_file
 from diskscape.core.sources.evidence import MachineIdentity, read_identity
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.engine import dialect_of, upsert
 from diskscape.server.db.hosts import Host, HostClaim
-from diskscape.server.db.owed import owe_judging
+from diskscape.server.db.load import LoadArrival
+from diskscape.server.db.owed import Work, owe, owe_judging
 from diskscape.server.db.reports import Report, ReportBody
 from diskscape.server.errors import Refusal
 from diskscape.server.hosts import claims, matching
@@ -30,6 +32,7 @@ HAS_BODY = exists().where(ReportBody.report_id == Report.id)
 # Built once: making a statement costs more than running it.
 _HOST_OF = select(Report.host_id).where(Report.uuid == bindparam("uuid"))
 _ADD_BODY = insert(ReportBody).inline()
+_ADD_LOAD = insert(LoadArrival).inline()
 _DROP_BODY = delete(ReportBody).where(ReportBody.report_id == bindparam("report"))
 _THIN_RECEIPTS = delete(Report).where(
     Report.host_id == bindparam("host"),
@@ -45,8 +48,37 @@ class Receipt(NamedTuple):
     is_new: bool
 
 
+class Bodies(NamedTuple):
+    evidence: bytes
+    with_load: bytes | None = None
+
+
 def pack(files: Mapping[str, str], errors: Mapping[str, str]) -> bytes:
     return gzip.compress(json.dumps({"files": files, "errors": errors}).encode(), compresslevel=6)
+
+
+def unpack(body: bytes) -> Capture:
+    content = json.loads(gzip.decompress(body))
+    return Capture(content.get("files", {}), content.get("errors", {}))
+
+
+def load_apart(capture: Capture) -> tuple[Capture, Capture]:
+    """The configuration, and the load, which is never kept as raw evidence."""
+
+    def part(is_load: bool) -> Capture:
+        files = {name: text for name, text in capture.files.items() if is_load_file(name) == is_load}
+        errors = {name: why for name, why in capture.errors.items() if is_load_file(name) == is_load}
+        return Capture(files, errors, capture.packed_at)
+
+    return part(is_load=False), part(is_load=True)
+
+
+def bodies_of(capture: Capture, packed: bytes | None = None) -> Bodies:
+    """`packed` is the whole capture, if it came gzipped."""
+    packed, (configuration, load) = packed or pack(capture.files, capture.errors), load_apart(capture)
+    if load.files or load.errors:
+        return Bodies(pack(configuration.files, configuration.errors), packed)
+    return Bodies(packed)
 
 
 def receive(
@@ -58,8 +90,8 @@ def receive(
 ) -> Receipt:
     """`sender` is an operator, or the hash of an agent's secret."""
     now, uuid = arrived_at or runtime.now(), str(body.report_id)
-    identity, at = read_identity(Capture(body.files, body.errors)), body.collected_by_server_clock(now)
-    packed = packed or pack(body.files, body.errors)
+    capture, at = Capture(body.files, body.errors), body.collected_by_server_clock(now)
+    identity, bodies = read_identity(capture), bodies_of(capture, packed)
     with runtime.transaction(None if isinstance(sender, str) else sender.reach) as db:
         if isinstance(sender, str):
             rate_limit.count(db, sender, now)
@@ -71,7 +103,9 @@ def receive(
             host = _host_of_agent(db, claims.Machine(body.hostname, identity, sender), now)
         if isinstance(host, Host):
             clock.redate_reports(db, host.id, runtime.now())
-            return Receipt(host.id, add(db, host.id, uuid, body.hostname, packed, at, now, body.agent_version))
+            from_agent = isinstance(sender, str)
+            is_new = add(db, host.id, uuid, body.hostname, bodies, at, now, body.agent_version, from_agent)
+            return Receipt(host.id, is_new)
     raise host
 
 
@@ -104,10 +138,11 @@ def add(
     host_id: int,
     uuid: str,
     hostname: str,
-    packed: bytes,
+    bodies: Bodies,
     collected_at: datetime,
     now: datetime,
     agent_version: str | None = None,
+    from_agent: bool = False,
 ) -> bool:
     """Stores a report and owes its judging. Returns False if a request with the same id was faster."""
     db.flush()
@@ -115,8 +150,12 @@ def add(
     receipt = {"uuid": uuid, "collected_at": collected_at, "received_at": now, **sender}
     if (report_id := db.connection().scalar(_adding(dialect_of(db)), receipt)) is None:
         return False
-    db.connection().execute(_ADD_BODY, {"report_id": report_id, "body": packed})
+    db.connection().execute(_ADD_BODY, {"report_id": report_id, "body": bodies.evidence})
     owe_judging(db, [host_id], now)
+    if bodies.with_load:
+        arrival = {"host_id": host_id, "hostname": hostname, "collected_at": collected_at, "from_agent": from_agent}
+        db.connection().execute(_ADD_LOAD, {**arrival, "body": bodies.with_load})
+        owe(db, Work.TAKE_LOAD, "all", now)
     return True
 
 
@@ -126,8 +165,7 @@ def _adding(dialect: str) -> Executable:
 
 
 def capture_of(report: Report) -> Capture:
-    body = json.loads(gzip.decompress(report.body)) if report.body else {}
-    return Capture(body.get("files", {}), body.get("errors", {}))
+    return unpack(report.body) if report.body else Capture({})
 
 
 def thin(db: Session, superseded: Report, now: datetime) -> None:

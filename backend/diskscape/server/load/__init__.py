@@ -1,0 +1,1 @@
+"""Keeps the load of hosts, finds its episodes, and serves both."""

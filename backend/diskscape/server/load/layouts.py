@@ -1,0 +1,114 @@
+"""The layouts that a host has had. Samples are held against the volumes and limits of their own time."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from diskscape.core.assemble.build import assemble
+from diskscape.core.assemble.shares import share_paths
+from diskscape.core.model import host as model
+from diskscape.core.performance.load.layout import LoadLayout, load_layout
+from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.evidence import read_evidence
+from diskscape.server.azure import shares
+from diskscape.server.benchmarks.host_at import host_in
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.load import StoredLayout
+from diskscape.server.db.reports import Report
+from diskscape.server.policy import corrections
+from diskscape.server.runtime import Runtime
+
+_LAYOUT = TypeAdapter(LoadLayout)
+_SECOND = timedelta(seconds=1)
+_OF_HOST = select(StoredLayout).filter_by(host_id=bindparam("host")).order_by(StoredLayout.since, StoredLayout.id)
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A host at one moment."""
+
+    at: datetime
+    host: model.Host
+    layout: LoadLayout
+
+    @cached_property
+    def digest(self) -> str:
+        """Other changes, such as a role or a larger file system, must not cut an episode in two."""
+        return hashlib.sha256(repr((self.layout.meters, sorted(self.layout.keys.items()))).encode()).hexdigest()
+
+
+class Epoch(NamedTuple):
+    """A part of a period with one layout. Its times are in seconds since 1970."""
+
+    since: int
+    until: int
+    layout: LoadLayout
+
+
+def seen_in(db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, at: datetime) -> Seen:
+    """As this report shows the host, with what Azure said of its VM at that time."""
+    inputs = host_in(db, runtime, host, report, capture, at)
+    whole = inputs.host
+    if any(volume.shares or volume.is_foreign for volume in whole.volumes):
+        whole = assemble(
+            evidence := read_evidence(capture),
+            at,
+            reported_at=report.collected_at,
+            arm=whole.arm,
+            corrections=map(corrections.as_correction, corrections.rows_of(db, host.id)),
+            declarations=map(corrections.as_declaration, corrections.declared_of(db, host.id)),
+            shares=shares.known_shares(db, share_paths(evidence), runtime.settings, runtime.now()),
+            policy=inputs.policy,
+            hostname=report.hostname,
+        )
+    return Seen(at, whole, load_layout(whole, inputs.limits))
+
+
+def rows_of(db: Session, host_id: int) -> list[StoredLayout]:
+    return list(db.scalars(_OF_HOST, {"host": host_id}))
+
+
+def record(db: Session, host_id: int, seen: Seen, earliest: datetime) -> None:
+    """If it differs from the layout before, it counts from `earliest`, or from when that one was last seen."""
+    rows, at, layout = rows_of(db, host_id), seen.at, _LAYOUT.dump_python(seen.layout, mode="json")
+    before = next((row for row in reversed(rows) if row.since <= at), None)
+    after = next((row for row in rows if row.since > at), None)
+    if before and before.digest == seen.digest:
+        if at >= before.seen_until:
+            before.seen_until, before.layout = at, layout
+        return
+    since = min(earliest, at)
+    if before and before.seen_until > at:
+        # A late report shows that another layout lay in between.
+        since, resumed = max(since, before.since), {"digest": before.digest, "layout": before.layout}
+        db.add(StoredLayout(host_id=host_id, since=at + _SECOND, seen_until=before.seen_until, **resumed))
+        before.seen_until, after = since, None
+    elif before:
+        since = max(since, before.seen_until)
+    if after and after.digest == seen.digest:
+        after.since = since
+    else:
+        db.add(StoredLayout(host_id=host_id, since=since, seen_until=at, digest=seen.digest, layout=layout))
+
+
+class Layouts:
+    """Those of one host. Each is read when it is first needed."""
+
+    def __init__(self, db: Session, host_id: int) -> None:
+        self._rows, self._read = rows_of(db, host_id), dict[int, LoadLayout]()
+
+    def epochs(self, since: int, until: int) -> Iterator[Epoch]:
+        """Oldest first."""
+        changes = [min(max(int(row.since.timestamp()), since), until) for row in self._rows[1:]]
+        for row, start, end in zip(self._rows, [since, *changes], [*changes, until], strict=False):
+            if start < end:
+                if row.id not in self._read:
+                    self._read[row.id] = _LAYOUT.validate_python(row.layout)
+                yield Epoch(start, end, self._read[row.id])

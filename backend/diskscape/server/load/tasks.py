@@ -1,0 +1,102 @@
+"""Reads the load that reports have brought. One thread does it all, so that a backlog never delays a mail."""
+
+import logging
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select, update
+
+from diskscape.core.model.load import Load
+from diskscape.core.sources.capture.text import printable
+from diskscape.core.sources.load.reading import read_recording
+from diskscape.core.sources.load.tying import tie
+from diskscape.core.sources.parsing import Unreadable
+from diskscape.server.db.hosts import Host
+from diskscape.server.db.load import LoadArrival, LoadBlock, LoadState
+from diskscape.server.db.outage import is_outage
+from diskscape.server.db.reports import Report
+from diskscape.server.load import blocks, layouts, storing
+from diskscape.server.load.episodes import time_of
+from diskscape.server.reports import store
+from diskscape.server.runtime import Job, Postpone, Runtime
+
+log = logging.getLogger(__name__)
+
+SAMPLER_FILE = "io/samples.txt"
+_TURN = timedelta(seconds=15)
+_CLOCKS_MAY_DIFFER = timedelta(minutes=15)
+_PROBLEMS_SHOWN_FOR = timedelta(days=2)
+_NEXT = select(LoadArrival, Host).join(Host).order_by(LoadArrival.id).limit(1)
+
+
+def take_load(runtime: Runtime, job: Job) -> None:
+    started = runtime.now()
+    # It works in turns, so that a worker can stop.
+    while abs(runtime.now() - started) < _TURN:
+        with runtime.reading() as db:
+            if (row := db.execute(_NEXT).first()) is None:
+                return
+        arrival, host = row
+        try:
+            problems = _take(runtime, job, arrival, host)
+        except Exception as error:
+            if isinstance(error, Postpone) or is_outage(error):
+                raise
+            # A bug must not hold up the load of every other host.
+            log.exception("reading the load of host %s failed", host.id)
+            problems = {"io/": f"reading it failed ({type(error).__name__}); see the server's log"}
+        with runtime.transaction() as db:
+            state = storing.locked_state(db, host.id)
+            if not state.problems_at or not arrival.collected_at < state.problems_at <= runtime.now():
+                state.problems, state.problems_at = problems, arrival.collected_at
+            db.execute(delete(LoadArrival).where(LoadArrival.id == arrival.id))
+        job.renew_lease()
+    raise Postpone(timedelta(0))
+
+
+def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[str, str]:
+    """Returns what is wrong with each file."""
+    capture, recorded = store.load_apart(store.unpack(arrival.body))
+    report = Report(hostname=arrival.hostname, collected_at=arrival.collected_at)
+    with runtime.reading() as db:
+        seen = layouts.seen_in(db, runtime, host, report, capture, arrival.collected_at)
+    problems = dict(recorded.errors)
+    for name, text in sorted(recorded.files.items()):
+        try:
+            recording = read_recording(text)
+            if arrival.from_agent and name == SAMPLER_FILE:
+                # The credential says whose samples they are, even if the host had another name then.
+                recording = replace(recording, host=None)
+            load, notes = tie(recording, seen.host, capture)
+            refuse_the_future(load, runtime.now())
+        except Unreadable as error:
+            problems[name] = str(error)
+            continue
+        if left_out := notes[len(recording.notes) :]:
+            problems[name] = " ".join(left_out)
+        with runtime.transaction() as db:
+            storing.record_layout(db, host.id, seen, time_of(blocks.last_unbroken_start(load)))
+        storing.store_load(runtime, host.id, load, "sampler" if name == SAMPLER_FILE else "file", job.renew_lease)
+    return {printable(name): printable(why[:500]) for name, why in problems.items()}
+
+
+def refuse_the_future(load: Load, now: datetime) -> None:
+    if load and time_of(load.end) > now + _CLOCKS_MAY_DIFFER:
+        raise Unreadable(
+            f"its samples run until {time_of(load.end):%Y-%m-%d %H:%M} UTC, which is in the future; "
+            "check the host's clock, and the time zone of the recording"
+        )
+
+
+def thin_load(runtime: Runtime, job: Job) -> None:
+    """For the hosts that send no load any more. Those that do are thinned as it arrives."""
+    now = runtime.now()
+    with runtime.transaction() as db:
+        db.execute(update(LoadState).where(LoadState.problems_at < now - _PROBLEMS_SHOWN_FOR).values(problems={}))
+    with runtime.reading() as db:
+        host_ids = db.scalars(select(LoadBlock.host_id).where(LoadBlock.expires_at <= now).distinct()).all()
+    for host_id in host_ids:
+        with runtime.transaction() as db:
+            storing.locked_state(db, host_id)
+            blocks.drop_expired(db, host_id, now)
+        job.renew_lease()
