@@ -1,6 +1,7 @@
 import { CheckVerdict } from "@/features/findings/check-verdict";
 import { useCommands } from "@/features/import/api";
 import { ImportHost } from "@/features/import/import-host";
+import { RecordingButton } from "@/features/load/recording";
 import { useHasRole } from "@/shared/api/session";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { Loaded } from "@/shared/ui/loaded";
@@ -9,7 +10,11 @@ import { Hint, Page } from "@/shared/ui/page";
 export default function ImportHostRoute() {
   const commands = useCommands();
   return (
-    <Page title="Import a host" beside={<Hint>Judge a VM once, from command output, with no agent.</Hint>}>
+    <Page
+      title="Import a host"
+      beside={<Hint>Judge a VM once, from command output, with no agent.</Hint>}
+      actions={<RecordingButton />}
+    >
       {useHasRole("operator") ? (
         <Loaded query={commands}>
           {(loaded) => <ImportHost commands={loaded} verdict={(check) => <CheckVerdict check={check} />} />}

@@ -11,6 +11,7 @@ import { type Box, layOut, NODE_HEIGHT } from "./layout";
 import { marksOf, worstOf } from "./marks";
 import { DeviceNode, DiskNode, GroupNode, ShareNode, VolumeNode } from "./nodes";
 import { shareFacts } from "./shares";
+import { useUsage } from "./usage";
 import type { Select, Selected } from "./use-selection";
 import { belongsElsewhere, isDiskGroup, isOn, isUnjudged } from "./volumes";
 import { diskCache, diskName, sourceTitle, unmountedNote } from "./wording";
@@ -25,6 +26,7 @@ export type ViewProps = { host: HostDetail; graph: Graph; sids?: string[]; selec
 export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
   const { findings } = host;
   const rules = useRules().data;
+  const usageOf = useUsage(host.id);
   const compact = graph.sources.length > ROOMY_UP_TO;
   const layout = useMemo(
     () =>
@@ -164,6 +166,7 @@ export function Diagram({ host, graph, sids, selected, select }: ViewProps) {
             >
               <VolumeNode
                 volume={volume}
+                usage={usageOf(volume)}
                 severity={worstOf(findings.filter((finding) => isOn(finding, volume)))}
                 unjudged={isUnjudged(volume, host)}
                 foreign={belongsElsewhere(volume, sids)}

@@ -20,8 +20,8 @@ export type Layout = {
 };
 
 export const NODE_HEIGHT = 38;
-// A device and its volumes have a third line, for the ceiling and the device files.
-const VOLUME_HEIGHT = 53;
+// A volume has two more lines: its ceiling, and its used space with its recent peak.
+const VOLUME_HEIGHT = 69;
 const GAP = 4;
 const BAND_GAP = 14;
 const PITCH = VOLUME_HEIGHT + GAP;

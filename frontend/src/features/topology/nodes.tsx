@@ -7,6 +7,7 @@ import classes from "./diagram.module.css";
 import type { Device, ShareSource } from "./graph";
 import { type Mark, worstOf } from "./marks";
 import { declarationOf, shareFacts, shareName, shareServer, shareService } from "./shares";
+import { type Gauge, peakGauge, spaceGauge, type Usage } from "./usage";
 import { isDiskSet, type Volume } from "./volumes";
 import { deviceFacts, deviceName, diskCache, diskFacts, diskName, diskSlot, roleLabel, roleNotes } from "./wording";
 
@@ -17,6 +18,28 @@ const Name = ({ children }: { children: string }) => (
     {children}
   </span>
 );
+
+// The disks of a VM share the start of their names.
+const KEPT_END = 10;
+
+const DiskName = ({ children }: { children: string }) => (
+  <span className={`${classes.name} ${classes.shortened}`} title={children}>
+    <span>{children.slice(0, -KEPT_END)}</span>
+    <span>{children.slice(-KEPT_END)}</span>
+  </span>
+);
+
+const GaugeBar = ({ gauge }: { gauge: Gauge | undefined }) =>
+  gauge && (
+    <span className={classes.gauge} title={gauge.title}>
+      {gauge.share !== undefined && (
+        <span className={classes.bar}>
+          <span style={{ width: `${Math.min(gauge.share, 1) * 100}%` }} />
+        </span>
+      )}
+      <span className={classes.detail}>{gauge.text}</span>{" "}
+    </span>
+  );
 
 const Detail = ({ children }: { children: string }) => (
   <span className={classes.detail} title={children}>
@@ -48,7 +71,7 @@ export function DiskNode({ disk, marks, compact }: { disk: Disk; marks: Mark[]; 
     <>
       <span className={classes.box} data-tone={worstOf(marks)} data-dashed={untraced}>
         <span className={classes.line}>
-          <Name>{compact && disk.name ? facts : diskName(disk)}</Name>
+          {compact && disk.name ? <Name>{facts}</Name> : <DiskName>{diskName(disk)}</DiskName>}
           {cache && (
             <span className={classes.cache} data-tone={worstOf(marks.filter((mark) => mark.cache))} title="Host cache">
               {untraced ? "cache unknown" : cache}
@@ -80,7 +103,7 @@ export function ShareNode({ source, marks }: { source: ShareSource; marks: Mark[
     <>
       <span className={classes.box} data-tone={worstOf(marks)} data-dashed={!share.name && !declarationOf(source)}>
         <span className={classes.line}>
-          <Name>{shareName(share)}</Name>
+          <DiskName>{shareName(share)}</DiskName>
           {share.service_level && (
             <span className={classes.cache} title="Service level">
               {share.service_level}
@@ -120,9 +143,16 @@ export function DeviceNode({ device, foreign }: { device: Device; foreign: boole
   );
 }
 
-type VolumeProps = { volume: Volume; severity?: Level; unjudged: boolean; foreign: boolean; corrected: boolean };
+type VolumeProps = {
+  volume: Volume;
+  usage: Usage;
+  severity?: Level;
+  unjudged: boolean;
+  foreign: boolean;
+  corrected: boolean;
+};
 
-export function VolumeNode({ volume, severity, unjudged, foreign, corrected }: VolumeProps) {
+export function VolumeNode({ volume, usage, severity, unjudged, foreign, corrected }: VolumeProps) {
   // As in a status, what could not be judged outranks a finding that only informs or is waived.
   const tone = unjudged && (!severity || severity === "info" || severity === "waived") ? "unknown" : severity;
   const role = roleLabel(volume);
@@ -143,7 +173,11 @@ export function VolumeNode({ volume, severity, unjudged, foreign, corrected }: V
             </span>
           )}
         </span>{" "}
-        <CeilingLine volume={volume} words={figures} />
+        <CeilingLine volume={volume} words={figures} />{" "}
+        <span className={classes.line}>
+          <GaugeBar gauge={usage.space && spaceGauge(usage.space)} />
+          <GaugeBar gauge={usage.peak && peakGauge(usage.peak, volume)} />
+        </span>
       </span>
       {(role || volume.sid) && (
         <>

@@ -12,7 +12,7 @@ export type Volume = Required<Schemas["VolumeView"]> &
 
 const DISK_GROUP = "disk group";
 const RAW_DEVICE = "raw device";
-const DISK_SET = "suspected volume";
+const DISK_SET = "suspected";
 
 /** The server sends every field, also those that its schema calls optional because they have a default. */
 export const allVolumes = ({
