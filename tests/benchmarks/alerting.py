@@ -12,7 +12,7 @@ _FAULTS, _LONGEST_WAIT = 20, 120
 _NEW_POLICY = 'format = 1\n[landscape.rules.fstrim-active]\nseverity = "info"\n'
 
 
-def _time_to_mail(stack, agent, chance):
+def time_to_mail(stack, agent, chance):
     # Faults must not fall into step with beat.
     time.sleep(chance.uniform(0.5, 2.5))
     agent.log_disk.caching = "ReadWrite"
@@ -55,7 +55,7 @@ def measure(stack):
     stack.settle("'write-alerts', 'deliver-messages'")
 
     def p95_of(share):
-        return load.p95([_time_to_mail(stack, agent, chance) for agent in victims[share::3]])
+        return load.p95([time_to_mail(stack, agent, chance) for agent in victims[share::3]])
 
     idle = p95_of(0)
     with _steady_reporting(stack, others):

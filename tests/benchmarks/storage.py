@@ -16,7 +16,7 @@ _WARM, _UNTHINNED = _DAY, 4 * _DAY
 _VACUUM_EVERY = timedelta(hours=3)
 
 
-def _bytes(site):
+def size_in_bytes(site):
     """A plain VACUUM stands in for autovacuum, which does not follow a driven clock."""
     engine = site.runtime.engine
     if engine.name == "sqlite":
@@ -37,7 +37,7 @@ def _play_a_year(site, whole_year):
         site.do("POST", "/enrolments", {"hostname": agent.machine.name, "secret": agent.secret}, token=token)
     while (age := site.now - start) < _YEAR:
         if not age % _VACUUM_EVERY:
-            sizes[age] = _bytes(site)
+            sizes[age] = size_in_bytes(site)
         for agent in senders:
             if age and not age % (30 * _DAY):
                 agent.grow_a_volume()
@@ -46,7 +46,7 @@ def _play_a_year(site, whole_year):
         is_in_full = whole_year or not _UNTHINNED <= age < _YEAR - store.RECEIPT_LIFETIME - 2 * _DAY
         site.now += REPORT_INTERVAL if is_in_full else _DAY
     assert site.get("/hosts/1/snapshots")["total"] == 13
-    return sizes | {_YEAR: _bytes(site)}
+    return sizes | {_YEAR: size_in_bytes(site)}
 
 
 def measure(folder, postgres, whole_year=False):
