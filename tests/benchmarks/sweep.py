@@ -11,8 +11,8 @@ def measure(stack):
     for machine in stack.azure.machines:
         vms[machine.subscription] += 1
         disks[machine.subscription] += 1 + len(machine.disks)
-    # VMs, their power states and their network interfaces are three listings of the same length.
-    pages = sum(3 * math.ceil(vms[each] / PAGE_SIZE) + math.ceil(disks[each] / PAGE_SIZE) + 2 for each in vms)
+    # VMs, their power states and their network interfaces are three listings of the same length. Three more are empty.
+    pages = sum(3 * math.ceil(vms[each] / PAGE_SIZE) + math.ceil(disks[each] / PAGE_SIZE) + 3 for each in vms)
     requests = [each.lower() for each in stack.first_sweep]
     sizes, single = (sum(part in each for each in requests) for part in ("/skus", "/resourcegroups/"))
     listed = len(requests) - sizes - single

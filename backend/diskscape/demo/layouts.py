@@ -1,7 +1,27 @@
 """Healthy hosts for each database, laid out as Microsoft advises."""
 
 from diskscape.core.rules.nfs_settings import ADVISED
-from diskscape.demo.machine import FileShare, Machine, NetAppVolume
+from diskscape.demo.machine import Disk, FileShare, Machine, NetAppVolume
+
+
+def with_named_disks(machine: Machine) -> Machine:
+    """Azure's name for each disk says what it holds, such as log00."""
+    for use in ("data", "log", "shared", "backup"):
+        volumes = (device for point, device in machine.mounts.items() if use in point and not isinstance(device, str))
+        disks = (disk for volume in volumes for disk in volume.parents if isinstance(disk, Disk))
+        for number, disk in enumerate(disks):
+            disk.azure_name = f"{use}{number:02}"
+    return machine
+
+
+def sql_server(machine: Machine) -> Machine:
+    """Only Azure sees a Windows VM, so it has no mounts. LUNs 0 to 3 are data, and 4 and 5 the log."""
+    machine.os_type = "Windows"
+    machine.attach(4, 1024, "ReadOnly")
+    machine.attach(2, 256)
+    for disk in machine.disks:
+        disk.azure_name = f"sql{'data' if disk.gib == 1024 else 'log'}{disk.lun:02}"
+    return machine
 
 
 def _sap_files(machine: Machine, sid: str | None = None) -> None:

@@ -27,6 +27,7 @@ def test_a_sweep_asks_once_for_each_page_and_once_a_day_for_a_region_s_sizes(ope
 
         # VMs are listed twice, since only one listing has their settings and only the other their power states.
         pages = {"virtualmachines": 6, "disks": 3, "networkinterfaces": 3, "netappaccounts": 1, "storageaccounts": 1}
+        pages["sapvirtualinstances"] = 1
         assert requests_in(seconds=1) == pages | {"skus": 1}
         assert requests_in(minutes=15) == pages
         assert requests_in(days=1) == pages | {"skus": 1}

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from diskscape.server.web import In, Out
+from diskscape.server.db.azure import SweepStep
+from diskscape.server.web import Out
 
 
 class SubscriptionOut(Out):
@@ -17,6 +18,7 @@ class SubscriptionOut(Out):
     error: str | None
     warnings: list[str] | None
     sweeping: bool
+    step: SweepStep | None = Field(description="What the running sweep is reading")
     stale: bool = Field(description="Whether its facts are too old to decide, so that the VMs' metadata stands in")
 
 
@@ -25,18 +27,3 @@ class AzureOut(Out):
     subscriptions: list[SubscriptionOut] = Field(description="Empty if Azure is not configured")
     unconfigured_subscriptions: list[str] = Field(description="Those that hosts are in and that are not swept")
     unlisted_hosts: int = Field(description="Hosts whose VM the last good sweep of its subscription did not list")
-
-
-class VmOut(Out):
-    id: int
-    name: str
-    resource_id: str
-    subscription_id: str
-    resource_group: str
-    power_state: str | None
-    observed_at: datetime
-    dismissed_at: datetime | None
-
-
-class DismissalIn(In):
-    dismissed: bool

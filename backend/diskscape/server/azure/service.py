@@ -1,18 +1,16 @@
 """What the sweeps have read, and starting one."""
 
 from sqlalchemy import exists, func, select
-from sqlalchemy.orm import aliased
 
 from diskscape.server.accounts.auth import Caller
-from diskscape.server.azure import schedule, shares
-from diskscape.server.azure.schemas import AzureOut, DismissalIn, SubscriptionOut, VmOut
+from diskscape.server.azure import rights, schedule, shares
+from diskscape.server.azure.schemas import AzureOut, SubscriptionOut
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.azure import Subscription, Vm
-from diskscape.server.db.base import existing
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.owed import Work, is_owed
 from diskscape.server.errors import Conflict
-from diskscape.server.web import Page, Paging, count
+from diskscape.server.web import count
 
 _IN_SERVICE = Host.retired_at.is_(None)
 
@@ -22,7 +20,7 @@ def get_azure(caller: Caller) -> AzureOut:
     with caller.reading() as db:
         for row in schedule.sweep_states(db, settings):
             columns = fields(row, *Subscription.__table__.columns.keys())
-            if notes := shares.unregistered(db, row.id):
+            if notes := [*rights.missing(row), *shares.unregistered(db, row.id)]:
                 columns["warnings"] = [*(row.warnings or ()), *notes]
             stale = row.last_success_at is not None and row.last_success_at + settings.arm_lifetime <= now
             items.append(SubscriptionOut(**columns, sweeping=is_owed(db, Work.SWEEP_SUBSCRIPTION, row.id), stale=stale))
@@ -48,30 +46,3 @@ def check_now(caller: Caller) -> None:
     with caller.transaction() as db:
         schedule.owe_all_sweeps(db, caller.settings, caller.now)
         audit(db, caller, "azure.check-now", "all subscriptions")
-
-
-def list_vms_without_agent(caller: Caller, paging: Paging, dismissed: bool) -> Page[VmOut]:
-    neighbour = aliased(Vm)
-    beside_a_host = exists().where(
-        neighbour.subscription_id == Vm.subscription_id,
-        neighbour.resource_group == Vm.resource_group,
-        Host.resource_id == neighbour.resource_id,
-        _IN_SERVICE,
-    )
-    query = (
-        select(Vm)
-        .join(Subscription, Subscription.id == Vm.subscription_id)
-        .where(func.lower(Vm.os_type) == "linux", Vm.observed_at >= Subscription.last_success_at)
-        .where(beside_a_host, ~exists().where(Host.resource_id == Vm.resource_id, _IN_SERVICE))
-        .where(Vm.dismissed_at.is_not(None) if dismissed else Vm.dismissed_at.is_(None))
-        .order_by(Vm.resource_group, Vm.name, Vm.id)
-    )
-    with caller.reading() as db:
-        return paging.page(db, query, VmOut)
-
-
-def dismiss_vm(caller: Caller, vm_id: int, body: DismissalIn) -> None:
-    with caller.transaction() as db:
-        vm = existing(db, Vm, vm_id, "VM")
-        audit(db, caller, "azure.dismiss-vm", vm.resource_id, {"dismissed": bool(vm.dismissed_at)}, body.model_dump())
-        vm.dismissed_at = caller.now if body.dismissed else None

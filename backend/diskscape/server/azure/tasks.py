@@ -9,11 +9,12 @@ from datetime import timedelta
 from azure.core.exceptions import AzureError
 from sqlalchemy.exc import SQLAlchemyError
 
-from diskscape.server.azure import facts, failures, shares
+from diskscape.server.azure import facts, failures, rights, shares
 from diskscape.server.azure.client import ArmClient
 from diskscape.server.azure.sweep import Sweep
 from diskscape.server.db.alerts import note_sweep
 from diskscape.server.db.azure import Subscription
+from diskscape.server.db.owed import Work, owe
 from diskscape.server.runtime import Job, Postpone, Runtime
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ def sweep_subscription(runtime: Runtime, job: Job) -> None:
     try:
         with connected(runtime, job, job.key) as client:
             sweep = Sweep(runtime, client)
-            observations, listings = sweep.subscription(), sweep.shares()
+            observations, listings, center = sweep.subscription(), sweep.shares(), sweep.sap_center()
     except (Postpone, SQLAlchemyError):
         raise
     except Exception as error:
@@ -67,8 +68,15 @@ def sweep_subscription(runtime: Runtime, job: Job) -> None:
         shares.store(db, job.key, listings, started, settings, runtime.now())
     with runtime.transaction() as db:
         facts.store(db, job.key, observations, started, settings, runtime.now())
+        facts.store_unattached(db, job.key, sweep.unattached_disks, started)
+        if center:
+            facts.store_placings(db, job.key, center.placings, is_complete=center.error is None)
+            if center.error is None or failures.is_refusal(center.error):
+                rights.note(db, job.key, "sap-center", is_refused=center.error is not None)
+        owe(db, Work.DISCOVER, job.key, runtime.now())
         row = db.get_one(Subscription, job.key)
         row.last_attempt_at = row.last_success_at = started
+        row.first_sweep_at, row.step = row.first_sweep_at or started, None
         row.error, row.warnings, row.vm_count = None, sweep.warnings[:_MOST_WARNINGS], len(observations)
         row.next_sweep_at = started + settings.sweep_interval
         row.throttled_until = runtime.now() + sweep.throttled_for if sweep.throttled_for else None
@@ -81,7 +89,7 @@ def _record_failure(runtime: Runtime, subscription_id: str, error: Exception) ->
     wait, interval = failures.retry_after(error, now), runtime.settings.sweep_interval
     with runtime.transaction() as db:
         row = db.get_one(Subscription, subscription_id)
-        row.last_attempt_at, row.error, row.warnings = now, message, []
+        row.last_attempt_at, row.error, row.warnings, row.step = now, message, [], None
         note_sweep(db, subscription_id, succeeded=False, now=now)
         row.throttled_until = now + wait if wait else None
         row.next_sweep_at = now + (
