@@ -8,13 +8,13 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks import alerting, findings, intake, pages, rejudging, storage, sweep
+from tests.benchmarks import alerting, findings, intake, pages, rejudging, samples, storage, sweep
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
 ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
-ON_A_LANDSCAPE = ["sweep", "pages", "findings", "intake", "rejudging", "alerting"]
-EVERY = [*ON_A_LANDSCAPE, "storage", *ALONE]
+ON_A_LANDSCAPE = ["sweep", "pages", "findings", "intake", "rejudging", "alerting", "load-intake", "load-pages"]
+EVERY = [*ON_A_LANDSCAPE, "storage", "load-storage", *ALONE]
 SMALL = 50
 _HOLDS = {True: "yes", False: "**no**", None: "not compared"}
 
@@ -43,10 +43,17 @@ def measurements(options, folder):
                 yield from intake.measure(large, postgres)
             if "alerting" in wanted:
                 yield from alerting.measure(large)
+            if "load-intake" in wanted:
+                yield from samples.keeping_up(large)
+            if "load-pages" in wanted:
+                with running(folder / "small-load", postgres, SMALL) as small:
+                    yield from samples.pages(large, small)
             say(f"The database held {large.one('SELECT pg_database_size(current_database())') / 1e9:.2f} GB")
             cleanups.close()
         if "storage" in wanted:
             yield from storage.measure(folder, postgres, options.whole_year)
+        if "load-storage" in wanted:
+            yield from samples.stored(folder, postgres)
     for name in ALONE:
         if name in wanted:
             yield from importlib.import_module(f"tests.benchmarks.{name}").measure()

@@ -8,6 +8,7 @@ from diskscape.core.history.seal import verify
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.demo.benchmarks import MadeUpRun, bench_files
 from diskscape.demo.machine import SUBSCRIPTION, Disk, NetAppVolume
+from diskscape.demo.made_up_load import Work, as_file
 from diskscape.server.accounts import users
 from diskscape.server.alerts.outbox import store_served_address
 from diskscape.server.db.audit import Actor
@@ -15,7 +16,7 @@ from diskscape.server.db.history import record_heartbeat
 from diskscape.server.judging.tasks import owe_judging_after_upgrade
 from tests.support.golive import GoLive
 from tests.support.inbox import Inbox
-from tests.support.judging import DATA, ase, cached, hana
+from tests.support.judging import DATA, LOG, ase, cached, hana
 from tests.support.site import Site
 
 ADDRESS = "https://diskscape.example.com"
@@ -49,8 +50,14 @@ def populate(folder, **database):
             _alerts(site, inbox)
             facts |= _golive(site, live)
             # It is accepted and not yet judged, as some report always is when a server stops.
-            assert site.call("POST", "/reports", site.body(hana(sid="HD2"))).is_success
+            waiting = site.body(hana(sid="HD2"), files=_load(site, hana(sid="HD2"), "/hana/log"))
+            assert site.call("POST", "/reports", waiting).is_success
             return facts | {"now": site.now.isoformat(), "token": site.token("admin"), "findings": _open_findings(site)}
+
+
+def _load(site, machine, log):
+    """Two minutes at the limit of an ASE log's two disks."""
+    return as_file(machine, site.now - timedelta(minutes=2), site.now, lambda _: {log: Work(writes=2200, noise=0.01)})
 
 
 def _people(site):
@@ -67,7 +74,7 @@ def _hosts(site, machine):
     secret, enrolment = "dsa_" + "a" * 43, site.do("POST", "/enrolment-tokens", {"name": "Hosts"})["secret"]
     identity = {"hostname": machine.name, "dmi_uuid": machine.vm_id, "resource_id": machine.resource_id}
     site.do("POST", "/enrolments", identity | {"secret": secret}, token=enrolment)
-    host = site.report(machine, token=secret)
+    host = site.report(machine, token=secret, files=_load(site, machine, LOG.replace("PRD", "QAS")))
     clone = ase(machine.name, "QAS", resource_group="rg-copy")
     assert site.call("POST", "/reports", site.body(clone), token=secret).status_code == 409
     site.do("PUT", f"/hosts/{host}/corrections", {"mount": "/usr/sap", "sid": "QAS"})
@@ -175,7 +182,7 @@ def _assert_signoffs_hold(site, facts):
 def _assert_pages_open(site):
     details = {
         "/systems": ["", "/checklist", "/signoffs"],
-        "/hosts": ["", "/evidence", "/snapshots", "/space"],
+        "/hosts": ["", "/evidence", "/snapshots", "/space", "/episodes", "/load"],
         "/benchmarks": [""],
         "/alerts/messages": [""],
     }

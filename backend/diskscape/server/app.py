@@ -20,6 +20,7 @@ from diskscape.server.history import routes as history
 from diskscape.server.hosts import routes as hosts
 from diskscape.server.judging import routes as judging
 from diskscape.server.landscape import routes as landscape
+from diskscape.server.load import routes as load
 from diskscape.server.middleware import guard
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
@@ -49,7 +50,7 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
-    for feature in [*features, golive, waivers, triage, audit, exports, search, operations]:
+    for feature in [*features, load, golive, waivers, triage, audit, exports, search, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

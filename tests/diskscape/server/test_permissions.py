@@ -58,6 +58,7 @@ enroller   POST    /api/v1/enrolments
 approver   GET     /api/v1/exports/audit.{format}
 viewer     GET     /api/v1/exports/findings.{format}
 viewer     GET     /api/v1/exports/host-disks.{format}
+viewer     GET     /api/v1/exports/load.{format}
 viewer     GET     /api/v1/exports/system-disks.{format}
 operator   POST    /api/v1/finding-actions/assignment
 operator   POST    /api/v1/finding-actions/comment
@@ -84,7 +85,11 @@ viewer     GET     /api/v1/hosts/{host_id}
 admin      PATCH   /api/v1/hosts/{host_id}
 operator   PUT     /api/v1/hosts/{host_id}/corrections
 operator   PUT     /api/v1/hosts/{host_id}/declarations
+viewer     GET     /api/v1/hosts/{host_id}/episodes
 viewer     GET     /api/v1/hosts/{host_id}/evidence
+viewer     GET     /api/v1/hosts/{host_id}/load
+operator   POST    /api/v1/hosts/{host_id}/load
+viewer     GET     /api/v1/hosts/{host_id}/peaks
 operator   POST    /api/v1/hosts/{host_id}/restore
 operator   POST    /api/v1/hosts/{host_id}/retire
 viewer     GET     /api/v1/hosts/{host_id}/snapshots
@@ -99,6 +104,8 @@ admin      POST    /api/v1/landscapes
 admin      PATCH   /api/v1/landscapes/{landscape_id}
 admin      GET     /api/v1/landscapes/{landscape_id}/merge
 admin      POST    /api/v1/landscapes/{landscape_id}/merge
+viewer     GET     /api/v1/load
+viewer     GET     /api/v1/load/throttled
 signed-in  GET     /api/v1/me
 signed-in  PUT     /api/v1/me/password
 viewer     GET     /api/v1/me/sessions

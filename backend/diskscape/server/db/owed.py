@@ -29,6 +29,7 @@ class Work(StrEnum):
     DISCOVER = "discover"
     WRITE_ALERTS = "write-alerts"
     DELIVER_MESSAGES = "deliver-messages"
+    TAKE_LOAD = "take-load"
     THIN_HISTORY = "thin-history"
     REVIEW_GOLIVE = "review-golive"
     REVIEW_WAIVERS = "review-waivers"

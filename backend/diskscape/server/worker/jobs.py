@@ -18,6 +18,7 @@ from diskscape.server.discovery.tasks import discover
 from diskscape.server.golive.tasks import review_golive
 from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
+from diskscape.server.load.tasks import take_load
 from diskscape.server.runtime import Job, Postpone, Runtime
 from diskscape.server.waivers.tasks import owe_due_waivers, review_waivers
 
@@ -55,6 +56,7 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.DISCOVER: discover,
     Work.WRITE_ALERTS: write_alerts,
     Work.DELIVER_MESSAGES: deliver_messages,
+    Work.TAKE_LOAD: take_load,
     Work.THIN_HISTORY: thin_history,
     Work.REVIEW_GOLIVE: review_golive,
     Work.REVIEW_WAIVERS: review_waivers,
