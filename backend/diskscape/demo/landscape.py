@@ -82,6 +82,7 @@ def _production() -> list[Machine]:
     warehouse.lun(37).caching = "None"
 
     reporting = hana(Machine("hbwdb01", "Standard_M64s", "rg-hbw"), "HBW")
+    reporting.mount("/hana/backup", reporting.lv("vg_hana_backup/lv_hana_backup", reporting.attach(4, 2048), 256))
     reporting.lun(7).write_accelerator = False
     reporting.lun(1).caching = reporting.lun(2).caching = "ReadOnly"
 

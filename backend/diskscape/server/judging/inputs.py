@@ -27,9 +27,11 @@ from diskscape.server.db.benchmarks import BenchmarkRun
 from diskscape.server.db.history import outage_ended_at
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState, Membership
+from diskscape.server.db.load import LoadState
 from diskscape.server.db.policy import HostCorrection, StoreDeclaration, System, environments_around
 from diskscape.server.db.reports import Report
 from diskscape.server.judging.space import space_to_judge
+from diskscape.server.load.days import history_of
 from diskscape.server.policy import corrections, versions
 from diskscape.server.reports.store import capture_of
 from diskscape.server.runtime import Runtime
@@ -42,6 +44,7 @@ _SELDOM_USED = {
     "has_corrections": HostCorrection.host_id,
     "has_declarations": StoreDeclaration.host_id,
     "has_benchmarks": BenchmarkRun.host_id,
+    "has_load": LoadState.host_id,
 }
 # One statement with a row for each of the host's systems, since a round trip costs more than what it fetches.
 _STORED = (
@@ -118,6 +121,7 @@ class StoredHost:
     members: dict[str, Membership]
     overrides: Overrides
     has_benchmarks: bool
+    has_load: bool
     share_paths: list[str]
 
     @classmethod
@@ -150,6 +154,7 @@ class StoredHost:
             members={each.sid: each.Membership for each in rows if each.Membership},
             overrides=overrides,
             has_benchmarks=row.has_benchmarks,
+            has_load=row.has_load,
             share_paths=row.paths or [],
         )
 
@@ -188,7 +193,8 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
         assembled = replace(assembled, awaiting_arm=assembled.awaiting_arm.union(stored.state.doubted_luns))
     benchmarks = runs.of_host(db, host.id) if stored.has_benchmarks else ()
     history = _history(db, stored, report, {*assembled.sids, *stored.members}, now)
-    return RuleInput(assembled, Context(now, history, tuple(benchmarks)), policy)
+    load = history_of(db, host.id, now) if stored.has_load else None
+    return RuleInput(assembled, Context(now, history, tuple(benchmarks), load), policy)
 
 
 def _history(db: Session, stored: StoredHost, report: Report | None, sids: set[str], now: datetime) -> History:

@@ -14,6 +14,7 @@ from diskscape.server.db.azure import Vm
 from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState, Membership
+from diskscape.server.db.load import LoadState
 from diskscape.server.db.owed import OwedWork, Work
 from diskscape.server.db.policy import System
 from diskscape.server.db.text_search import has_text
@@ -31,6 +32,7 @@ _COUNTING = (Finding.host_id == Host.id, Finding.closed_at.is_(None), ~Finding.w
 _UNREPORTED = select(Finding.severity).where(*_COUNTING).limit(1).correlate(Host).scalar_subquery()
 # A retired host is no longer judged.
 STATUS = func.coalesce(case((IN_SERVICE, func.coalesce(HostState.status, _UNREPORTED))), "unknown")
+_LOAD_PROBLEMS = select(LoadState.problems).where(LoadState.host_id == Host.id).correlate(Host).scalar_subquery()
 _ALL_IN_SERVICE = HostFilter()
 _NO_REPORT = GapKind("no-report", "Have its agent send a report.", "sudo systemctl start diskscape-agent")(
     "it has not reported yet"
@@ -64,7 +66,7 @@ def matching(filters: HostFilter = _ALL_IN_SERVICE) -> HostQuery:
 
 
 def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] | None = None) -> list[HostOut]:
-    rows = db.execute(query).all()
+    rows = db.execute(query.add_columns(_LOAD_PROBLEMS)).all()
     ids = [row[0].id for row in rows]
     links = select(Membership.host_id, System).join(System).order_by(System.sid)
     systems = defaultdict(list)
@@ -92,10 +94,10 @@ def load(db: Session, query: HostQuery, now: datetime, shown_for: list[System] |
             azure_source=state.azure_source if state else None,
             reported_at=state.reported_at if state else None,
             stale=_is_stale(host, state, now),
-            problems=state.problems if state else {},
+            problems=(state.problems if state else {}) | (load_problems or {}),
             error=state.error if state else None,
         )
-        for host, state, arm_observed_at, power_state in rows
+        for host, state, arm_observed_at, power_state, load_problems in rows
     ]
 
 
