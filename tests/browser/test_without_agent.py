@@ -22,7 +22,7 @@ def test_the_role_of_a_suspected_volume_is_confirmed_disk_by_disk(empty_site, pa
     body = outputs.report(machine, datetime.now(UTC)) | {"files": {"azure-vm.json": json.dumps(vm)}}
     page.goto(f"{empty_site.url}/hosts/{call(page, 'POST', '/reports', body)['host_id']}")
     log = page.locator('[data-mount="LUNs 5, 6"]')
-    expect(log).to_contain_text(re.compile("suspected volume.*warning.*log.*suspected"))
+    expect(log).to_contain_text(re.compile("suspected.*warning.*log.*suspected"))
 
     log.click()
     click(page, "Confirm or correct the role")

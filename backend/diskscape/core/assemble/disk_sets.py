@@ -139,7 +139,7 @@ def _disk_set(
         areas=areas,
         size_bytes=size,
         segments=(Segment(None, len(disks), None, size, tuple(disks)),) if is_striped else (),
-        chain_gap=gap if may_lack_disks or not is_striped else None,
+        chain_gap=gap if may_lack_disks or (len(disks) > 1 and not is_striped) else None,
         use=(use.word or use.role) if use else None,
         confirmed=luns,
     )

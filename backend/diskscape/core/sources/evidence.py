@@ -14,7 +14,7 @@ from diskscape.core.sources.azure.azure_vm import completed, parse_azure_vm, par
 from diskscape.core.sources.azure.shares import parse_netapp
 from diskscape.core.sources.benchmarks.bench import parse_bench
 from diskscape.core.sources.capture import MAX_LINES, Capture, count_lines
-from diskscape.core.sources.capture.outputs import BENCHMARK_INDEX, KIND_OF_FILE
+from diskscape.core.sources.capture.outputs import BENCHMARK_INDEX, KIND_OF_FILE, is_load_file
 from diskscape.core.sources.capture.text import normalise, printable
 from diskscape.core.sources.commands import SOURCES
 from diskscape.core.sources.linux.asm import AsmHeader, parse_asm_headers
@@ -75,8 +75,8 @@ class Evidence(NamedTuple):
 
     @property
     def has_guest(self) -> bool:
-        """Whether any of it comes from inside the VM."""
-        return not self.files <= {"azure-vm.json", "azure-netapp.json", PASTE}
+        """Whether any of it shows the VM's configuration from inside."""
+        return not all(map(is_load_file, self.files - {"azure-vm.json", "azure-netapp.json", PASTE}))
 
     def set_aside(self, gap: Gap) -> "Evidence":
         """As if no list of devices, mounts or folders could be read."""

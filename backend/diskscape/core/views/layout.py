@@ -265,7 +265,7 @@ def _ase_folder(folder: AseFolder) -> AseFolderView:
 def _volume(
     inputs: RuleInput, volume: Volume, files: list[DeviceFile], disk_view: Callable[[Disk], DiskView]
 ) -> dict[str, Any]:
-    top = inputs.ceiling(volume)
+    top = None if isinstance(volume, DiskSet) and volume.chain_gap else inputs.ceiling(volume)
     largest = sorted(files, key=lambda file: -(file.size_bytes or 0))[:_MOST_DEVICE_FILES]
     # That the disks of a suspected volume are striped is only assumed.
     segments = () if isinstance(volume, DiskSet) else volume.segments
