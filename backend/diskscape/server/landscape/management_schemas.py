@@ -40,7 +40,7 @@ class MergeOut(Out):
     joined: list[JoinedOut] = Field(description="SIDs in both landscapes. Their hosts join the target's system")
     dropped_sections: list[str] = Field(description="The sections of the policy that give way to another")
     gains: list[GainOut] = Field(description="Those who have only one of the two landscapes, and will have both")
-    digest: str = Field("", description="Send it back to merge")
+    digest: str = Field(description="Send it back to merge")
 
 
 class MergeIn(In):

@@ -11,6 +11,7 @@ from diskscape.core.history.seal import sha256
 from diskscape.server.accounts.identities import grant_of
 from diskscape.server.db.accounts import ApiToken, User
 from diskscape.server.db.alerts import MaintenanceWindow, Recipient, note_audience_change
+from diskscape.server.db.azure import Vm
 from diskscape.server.db.base import Base
 from diskscape.server.db.engine import lock
 from diskscape.server.db.golive import GoLive
@@ -55,6 +56,7 @@ class Merge:
             ],
             dropped_sections=self.policy_changes()[1],
             gains=list(self._gains()),
+            digest="",
         )
         return shown.model_copy(update={"digest": sha256(shown.model_dump(mode="json"))})
 
@@ -79,6 +81,7 @@ class Merge:
         for table in Base.metadata.sorted_tables:
             if table is not System.__table__ and "landscape_id" in table.c and table.c.landscape_id.foreign_keys:
                 db.execute(update(table).where(table.c.landscape_id == source_id).values(landscape_id=target_id))
+        db.execute(update(Vm).filter_by(placed_in=source_id).values(placed_in=target_id))
         summarise(db, joined.values())
         # What the other landscape's policy closes is withdrawn, and is not taken for a fix.
         db.execute(update(HostState).where(HostState.host_id.in_(host_ids)).values(policy_digest="moved", digest=None))
