@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import get_args
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from diskscape import __version__
@@ -53,7 +53,7 @@ def overview(caller: Caller) -> schemas.LandscapeOut:
         severities = Counter({(rule, level): n for rule, level, n in db.execute(by_rule)})
         unassigned = Counter(db.scalars(loners))
         sizes = db.execute(by_landscape.order_by(Landscape.key)).all()
-        stale, refused = count(db, _stale(caller.now)), count(db, select(HostClaim).filter_by(decision=None))
+        stale, refused = count(db, systems.stale(caller.now)), count(db, select(HostClaim).filter_by(decision=None))
     environments = [env for env in get_args(Environment) if any(key[0] == env for key in statuses)]
     return schemas.LandscapeOut(
         systems=schemas.StatusCounts(**{it: sum(statuses[env, it] for env in environments) for it in STATUS_RANK}),
@@ -190,11 +190,3 @@ def _by_key(paging: Paging, query: Selection, key: InstrumentedAttribute[int]) -
 
 def _encodable(texts: Mapping[str, str]) -> dict[str, str]:
     return {name: text.encode(errors="replace").decode() for name, text in sorted(texts.items())}
-
-
-def _stale(now: datetime) -> Select[int]:
-    """It starts from the late hosts, which are few."""
-    late = select(Membership.system_id).join(HostState, HostState.host_id == Membership.host_id)
-    late = late.where(HostState.reported_at < hosts.stale_before(now))
-    dependent = select(System.id).where(System.database_system_id.in_(late))
-    return select(SystemState.system_id).where(SystemState.system_id.in_(late.union(dependent)))

@@ -66,7 +66,7 @@ def _systems(db: Session, now: datetime) -> Iterator[Metric]:
     yield _gauges("waived_findings", "Open findings that are waived.", _SYSTEM, waived)
     statuses = {(*key, row.status): 1 for key, row in systems.items()}
     yield _gauges("system_status", "1 for the status that a system has.", f"{_SYSTEM} status", statuses)
-    ages = {key: _age(row.oldest_report_at, now) for key, row in systems.items()}
+    ages = {key: _age(row.oldest_report_at, now) for key, row in systems.items() if row.oldest_report_at}
     yield _gauges("report_age_seconds", "Age of the oldest report that a system's status rests on.", _SYSTEM, ages)
 
 

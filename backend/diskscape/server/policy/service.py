@@ -154,6 +154,7 @@ def update_system(caller: Caller, system_id: int, body: schemas.SystemChange) ->
         system = existing(db, System, system_id, "system")
         if body.environment not in (None, system.environment):
             caller.require("admin", system.landscape_id)
+            system.environment_is_chosen = True
         lock(db, "system-settings")
         before = fields(system, *_SETTINGS)
         if database_id := changes.get("database_system_id"):
