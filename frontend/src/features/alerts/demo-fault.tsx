@@ -1,18 +1,20 @@
 import { Button, Group, Paper } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/shared/api/client";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { useAction } from "@/shared/api/use-action";
 import { ErrorNotice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 
 export function DemoFault() {
+  const mayTry = useHasRoleEverywhere("operator");
   const fault = useQuery({
+    enabled: mayTry,
     queryKey: ["demo-fault"],
     queryFn: () => unwrap(api.GET("/api/v1/alerts/demo-fault")),
   }).data;
   const set = useAction((present: boolean) => unwrap(api.PUT("/api/v1/alerts/demo-fault", { body: { present } })));
-  if (!useHasRole("operator") || !fault) return null;
+  if (!mayTry || !fault) return null;
   return (
     <Paper withBorder p="sm">
       <Group justify="space-between" gap="xs">

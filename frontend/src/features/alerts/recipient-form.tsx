@@ -2,9 +2,11 @@ import { Checkbox, Group, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
+import { useLandscapesAs } from "@/shared/api/session";
 import { ENVIRONMENTS, keysOf } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
+import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
 import type { Recipient } from "./api";
 
 export const KINDS = { mail: "Mail", teams: "Teams webhook", json: "JSON webhook" };
@@ -29,6 +31,8 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
   );
   const [reminder, setReminder] = useInputState(recipient?.reminder ?? false);
   const [digest, setDigest] = useInputState(recipient?.digest ?? false);
+  const own = useLandscapesAs("admin");
+  const [landscapes, setLandscapes] = useState(recipient ? recipient.landscapes : own);
   const [based_on] = useState(recipient?.version);
   const isMail = kind === "mail";
   const body = {
@@ -37,6 +41,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
     url: (!isMail && url) || null,
     sids: sids.split(/[\s,;]+/).filter(Boolean),
     environments: keysOf(ENVIRONMENTS).filter((each) => environments.includes(each)),
+    landscapes,
     least_severity: severity,
     reminder,
     digest,
@@ -51,7 +56,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
         : api.POST("/api/v1/alerts/recipients", { body }),
     ).catch(withLabels);
   return (
-    <DialogForm submit="Save" close={close} run={save}>
+    <DialogForm submit="Save" close={close} run={save} disabled={!isChosen(landscapes)}>
       <Choice label="Alert by" choices={KINDS} value={kind} onChange={setKind} disabled={!!recipient} />
       <TextInput
         label={isMail ? "Mail address" : "Name"}
@@ -73,6 +78,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
           onChange={setUrl}
         />
       )}
+      <LandscapeAccess value={landscapes} onChange={setLandscapes} />
       <TextInput
         label="SIDs"
         description="Separated by commas; empty for all. A system includes the one it names as its database"

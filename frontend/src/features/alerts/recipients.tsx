@@ -7,6 +7,7 @@ import { ENVIRONMENTS } from "@/shared/lib/labels";
 import { DataTable } from "@/shared/ui/data-table";
 import { ConfirmButton, DialogButton } from "@/shared/ui/dialog";
 import { EmptyState } from "@/shared/ui/empty-state";
+import { accessLabel } from "@/shared/ui/landscape-access";
 import { Hint, Section } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { ToneBadge } from "@/shared/ui/status-badge";
@@ -53,6 +54,7 @@ export function Recipients() {
             columns={{
               Recipient: (each) => <strong>{each.name}</strong>,
               By: (each) => KINDS[each.kind],
+              Landscapes: recipients.some((each) => each.landscapes) && ((each) => accessLabel(each.landscapes)),
               SIDs: (each) => <Sids recipient={each} />,
               Environments: (each) => each.environments.map((name) => ENVIRONMENTS[name]).join(", ") || "All",
               Severity: (each) => LEAST_SEVERITIES[each.least_severity === "critical" ? "critical" : "warning"],

@@ -1,5 +1,6 @@
 import { Link } from "react-router";
 import { useAbout } from "@/shared/api/overview";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { plural } from "@/shared/lib/format";
 import { Facts } from "@/shared/ui/facts";
 import { Notice } from "@/shared/ui/notice";
@@ -35,6 +36,7 @@ export function SetUpNotice({ alerting }: { alerting: Alerting }) {
 export function MailSettings({ alerting }: { alerting: Alerting }) {
   const { smtp, alert_to, hour } = alerting;
   const isDemo = useAbout().data?.demo;
+  if (!useHasRoleEverywhere("viewer")) return null;
   return (
     <Section title="Mail settings" about="These come from environment variables.">
       <Facts

@@ -3,11 +3,13 @@ import { useDebouncedValue, useInputState } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
 import { ErrorNotice } from "@/shared/ui/notice";
 
-const SCOPES = { system: "One system", host: "One host", all: "Everything" };
+const ONE = { system: "One system", host: "One host" };
+const SCOPES = { ...ONE, all: "Everything" };
 const USUAL_MS = 2 * 3_600_000;
 
 type Target = { value: string; label: string };
@@ -22,6 +24,7 @@ export function WindowForm({ close }: { close: () => void }) {
   const [from, setFrom] = useInputState("");
   const [until, setUntil] = useInputState(inLocalTime(Date.now() + USUAL_MS));
   const [reason, setReason] = useInputState("");
+  const choices = useHasRoleEverywhere("operator") ? SCOPES : ONE;
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
   function add() {
@@ -39,7 +42,7 @@ export function WindowForm({ close }: { close: () => void }) {
     <DialogForm submit="Add window" close={close} run={add} disabled={scope !== "all" && !target}>
       <Choice
         label="Covers"
-        choices={SCOPES}
+        choices={choices as typeof SCOPES}
         value={scope}
         onChange={(chosen) => {
           setScope(chosen);

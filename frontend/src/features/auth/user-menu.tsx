@@ -1,7 +1,7 @@
 import { Button, Menu, Text } from "@mantine/core";
 import { IconUserCircle } from "@tabler/icons-react";
 import { Link } from "react-router";
-import { useMe } from "@/shared/api/session";
+import { useLandscapesAs, useMe } from "@/shared/api/session";
 import { USER_ROLES } from "@/shared/lib/labels";
 import { ErrorNotice } from "@/shared/ui/notice";
 import { useSignOut } from "./api";
@@ -9,6 +9,7 @@ import { useSignOut } from "./api";
 export function UserMenu({ version }: { version?: string }) {
   const me = useMe().data;
   const signOut = useSignOut();
+  const where = useLandscapesAs(me?.role ?? "viewer");
   if (!me) return null;
   return (
     <Menu position="bottom-end" width={230}>
@@ -30,6 +31,7 @@ export function UserMenu({ version }: { version?: string }) {
       <Menu.Dropdown>
         <Menu.Label>
           {me.username} · {USER_ROLES[me.role]}
+          {where && ` in ${where.join(", ")}`}
         </Menu.Label>
         <Menu.Item component={Link} to="/password">
           {me.single_sign_on ? "Your sessions" : "Password and sessions"}

@@ -1,7 +1,8 @@
 import { Button, Paper, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { api, unwrap } from "@/shared/api/client";
-import { useLandscape } from "@/shared/api/overview";
+import { useLandscapes } from "@/shared/api/landscapes";
+import { useLandscapesAs } from "@/shared/api/session";
 import type { Schemas } from "@/shared/api/types";
 import { useAction } from "@/shared/api/use-action";
 import { Facts } from "@/shared/ui/facts";
@@ -12,11 +13,13 @@ import { Time } from "@/shared/ui/time";
 import { Arrivals } from "./arrivals";
 
 export function AddHost() {
-  const known = useLandscape().data?.landscapes ?? [];
+  const every = useLandscapes().data?.items.map((each) => each.name);
+  const own = useLandscapesAs("admin");
+  const known = own ?? every ?? [];
   const [name, setName] = useInputState("");
   const [typed, setLandscape] = useInputState<string | null>(null);
   const [days, setDays] = useInputState("7");
-  const landscape = typed ?? (known.length === 1 ? known[0] : undefined) ?? "default";
+  const landscape = typed ?? (own || known.length === 1 ? known[0] : undefined) ?? "default";
   const body = { name, landscape, expires_in_days: Number(days) };
   const create = useAction(() => unwrap(api.POST("/api/v1/enrolment-tokens", { body })));
 

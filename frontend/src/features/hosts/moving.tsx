@@ -1,8 +1,8 @@
 import { Autocomplete, Group } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
-import { useLandscape } from "@/shared/api/overview";
-import { useHasRole } from "@/shared/api/session";
+import { useLandscapes } from "@/shared/api/landscapes";
+import { useHasRole, useLandscapesAs } from "@/shared/api/session";
 import type { System } from "@/shared/api/types";
 import { DialogButton, DialogForm } from "@/shared/ui/dialog";
 import { Notice } from "@/shared/ui/notice";
@@ -11,14 +11,17 @@ import { changeHost } from "./api";
 type Props = { host: { id: number; name: string }; from: string };
 
 export function MoveHostButton({ host, from }: Props) {
-  if (!useHasRole("admin")) return null;
+  const own = useLandscapesAs("admin");
+  if (own && !(own.length > 1 && own.includes(from))) return null;
   const form = (close: () => void) => <MoveForm host={host} from={from} close={close} />;
   return <DialogButton label="Move host" title={`Move ${host.name} to another landscape`} form={form} />;
 }
 
 function MoveForm({ host, from, close }: Props & { close: () => void }) {
   const [landscape, setLandscape] = useState("");
-  const others = useLandscape().data?.landscapes.filter((each) => each !== from);
+  const own = useLandscapesAs("admin");
+  const every = useLandscapes().data?.items.map((each) => each.name);
+  const others = (own ?? every)?.filter((each) => each !== from);
   const isElsewhere = !["", from.toLowerCase()].includes(landscape.trim().toLowerCase());
   return (
     <DialogForm submit="Move" close={close} disabled={!isElsewhere} run={() => changeHost(host.id, { landscape })}>
@@ -28,7 +31,7 @@ function MoveForm({ host, from, close }: Props & { close: () => void }) {
       </div>
       <Autocomplete
         label="Landscape"
-        description="A new name makes the landscape."
+        description={!own && "A new name makes the landscape."}
         data={others}
         maxLength={100}
         openOnFocus={false}

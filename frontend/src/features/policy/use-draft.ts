@@ -1,5 +1,5 @@
 import { useLocalStorage } from "@mantine/hooks";
-import { useHasRole, useMe } from "@/shared/api/session";
+import { useHasRoleEverywhere, useMe } from "@/shared/api/session";
 import type { Draft } from "./draft";
 
 /** Kept in the browser for each user, so that it outlives a reload, a closed tab and an expired session. */
@@ -9,5 +9,5 @@ export function useDraft() {
     defaultValue: null,
     getInitialValueInEffect: false,
   });
-  return [useHasRole("admin") ? draft : null, setDraft] as const;
+  return [useHasRoleEverywhere("admin") ? draft : null, setDraft] as const;
 }

@@ -2,7 +2,7 @@ import { Group, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
-import { useMe } from "@/shared/api/session";
+import { useLandscapesAs, useMe } from "@/shared/api/session";
 import type { Schemas, UserRole } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
 import { USER_ROLES } from "@/shared/lib/labels";
@@ -10,6 +10,7 @@ import { Choice } from "@/shared/ui/choice";
 import { DataTable } from "@/shared/ui/data-table";
 import { ConfirmButton, DialogButton, DialogForm } from "@/shared/ui/dialog";
 import { EmptyState } from "@/shared/ui/empty-state";
+import { accessLabel, isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
 import { Hint, Section } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { Secret } from "@/shared/ui/secret";
@@ -28,7 +29,7 @@ export function ApiTokens() {
   return (
     <Section
       title="API tokens"
-      about="For scripts. A token acts as its owner, and never beyond the owner's current role."
+      about="For scripts. A token acts as its owner, and never beyond the owner's current role and landscapes."
       actions={
         <DialogButton
           label="New token"
@@ -51,6 +52,8 @@ export function ApiTokens() {
               Id: (token) => token.id,
               Name: (token) => <strong>{token.name}</strong>,
               Role: (token) => USER_ROLES[token.role],
+              Landscapes: ({ landscapes, owner }) =>
+                !landscapes && owner?.landscapes ? "Those of its owner" : accessLabel(landscapes),
               Owner: ({ owner }) =>
                 owner
                   ? `${owner.username}${!owner.active ? " (deactivated)" : owner.role_withdrawn_at ? " (has no role)" : ""}`
@@ -120,7 +123,10 @@ function RotationForm({ id, close }: { id: number; close: () => void }) {
       run={() => unwrap(api.POST("/api/v1/tokens/{token_id}/rotation", request))}
       result={showSecret}
     >
-      <div>This makes a new token with the same name, role and lifetime. Tokens made with the old one end with it.</div>
+      <div>
+        This makes a new token with the same name, role, landscapes and lifetime. Tokens made with the old one end with
+        it.
+      </div>
       <TextInput
         label="Hours that the old one goes on working"
         description="Time to put the new one in its place"
@@ -140,10 +146,12 @@ function NewTokenForm({ close }: { close: () => void }) {
   const [name, setName] = useInputState("");
   const [role, setRole] = useState<UserRole>("viewer");
   const [days, setDays] = useInputState("90");
-  const body = { name, role, expires_in_days: days ? Number(days) : null };
+  const [landscapes, setLandscapes] = useState(useLandscapesAs("admin"));
+  const body = { name, role, landscapes, expires_in_days: days ? Number(days) : null };
   return (
     <DialogForm
       submit="Create token"
+      disabled={!isChosen(landscapes)}
       close={close}
       run={() => unwrap(api.POST("/api/v1/tokens", { body }))}
       result={showSecret}
@@ -158,6 +166,7 @@ function NewTokenForm({ close }: { close: () => void }) {
         onChange={setName}
       />
       <Choice label="Role" choices={USER_ROLES} value={role} onChange={setRole} />
+      <LandscapeAccess value={landscapes} onChange={setLandscapes} />
       <TextInput
         label="Days until it expires"
         description="Leave empty for never"

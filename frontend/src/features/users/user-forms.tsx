@@ -1,10 +1,12 @@
 import { TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
+import { useLandscapesAs } from "@/shared/api/session";
 import type { Schemas, UserRole } from "@/shared/api/types";
 import { USER_ROLES } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
+import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
 import { Hint } from "@/shared/ui/page";
 import { Secret } from "@/shared/ui/secret";
 import { createUser, updateUser } from "./api";
@@ -14,7 +16,7 @@ const POWERS: Record<UserRole, string> = {
   operator:
     "Also corrects SIDs and roles, imports hosts, starts Azure checks, asks for waivers and submits checklists.",
   approver: "Also grants waivers, signs checklists and reads the audit log.",
-  admin: "Does everything, which includes managing users, tokens and enrolment.",
+  admin: "Also manages users, tokens and enrolment. With all landscapes, also the policy and the landscapes.",
 };
 
 const EMAIL_FIELD = {
@@ -33,11 +35,13 @@ export function NewUserForm({ close }: { close: () => void }) {
   const [name, setName] = useInputState("");
   const [email, setEmail] = useInputState("");
   const [role, setRole] = useState<UserRole>("viewer");
+  const [landscapes, setLandscapes] = useState(useLandscapesAs("admin"));
   return (
     <DialogForm
       submit="Create user"
       close={close}
-      run={() => createUser({ username, display_name: name, email, role })}
+      run={() => createUser({ username, display_name: name, email, role, landscapes })}
+      disabled={!isChosen(landscapes)}
       result={temporaryPassword}
     >
       <TextInput
@@ -53,6 +57,7 @@ export function NewUserForm({ close }: { close: () => void }) {
       <TextInput label="Full name" maxLength={100} value={name} onChange={setName} />
       <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
       <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+      <LandscapeAccess value={landscapes} onChange={setLandscapes} />
     </DialogForm>
   );
 }
@@ -61,23 +66,29 @@ export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close:
   const [name, setName] = useInputState(user.display_name);
   const [email, setEmail] = useInputState(user.email);
   const [role, setRole] = useState(user.role);
+  const [landscapes, setLandscapes] = useState(user.landscapes ?? null);
   // Only what was edited here is sent, or saving would undo what another administrator has changed meanwhile.
   const [opened] = useState(user);
   const change = {
     display_name: name === opened.display_name ? undefined : name.trim() || user.username,
     email: email === opened.email ? undefined : email,
     role: role === opened.role ? undefined : role,
+    landscapes: landscapes === (opened.landscapes ?? null) ? undefined : landscapes,
   };
   return (
-    <DialogForm submit="Save" close={close} run={() => updateUser(user.id, change)}>
+    <DialogForm submit="Save" close={close} run={() => updateUser(user.id, change)} disabled={!isChosen(landscapes)}>
       <TextInput label="Full name" maxLength={100} data-autofocus value={name} onChange={setName} />
       <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
       {user.single_sign_on ? (
         <Hint>
-          Each sign-in takes the role from the identity provider, and the name and email too if it sends them.
+          Each sign-in takes the role and the landscapes from the identity provider, and the name and email too if it
+          sends them.
         </Hint>
       ) : (
-        <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+        <>
+          <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
+          <LandscapeAccess value={landscapes} onChange={setLandscapes} />
+        </>
       )}
     </DialogForm>
   );

@@ -1,10 +1,11 @@
 import { Group } from "@mantine/core";
 import { useMe } from "@/shared/api/session";
 import type { Schemas } from "@/shared/api/types";
-import { USER_ROLES } from "@/shared/lib/labels";
+import { keysOf, USER_ROLES } from "@/shared/lib/labels";
 import { DataTable } from "@/shared/ui/data-table";
 import { ConfirmButton, DialogButton } from "@/shared/ui/dialog";
-import { Section } from "@/shared/ui/page";
+import { accessLabel } from "@/shared/ui/landscape-access";
+import { Hint, Section } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { Age } from "@/shared/ui/time";
 import { resetPassword, updateUser, useUsers } from "./api";
@@ -35,6 +36,7 @@ export function Users() {
               "Full name": (user) => user.display_name,
               Email: (user) => user.email,
               Role: (user) => (user.role_withdrawn_at ? "None" : USER_ROLES[user.role]),
+              Landscapes: (user) => <UserLandscapes user={user} />,
               "Signs in with": (user) => (user.single_sign_on ? "Single sign-on" : "Password"),
               State: (user) =>
                 !user.active ? "Deactivated" : user.password_is_temporary ? "Temporary password" : "Active",
@@ -45,6 +47,20 @@ export function Users() {
         )}
       </PagedList>
     </Section>
+  );
+}
+
+function UserLandscapes({ user }: { user: Schemas["UserOut"] }) {
+  const fewer = keysOf(USER_ROLES).filter((role) => user.landscapes_by_role?.[role]);
+  return (
+    <>
+      {accessLabel(user.landscapes)}
+      {fewer.map((role) => (
+        <Hint key={role}>
+          {USER_ROLES[role]} only in {accessLabel(user.landscapes_by_role?.[role])}
+        </Hint>
+      ))}
+    </>
   );
 }
 

@@ -1,24 +1,34 @@
 import { Group, Stack, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
+import { PageLandscape } from "@/shared/api/session";
 
 export const usePageTitle = (title: string) => useDocumentTitle(`${title} · Diskscape`);
 
-type PageProps = { title: string; beside?: ReactNode; actions?: ReactNode; children: ReactNode };
+type PageProps = {
+  title: string;
+  /** The one that the page is about, which decides what the user may do on it. */
+  landscape?: string;
+  beside?: ReactNode;
+  actions?: ReactNode;
+  children: ReactNode;
+};
 
-export function Page({ title, beside, actions, children }: PageProps) {
+export function Page({ title, landscape, beside, actions, children }: PageProps) {
   usePageTitle(title);
   return (
-    <Stack gap="sm">
-      <Group justify="space-between" gap="xs" mih={36}>
-        <Group gap="sm" style={{ rowGap: 4 }}>
-          <Title order={1}>{title}</Title>
-          {beside}
+    <PageLandscape value={landscape ?? null}>
+      <Stack gap="sm">
+        <Group justify="space-between" gap="xs" mih={36}>
+          <Group gap="sm" style={{ rowGap: 4 }}>
+            <Title order={1}>{title}</Title>
+            {beside}
+          </Group>
+          {actions}
         </Group>
-        {actions}
-      </Group>
-      {children}
-    </Stack>
+        {children}
+      </Stack>
+    </PageLandscape>
   );
 }
 
