@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from diskscape.core.sources.bundles import sos, supportconfig
+from diskscape.core.sources.bundles import load, sos, supportconfig
 from diskscape.core.sources.bundles.members import Member
 from diskscape.core.sources.bundles.reading import bundle_of
 from diskscape.core.sources.capture import Capture, UnusableCapture
@@ -42,10 +42,14 @@ def _bundle_in(folder: Path) -> Capture | None:
     if not any((folder / name).exists() for name in ("sos_commands", *supportconfig.MAIN_MEMBERS)):
         return None
     top = folder.resolve()
-    paths = (path for place in ("", "public_cloud", *sos.FOLDERS) for path in sorted(top.glob(f"./{place}/*")))
+    paths = (
+        path for place in ("", "public_cloud", *sos.FOLDERS, *load.FOLDERS) for path in sorted(top.glob(f"./{place}/*"))
+    )
     # A link such as etc/os-release may lead to this machine's own file.
     files = (path for path in paths if path.is_file() and path.resolve().is_relative_to(top))
-    members = (Member(path.relative_to(top).as_posix(), 0, partial(_start_of, path)) for path in files)
+    members = (
+        Member(path.relative_to(top).as_posix(), 0, partial(_start_of, path), path.stat().st_mtime) for path in files
+    )
     return bundle_of(str(folder), members)
 
 

@@ -8,6 +8,7 @@ from operator import mul
 
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.load import Episode, Load, LoadHistory, Use
+from diskscape.core.model.stores import Disk
 from diskscape.core.model.volumes import Volume
 from diskscape.core.performance.gauges import AT_MOST
 from diskscape.core.performance.load.episodes import find_episodes
@@ -122,6 +123,9 @@ def _on_credits(readings: Readings, meter: Meter, keys: Sequence[str]) -> list[i
     """Above a limit of the VM, only the volume that has most of the load depends on the burst."""
     if not (meter.base and meter.burst) or readings.bound(meter) <= AT_MOST * meter.base:
         return []
+    disk = readings.layout.stores[meter.stores[0]]
+    if meter.scope == "disk" and isinstance(disk, Disk) and disk.azure and disk.azure.bursting:
+        return []  # Bursting on demand needs no credits.
     whole = readings.counted(meter).certain
     own = added([readings.counted(meter, key).certain for key in keys if key in meter.stores])
     return [index for index, each in enumerate(whole) if each > AT_MOST * meter.base and own[index] > each / 2]

@@ -42,8 +42,8 @@ class Rule:
     """Raise it when the verdict on the same evidence changes."""
     title: str
     group: Group
-    checklist: ChecklistItem
-    """The item of the go-live checklist that it decides."""
+    checklist: ChecklistItem | None
+    """The item of the go-live checklist that it decides. None for a rule that has no part in go-live."""
     fails_when: str
     severities: Mapping[Severity, str]
     """Each that it can give, worst first, with when it does."""

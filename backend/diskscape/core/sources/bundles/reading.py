@@ -16,6 +16,7 @@ from diskscape.core.sources.bundles import (
     supportconfig,
 )
 from diskscape.core.sources.bundles.dates import date_of
+from diskscape.core.sources.bundles.load import Recordings
 from diskscape.core.sources.bundles.members import Member, members_in
 from diskscape.core.sources.bundles.usual_files import capture_from
 from diskscape.core.sources.capture import MAX_BYTES, MAX_FILES, Capture, UnusableCapture
@@ -43,13 +44,13 @@ def read_bundle(name: str, start: bytes, file: IO[bytes]) -> Capture | None:
     times: list[float] = []
     with refusing_damage(name):
         members = _while_it_may_be_a_bundle(name, members_in(name, start, file))
-        folders = _needed(name, _noting_times(members, times))
-    capture = _capture(name, folders)
+        folders, recordings = _needed(name, _noting_times(members, times))
+    capture = _capture(name, folders, recordings)
     return capture and replace(capture, packed_at=date_of(times))
 
 
 def bundle_of(name: str, members: Iterable[Member]) -> Capture | None:
-    return _capture(name, _needed(name, members))
+    return _capture(name, *_needed(name, members))
 
 
 def with_additions(bundle: Capture, added: Capture) -> Capture:
@@ -93,20 +94,22 @@ def _while_it_may_be_a_bundle(name: str, members: Iterable[Member]) -> Iterator[
         raise UnusableCapture(f"{name} holds another archive, {packed[1]}; take that out and give it")
 
 
-def _needed(name: str, members: Iterable[Member]) -> dict[str, dict[str, bytes]]:
+def _needed(name: str, members: Iterable[Member]) -> tuple[dict[str, dict[str, bytes]], Recordings]:
     """By the folder that would be the top of their bundle."""
     folders: dict[str, dict[str, bytes]] = defaultdict(dict)
-    size = count = 0
+    size, count, recordings = 0, 0, Recordings()
     for member in members:
         if member.read and (found := _IN_A_BUNDLE.fullmatch(member.path)):
             folders[found[1]][found[2]] = data = member.read(MAX_BYTES + 1)
             size, count = size + len(data), count + 1
             if size > _MOST_BYTES_TAKEN or count > _MOST_MEMBERS_TAKEN:
                 raise UnusableCapture(f"{name} is too large: it holds more outputs than one host has")
-    return folders
+        else:
+            recordings.offer(member)
+    return folders, recordings
 
 
-def _capture(name: str, folders: Mapping[str, Mapping[str, bytes]]) -> Capture | None:
+def _capture(name: str, folders: Mapping[str, Mapping[str, bytes]], recordings: Recordings) -> Capture | None:
     tops = sorted((top for top in folders if _is_sos(folders[top]) or _is_supportconfig(folders[top])), key=len)
     if not tops:
         return None
@@ -118,7 +121,7 @@ def _capture(name: str, folders: Mapping[str, Mapping[str, bytes]]) -> Capture |
     }
     added = assemble({path: member.text for path, member in members.items() if path in KIND_OF_FILE})
     outputs = sos.outputs_of(members) if _is_sos(taken) else supportconfig.outputs_of(members)
-    return with_additions(capture_from(outputs), added)
+    return with_additions(capture_from(outputs), replace(added, files={**added.files, **recordings.files(tops[0])}))
 
 
 def _is_sos(members: Mapping[str, bytes]) -> bool:
