@@ -123,7 +123,7 @@ class Use(NamedTuple):
     sampled: int = 0
     """Seconds in which all its stores were sampled."""
     checked: int = 0
-    """Those of them in which an episode would have been seen: its limits known, and the samples fine enough."""
+    """Those of them in which an episode would have been seen: the samples fine enough, and its limits known."""
     held: int = 0
     """Seconds in episodes."""
     on_credits: int = 0
@@ -138,6 +138,8 @@ class Use(NamedTuple):
     """The longest time that writes kept taking for 15 minutes of such seconds."""
     slowest_at: int = 0
     """When those minutes ended."""
+    cache_unchecked: int = 0
+    """Those of `checked` in which it may have been at a cached limit of the VM that is not known."""
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,8 @@ def _follow(inputs: RuleInput, volume: Volume, earlier: load.Breach | None) -> l
     late = [day.start + DAY for day in days if day.held >= allowed and day.start > earlier.at.timestamp()]
     if late:
         earlier = replace(earlier, at=datetime.fromtimestamp(min(max(late), now), UTC))
+    if earlier.episode and any(limit.startswith("vm-cached") for limit in earlier.episode.limits):
+        days = [day._replace(checked=day.checked - day.cache_unchecked) for day in days]
     return None if load.has_been_calm(days, earlier.at, inputs.now, inputs.setting(CALM_DAYS, areas)) else earlier
 
 

@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from pydantic import TypeAdapter
@@ -138,6 +139,16 @@ def test_a_share_and_write_accelerator_have_their_own_limits():
     ]
 
 
+def test_two_mounts_with_the_same_counters_count_once():
+    machine = hana_on_netapp()
+    machine.mount_share("/usr/sap/HDB", machine.shares[machine.mounts["/hana/shared"]], folder="usr-sap")
+    layout = layout_of(machine, shares=swept(machine))
+    [one], [other] = layout.keys["/hana/shared"], layout.keys["/usr/sap/HDB"]
+
+    assert len(found(layout, (90, {one: writing(128, 1 << 20), other: writing(127, 1 << 20)}))) == 1
+    assert found(layout, (90, {one: writing(64, 1 << 20), other: writing(63.5, 1 << 20)})) == []
+
+
 def test_volumes_on_one_disk_are_told_apart_only_by_their_own_samples():
     temp, busy = "/sybase/PRD/saptemp", on(7, load=writing(1100))
     [mixed] = find_episodes(load_of(CACHED, (90, busy)), CACHED)
@@ -173,7 +184,7 @@ def test_episodes_are_the_same_however_the_samples_arrive(seed):
     load = load_of(SMALL, *((chance.choice([10, 30, 70, 400, 1500]), chance.choice(loads)) for _ in range(20)))
     whole = find_episodes(load, SMALL)
     cuts = sorted([load.start, load.end, *(chance.randrange(load.start, load.end) for _ in range(5))])
-    pieces = [load.between(start - 25, end) for start, end in zip(cuts, cuts[1:], strict=False)] * 2
+    pieces = [load.between(start - 25, end) for start, end in pairwise(cuts)] * 2
     chance.shuffle(pieces)
 
     assert whole and find_episodes(joined(pieces), SMALL) == whole

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from diskscape.core.evaluate import evaluate
-from diskscape.core.model.load import LoadHistory, Use
+from diskscape.core.model.load import VM_CACHED, LoadHistory, Use
 from diskscape.core.performance.load.use import DAY, history_of
 from diskscape.core.rules.support.context import Context, History
 from tests.support.judging import DATA, LOG, ase, hana, judged
@@ -69,6 +69,13 @@ def test_only_seven_days_of_samples_without_it_fix_it():
     assert [host.on_day(6, range(7)), host.look(None, 20 * DAY), host.on_day(20, range(15, 20))] == [FAILED] * 3
     assert host.on_day(22, range(15, 23), checked=0) == FAILED
     assert host.on_day(22, range(15, 23)) == PASSED
+
+
+def test_a_limit_that_only_azure_monitor_showed_is_not_fixed_without_it():
+    host = Watched("io-throttled", DATA)
+    host.after((1800, on(2, 3, 4, load=reading(20_000, ms=0.3)) | {VM_CACHED: {"iops_percent": 100}}))
+
+    assert (host.on_day(8, range(9), cache_unchecked=DAY // 2), host.on_day(8, range(9))) == (FAILED, PASSED)
 
 
 def test_late_samples_keep_it_open():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import log2
 
 from diskscape.core.limits.ceiling import figure, format_rate
 from diskscape.core.limits.vm import Allowance, VmLimits
@@ -71,7 +72,8 @@ def _larger_vm(layout: LoadLayout, stretch: Stretch) -> Iterator[str]:
 def _faster_disks(layout: LoadLayout, cause: Cause) -> str:
     found: list[Remedy] = []
     if cause.requests and cause.bytes_per_s and not cause.volume.is_misplaced:
-        io_size = float(f"{cause.bytes_per_s / cause.requests / 1024:.2g}") * 1024
+        # A mean size of 257 KiB is one of 256, which matters where requests are split.
+        io_size = 2 ** (round(4 * log2(cause.bytes_per_s / cause.requests)) / 4)
         found = _remedies(Layout(cause.volume, layout.vm, layout.nvme), io_size, cause.direction != "reads")
     # The planner compares what lasts, and a burst may have given more than that.
     helping = [each for each in found if each.helps and each.iops >= _WORTHWHILE * cause.requests]

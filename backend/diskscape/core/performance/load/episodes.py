@@ -13,7 +13,7 @@ from diskscape.core.performance.layout import Layout
 from diskscape.core.performance.load.advice import advice_for
 from diskscape.core.performance.load.layout import LoadLayout, Meter
 from diskscape.core.performance.load.rates import Direction, mean_ms
-from diskscape.core.performance.load.readings import SHORTEST, Readings
+from diskscape.core.performance.load.readings import SHORTEST, Readings, without_repeats
 from diskscape.core.performance.load.stretches import Stretch, covered, grouped_stretches
 from diskscape.core.performance.load.wording import Cause, headline_of, told
 
@@ -103,7 +103,7 @@ def _shares(
             mixed |= dict.fromkeys(others, others)
         for volume, weight in weights.items():
             shares[volume] += load / whole * weight / (sum(weights.values()) or 1)
-    if meter.scope == "share" and len(loads) > 1 and len(set(loads.values())) == 1:
+    if meter.scope == "share" and len(without_repeats(loads.values())) < sum(map(bool, loads.values())):
         mixed = dict.fromkeys(shares, tuple(shares))
     return shares, mixed
 

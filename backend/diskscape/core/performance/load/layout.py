@@ -141,7 +141,7 @@ def load_layout(host: Host, vm: VmLimits) -> LoadLayout:
 
     def lasting(disk: AnyDisk) -> AnyDisk:
         device = None if isinstance(disk, ManagedDisk) or store_key(disk) == "resource" else disk.device
-        return replace(disk, device=device, note="", guest=GuestSettings(nvme=disk.guest.nvme))
+        return replace(disk, device=device, note="", content=None, guest=GuestSettings(nvme=disk.guest.nvme))
 
     disks = {disk: lasting(disk) for disk in (*host.disks, *(disk for each in host.volumes for disk in each.disks))}
     volumes = (

@@ -1,7 +1,8 @@
 """Holds each sample against each meter: was it at that limit, and could one tell?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from operator import add
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,7 @@ SHORTEST, LONGEST_DIP = 60, 30
 Doubt = Literal["unknown-limit", "coarse", "above-limit", "cache"]
 # The host cache answers in well under a millisecond, and a disk at its limit always has a request waiting.
 _FASTEST_DISK_MS, _IN_FLIGHT = 1.0, 0.8
+_ALIKE = 1.02
 
 
 class Counted(NamedTuple):
@@ -80,8 +82,7 @@ class Readings:
     def _of_all(self, meter: Meter) -> Counted:
         parts = [self.counted(meter, key) for key in meter.stores]
         if meter.scope == "share" and len(parts) > 1:
-            # Linux shows the same counters for several mounts of one share.
-            once = [sum(set(values)) for values in zip(*(part.likely for part in parts), strict=True)]
+            once = [sum(without_repeats(values)) for values in zip(*(part.likely for part in parts), strict=True)]
             return Counted(once, once, once)
         return Counted(*(added(each) for each in zip(*parts, strict=True)))
 
@@ -194,6 +195,11 @@ class Readings:
         """Over the samples in which it is known."""
         rows = [(values[at], self.load.lengths[at]) for at in indices if values[at] == values[at]]
         return sum(value * seconds for value, seconds in rows) / (sum(seconds for _, seconds in rows) or 1)
+
+
+def without_repeats(loads: Iterable[float]) -> list[float]:
+    """Linux shows the same counters for several mounts of one share, though read a moment apart."""
+    return [load for lower, load in pairwise([0, *sorted(loads)]) if load > _ALIKE * lower]
 
 
 def _known(values: Figures) -> Figures:

@@ -51,6 +51,7 @@ def merged(uses: Iterable[Use], start: int) -> Use:
         write_ms=round(sum(each.write_ms * each.timed for each in uses) / (timed or 1), 2),
         slowest_ms=slowest.slowest_ms,
         slowest_at=slowest.slowest_at,
+        cache_unchecked=sum(each.cache_unchecked for each in uses),
     )
 
 
@@ -89,13 +90,16 @@ def _hours(
     stores, meters = [readings.rates[key] for key in keys], [it for it in unsure if not set(keys).isdisjoint(it.stores)]
     iops, throughput = added([it.peaks("iops") for it in stores]), added([it.peaks("throughput") for it in stores])
     sampled = list(map(mul, load.lengths, readings.sampled(keys)))
-    unchecked = set[int]().union(*(unsure[meter] for meter in meters))
+    # Most VM sizes have no published cached limit, and that must not keep every other finding open.
+    unpublished = [meter for meter in meters if meter.scope == "vm-cached" and not meter.base]
+    unchecked = set[int]().union(*(unsure[meter] for meter in meters if meter not in unpublished))
+    of_cache = set[int]().union(*(unsure[meter] for meter in unpublished)) - unchecked
     on_credits = {index for meter in meters for index in _on_credits(readings, meter, keys)}
     limited = {at for meter in meters for burst in (False, True) for at in readings.hits.get((meter, burst), ())}
     for episode in episodes:
         limited.update(load.indices(episode.start.timestamp(), episode.end.timestamp()))
     is_log = bool(volume.areas_with("log"))
-    minutes = _minutes(load, readings.sources(volume), limited | unchecked) if is_log else []
+    minutes = _minutes(load, readings.sources(volume), limited | unchecked | of_cache) if is_log else []
     quarters = list(_quarters(minutes))
     for hour, cut in hours.items():
         if not (seconds := round(sum(sampled[cut]))):
@@ -116,6 +120,7 @@ def _hours(
             write_ms=round(sum(length * ms for length, ms in own) / (timed or 1), 2),
             slowest_ms=round(slowest[0], 2),
             slowest_at=slowest[1],
+            cache_unchecked=round(sum(sampled[index] for index in of_cache.intersection(indices))),
         )
 
 

@@ -173,6 +173,11 @@ def tied(text, capture=CAPTURE):
     return tie(read_recording(text), HOST, capture)
 
 
+def same(*loads):
+    """What is unknown is not equal to itself."""
+    return len(set(map(repr, loads))) == 1
+
+
 def restarted(text):
     header = SAR.splitlines()[2][8:]
     return text.replace("\n15:18:10 ", f"\n\n15:18:00 LINUX RESTART\t(1 CPU)\n\n15:18:00{header}\n15:18:10 ", 1)
@@ -181,7 +186,7 @@ def restarted(text):
 def test_windows_text_and_the_other_sections_of_sar_change_nothing():
     network = "\n15:14:10 IFACE a b c d e f g h\n15:14:20 sdd 1.00 1.00 1.00 1.00 1.00 1.00 1.00 1.00\n"
 
-    assert tied(io.BytesIO((SAR + network).replace("\n", "\r\n").encode("utf-16"))) == tied(SAR)
+    assert same(tied(io.BytesIO((SAR + network).replace("\n", "\r\n").encode("utf-16"))), tied(SAR))
 
 
 def test_device_numbers_tie_as_names_do():
@@ -190,7 +195,7 @@ def test_device_numbers_tie_as_names_do():
         CAPTURE, files={name: text for name, text in CAPTURE.files.items() if "lsblk" not in name}
     )
 
-    assert tied(numbered) == tied(numbered, without_numbers) == tied(SAR)
+    assert same(tied(numbered), tied(numbered, without_numbers), tied(SAR))
     assert tied(SAR).load.series.keys() == {"os", "resource", *(f"lun-{lun}" for lun in range(5))}
 
 
@@ -228,7 +233,7 @@ def test_a_file_of_a_capture_that_cannot_be_used_costs_only_a_note():
     capture = replace(CAPTURE, files={**CAPTURE.files, "io/sadf.txt": SADF, "io/other.txt": iostat(TIMES)})
 
     assert "recorded on the host db01" in load_in(capture, HOST).notes[0]
-    assert load_in(capture, HOST).load == tied(SADF).load
+    assert same(load_in(capture, HOST).load, tied(SADF).load)
 
 
 @pytest.mark.parametrize("text", [SAR, IOSTAT, SADF], ids=["sar", "iostat", "sadf"])
