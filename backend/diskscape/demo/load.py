@@ -1,4 +1,4 @@
-"""A week of load in the example landscape: a nightly backup at the VM's limit on HBW, and a calm CRP."""
+"""Load in the example landscape: a week with a nightly backup at the VM's limit on HBW, and two calm days on CRP."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -56,10 +56,10 @@ _SCHEDULES: dict[str, Schedule] = {"hbwdb01": _with_a_nightly_backup, "crpdb01":
 
 def _samples(until: int, has_backup: bool) -> Iterator[tuple[int, int]]:
     """Coarse where nothing happens, since a week at ten seconds would delay the start."""
-    time = until - until % HOUR - 7 * DAY
+    time = until - until % HOUR - (7 if has_backup else 2) * DAY
     while time < until:
         is_fine = until - time < 2 * HOUR or (has_backup and time % DAY in _AROUND_THE_BACKUP)
-        yield time, (seconds := 60 if is_fine else 600)
+        yield time, (seconds := 60 if is_fine else 600 if until - time < DAY + HOUR else 1800)
         time += seconds
 
 

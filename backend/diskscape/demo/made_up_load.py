@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from diskscape.core.model.load import Load
-from diskscape.core.model.samples import SPLIT, Collector
+from diskscape.core.model.samples import SPLIT, Collector, Column
 from diskscape.demo.machine import Device, Disk, Machine
 from diskscape.demo.sampler_file import INTERVAL, Counts, sampler_file
 
@@ -33,6 +33,7 @@ Schedule = Callable[[int], Mapping[str, Work] | None]
 """From seconds since 1970 to the work of each mount point, or None while nothing is sampled."""
 Figures = tuple[float, ...]
 """In the order of `SPLIT`."""
+_THINNED: tuple[Column, ...] = (*SPLIT, "peak_requests", "peak_bytes", "grain")
 _IDLE: Figures = (0,) * len(SPLIT)
 
 
@@ -62,14 +63,15 @@ def _keys(machine: Machine) -> dict[Device, str]:
 
 
 def as_load(machine: Machine, samples: Iterable[tuple[int, int]], schedule: Schedule) -> Load:
-    """`samples` are each one's start and length."""
+    """`samples` are each one's start and length. They pass for the sampler's, thinned."""
     collector, keys, chance = Collector[str](), _keys(machine), Random(machine.name)
     for start, seconds in samples:
         if (works := schedule(start)) is not None:
             collector.begin(start, seconds)
-            figures = _figures(machine, works, chance)
+            figures, peak = _figures(machine, works, chance), 1 + min(seconds / 2000, 0.3)
             for disk, key in keys.items():
-                collector.put(key, SPLIT, figures.get(disk, _IDLE))
+                own = figures.get(disk, _IDLE)
+                collector.put(key, _THINNED, (*own, peak * (own[0] + own[1]), peak * (own[2] + own[3]), INTERVAL))
     return collector.finish()
 
 
