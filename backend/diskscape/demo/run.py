@@ -20,6 +20,7 @@ from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.demo.benchmarks import add_benchmarks
 from diskscape.demo.history import play_history
+from diskscape.demo.load import add_load, latest_samples
 from diskscape.demo.machine import Machine
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
@@ -68,6 +69,7 @@ class _Loader:
             self._accounts = golives.create_accounts(db, actor)
         play_history(runtime, hosts, self._secrets, admin)
         add_benchmarks(runtime, hosts, self._secrets)
+        add_load(runtime, [host.machine for host in hosts])
 
     def run(self) -> None:
         print("Loading the example landscape...", flush=True)
@@ -86,7 +88,7 @@ class _Loader:
             time.sleep(REPORT_INTERVAL.total_seconds())
             for host in self._hosts:
                 if not host.silent_for:
-                    self._report(host)
+                    self._report(host, latest_samples(host.machine, self._runtime.now()))
 
     def _enrol_and_report(self) -> None:
         enrolment = self._call("POST", "/enrolment-tokens", self._token, {"name": "Example hosts"})["secret"]
