@@ -1,23 +1,23 @@
-"""`diskscape check`: judges one host offline."""
+"""`diskscape check`: checks one host offline, or a Terraform plan."""
 
 import json
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from diskscape.cli.files import STANDARD_INPUT, read_capture, read_text
-from diskscape.cli.output import Output
-from diskscape.cli.tree import print_check, print_next_steps
+from diskscape.cli.remote import NoAnswer, Remote
+from diskscape.cli.tree import print_details, print_next_steps, print_summary
 from diskscape.core.evaluate import judge
 from diskscape.core.model.levels import Status
 from diskscape.core.policy.model import Policy
 from diskscape.core.rules import rule_settings
-from diskscape.core.sources.capture import UnusableCapture
+from diskscape.core.sources.capture import Capture, UnusableCapture
 from diskscape.core.sources.capture.text import printable
-from diskscape.core.views import check_view
+from diskscape.core.views import CheckView, check_view
 from diskscape.core.views.inventory import doubt_about_vm, inventory
 
 EXIT_CODES: dict[Status, int] = {"ok": 0, "warning": 1, "critical": 2, "unknown": 3}
@@ -31,47 +31,97 @@ class Verdict(Exception):
 
 
 def check(
-    capture: Annotated[Path, typer.Argument(help="A folder, .tar.gz, .zip or terminal transcript; - reads one.")],
-    output: Output = "text",
+    capture: Annotated[
+        Path | None, typer.Argument(help="A folder, .tar.gz, .zip or terminal transcript; - reads one.")
+    ] = None,
+    output: Annotated[
+        Literal["text", "json", "markdown"],
+        typer.Option("--format", help="Text for people, JSON for programs, or with --terraform also Markdown."),
+    ] = "text",
+    details: Annotated[bool, typer.Option("--details", help="Also print the layout and every fix.")] = False,
     policy: Annotated[Path | None, typer.Option(help="A policy file, as the dashboard exports it.")] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Print only the fixes, as one plan with one downtime.")] = False,
+    terraform: Annotated[
+        Path | None, typer.Option(metavar="PLAN.json", help="Check what this output of terraform show -json would do.")
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Check the Terraform plan against this server, with no capture.")
+    ] = None,
+    token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="For --server; a viewer's will do.")] = "",
+    ca_file: Annotated[Path | None, typer.Option(help="For --server: trust these certificates.")] = None,
 ) -> None:
-    """Judge one host offline, as production.
+    """Check one host offline, as production, or what a Terraform plan would do.
 
-    Exits with 0 for ok, 1 for a warning, 2 for critical, and 3 for unknown or unusable input.
+    Exits with 0 for ok, 1 for a warning, 2 for critical, and 3 for unknown or unusable input. With --terraform, only
+    what the plan opens, worsens or leaves unknown counts.
 
     \b
     Examples:
-      diskscape check transcript.txt
+      diskscape check transcript.txt --details
       diskscape check prddb01.tar.gz --policy ours.toml --plan
       diskscape check prddb01/ --format json | jq .findings
+      diskscape check prddb01/ --terraform plan.json
+      diskscape check --terraform plan.json --server https://diskscape.example.com --format markdown
     """
-    if capture == STANDARD_INPUT and sys.stdin.isatty():
-        print("Paste the transcript, then press Ctrl-D on an empty line.", file=sys.stderr)
+    misuses = {
+        "--server needs --terraform, and takes no capture and no --policy": server
+        and (capture or policy or not terraform),
+        "--format markdown needs --terraform": output == "markdown" and not terraform,
+        "--plan and --details do not go with --terraform": terraform and (plan or details),
+        "the capture and the plan cannot both come from standard input": capture == terraform == STANDARD_INPUT,
+    }
     try:
-        files, in_force = read_capture(capture), _read_policy(policy) if policy else None
-    except UnusableCapture as error:
+        if misuse := next((text for text, applies in misuses.items() if applies), None):
+            raise UnusableCapture(misuse)
+        if terraform and server:
+            # Most checks have no plan, and should not wait for its reader to load.
+            from diskscape.cli.terraform import against_server
+
+            status = against_server(terraform, Remote(server, token, ca_file), output)
+        elif capture:
+            status = _offline(capture, policy, terraform, "plan" if plan and output == "text" else output, details)
+        else:
+            raise UnusableCapture("give a capture, or --terraform with --server; see diskscape check --help")
+    except (UnusableCapture, NoAnswer) as error:
         print(f"diskscape: {printable(str(error))}", file=sys.stderr)
         raise Verdict("unknown") from None
-    view = check_view(
-        judge(files, datetime.now(UTC), policy=in_force),
-        default_name="unnamed" if capture == STANDARD_INPUT else capture.resolve().name,
-    )
+    # Here, Typer handles a reader that has gone, as `head` does.
+    sys.stdout.flush()
+    raise Verdict(status)
+
+
+def _offline(capture: Path, policy: Path | None, terraform: Path | None, output: str, details: bool) -> Status:
+    if capture == STANDARD_INPUT and sys.stdin.isatty():
+        print("Paste the transcript, then press Ctrl-D on an empty line.", file=sys.stderr)
+    files = read_capture(capture)
+    judgement = judge(files, datetime.now(UTC), policy=_read_policy(policy) if policy else None)
+    name = judgement.host.name or ("unnamed" if capture == STANDARD_INPUT else capture.resolve().name)
+    status = judgement.status
+    if terraform:
+        from diskscape.cli.terraform import against_capture
+
+        status = against_capture(terraform, judgement.inputs, name, output)
+    else:
+        _print(check_view(judgement, name), files, output, details)
+    if doubt := doubt_about_vm(files):
+        print(f"diskscape: {doubt}", file=sys.stderr)
+    return status
+
+
+def _print(view: CheckView, files: Capture, output: str, details: bool) -> None:
     if output == "json":
         print(json.dumps(view, default=vars, indent=2))
-    elif plan:
+    elif output == "plan":
         print(view.plan.text if view.plan else f"No warning or critical finding needs a fix. Status: {view.status}")
         if view.rules_off:
             print(f"Turned off by the policy: {', '.join(view.rules_off)}")
         if not view.plan:
             print_next_steps(view)
+    elif details:
+        lacks_outputs = view.has_guest and any(entry.blinds for entry in view.not_evaluated)
+        print_details(view, inventory(files) if lacks_outputs else [])
     else:
-        print_check(view, inventory(files) if any(entry.blinds for entry in view.not_evaluated) else [])
-    if doubt := doubt_about_vm(files):
-        print(f"diskscape: {doubt}", file=sys.stderr)
-    # Here, Typer handles a reader that has gone, as `head` does.
-    sys.stdout.flush()
-    raise Verdict(view.status)
+        print_summary(view)
 
 
 def _read_policy(path: Path) -> Policy:

@@ -1,20 +1,17 @@
 """`diskscape verify` and `diskscape gate`."""
 
 import json
-import re
-import ssl
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
-from urllib.parse import urlsplit
+from typing import Annotated, NoReturn
 
 import typer
 
 from diskscape.cli.output import Output, show
+from diskscape.cli.remote import NoAnswer, Remote
 from diskscape.core.history.seal import BadRecord
 from diskscape.core.history.seal import verify as verify_record
 from diskscape.core.sources.capture import UnusableCapture
@@ -85,7 +82,7 @@ def gate(
       DISKSCAPE_TOKEN=... diskscape gate PRD --server https://diskscape.example.com
       diskscape gate PRD --server https://diskscape.example.com --landscape emea --format json
     """
-    get = partial(_get, server, token.strip(), ca_file)
+    get = Remote(server, token, ca_file).get
     try:
         systems = get("/systems", sid=sid, **({"landscape": landscape} if landscape else {}))["items"]
         if len(systems) != 1:
@@ -94,6 +91,8 @@ def gate(
         answer = get(f"/systems/{systems[0]['id']}/gate")
         signoff, changes, doubts, is_open = (answer[key] for key in ("signoff", "changes", "doubts", "open"))
         newly_found, blockers = answer["newly_found"], answer["blockers"]
+    except NoAnswer as error:
+        _stop(_CANNOT_TELL, str(error))
     except (LookupError, TypeError):
         _stop(_CANNOT_TELL, "the server's answer is not that of Diskscape")
     state = _state(signoff, {"changed": changes, "newly-found": newly_found, "blocked": blockers}, is_open)
@@ -125,38 +124,6 @@ def gate(
         signed_at = datetime.fromisoformat(signoff["signed_at"]).astimezone(UTC)
         signed = f"by {signoff['signed_by']} on {signed_at:%d %b %Y at %H:%M} UTC, digest {signoff['digest']}"
         print(printable(f"{sid} is signed off and unchanged: {signed}"))
-
-
-def _get(server: str, token: str, ca_file: Path | None, path: str, **query: str) -> Any:
-    import httpx2
-
-    from diskscape.server.settings import is_loopback, is_safe_url
-
-    if not is_safe_url(server):
-        _stop(_CANNOT_TELL, "the server's address must start with https://, unless it is loopback")
-    if not re.fullmatch(r"[!-~]+", token):
-        _stop(_CANNOT_TELL, "the token is empty, or holds characters that no token has")
-    try:
-        trusted = ssl.create_default_context(cafile=ca_file)
-    except OSError as error:
-        _stop(_CANNOT_TELL, f"the CA file cannot be used: {error}")
-    try:
-        answer = httpx2.get(
-            f"{server.rstrip('/')}/api/v1{path}",
-            params=query,
-            headers={"Authorization": f"Bearer {token}"},
-            verify=trusted,
-            timeout=60,
-            # A redirect, or a proxy on the way to plain HTTP, would hand the token to another address.
-            follow_redirects=False,
-            trust_env=not is_loopback(urlsplit(server).hostname or ""),
-        )
-        if not answer.is_success:
-            _stop(_CANNOT_TELL, f"the server answered {answer.status_code}: {answer.text[:300]}")
-        return answer.json()
-    # The ImportError is that of a SOCKS proxy in the environment.
-    except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, ValueError) as error:
-        _stop(_CANNOT_TELL, f"{server} gave no usable answer: {error}")
 
 
 def _state(signoff: Mapping[str, object] | None, against: Mapping[str, object], is_open: object) -> str:

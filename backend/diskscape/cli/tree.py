@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -10,6 +11,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from diskscape.core.model.areas import DATA_AND_LOG, Area
+from diskscape.core.model.grouping import grouped
 from diskscape.core.model.wording import name_size
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.views import CheckView, DiskView, FindingView
@@ -26,15 +28,52 @@ _STYLES = {
 }
 _SOURCES = {"arm": "Azure Resource Manager", "imds": "the VM's own metadata", None: "the host's command output"}
 _KINDS = {"os": "OS disk", "resource": "temporary disk", "other": "not an Azure data disk", "unmapped": "unmapped"}
+_MOST_SUMMARISED = 6
 
 
-def print_check(view: CheckView, outputs: list[FileState]) -> None:
+def print_summary(view: CheckView) -> None:
+    """It fits one screen, unless the status is unknown and many commands are needed."""
+    steps = _next_steps(view) if view.status == "unknown" else ()
+    hint = "Add --details for the layout, every finding and its fix" + ", or --plan for one plan" * bool(view.plan)
+    _console().print(*_summary(view), *steps, Text(f"\n{hint}."), sep="\n")
+
+
+def print_details(view: CheckView, outputs: list[FileState]) -> None:
     console = _console()
     findings = (line for finding in view.findings for line in _finding(finding))
+    console.print(*_summary(view), Text(), sep="\n")
     console.print(_tree(view))
-    console.print(
-        *findings, *_remarks(view, outputs), Text("\nStatus: ") + _badge(view.status), *_next_steps(view), sep="\n"
-    )
+    console.print(*findings, *_remarks(view, outputs), *_next_steps(view), sep="\n")
+
+
+def _summary(view: CheckView) -> Iterator[Text]:
+    sids = sorted({sid for volume in view.all_volumes for sid in volume.sids})
+    yield _row(_text(view.host, "bold"), _text(", ".join(sids)), _text(_azure(view)))
+    counts = Counter(finding.severity for finding in view.findings)
+    found = ", ".join(f"{number} {severity}" for severity, number in counts.items())
+    yield Text("Status: ") + _badge(view.status) + f"  Findings: {found or 'none'}"
+    alarms = [finding for finding in view.findings if finding.severity != "info"]
+    by_rule = list(grouped(alarms, lambda each: (each.severity, each.rule, each.suspected)).values())
+    yield from [Text()] * bool(alarms)
+    for first, *more in by_rule[:_MOST_SUMMARISED]:
+        place = (first.volume or "") + f" and {len(more)} more" * bool(more)
+        yield _row(_mark(first), _text(place.strip(), "bold"), _text("(suspected)" * first.suspected))
+        yield _paragraph(first.title if more else first.summary)
+    if rest := sum(map(len, by_rule[_MOST_SUMMARISED:])):
+        yield Text(f"And {rest} more.")
+    lacking = {
+        "Rules that lack evidence": len({entry.rule for entry in view.not_evaluated}),
+        "Files with a problem": len(view.problems),
+        "Rules that the policy turns off": len(view.rules_off),
+    }
+    if line := " ".join(f"{what}: {number}." for what, number in lacking.items() if number):
+        yield _heading(line, "")
+    if view.status != "unknown" and view.next_steps:
+        yield Text("There may be more findings, because important evidence is missing.")
+
+
+def _azure(view: CheckView) -> str:
+    return f"{view.vm.size or 'size unknown'}, by {_SOURCES[view.vm.source]}" if view.vm else "nothing known from Azure"
 
 
 def print_next_steps(view: CheckView) -> None:
@@ -99,7 +138,7 @@ def _remarks(view: CheckView, outputs: list[FileState]) -> Iterator[Text]:
         yield from (_text(f"  {output.command}") for output in lacking)
     if _is_application_server(view):
         yield Text("\nThis is an application server: it holds SAP's files and no database.")
-    elif not view.installations and view.all_volumes:
+    elif not view.installations and view.all_volumes and view.has_guest:
         yield Text("\nNo database was recognised by its paths, so no volume was judged as data or log.")
     if view.plan and len(view.plan.findings) > 1:
         yield Text("\nAdd --plan to get these fixes as one plan.")
@@ -112,10 +151,7 @@ def _is_application_server(view: CheckView) -> bool:
 
 
 def _tree(view: CheckView) -> Tree:
-    azure = (
-        f"{view.vm.size or 'size unknown'}, by {_SOURCES[view.vm.source]}" if view.vm else "nothing known from Azure"
-    )
-    tree = Tree(_row(_text(view.host, "bold"), _text(azure)))
+    tree = Tree(_text(view.host, "bold"))
     volumes = sorted(view.all_volumes, key=lambda volume: (not volume.sids, volume.sids))
     for sids, same in groupby(volumes, key=lambda volume: ", ".join(volume.sids)):
         branch = tree.add(_text(sids or "no SID", "bold"))
@@ -189,7 +225,8 @@ def _finding(finding: FindingView) -> Iterator[Text]:
     yield _paragraph(f"Why: {finding.why}")
     yield _text(f"  See: {finding.reference}")
     yield from (_paragraph(f"{number}. {step}") for number, step in enumerate(finding.fix_steps, 1))
-    for shell, commands in (("Azure CLI (bash)", finding.fix_az), ("PowerShell", finding.fix_powershell)):
+    shells = {"Azure CLI (bash)": finding.fix_az, "PowerShell": finding.fix_powershell}
+    for shell, commands in (shells | {"Terraform": finding.fix_terraform}).items():
         if commands:
             yield _heading(f"  {shell}:", "dim")
             yield from (_text(f"    {line}") for line in commands.split("\n"))

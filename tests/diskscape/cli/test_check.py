@@ -21,7 +21,7 @@ def check(tmp_path):
         for name, text in (files or outputs.capture(machine)).items():
             if name != without:
                 (tmp_path / name).write_text(text)
-        return Installation(tmp_path).run("check", tmp_path, *args)
+        return Installation(tmp_path).run("check", tmp_path, "--details", *args)
 
     return run
 
@@ -61,6 +61,14 @@ def test_the_tree_marks_the_disk_and_keeps_host_text_and_commands_whole(check):
     assert any("LUN 6" in line and "CRITICAL" in line for line in lines)
     assert any("az vm update" in line and line.endswith("--set \\") for line in lines)
     assert any("/[red]x:smile:\ufffd]0;title" in line for line in lines)
+
+
+def test_the_summary_fits_one_screen_and_details_add_the_fixes(tmp_path):
+    summary, details = (Installation(tmp_path).run("check", HOST, *more).stdout for more in ([], ["--details"]))
+
+    assert len(summary.splitlines()) <= 24 and "Status: CRITICAL" in summary and "cache-setting" in summary
+    assert details.startswith(summary.partition("\nAdd --details")[0])
+    assert 'caching = "None"' in details and "az vm update" not in summary
 
 
 def test_the_command_for_what_is_missing_is_named(check):
@@ -138,7 +146,7 @@ def test_a_raw_device_is_drawn_as_a_volume_with_its_role_and_its_finding(tmp_pat
     for name, text in (outputs.capture(machine) | files).items():
         (tmp_path / name).write_text(text)
 
-    _, beneath = Installation(tmp_path).run("check", tmp_path).stdout.split("LUN 9  ASE log  raw device\n")
+    _, beneath = Installation(tmp_path).run("check", tmp_path, "--details").stdout.split("LUN 9  ASE log  raw device\n")
 
     assert beneath.splitlines()[1].endswith("cache ReadWrite  CRITICAL cache-setting")
 

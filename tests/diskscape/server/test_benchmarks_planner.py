@@ -91,8 +91,8 @@ def test_the_commands_stop_at_a_disk_that_is_not_blank_and_at_any_failure(site, 
 @pytest.mark.parametrize(
     ("design", "cause"),
     [
-        ({"count": 60}, "takes 64 data disks, and 9 are attached"),
-        ({"count": 6}, "Write Accelerator on 8 disks, and 3 have it"),
+        ({"count": 60}, "takes 64 data disks, and it would have 69"),
+        ({"count": 6}, "Write Accelerator on 8 disks, and 9 would have it"),
         ({"disk": "PremiumV2", "iops": 3000, "mbps": 1000}, "needs at least 4,000 IOPS"),
         ({"stripe_kib": 48}, "power of two"),
     ],
@@ -106,7 +106,14 @@ def test_what_cannot_be_built_gets_no_commands(site, design, cause):
 def test_a_cache_setting_that_would_be_a_finding_is_pointed_out(site):
     [remark] = plan(site, site.report(hana()), "/hana/log", caching="ReadOnly")["remarks"]
 
-    assert "HANA log needs the cache setting None" in remark
+    assert "a warning finding on the new volume: Host cache is ReadOnly under HANA log" in remark
+
+
+def test_a_smaller_size_names_what_it_does_to_the_present_volumes_and_an_nvme_size_gets_its_own_links(site):
+    host = site.report(ase())
+
+    assert f"finding on {DATA}: " in " ".join(plan(site, host, vm_size="Standard_E8s_v3")["remarks"])
+    assert "scsi1" not in plan(site, host, vm_size="Standard_E64ds_v6")["commands"]["host"]
 
 
 @pytest.mark.parametrize(

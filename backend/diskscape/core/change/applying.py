@@ -8,7 +8,7 @@ from typing import TypeVar
 from diskscape.core.assemble.build import from_azure_alone
 from diskscape.core.assemble.tracing import in_order
 from diskscape.core.limits.disk import disk_limits
-from diskscape.core.limits.vm import controllers_of
+from diskscape.core.limits.vm import takes_only_nvme
 from diskscape.core.model.azure import NEVER_CACHED, AzureDisk, AzureShare, AzureVm
 from diskscape.core.model.change import UNKNOWN, Change, NewVolume, Settings
 from diskscape.core.model.guest import Guest, Mount
@@ -74,8 +74,7 @@ def _with_guessed_sets(host: Host, new: Set[int | None], policy: HostPolicy) -> 
 def uses_nvme(host: Host, change: Change) -> bool:
     if isinstance(change.nvme, bool):
         return change.nvme
-    offered = controllers_of(change.size) if isinstance(change.size, str) and is_resize(host, change) else set()
-    return offered == {"NVMe"} or (host.nvme and offered != {"SCSI"})
+    return host.nvme or (isinstance(change.size, str) and is_resize(host, change) and takes_only_nvme(change.size))
 
 
 def is_resize(host: Host, change: Change) -> bool:

@@ -82,10 +82,10 @@ def vm_limits(vm: AzureVm, nvme: bool = False, added: AddedSizes | None = None) 
     )
 
 
-def controllers_of(size: str) -> set[str]:
-    """Those that the table names for a size: SCSI, NVMe or any."""
-    rows = vm_sizes().get(size.lower()) or vm_sizes().get(_parent(size.lower()), ())
-    return {row["controller"] for row in rows}
+def takes_only_nvme(size: str) -> bool:
+    """The table names a controller only where limits depend on it. Sizes from v6 on are taken to have no SCSI."""
+    rows = vm_sizes().get(_parent(size.lower()), ())
+    return {row["controller"] for row in rows} == {"NVMe"} or bool(re.search(r"_v[6-9]$", size.lower()))
 
 
 def _parent(name: str) -> str:

@@ -34,7 +34,7 @@ class Change:
 
     size: str | Unknown | None = None
     nvme: bool | Unknown | None = None
-    """The disk controller. None leaves it as it is, unless the new size has only the other one."""
+    """The disk controller. None leaves it as it is, unless the new size takes only NVMe."""
     disks: Mapping[int | None, Settings] = field(default_factory=dict)
     """Fields of AzureDisk. A new `lun` moves the disk with its data."""
     removed: Mapping[int | None, Removal] = field(default_factory=dict)

@@ -1,0 +1,101 @@
+"""The attributes of the azurerm provider as fields of the model. A value that makes no sense is not known."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, NONE, PREMIUM_V1, Tags
+from diskscape.core.model.change import UNKNOWN, Settings
+from diskscape.core.sources.azure.azure_vm import read_tags
+from diskscape.core.sources.parsing import Json, as_int, as_text, child
+from diskscape.core.sources.terraform.attributes import IMPLICIT_DISK
+from diskscape.core.sources.terraform.resources import value_at
+
+Fields = Mapping[str, tuple[str, Callable[[Any], Any]]]
+_TYPES = (*PREMIUM_V1, *NEVER_CACHED, "StandardSSD_LRS", "StandardSSD_ZRS", "Standard_LRS")
+_MIB, _GIB = 1 << 20, 1 << 30
+# Azure keeps or chooses these where the code leaves them out, so null says nothing about them.
+_ALWAYS_SET = ("lun", "caching", "storage_type", "size_gib", "size", "size_bytes")
+
+
+def _one_of(*names: str) -> Callable[[Any], Any]:
+    return lambda value: next((name for name in names if name.lower() == str(value).lower()), None)
+
+
+def _text(value: Any) -> str | None:
+    return (as_text(value) or "")[:255] or None
+
+
+def _id(value: Any) -> str | None:
+    return (as_text(value) or "").lower() or None
+
+
+def _flag(value: Any) -> bool | None:
+    return value if isinstance(value, bool) else None
+
+
+def _times(unit: int) -> Callable[[Any], int | None]:
+    return lambda value: round(value * unit) if isinstance(value, int | float) and 0 < value < 1e9 else None
+
+
+_ON_VM: Fields = {
+    "caching": ("caching", _one_of(*CACHE_SETTINGS)),
+    "write_accelerator": ("write_accelerator_enabled", _flag),
+}
+_SIZED: Fields = {"name": ("name", _text), "size_gib": ("disk_size_gb", _times(1))}
+_TYPED: Fields = {**_SIZED, "storage_type": ("storage_account_type", _one_of(*_TYPES))}
+OF_ATTACHMENT: Fields = {**_ON_VM, "lun": ("lun", as_int), "resource_id": ("managed_disk_id", _id)}
+OF_IMPLICIT_DISK: Fields = {**_ON_VM, **_SIZED, "lun": ("lun", as_int)}
+OF_OS_DISK: Fields = {**_ON_VM, **_TYPED}
+OF_LEGACY_OS_DISK: Fields = {**_ON_VM, **_SIZED, "storage_type": ("managed_disk_type", _one_of(*_TYPES))}
+OF_LEGACY_DISK: Fields = {**OF_ATTACHMENT, **OF_LEGACY_OS_DISK}
+OF_DISK: Fields = {
+    **_TYPED,
+    "tier": ("tier", _text),
+    "iops": ("disk_iops_read_write", _times(1)),
+    "mbps": ("disk_mbps_read_write", _times(1)),
+    "bursting": ("on_demand_bursting_enabled", _flag),
+    "shared": ("max_shares", lambda value: (as_int(value) or 0) > 1),
+    "sector_size": ("logical_sector_size", as_int),
+}
+OF_VM: Fields = {
+    "name": ("name", _text),
+    "size": ("size", _text),
+    "nvme": ("disk_controller_type", lambda value: {"nvme": True, "scsi": False}.get(str(value).lower())),
+}
+OF_LEGACY_VM: Fields = {"name": ("name", _text), "size": ("vm_size", _text)}
+OF_SHARE: Fields = {
+    "size_bytes": ("storage_quota_in_gb", _times(_GIB)),
+    "service_level": ("service_level", _text),
+    "bytes_per_s": ("throughput_in_mibps", _times(_MIB)),
+}
+
+
+def settings_in(values: Any, fields: Fields, kind: str = "") -> dict[str, Any]:
+    """Those that are set."""
+    found = {"caching": NONE} if kind == IMPLICIT_DISK else {}
+    settings: Json = {name: False for name, (_, read) in fields.items() if read is _flag} | found
+    for name, (attribute, read) in fields.items():
+        value = value_at(values, attribute)
+        # The provider writes a number that is not set as 0.
+        if value or (name == "lun" and value == 0):
+            known = None if value is UNKNOWN else read(value)
+            settings[name] = UNKNOWN if known is None else known
+    return settings
+
+
+def differing(old: Settings, new: Settings) -> dict[str, Any]:
+    dropped = dict.fromkeys((name for name in _ALWAYS_SET if name in old and name not in new), UNKNOWN)
+    reset = {name: value for name, value in (("tier", None), ("shared", False)) if old.get(name) and name not in new}
+    return {name: value for name, value in new.items() if value != old.get(name)} | dropped | reset
+
+
+def tags_in(values: Json) -> Tags:
+    tags = child(values, "tags")
+    return read_tags({"tags": {name: value for name, value in tags.items() if isinstance(value, str)}})
+
+
+def of_new_disk(values: Json) -> dict[str, Any]:
+    """What Azure computes for a new disk follows from its type and size, but for the speed of v2 and Ultra."""
+    settings = settings_in(values, OF_DISK) | {"tags": tags_in(values)}
+    computed = ("tier", "shared", "sector_size", *("iops", "mbps") * (settings.get("storage_type") not in NEVER_CACHED))
+    return {name: value for name, value in settings.items() if not (value is UNKNOWN and name in computed)}
