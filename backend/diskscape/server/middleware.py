@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from contextlib import suppress
 
 from fastapi import FastAPI, Request
@@ -15,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from diskscape.core.sources.bundles import MAX_PACKED
 from diskscape.core.sources.capture import MAX_BYTES
 from diskscape.core.sources.capture.text import printable
+from diskscape.core.sources.load import reading
 from diskscape.server.accounts.auth import authenticate
 from diskscape.server.db.outage import is_outage
 from diskscape.server.errors import Invalid, Refusal, TooLarge
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 _TAKES_ARCHIVES = f"{API}/imports/archive"
 # These check who is calling, and only then read the body. FastAPI does it the other way round.
 _TAKE_CAPTURES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview", _TAKES_ARCHIVES)
+_TAKES_RECORDINGS = re.compile(rf"{API}/hosts/[^/]+/load")
 _LARGEST_FORM = 64 << 10
 _LARGEST_POLICY = 1 << 20
 _LARGEST_BENCHMARK = 2 << 20
@@ -69,7 +72,7 @@ class _Body:
         message = await self._next()
         if self._size > limit:
             raise _too_large(limit)
-        if path not in _TAKE_CAPTURES and message["type"] == "http.request":
+        if path not in _TAKE_CAPTURES and not _TAKES_RECORDINGS.fullmatch(path) and message["type"] == "http.request":
             self._chunks.append(message.get("body", b""))
             try:
                 if not self.has_more:
@@ -98,6 +101,8 @@ class _Body:
 def _largest_body(path: str) -> int:
     if path in _TAKE_CAPTURES:
         return MAX_PACKED if path == _TAKES_ARCHIVES else MAX_BYTES
+    if _TAKES_RECORDINGS.fullmatch(path):
+        return reading.MAX_BYTES
     if path.startswith(f"{API}/policy"):
         return _LARGEST_POLICY
     return _LARGEST_BENCHMARK if path.startswith(f"{API}/benchmarks") else _LARGEST_FORM
