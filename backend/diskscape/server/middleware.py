@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 _TAKES_ARCHIVES = f"{API}/imports/archive"
 # These check who is calling, and only then read the body. FastAPI does it the other way round.
-_TAKE_CAPTURES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview", _TAKES_ARCHIVES)
+_TAKE_FILES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview", _TAKES_ARCHIVES, f"{API}/terraform/checks")
 _TAKES_RECORDINGS = re.compile(rf"{API}/hosts/[^/]+/load")
 _LARGEST_FORM = 64 << 10
 _LARGEST_POLICY = 1 << 20
@@ -72,7 +72,7 @@ class _Body:
         message = await self._next()
         if self._size > limit:
             raise _too_large(limit)
-        if path not in _TAKE_CAPTURES and not _TAKES_RECORDINGS.fullmatch(path) and message["type"] == "http.request":
+        if path not in _TAKE_FILES and not _TAKES_RECORDINGS.fullmatch(path) and message["type"] == "http.request":
             self._chunks.append(message.get("body", b""))
             try:
                 if not self.has_more:
@@ -99,7 +99,7 @@ class _Body:
 
 
 def _largest_body(path: str) -> int:
-    if path in _TAKE_CAPTURES:
+    if path in _TAKE_FILES:
         return MAX_PACKED if path == _TAKES_ARCHIVES else MAX_BYTES
     if _TAKES_RECORDINGS.fullmatch(path):
         return reading.MAX_BYTES
@@ -154,7 +154,7 @@ def _refuse_body(request: Request, refusal: Refusal) -> JSONResponse:
     try:
         if request.url.path == f"{API}/enrolments":
             enrolment_token_id(request, runtime_of(request))
-        elif request.url.path not in (f"{API}/session", *_TAKE_CAPTURES):
+        elif request.url.path not in (f"{API}/session", *_TAKE_FILES):
             authenticate(request)
     except Refusal as earlier:
         return _refused(request, earlier)

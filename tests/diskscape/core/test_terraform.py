@@ -172,6 +172,12 @@ def test_a_grown_disk_does_not_keep_the_tier_that_the_plan_still_shows():
     assert "7,500 IOPS" in finding.observed
 
 
+def test_a_limit_that_microsoft_does_not_publish_is_a_note():
+    found = check(ase(size="Standard_E48s_v3"), vm={"size": "Standard_E64ds_v5"})
+
+    assert (found.result, codes(found.notes)) == ("passed", ["vm-limit-unknown"])
+
+
 def test_leaving_the_m_family_costs_the_log_its_write_accelerator():
     found = check(hana(), vm={"size": "Standard_E64ds_v5"})
 
@@ -289,7 +295,8 @@ def test_a_netapp_volume_is_slowed_or_destroyed(is_tied):
     machine = hana_on_netapp(log_mibps=512)
     [(mount, export)] = ((point, it) for point, it in machine.mounts.items() if "/log" in point)
     share = machine.shares[export]
-    before = {"id": arm_bodies.netapp_volume(share)["id"], "name": "log", "volume_path": share.name}
+    volume_id = machine.azure_id("Microsoft.NetApp/netAppAccounts", f"anf/capacityPools/hana/volumes/{share.name}")
+    before = {"id": volume_id, "name": "log", "volume_path": share.name}
     before |= {"mount_ip_addresses": [share.address], "service_level": "Ultra", "storage_quota_in_gb": 4096}
     before["throughput_in_mibps"] = 512
 

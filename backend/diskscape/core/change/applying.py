@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from diskscape.core.assemble.build import from_azure_alone
 from diskscape.core.assemble.tracing import in_order
 from diskscape.core.limits.disk import disk_limits
-from diskscape.core.limits.vm import takes_only_nvme
+from diskscape.core.limits.vm import known_controllers
 from diskscape.core.model.azure import NEVER_CACHED, AzureDisk, AzureShare, AzureVm
 from diskscape.core.model.change import UNKNOWN, Change, NewVolume, Settings
 from diskscape.core.model.guest import Guest, Mount
@@ -74,7 +74,7 @@ def _with_guessed_sets(host: Host, new: Set[int | None], policy: HostPolicy) -> 
 def uses_nvme(host: Host, change: Change) -> bool:
     if isinstance(change.nvme, bool):
         return change.nvme
-    return host.nvme or (isinstance(change.size, str) and is_resize(host, change) and takes_only_nvme(change.size))
+    return host.nvme or (is_resize(host, change) and known_controllers(str(change.size)) == {"NVMe"})
 
 
 def is_resize(host: Host, change: Change) -> bool:
@@ -100,7 +100,8 @@ def _vm(host: Host, change: Change) -> AzureVm:
 
 def _edited(facts: Facts, settings: Settings) -> Facts:
     known = {name: value for name, value in settings.items() if value is not UNKNOWN}
-    return replace(facts, **{name: None for name in _MAY_BE_NONE if name in settings} | known)
+    cleared: dict[str, Any] = {name: None for name in _MAY_BE_NONE if name in settings}
+    return replace(facts, **(cleared | known))
 
 
 def _disk(old: AzureDisk, settings: Settings) -> AzureDisk:

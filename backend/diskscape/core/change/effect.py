@@ -10,6 +10,7 @@ from diskscape.core.assemble.build import from_azure_alone
 from diskscape.core.change.applying import changed, is_resize
 from diskscape.core.change.obstacles import obstacles
 from diskscape.core.evaluate import Judgement, completed
+from diskscape.core.limits.vm import known_controllers
 from diskscape.core.model import gaps
 from diskscape.core.model.azure import READ_WRITE, AzureDisk, AzureVm
 from diskscape.core.model.change import UNKNOWN, Change, Removal, Settings
@@ -140,9 +141,19 @@ class Effect:
     @cached_property
     def unknown(self) -> list[Gap]:
         """Why the change may open more than `opens` shows."""
-        values = list(self._unknown_values())
         # A rule that lacks such a value would only say the same again.
-        return list(dict.fromkeys([*(values or self._new_gaps()), *self._unseen()]))
+        values = list(self._unknown_values()) or list(self._unknown_limits())
+        return list(dict.fromkeys([*values, *self._unseen()]))
+
+    @cached_property
+    def not_evaluated(self) -> list[tuple[str, Outcome]]:
+        """Where a rule knew the limits of a volume, and no longer does."""
+        return [
+            (rule, outcome)
+            for rule, outcome in self.after
+            if outcome.gap and outcome.gap.code in _OF_LIMITS and outcome.subject.volume
+            if (old := self._earlier.get((rule, outcome.subject.key))) and not old.gap
+        ]
 
     @cached_property
     def _earlier(self) -> dict[tuple[str, str], Outcome]:
@@ -186,15 +197,12 @@ class Effect:
         for export, settings in change.shares.items():
             yield from _unknown_in(settings, export)
 
-    def _new_gaps(self) -> Iterator[Gap]:
-        """Where a limit was known and no longer is."""
+    def _unknown_limits(self) -> Iterator[Gap]:
+        """Microsoft leaves out some limits of many sizes, so those count only where a host's status needs them."""
         if is_resize(self.before.host, self.change) and not self.after.inputs.limits.origins:
             yield self.after.inputs.limits.unknown("the disk limit")
-            return
-        for rule, outcome in self.after:
-            old = self._earlier.get((rule, outcome.subject.key))
-            if outcome.gap and outcome.gap.code in _OF_LIMITS and outcome.subject.volume and old and not old.gap:
-                yield outcome.gap
+        else:
+            yield from filter(None, (outcome.essential_gap for _, outcome in self.not_evaluated))
 
     def _unseen(self) -> Iterator[Gap]:
         """What the evidence cannot show of the stores that the change touches."""
@@ -202,6 +210,8 @@ class Effect:
         if host.has_guest and host.nvme != self.host.nvme:
             controller = "NVMe" if self.host.nvme else "SCSI"
             yield _ANOTHER_SYSTEM(f"it is not known whether Linux starts and finds its disks on {controller}")
+        elif host.nvme and is_resize(host, change) and "NVMe" not in known_controllers(self.host.vm.size or ""):
+            yield _ANOTHER_SYSTEM("it is not known whether the new size takes NVMe disks")
         if host.has_guest and host.mounts_gap:
             yield host.mounts_gap.so("it is not known what the disks hold")
         is_whole_vm = is_resize(host, change)

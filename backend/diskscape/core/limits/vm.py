@@ -82,10 +82,10 @@ def vm_limits(vm: AzureVm, nvme: bool = False, added: AddedSizes | None = None) 
     )
 
 
-def takes_only_nvme(size: str) -> bool:
+def known_controllers(size: str) -> set[str]:
     """The table names a controller only where limits depend on it. Sizes from v6 on are taken to have no SCSI."""
     rows = vm_sizes().get(_parent(size.lower()), ())
-    return {row["controller"] for row in rows} == {"NVMe"} or bool(re.search(r"_v[6-9]$", size.lower()))
+    return {"NVMe"} if re.search(r"_v[6-9]$", size.lower()) else {row["controller"] for row in rows} - {"any"}
 
 
 def _parent(name: str) -> str:

@@ -59,7 +59,9 @@ class PlanCheck:
 
 def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Iterable[PlanRemark] = ()) -> PlanCheck:
     """It keeps no host once it has read it, so `hosts` may come one by one. `lacking` is read after them."""
-    names, opens, cures, losses, interruptions, unknown, notes = [], [], [], [], [], [], list(_of_plan(plan))
+    opens, cures = list[ChangedFinding](), list[ChangedFinding]()
+    losses, interruptions, unknown = list[PlanRemark](), list[PlanRemark](), list(_doubts(plan))
+    names, notes = list[str](), list(_of_plan(plan))
     tied: set[Resource] = set()
     for host in hosts:
         tied |= host.plan.resources
@@ -74,7 +76,7 @@ def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Itera
         unknown += (remark_on(host.name, each, effect.host.sids) for each in (*host.plan.doubts, *effect.unknown))
         unknown += (_obstacle(host, each) for each in effect.obstacles)
         notes += _notes(host)
-    unknown = [*_doubts(plan), *unknown, *lacking]
+    unknown += lacking
     for findings in (opens, cures):
         findings.sort(key=lambda each: (-SEVERITY_RANK[each.severity], each.sids, each.host))
     tied.update(plan.unplaced)
@@ -82,8 +84,9 @@ def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Itera
     others = [
         it.address for it in plan.resources if it.is_changed and it not in tied and (it.before or it.type != DISK)
     ]
-    worst = opens[0].severity if opens else "info"
-    result: Result = worst if worst != "info" else "unknown" if unknown else "passed" if names else "unrelated"
+    result: Result = "unknown" if unknown else "passed" if names else "unrelated"
+    if opens and (worst := opens[0].severity) != "info":
+        result = worst
     headline = _headline(result, opens, losses, interruptions)
     return PlanCheck(result, headline, names, opens, cures, losses, interruptions, unknown, notes, others)
 
@@ -97,7 +100,7 @@ def _headline(result: Result, opens: list[ChangedFinding], losses: list[PlanRema
     verdict = {
         "unknown": "It is not known whether this plan is safe.",
         "passed": "This plan opens no warning and no critical finding.",
-        "unrelated": "This plan changes no VM, disk or NetApp volume of a known host, so nothing was checked.",
+        "unrelated": "This plan changes no size and no storage of a known host, so nothing was checked.",
     }.get(result, f"This plan opens or worsens {number} {result} finding{'s' * (number > 1)}.")
     return (
         verdict + " It destroys or detaches storage with data." * bool(losses) + " It needs a downtime." * bool(stops)
@@ -159,8 +162,11 @@ def _notes(host: CheckedHost) -> Iterator[PlanRemark]:
     if not host.effect.host.has_guest:
         text = "It is a new VM" if host.is_new else "It is known from Azure alone"
         yield PlanRemark("no-guest", f"{text}, so only the rules that need no agent were checked.", host.name, sids)
+    lacking = ((rule, it.gap) for rule, it in host.effect.not_evaluated if it.gap and not host.effect.unknown)
+    for rule, gap in dict.fromkeys(lacking):
+        yield remark_on(host.name, gap.so(f"the rule {rule} cannot be fully evaluated after the plan"), sids)
     if staying := _staying(host.effect):
-        text = f"Warnings and critical findings that it has before and after the plan do not count: {staying}."
+        text = f"It has {staying} older finding{'s' * (staying > 1)} that the plan neither fixes nor makes worse."
         yield PlanRemark("old-findings", text, host.name, sids)
     yield from (PlanRemark("note", text, host.name, sids) for text in host.plan.notes)
 

@@ -88,7 +88,7 @@ def _summary(finding: ChangedFinding) -> str:
     marks = [
         finding.rule,
         *["suspected"] * finding.suspected,
-        *[f"worse than today's {finding.was}"] * bool(finding.was),
+        *["gets worse"] * bool(finding.was),
     ]
     return f"{finding.severity.upper()}: {finding.summary} ({', '.join(marks)})."
 

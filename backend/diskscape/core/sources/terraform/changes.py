@@ -16,7 +16,7 @@ from diskscape.core.sources.terraform.attributes import IMPLICIT_DISK, LEGACY_VM
 from diskscape.core.sources.terraform.interruptions import Interruption
 from diskscape.core.sources.terraform.plan import Attached, PlannedShare, TerraformPlan
 from diskscape.core.sources.terraform.resources import Resource, id_in, value_at
-from diskscape.core.sources.terraform.settings import differing, settings_in, tags_in
+from diskscape.core.sources.terraform.settings import differing, of_disk, settings_in, tags_in
 
 UNTOLD = GapKind(
     "link-unknown", "Apply the new disks and VMs first with -target. Then plan again, and check that plan."
@@ -185,7 +185,7 @@ class _Reader:
         if disk.is_deleted:
             self._removed[lun] = "destroyed"
         else:
-            self._edit(lun, settings_in(disk.before, settings.OF_DISK), settings_in(disk.after, settings.OF_DISK))
+            self._edit(lun, of_disk(disk.before), of_disk(disk.after))
             self._found.interruptions += interruptions.of_disk(disk, lun)
 
     def _virtual_machine(self, vm: Resource) -> None:
@@ -196,7 +196,8 @@ class _Reader:
             named = {self._luns.get(it.settings.get("resource_id", ""), it.settings.get("lun")) for it in self._old}
             # A new VM gets only the disks that the plan attaches to it.
             gone = (lun for lun in self._facts if not (vm.is_created and lun in named))
-            self._removed = dict.fromkeys(gone, "detached") | {None: "destroyed"} | self._removed
+            for lun in gone:
+                self._removed.setdefault(lun, "destroyed" if lun is None else "detached")
         else:
             self._edit(None, _os_settings(vm, vm.before), _os_settings(vm, vm.after))
         if vm.after.get("storage_data_disk") is UNKNOWN and not vm.is_created:

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from diskscape.core.model.azure import NEVER_CACHED, SMALLEST_UNCACHEABLE_GIB
 from diskscape.core.model.change import UNKNOWN, Settings
+from diskscape.core.sources.terraform import settings
 from diskscape.core.sources.terraform.attributes import LEGACY_VM
 from diskscape.core.sources.terraform.resources import Resource
-from diskscape.core.sources.terraform.settings import OF_DISK, settings_in
 
 Kind = Literal["stops-vm", "may-stop-vm", "detaches-disk", "replaces-vm", "destroys-vm"]
 _OF_VM = (
@@ -40,7 +40,7 @@ def of_vm(vm: Resource) -> Iterator[Interruption]:
 def of_disk(disk: Resource, lun: int | None) -> Iterator[Interruption]:
     causes = tuple(filter(disk.changes, _OF_DISK))
     if disk.changes("disk_size_gb"):
-        old, new = (settings_in(each, OF_DISK) for each in (disk.before, disk.after))
+        old, new = settings.of_disk(disk.before), settings.of_disk(disk.after)
         sizes = (old.get("size_gib"), new.get("size_gib"))
         is_known = all(isinstance(each, int) for each in sizes)
         crosses = is_known and old["size_gib"] < SMALLEST_UNCACHEABLE_GIB <= new["size_gib"]

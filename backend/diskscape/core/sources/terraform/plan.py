@@ -98,7 +98,7 @@ class TerraformPlan:
         return [
             disk
             for disk in self.disks.values()
-            if disk.is_changed and (disk.id not in named or settings_in(disk.before, settings.OF_DISK).get("shared"))
+            if disk.is_changed and (disk.id not in named or settings.of_disk(disk.before).get("shared"))
         ]
 
     def _add_attachment(self, resource: Resource) -> None:

@@ -48,7 +48,7 @@ OF_IMPLICIT_DISK: Fields = {**_ON_VM, **_SIZED, "lun": ("lun", as_int)}
 OF_OS_DISK: Fields = {**_ON_VM, **_TYPED}
 OF_LEGACY_OS_DISK: Fields = {**_ON_VM, **_SIZED, "storage_type": ("managed_disk_type", _one_of(*_TYPES))}
 OF_LEGACY_DISK: Fields = {**OF_ATTACHMENT, **OF_LEGACY_OS_DISK}
-OF_DISK: Fields = {
+_OF_DISK: Fields = {
     **_TYPED,
     "tier": ("tier", _text),
     "iops": ("disk_iops_read_write", _times(1)),
@@ -94,8 +94,16 @@ def tags_in(values: Json) -> Tags:
     return read_tags({"tags": {name: value for name, value in tags.items() if isinstance(value, str)}})
 
 
+def of_disk(values: Json) -> dict[str, Any]:
+    """Only Premium SSD v2 and Ultra are set to a speed. That of the others follows from their size and tier."""
+    settings = settings_in(values, _OF_DISK)
+    is_provisioned = settings.get("storage_type") in NEVER_CACHED
+    return {name: value for name, value in settings.items() if is_provisioned or name not in ("iops", "mbps")}
+
+
 def of_new_disk(values: Json) -> dict[str, Any]:
-    """What Azure computes for a new disk follows from its type and size, but for the speed of v2 and Ultra."""
-    settings = settings_in(values, OF_DISK) | {"tags": tags_in(values)}
-    computed = ("tier", "shared", "sector_size", *("iops", "mbps") * (settings.get("storage_type") not in NEVER_CACHED))
-    return {name: value for name, value in settings.items() if not (value is UNKNOWN and name in computed)}
+    """These three are unknown wherever the code leaves them to Azure's defaults."""
+    settings = of_disk(values) | {"tags": tags_in(values)}
+    return {
+        name: it for name, it in settings.items() if not (it is UNKNOWN and name in ("tier", "shared", "sector_size"))
+    }
