@@ -8,22 +8,23 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-<<<<<<< Updated upstream
-from tests.benchmarks import alerting, findings, intake, pages, rejudging, samples, storage, sweep
-=======
-from tests.benchmarks import alerting, findings, intake, limited, pages, rejudging, storage, sweep
->>>>>>> Stashed changes
+from tests.benchmarks import alerting, findings, intake, limited, pages, rejudging, samples, storage, sweep
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
 ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
-<<<<<<< Updated upstream
-ON_A_LANDSCAPE = ["sweep", "pages", "findings", "intake", "rejudging", "alerting", "load-intake", "load-pages"]
+ON_A_LANDSCAPE = [
+    "sweep",
+    "pages",
+    "limited",
+    "findings",
+    "intake",
+    "rejudging",
+    "alerting",
+    "load-intake",
+    "load-pages",
+]
 EVERY = [*ON_A_LANDSCAPE, "storage", "load-storage", *ALONE]
-=======
-ON_A_LANDSCAPE = ["sweep", "pages", "limited", "findings", "intake", "rejudging", "alerting"]
-EVERY = [*ON_A_LANDSCAPE, "storage", *ALONE]
->>>>>>> Stashed changes
 SMALL = 50
 _HOLDS = {True: "yes", False: "**no**", None: "not compared"}
 
@@ -39,15 +40,14 @@ def measurements(options, folder):
             large = cleanups.enter_context(running(folder / "large", postgres, options.hosts))
             if "sweep" in wanted:
                 yield from sweep.measure(large)
-            if {"pages", "findings"} & set(wanted):
+            if {"pages", "findings", "limited"} & set(wanted):
                 with running(folder / "small", postgres, SMALL) as small:
                     if "pages" in wanted:
                         yield from pages.measure(large, small)
                     if "findings" in wanted:
                         yield from findings.measure(large, small)
-            if "limited" in wanted:
-                with running(folder / "small-limited", postgres, SMALL) as small:
-                    yield from limited.measure(large, small)
+                    if "limited" in wanted:
+                        yield from limited.measure(large, small)
             # The history was written past judging. Until a host is judged with it, its next report counts as changed.
             if {"rejudging", "intake", "alerting"} & set(wanted):
                 yield from rejudging.measure(large, other_seconds)
