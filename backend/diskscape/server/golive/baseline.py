@@ -32,7 +32,7 @@ def of_system(
         "sids": sorted(facts.sids),
         "metadata_allowed": facts.plan.allow_metadata,
         "policy_version": policy_version,
-        "rule_versions": {rule.id: rule.version for rule in catalogue().values()},
+        "rule_versions": {rule.id: rule.version for rule in catalogue().values() if rule.checklist},
         "hosts": {
             str(node.host.id): {
                 "name": node.host.name,
