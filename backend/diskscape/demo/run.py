@@ -22,6 +22,7 @@ from diskscape.demo.benchmarks import add_benchmarks
 from diskscape.demo.history import play_history
 from diskscape.demo.load import add_load, latest_samples
 from diskscape.demo.machine import Machine
+from diskscape.demo.terraform import example_plan
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.owed import OwedWork
@@ -50,6 +51,7 @@ def run_demo(address: Address) -> None:
         stack.enter_context(sole_server(settings))
         runtime = Runtime.open(settings)
         runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines)
+        runtime.demo_plan = example_plan(machines)
         loader = _Loader(runtime, address.url, hosts, going_live)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)
 

@@ -28,6 +28,7 @@ from diskscape.server.policy import routes as policy
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
 from diskscape.server.search import routes as search
+from diskscape.server.terraform import routes as terraform
 from diskscape.server.triage import routes as triage
 from diskscape.server.waivers import routes as waivers
 from diskscape.server.web import API, Out
@@ -50,7 +51,7 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
-    for feature in [*features, load, golive, waivers, triage, audit, exports, search, operations]:
+    for feature in [*features, load, golive, waivers, triage, audit, exports, search, terraform, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)
