@@ -1,6 +1,7 @@
 import { useLocalStorage } from "@mantine/hooks";
 import { Link } from "react-router";
 import { useAbout } from "@/shared/api/overview";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { keysOf } from "@/shared/lib/labels";
 import { Notice } from "@/shared/ui/notice";
 import { TextButton } from "@/shared/ui/text-button";
@@ -14,7 +15,8 @@ export function FirstStepsReminder() {
     defaultValue: false,
     getInitialValueInEffect: false,
   });
-  const isWanted = useAbout().data?.demo === false && !dismissed;
+  const hasAll = useHasRoleEverywhere("viewer");
+  const isWanted = useAbout().data?.demo === false && hasAll && !dismissed;
   const taken = useStepsTaken(isWanted).data;
   const names = keysOf(STEPS);
   const left = names.filter((name) => !taken?.[name]);
