@@ -1,5 +1,6 @@
 import glob
 import os
+import re
 import subprocess
 import sys
 from unittest import mock
@@ -172,8 +173,9 @@ class SampleTest(SamplerTestCase):
             file.write(install.zipapp())
         words = [sys.executable, "-vIS", program, "sample", "--help"]
         said = subprocess.check_output(words, stderr=subprocess.STDOUT, encoding="utf-8")
-        self.assertIn("import diskscape_agent.sampler.kernel", said)
-        self.assertNotRegex(said, r"import '(ssl|socket|subprocess|hashlib|json)'")
+        loaded = set(re.findall(r"(?m)^import '?([\w.]+)", said))
+        self.assertIn("diskscape_agent.sampler.kernel", loaded)
+        self.assertEqual(loaded & {"ssl", "socket", "subprocess", "hashlib", "json"}, set())
 
 
 class HandoverTest(SamplerTestCase):

@@ -14,7 +14,7 @@ from diskscape_agent.sampler import files
 
 FILE = "io/samples.txt"
 # Hours of samples, which still pass a proxy's usual limit of 1 MB once packed. The next reports carry the rest.
-MOST_BYTES = 2 << 20
+MOST_BYTES = 1536 << 10
 _NOT_TEXT = bytes(set(range(256)) - set(range(32, 127)) - {10})
 
 
