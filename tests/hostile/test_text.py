@@ -220,7 +220,9 @@ def test_the_terminal_shows_it_without_an_escape(site, host, tmp_path):
     # Wide enough that no line is folded.
     site.env["COLUMNS"] = "2000"
 
-    tree, plan, document = (site.run("check", tmp_path, *more) for more in ([], ["--plan"], ["--format", "json"]))
+    tree, plan, document = (
+        site.run("check", tmp_path, *more) for more in (["--details"], ["--plan"], ["--format", "json"])
+    )
     gate = site.run("gate", host.sid, "--server", site.url, "--token", site.api.headers["Authorization"].split()[1])
 
     assert [each.returncode for each in (tree, plan, document, gate)] == [2, 2, 2, 1]
