@@ -32,8 +32,7 @@ _MOST_SUMMARISED = 6
 
 
 def print_summary(view: CheckView) -> None:
-    """It fits one screen, unless the status is unknown and many commands are needed."""
-    steps = _next_steps(view) if view.status == "unknown" else ()
+    steps = _next_steps(view, most=1) if view.status == "unknown" else ()
     hint = "Add --details for the layout, every finding and its fix" + ", or --plan for one plan" * bool(view.plan)
     _console().print(*_summary(view), *steps, Text(f"\n{hint}."), sep="\n")
 
@@ -110,14 +109,16 @@ def _heading(text: str, style: str = "bold") -> Text:
     return Text("\n") + _text(text, style)
 
 
-def _next_steps(view: CheckView) -> Iterator[Text]:
+def _next_steps(view: CheckView, most: int | None = None) -> Iterator[Text]:
     if view.next_steps:
         yield _heading("Next steps" if view.status == "unknown" else "Next steps, since there may be more faults")
-    for number, step in enumerate(view.next_steps, 1):
+    for number, step in enumerate(view.next_steps[:most], 1):
         first, *more = step.reasons
         yield _paragraph(f"{number}. {first}" + f" (and {len(more)} more like it)" * bool(more) + ".")
         yield _paragraph(step.step)
         yield from (_text(f"    {line}") for line in (step.command or "").splitlines())
+    if most and (rest := view.next_steps[most:]):
+        yield Text(f"  And {len(rest)} more.")
 
 
 def _remarks(view: CheckView, outputs: list[FileState]) -> Iterator[Text]:

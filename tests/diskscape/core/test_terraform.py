@@ -124,6 +124,7 @@ def test_a_volume_that_is_too_slow_already_gets_worse_only_on_a_smaller_size():
         {"vm": {"os_disk": LATER}},
         {"lun6": {"write_accelerator_enabled": LATER}},
         {"lun6": {"managed_disk_id": LATER, **REPLACED}},
+        {"lun6": {"virtual_machine_id": LATER, "managed_disk_id": LATER, **REPLACED}},
         {"lun6": {"lun": LATER, **REPLACED}},
         {"disk3": {"storage_account_type": LATER}},
         {"disk3": {"disk_size_gb": LATER}},

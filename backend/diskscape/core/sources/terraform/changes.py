@@ -149,7 +149,10 @@ class _Reader:
         if new:
             self._new.remove(new)
         is_changed = (
-            not new or new.by.is_created or new.settings != old.settings or any(it.is_changed for it in old.disks)
+            not new
+            or new.by.is_created
+            or differing(old.settings, new.settings)
+            or any(it.is_changed for it in old.disks)
         )
         if lun is None or lun not in self._facts:
             if is_changed:
@@ -177,8 +180,7 @@ class _Reader:
         if untold := next((it for it in self._new if it.identity is None and it.settings.get("lun") == lun), None):
             self._new.remove(untold)
             return True
-        is_replaced = self._vm is None or self._vm.is_created
-        return is_replaced and old.identity in self._plan.unplaced_disks
+        return old.identity in self._plan.unplaced_disks
 
     def _disk(self, disk: Resource, lun: int | None) -> None:
         self._found.resources.add(disk)

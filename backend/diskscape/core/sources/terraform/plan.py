@@ -66,7 +66,9 @@ class TerraformPlan:
         for key, vm in self.vms.items():
             if vm.type == LEGACY_VM:
                 self._add_inline_disks(key, vm)
-        self.unplaced_disks = {id_in(each.after, "managed_disk_id") for each in self.unplaced}
+        self.unplaced_disks = {
+            id_in(each.after, "managed_disk_id") or id_in(each.before, "managed_disk_id") for each in self.unplaced
+        }
 
     def common_settings(self, disks: tuple[Resource, ...]) -> Settings:
         """Of a disk that may be any of these, only what they all have in common is known."""
@@ -130,13 +132,14 @@ class TerraformPlan:
 
     def _add_inline_disks(self, key: str, vm: Resource) -> None:
         """The list also shows disks that attachments own. Its computed values go by position, so only names count."""
-        owned = {each.settings.get("lun") for each in self.before[key]}
+        owned = [each.settings.get("lun") for each in self.before[key]]
         old = {id_in(each, "name"): each for each in members(vm.before.get("storage_data_disk"))}
         is_unknown = vm.after.get("storage_data_disk") is UNKNOWN and not vm.is_created
         new = old if is_unknown else {id_in(it, "name"): it for it in members(vm.after.get("storage_data_disk"))}
         for side, blocks in ((self.before, old), (self.after, new)):
             for name, block in blocks.items():
-                if old.get(name, {}).get("lun", UNKNOWN) in tuple(owned):
+                # To drop one of those from the list does detach it.
+                if old.get(name, {}).get("lun", UNKNOWN) in owned and (name in new or vm.is_deleted):
                     continue
                 found = settings_in(block, settings.OF_LEGACY_DISK)
                 is_attached = id_in(block, "create_option") == "attach"
