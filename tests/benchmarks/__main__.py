@@ -8,13 +8,14 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks import alerting, findings, intake, limited, pages, rejudging, samples, storage, sweep
+from tests.benchmarks import alerting, findings, intake, limited, pages, rejudging, samples, storage, sweep, terraform
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
 ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
 ON_A_LANDSCAPE = [
     "sweep",
+    "terraform",
     "pages",
     "limited",
     "findings",
@@ -40,6 +41,8 @@ def measurements(options, folder):
             large = cleanups.enter_context(running(folder / "large", postgres, options.hosts))
             if "sweep" in wanted:
                 yield from sweep.measure(large)
+            if "terraform" in wanted:
+                yield from terraform.measure(large)
             if {"pages", "findings", "limited"} & set(wanted):
                 with running(folder / "small", postgres, SMALL) as small:
                     if "pages" in wanted:

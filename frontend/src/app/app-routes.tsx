@@ -24,6 +24,7 @@ const BenchmarkRoute = lazy(() => import("./routes/benchmark"));
 const BenchmarkEvidenceRoute = lazy(() => import("./routes/benchmark-evidence"));
 const VolumeBenchmarksRoute = lazy(() => import("./routes/volume-benchmarks"));
 const PlannerRoute = lazy(() => import("./routes/planner"));
+const TerraformRoute = lazy(() => import("./routes/terraform"));
 const GoLiveRoute = lazy(() => import("./routes/golive"));
 const GoLivesRoute = lazy(() => import("./routes/golives"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
@@ -53,6 +54,7 @@ export function AppRoutes() {
         <Route path="benchmarks/planner" element={<PlannerRoute />} />
         <Route path="benchmarks/:id" element={<WithId page={BenchmarkRoute} />} />
         <Route path="benchmarks/:id/evidence" element={<WithId page={BenchmarkEvidenceRoute} />} />
+        <Route path="terraform" element={<TerraformRoute />} />
         <Route path="alerts" element={<AlertsRoute />} />
         <Route path="rules" element={<RulesRoute />} />
         <Route path="rules/:id" element={<RuleRoute />} />
