@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
@@ -40,6 +40,8 @@ class Runtime:
     """Hands work to Celery at once. Without it, beat finds the work a little later."""
     is_demo: bool = False
     demo_fault: DemoFault | None = None
+    demo_plan: dict[str, Any] | None = None
+    """An example of a Terraform plan."""
 
     @classmethod
     def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":
