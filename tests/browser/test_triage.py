@@ -36,7 +36,7 @@ def test_all_critical_findings_go_to_three_owners_and_into_one_plan_in_under_twe
     # Other tests expect no owners.
     admin.get_by_label("Select all that match").check()
     click(admin, "Assign")
-    click(admin, "Leave unassigned")
+    click(admin, "Remove the owner")
     expect(admin.locator("[data-group]")).to_have_count(1)
     admin.get_by_role("button", name="Unassigned:").click()
     admin.get_by_role("button", name=critical[0]["summary"]).first.click()

@@ -81,6 +81,7 @@ def test_findings_are_handed_out_and_then_found_by_owner_and_due_date(site):
 def test_an_owner_gets_only_findings_that_they_can_see(site):
     live, users = team(site)
     site.do("PATCH", f"/hosts/{live.host}", {"landscape": "north"})
+    site.do("POST", "/users", {"username": "root", "role": "admin"})
     site.do("PATCH", f"/users/{users['second']}", {"landscapes": ["north"]})
     prd, qas = (sorted(ids(site, f"severity=critical&landscape={name}")) for name in ("north", "default"))
 
