@@ -122,15 +122,15 @@ def test_each_first_step_counts_once_it_has_been_taken(open_site, azure):
         assert taken() == ["imported", "enrolled"]
 
         site.wait(seconds=1)
-        assert taken()[2:] == ["azure"]
+        assert taken()[2:] == ["azure", "estate"]
 
         site.do("POST", "/alerts/tests", {"recipient_id": None})
-        assert taken()[3:] == ["mail"]
+        assert taken()[4:] == ["mail"]
 
         sizes = "format = 1\n[vm_sizes.Standard_E64ds_v5]\ncached_iops = 90000\ncached_mbps = 4000"
         site.do("PUT", "/policy", {"text": sizes})
         live.benchmark()
-        assert taken()[4:] == ["benchmark"]
+        assert taken()[5:] == ["benchmark"]
 
         live.signed()
-        assert taken()[5:] == ["golive"]
+        assert taken()[6:] == ["golive"]

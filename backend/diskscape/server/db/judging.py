@@ -26,6 +26,9 @@ class HostState(Base):
     reported_at: Mapped[datetime | None] = mapped_column(index=True)
     is_azure_stale: Mapped[bool] = mapped_column(default=False, server_default=false(), index=True)
     """Whether it is known from Azure alone, and those facts are too old to decide."""
+    agent_weight: Mapped[int] = mapped_column(default=0, server_default="0")
+    agent_gain: Mapped[str] = mapped_column(default="", server_default="")
+    """How much an agent would settle on a host that is known from Azure alone, and the same in a sentence."""
     status: Mapped[Status] = mapped_column(Text)
     status_rank: Mapped[int]
     vm_size: Mapped[str | None]

@@ -21,7 +21,7 @@ from diskscape.server.landscape.schemas import FindingFilter, FindingOrder, Find
 from diskscape.server.web import Selection
 
 _FINDING = TypeAdapter(FindingOut)
-FindingQuery = Select[Finding, str, str, datetime]
+FindingQuery = Select[Finding, str, str, datetime | None]
 _NEW_FOR = timedelta(days=7)
 _WORST_FIRST = (Finding.severity_rank == literal_column("0"), Finding.waived, Finding.severity_rank.desc())
 

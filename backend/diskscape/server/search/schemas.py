@@ -31,6 +31,7 @@ class FirstStepsOut(Out):
     imported: bool = Field(description="A host was imported by hand")
     enrolled: bool = Field(description="A host with an agent has been judged")
     azure: bool = Field(description="A subscription has been read")
+    estate: bool = Field(description="A host whose VM a sweep has read has been checked")
     mail: bool = Field(description="A mail server has accepted a message that is still in the outbox")
     benchmark: bool = Field(description="A benchmark run is stored")
     golive: bool = Field(description="A go-live has been signed")

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.db.alerts import Delivery
 from diskscape.server.db.audit import AuditEntry
-from diskscape.server.db.azure import Subscription
+from diskscape.server.db.azure import IS_LISTED, Subscription, Vm
 from diskscape.server.db.benchmarks import BenchmarkRun
 from diskscape.server.db.golive import Signoff
 from diskscape.server.db.hosts import Host
@@ -35,7 +35,15 @@ def first_steps(caller: Caller) -> FirstStepsOut:
     traces = {
         # The host itself does not tell, since an agent may take it over.
         "imported": exists().where(AuditEntry.action == "host.import"),
-        "enrolled": exists().where(Host.origin == "agent", HostState.host_id == Host.id),
+        "enrolled": exists().where(
+            Host.origin == "agent", HostState.host_id == Host.id, HostState.report_id.is_not(None)
+        ),
+        "estate": exists().where(
+            Vm.resource_id == Host.resource_id,
+            HostState.host_id == Host.id,
+            Vm.subscription_id == Subscription.id,
+            IS_LISTED,
+        ),
         "azure": exists().where(Subscription.last_success_at.is_not(None)),
         "mail": exists().where(Delivery.state == "sent", Delivery.channel == "mail"),
         "benchmark": select(BenchmarkRun.id).exists(),

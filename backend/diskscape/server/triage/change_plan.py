@@ -10,9 +10,8 @@ from diskscape.core.fixes.plan import Plan, plan
 from diskscape.server.db.judging import Finding
 from diskscape.server.golive.pdf.wording import counted
 from diskscape.server.judging import findings
-from diskscape.server.judging.inputs import StoredHost, rule_input
+from diskscape.server.judging.inputs import StoredHost, current_input
 from diskscape.server.landscape.hosts import stale_before
-from diskscape.server.reports.store import capture_of
 from diskscape.server.runtime import Runtime
 
 _RULER = "=" * 80
@@ -30,9 +29,9 @@ def for_host(db: Session, runtime: Runtime, host_id: int, ids: set[int]) -> tupl
     The host is evaluated again, because the stored fixes are finished texts that each have a downtime of their own.
     """
     stored, still_open = StoredHost.load(db, host_id), findings.open_findings(db, host_id)
-    if not (report := stored.shown) or stored.state.error:
+    if not (stored.shown or stored.overrides.sign) or stored.state.error:
         return None, dict.fromkeys(ids, "Its host has no evaluated report from which to make a plan.")
-    judgement = completed(Judgement(rule_input(db, runtime, stored, report, capture_of(report)), {}))
+    judgement = completed(Judgement(current_input(db, runtime, stored), {}))
     faults = {identity: outcome for identity, outcome in findings.by_identity(judgement).items() if outcome.fault}
     chosen = [each for each in still_open if each.id in ids]
     reasons = dict.fromkeys(ids - {each.id for each in chosen}, "The finding is closed.")
@@ -41,7 +40,8 @@ def for_host(db: Session, runtime: Runtime, host_id: int, ids: set[int]) -> tupl
     if not (fixes := plan(judgement.host, planned.values(), stored.host.name, with_info=True)):
         return None, reasons
     remarks = []
-    if report.collected_at < stale_before(runtime.now()) or (judgement.host.azure and judgement.host.azure.stale):
+    is_late = stored.shown and stored.shown.collected_at < stale_before(runtime.now())
+    if is_late or (judgement.host.azure and judgement.host.azure.stale):
         remarks.append("This plan rests on old evidence. Check that each disk is still where it says.")
     if others := [it for it in still_open if it.id not in planned and it.severity != "info" and not it.waived]:
         remarks.append("These findings of the VM are not in this plan and stay open:")
