@@ -8,6 +8,7 @@ import { useHost } from "@/features/hosts/api";
 import { Evidence } from "@/features/hosts/evidence";
 import { MoveHostButton } from "@/features/hosts/moving";
 import { RetiredNotice, RetirementButton } from "@/features/hosts/retirement";
+import { LoadTab } from "@/features/load/load-tab";
 import { MaintenanceNotice } from "@/features/systems/maintenance-notice";
 import { ViewToggle } from "@/features/topology/host-topology";
 import { useUrlState } from "@/shared/lib/use-url-state";
@@ -75,6 +76,7 @@ export default function HostRoute({ id }: { id: number }) {
                     </>
                   ),
                 },
+                load: { label: "Load", content: <LoadTab scope={{ host_id: id }} /> },
                 ...historyTabs({ host_id: id }),
                 space: { label: "Used space", content: <UsedSpace hosts={[host]} /> },
                 evidence: {

@@ -5,6 +5,7 @@ import { FirstStepsReminder } from "@/features/first-steps/reminder";
 import { HostsNotice } from "@/features/landscape/hosts-notice";
 import { Overview } from "@/features/landscape/overview";
 import { SystemsTable } from "@/features/landscape/systems-table";
+import { MostThrottled } from "@/features/load/most-throttled";
 import { useRulesOff } from "@/features/policy/rules-off";
 import { useLandscape } from "@/shared/api/overview";
 import { plural } from "@/shared/lib/format";
@@ -35,6 +36,7 @@ export function LandscapeRoute() {
                 landscapes={landscape.landscapes}
                 actions={(filters) => <ExportButtons list="system-disks" filters={filters} />}
               />
+              <MostThrottled />
             </>
           )
         }

@@ -9,6 +9,7 @@ import { SystemVerdict } from "@/features/findings/verdict";
 import { useFormerSystem } from "@/features/history/api";
 import { UsedSpace } from "@/features/history/used-space";
 import { CopyNotices } from "@/features/hosts/moving";
+import { LoadTab } from "@/features/load/load-tab";
 import { useSystem } from "@/features/systems/api";
 import { EditSystemButton } from "@/features/systems/edit-system";
 import { MaintenanceNotice } from "@/features/systems/maintenance-notice";
@@ -79,6 +80,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
       <UrlTabs
         tabs={{
           disks: { label: "Disks and findings", content: disks },
+          load: { label: "Load", content: <LoadTab scope={{ system_id: system.id }} /> },
           ...historyTabs({ system_id: system.id }, sids),
           space: { label: "Used space", content: <UsedSpace hosts={system.hosts} sids={sids} /> },
           compare: { label: "Compare", content: compare },
