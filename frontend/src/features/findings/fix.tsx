@@ -15,7 +15,7 @@ export function Fix({ finding }: { finding: Finding }) {
           <li key={step}>{step}</li>
         ))}
       </ol>
-      <ShellCommands az={finding.fix_az} powershell={finding.fix_powershell} />
+      <ShellCommands az={finding.fix_az} powershell={finding.fix_powershell} terraform={finding.fix_terraform} />
     </Stack>
   );
 }
