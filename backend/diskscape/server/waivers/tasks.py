@@ -80,5 +80,5 @@ def _mail(db: Session, settings: Settings, waivers: list[Waiver], now: datetime,
     subject, path = f"[Waiver {headline}] {about}", "/golives?tab=waivers"
     topic, said = "" if others else f"waiver {waiver.id}", [*filter(None, paragraphs)]
     note = Notification(kind="waiver", tone=tone, subject=subject, link=path, paragraphs=said, topic=topic)
-    deciders = approvers(db, waiver.requester_id) if waiver.state == "requested" else [waiver.decider_id]
-    send(db, settings, note, [waiver.requester_id, *deciders], now)
+    deciders = approvers(db, waiver.requester_id, waiver) if waiver.state == "requested" else [waiver.decider_id]
+    send(db, settings, note, [waiver.requester_id, *deciders], now, waiver)

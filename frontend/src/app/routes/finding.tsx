@@ -28,6 +28,7 @@ function FindingPage({ history }: { history: FindingHistory }) {
   return (
     <Page
       title={finding.title}
+      landscape={finding.landscape}
       beside={
         closing ? (
           <EventBadge event={closing} />

@@ -31,6 +31,7 @@ export default function HostRoute({ id }: { id: number }) {
         return (
           <Page
             title={host.name}
+            landscape={host.landscape}
             beside={
               <>
                 {host.retired_at ? (

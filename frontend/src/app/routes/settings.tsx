@@ -4,14 +4,16 @@ import { AzureSettings } from "@/features/azure/azure-settings";
 import { AgentCredentials } from "@/features/enrolment/agent-credentials";
 import { EnrolmentTokens } from "@/features/enrolment/enrolment-tokens";
 import { ExportButtons } from "@/features/exports/export-buttons";
+import { Landscapes } from "@/features/landscapes/landscapes";
 import { ApiTokens } from "@/features/tokens/api-tokens";
 import { Users } from "@/features/users/users";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRole, useHasRoleEverywhere } from "@/shared/api/session";
 import { Hint, Page } from "@/shared/ui/page";
 import { UrlTabs } from "@/shared/ui/url-tabs";
 
 export default function SettingsRoute() {
   const isAdmin = useHasRole("admin");
+  const isAdminOfAll = useHasRoleEverywhere("admin");
   const isApprover = useHasRole("approver");
   return (
     <Page title="Settings" beside={!isAdmin && <Hint>Users and tokens are managed by administrators.</Hint>}>
@@ -19,6 +21,7 @@ export default function SettingsRoute() {
         tabs={{
           azure: { label: "Azure", content: <AzureSettings /> },
           users: isAdmin && { label: "Users", content: <Users /> },
+          landscapes: isAdminOfAll && { label: "Landscapes", content: <Landscapes /> },
           sessions: isAdmin && { label: "Sessions", content: <Sessions of="everyone" /> },
           tokens: isAdmin && { label: "API tokens", content: <ApiTokens /> },
           enrolment: isAdmin && { label: "Enrolment tokens", content: <EnrolmentTokens /> },

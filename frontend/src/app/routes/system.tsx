@@ -63,6 +63,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
   return (
     <Page
       title={system.sid}
+      landscape={system.landscape}
       beside={<SystemSummary system={system} />}
       actions={
         <Group gap="xs">

@@ -16,6 +16,7 @@ export function ChecklistPage({ id, children }: { id: number; children: ReactNod
       {(checklist) => (
         <Page
           title={`Go-live of ${checklist.system.sid}`}
+          landscape={checklist.system.landscape}
           beside={
             <Hint>
               {aboutSystem(checklist.system)}

@@ -1,6 +1,6 @@
 import { Box, Group, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { CommentField } from "@/shared/ui/comment-field";
 import { DataTable } from "@/shared/ui/data-table";
 import { ConfirmButton, DialogButton, DialogForm } from "@/shared/ui/dialog";
@@ -15,7 +15,7 @@ const EXAMPLE = {
 };
 
 export function Template() {
-  const isAdmin = useHasRole("admin");
+  const isAdmin = useHasRoleEverywhere("admin");
   const adding = (item?: Partial<ManualItem>) => ({
     title: "Add a manual item",
     size: "sm",

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Tabs } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { Loading } from "@/shared/ui/loaded";
 import { Notice } from "@/shared/ui/notice";
@@ -23,7 +23,7 @@ const TABS = { differences: "Differences from the defaults", ...FORMS, file: "Fi
 
 export function PolicyEditor({ policy }: { policy: Policy }) {
   const url = useUrlState();
-  const readOnly = !useHasRole("admin");
+  const readOnly = !useHasRoleEverywhere("admin");
   const [draft, setDraft] = useDraft();
   const [hasSaved, setHasSaved] = useState(false);
   // A link that names a rule or a scope means the rules.

@@ -1,7 +1,7 @@
 import { Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 import type { Rule } from "@/shared/api/rules";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import { plural } from "@/shared/lib/format";
 import { Hint } from "@/shared/ui/page";
 import { usePolicy } from "./api";
@@ -65,6 +65,8 @@ export function RuleOverrides({ rule, inFull }: { rule: Rule; inFull?: boolean }
 
 export function RulePolicyLink({ rule }: { rule: Rule }) {
   return (
-    <Link to={`/policy?q=${rule.id}`}>{useHasRole("admin") ? "Change it in the policy" : "See it in the policy"}</Link>
+    <Link to={`/policy?q=${rule.id}`}>
+      {useHasRoleEverywhere("admin") ? "Change it in the policy" : "See it in the policy"}
+    </Link>
   );
 }
