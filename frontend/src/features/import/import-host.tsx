@@ -3,6 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { type ReactNode, useMemo, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useLandscape } from "@/shared/api/overview";
+import { useLandscapesAs } from "@/shared/api/session";
 import type { Schemas } from "@/shared/api/types";
 import { useAction } from "@/shared/api/use-action";
 import { CodeBlock } from "@/shared/ui/code-block";
@@ -23,7 +24,9 @@ const MONOSPACE = { input: { fontFamily: "var(--mantine-font-family-monospace)",
 
 export function ImportHost({ commands, verdict }: Props) {
   const navigate = useNavigate();
-  const landscapes = useLandscape().data?.landscapes ?? [];
+  const own = useLandscapesAs("operator");
+  const inUse = useLandscape().data?.landscapes;
+  const landscapes = own ?? inUse ?? [];
   const [upload, setUpload] = useState({ text: "", files: [] as File[], hostname: "", landscape: "", revision: 0 });
   const [settled] = useDebouncedValue(upload, 400);
   const tooLarge = useMemo(() => sizeRefusal(settled, commands), [settled, commands]);
@@ -109,7 +112,10 @@ export function ImportHost({ commands, verdict }: Props) {
                 />
                 <TextInput
                   label="Landscape"
-                  placeholder={preview?.existing_host?.landscape ?? (onlyLandscape || "default")}
+                  placeholder={
+                    preview?.existing_host?.landscape ??
+                    (onlyLandscape || (own && !own.includes("default") ? own[0] : "default"))
+                  }
                   description="Keeps apart copies that repeat a SID"
                   list="landscapes"
                   maxLength={100}

@@ -1,7 +1,7 @@
 import { Stack, Table, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRoleEverywhere } from "@/shared/api/session";
 import type { HostDetail, Schemas } from "@/shared/api/types";
 import { withStop } from "@/shared/lib/format";
 import { keysOf } from "@/shared/lib/labels";
@@ -19,7 +19,7 @@ const DECLARED = "This ceiling rests on a declaration. Diskscape has not checked
 
 /** Every limit on a volume. The lowest is its ceiling. */
 export function CeilingDetails({ host, volume: { ceiling, shares, declared } }: { host: HostDetail; volume: Volume }) {
-  const isAdmin = useHasRole("admin");
+  const isAdmin = useHasRoleEverywhere("admin");
   if (!ceiling) return null;
   const { iops, throughput } = ceiling;
   const doubt = doubtOf(ceiling);
