@@ -5,7 +5,9 @@ import json
 import pytest
 
 from diskscape.demo import arm_bodies
+from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.db.judging import Finding, Snapshot
+from tests.diskscape.server.test_azure import sweep
 from tests.support.golive import PEOPLE, GoLive
 from tests.support.inbox import Inbox
 from tests.support.judging import LOG, ase, cached
@@ -20,6 +22,15 @@ def inbox():
 @pytest.fixture
 def site(open_site, inbox):
     return open_site(**inbox.settings())
+
+
+@pytest.fixture
+def discovered(open_site, azure):
+    """A site whose one host a sweep has found."""
+    azure.machines[0].tags = {"SID": "PRD"}
+    site = open_site(**azure.settings(SUBSCRIPTION))
+    site.wait(seconds=1)
+    return site
 
 
 def from_azure(site, machine, **names):
@@ -66,20 +77,26 @@ def test_the_first_report_confirms_merges_and_withdraws_suspicions_and_resolves_
     assert "resolved" not in site.events() and not any("esolved" in each for each in inbox.subjects)
     [settled] = (each for each in inbox.mails if each.subject.startswith("[Critical]"))
     assert "(and 2 withdrawn)" in settled.subject and "It was only suspected" in settled.text
-    assert not any(snapshot.changes for snapshot in site.rows(Snapshot)[2:])
 
     site.report(cached(ase(), "ReadWrite", 0))
     site.wait(minutes=1)
     assert inbox.subjects[-1].startswith("[Resolved")
 
 
-def test_a_fix_resolves_a_suspicion_and_a_changed_guess_withdraws_it(site):
-    from_azure(site, cached(ase(), "ReadWrite", 6), lun2="log9")
-    from_azure(site, ase(), lun2="log9")
-    from_azure(site, ase())
+def test_a_fix_resolves_a_suspicion_and_a_changed_guess_withdraws_it(discovered, azure):
+    machine = cached(azure.machines[0], "ReadWrite", 6)
+    machine.lun(2).azure_name = "log9"
+    sweep(discovered)
+    cached(machine, "None", 6)
+    sweep(discovered)
+    machine.lun(2).azure_name = None
+    sweep(discovered)
 
-    assert site.events() == ["opened", "opened", "resolved", "withdrawn"]
-    assert site.status("PRD") == "unknown"
+    assert discovered.events() == ["opened", "opened", "resolved", "withdrawn"]
+    assert discovered.status("PRD") == "unknown"
+    snapshots = len(discovered.rows(Snapshot))
+    discovered.report(machine)
+    assert [each.changes for each in discovered.rows(Snapshot)[snapshots:]] == [[]]
 
 
 def test_a_confirmed_role_lasts_as_long_as_its_disk_and_yields_to_the_guest(site):
@@ -107,8 +124,8 @@ def test_azure_s_side_alone_does_not_double_what_a_report_showed(site):
     assert [each.mount for each in site.rows(Finding) if each.rule == "cache-setting"] == [LOG]
 
 
-def test_a_sign_off_needs_a_waiver_that_says_that_only_azure_was_read(site):
-    from_azure(site, ase())
+def test_a_sign_off_needs_a_waiver_that_says_that_only_azure_was_read(discovered):
+    site = discovered
     live = Unreported(site)
     for item in set(live.blocking) - {"fresh-reports"}:
         live.waive(system_id=live.id, item=item)
