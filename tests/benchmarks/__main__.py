@@ -12,7 +12,7 @@ from tests.benchmarks import alerting, findings, intake, limited, pages, rejudgi
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
-ALONE = ["agent", "parsers", "scaling", "startup", "bundle"]
+ALONE = ["agent", "parsers", "scaling", "startup", "bundle", "recording"]
 ON_A_LANDSCAPE = [
     "sweep",
     "terraform",
