@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.load import VM_UNCACHED
 from diskscape.core.performance.load.verdict import verdict
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.parsing import Unreadable
@@ -85,22 +86,25 @@ def get_load(caller: Caller, host_id: int, period: PeriodIn) -> LoadOut:
         longest = db.scalars(inside.order_by(LoadEpisode.seconds.desc(), LoadEpisode.id).limit(_MOST_MARKS))
         episodes = sorted(map(_episode, longest), key=lambda episode: episode.start)
         series = graphs.series_of(load, periods.by_layout(db, host, load, since, until), since, until)
-        held = {mount for episode in episodes for mount in episode.mounts}
         return LoadOut(
             since=since,
             until=until,
             starts=list(load.starts),
             lengths=list(load.lengths),
             sources=[label for source, label in _SOURCES.items() if source in stored.sources],
-            series=sorted(series, key=lambda each: _interest(each, held)),
+            series=sorted(series, key=lambda each: _interest(each, episodes)),
             episodes=episodes,
             episode_total=count(db, inside),
             changes=_changes(db, host.id, since, until),
         )
 
 
-def _interest(series: SeriesOut, held: set[str]) -> tuple[bool, ...]:
-    return not series.is_total, series.key not in held, series.role != "log", series.role != "data"
+def _interest(series: SeriesOut, episodes: list[EpisodeOut]) -> tuple[bool, ...]:
+    """The VM leads, then the volumes that caused an episode, then the database's. The cached limit seldom matters."""
+    is_reached = any(limit.startswith(series.key) for episode in episodes for limit in episode.limits)
+    leads = series.key == VM_UNCACHED or is_reached
+    is_cause = any(episode.mounts[:1] == [series.key] for episode in episodes)
+    return not leads, not is_cause, series.role != "log", series.role != "data"
 
 
 def _changes(db: Session, host_id: int, since: datetime, until: datetime) -> list[LoadChangeOut]:

@@ -1,6 +1,6 @@
 import { Button, Group, Paper, Title } from "@mantine/core";
 import { lazy, Suspense, useState } from "react";
-import { formatTime, joined, plural } from "@/shared/lib/format";
+import { formatTime, joined } from "@/shared/lib/format";
 import { keysOf, ROLES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import type { HostLoad, Series } from "./api";
@@ -32,17 +32,17 @@ export function Graphs({ load }: { load: HostLoad }) {
     Later: shifted(span, 0.5),
   };
   const hidden = showsAll ? 0 : Math.max(load.series.length - SHOWN_AT_FIRST, 0);
-  const seconds = load.lengths.toSorted((a, b) => a - b)[load.lengths.length >> 1] ?? 0;
+  const seconds = Math.max(...load.lengths);
   const step = seconds < 60 ? `${seconds} s` : formatDuration(seconds);
   return (
     <>
       <Group justify="space-between" gap="xs">
         <Hint>
-          {formatTime(load.since)} to {formatTime(load.until)}. One point is {step}. Drag across a graph to zoom in.
+          {formatTime(load.since)} to {formatTime(load.until)}. One point is up to {step}. Drag across a graph to zoom in.
         </Hint>
         <Button.Group>
           {Object.entries(moves).map(([label, to]) => (
-            <Button key={label} size="compact-sm" variant="default" onClick={() => show(to)}>
+            <Button key={label} size="xs" variant="default" onClick={() => show(to)}>
               {label}
             </Button>
           ))}
@@ -89,7 +89,7 @@ export function Graphs({ load }: { load: HostLoad }) {
       ))}
       {hidden > 0 && (
         <Button variant="default" size="xs" mr="auto" onClick={() => setShowsAll(true)}>
-          Show {plural(hidden, "more volume")}
+          Show {hidden} more
         </Button>
       )}
     </>

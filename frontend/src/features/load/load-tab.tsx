@@ -19,6 +19,8 @@ import { formatDuration } from "./points";
 import { RecordingButton } from "./recording";
 import { Verdicts } from "./verdicts";
 
+const ONE_LINE = { whiteSpace: "nowrap" };
+
 export function LoadTab({ scope }: { scope: Scope }) {
   const url = useUrlState();
   const { period } = usePeriod();
@@ -54,7 +56,7 @@ export function LoadTab({ scope }: { scope: Scope }) {
                     size="compact-xs"
                     leftSection={<IconDownload size={14} />}
                   >
-                    Load CSV
+                    Download CSV
                   </Button>
                 </>
               )}
@@ -109,17 +111,17 @@ function Events({ load: { episodes, episode_total: total, changes } }: { load: H
   return (
     <>
       {total > 0 && (
-        <Fold summary={`${plural(total, "episode")} at a limit${cut}`}>
+        <Fold summary={`${plural(total, "episode")} at a limit${cut}`} open={total <= 2}>
           <DataTable
             label="Episodes"
             rows={episodes}
             columns={{
               Start: ({ start, end }) => (
                 <TextButton onClick={() => show(scaled(spanOf({ since: start, until: end }), 3))}>
-                  {formatTime(start)}
+                  <span style={ONE_LINE}>{formatTime(start)}</span>
                 </TextButton>
               ),
-              Length: ({ start, end }) => formatDuration((Date.parse(end) - Date.parse(start)) / 1000),
+              Length: ({ start, end }) => <span style={ONE_LINE}>{formatDuration((Date.parse(end) - Date.parse(start)) / 1000)}</span>,
               "What happened": ({ headline }) => headline,
               "What would have helped": ({ advice }) => advice.join(" "),
             }}

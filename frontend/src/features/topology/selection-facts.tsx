@@ -5,6 +5,7 @@ import { Facts } from "@/shared/ui/facts";
 import { Said } from "@/shared/ui/said";
 import { formatIops, formatMbps } from "./ceiling-wording";
 import { shareService } from "./shares";
+import { peakGauge, spaceGauge, type Usage, useUsage } from "./usage";
 import type { Selected } from "./use-selection";
 import { isDiskGroup, type Volume } from "./volumes";
 import {
@@ -40,6 +41,7 @@ export function selectionTitle(selected: Selected) {
 
 export function SelectionFacts({ selected }: { selected: Selected }) {
   const { kind, graph, chain, host } = selected;
+  const usageOf = useUsage(host.id);
   const disk = kind === "source" && sourceOf(selected)?.disk;
   const share = kind === "source" && sourceOf(selected)?.share;
   const volume = (kind === "mount" || kind === "volume") && volumeOf(selected);
@@ -50,10 +52,15 @@ export function SelectionFacts({ selected }: { selected: Selected }) {
     : share
       ? { ...shareItems(share), Volumes: volumes }
       : volume
-        ? volumeItems(volume, host)
+        ? { ...volumeItems(volume, host), ...usageItems(volume, usageOf(volume)) }
         : { Volumes: volumes, Disks: slots(disks) };
   return <Facts items={{ Host: host.name, ...facts }} />;
 }
+
+const usageItems = (volume: Volume, { space, peak }: Usage) => ({
+  Space: space && spaceGauge(space)?.title,
+  Load: peak && peakGauge(peak, volume).title,
+});
 
 const slots = (disks: Disk[]) => disks.map(diskSlot).join(", ").replaceAll(", LUN ", ", ");
 
