@@ -59,7 +59,7 @@ def test_every_example_is_a_good_value(monkeypatch):
     settings = load_settings()
 
     assert settings.model_fields_set == {name.lower() for name in usable}
-    assert settings.oidc_roles == {"diskscape.admin": "admin", "diskscape.viewer": "viewer"}
+    assert settings.oidc_roles == {"diskscape.admin": "admin", "diskscape.emea": "operator:emea"}
 
 
 def test_all_bad_files_are_named_at_once_and_not_called_unset(monkeypatch, tmp_path):
