@@ -6,7 +6,6 @@ import random
 import subprocess
 import sys
 import tempfile
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from diskscape.demo import outputs
@@ -20,6 +19,8 @@ HEADINGS = (
     "r/s rkB/s rrqm/s %rrqm r_await rareq-sz w/s wkB/s wrqm/s %wrqm w_await wareq-sz "
     "d/s dkB/s drqm/s %drqm d_await dareq-sz aqu-sz %util"
 )
+# jc cannot read the times that iostat prints with -t.
+OPTIONS = ("--interval", "60", "--start", "2026-03-02 00:00", "--format", "json")
 RIVAL = "import sys, jc; assert len(jc.parse('iostat', open(sys.argv[1]).read(), quiet=True)) > 90_000"
 
 
@@ -63,7 +64,7 @@ def _host(folder):
 
 def _write(path, host, days):
     """Each night, the disks of the first volume are at their limit of 5,000 IOPS for half an hour."""
-    chance, start = random.Random(15), datetime(2026, 3, 2, tzinfo=UTC)
+    chance = random.Random(15)
 
     def row(reads):
         writes, ms = chance.uniform(0, 100), chance.uniform(1, 4)
@@ -74,15 +75,15 @@ def _write(path, host, days):
     with path.open("w") as file:
         file.write(f"Linux {host.guest.kernel} ({host.name}) \t2026-03-02 \t_x86_64_\t(128 CPU)\n\n")
         for minute in range(days * 1440 + 1):
-            file.write(f"{start + timedelta(minutes=minute):%Y-%m-%dT%H:%M:%S%z}\nDevice   {HEADINGS}\n")
-            for disk in host.disks:
+            file.write(f"Device   {HEADINGS}\n")
+            for disk in host.database_disks:
                 is_limited = 130 < minute % 1440 <= 160 and disk.lun in range(4)
                 file.write(f"{disk.device.removeprefix('/dev/'):8}{limited if is_limited else chance.choice(busy)}\n")
             file.write("\n")
 
 
 def _io(capture, samples, nights):
-    seconds, memory, output = _run([sys.executable, PROGRAM, "io", capture, samples, "--format", "json"], 1)
+    seconds, memory, output = _run([sys.executable, PROGRAM, "io", capture, samples, *OPTIONS], 1)
     assert [each["luns"] for each in json.loads(output)["episodes"]] == [[0, 1, 2, 3]] * nights
     return seconds, memory
 

@@ -10,7 +10,7 @@ from diskscape.core.sources.load.times import DAY, TIME, Stamp, second_of_day, s
 from diskscape.core.sources.parsing import Unreadable
 
 _SAR_LINE = re.compile(rf"(?m)^[ \t]*+{TIME}\s++(?:tps|DEV|CPU|LINUX)\s")
-_SADF_HEADER = re.compile(r'hostname"?;"?interval"?;"?timestamp')
+_SADF_HEADER = re.compile(r"(?i)hostname\W{1,5}interval\W{1,5}timestamp")
 _TIME = re.compile(rf"\s*{TIME}\s")
 _FIGURE = re.compile(r"\s\d+[.,]\d")
 _NO_DISKS = "it holds no samples of disks; sar has them only with -d, and only if sadc runs with -S DISK"
@@ -86,7 +86,9 @@ def is_sadf(head: str) -> bool:
 def read_sadf(lines: Iterable[str], options: Options) -> Recording:
     rows, table, latest = Rows(), None, list[str]()
     for line in lines:
-        words = line.replace(",", ".").replace('"', "").strip().split(";")
+        words = [word.strip(' \t"') for word in line.replace(",", ".").split(";")]
+        if words[2:3] != ["timestamp"] and not table and is_sadf(line):
+            raise Unreadable("its header was changed, as by a spreadsheet; give the output of sadf as it was printed")
         if len(words) < 4:
             continue
         if words[2] == "timestamp":

@@ -104,7 +104,7 @@ class Rows:
             raise Unreadable(if_empty)
         times = moments(self.stamps, options)
         boots = [
-            Boot(_samples(collector, times), started_at=None if restart is None else times[restart])
+            Boot(_samples(collector, times, self.skipped), started_at=None if restart is None else times[restart])
             for collector, restart in self._boots
         ]
         notes = [f"{self.skipped:,} of its rows could not be read and were left out."] * bool(self.skipped)
@@ -113,7 +113,7 @@ class Rows:
         return Recording(tuple(boots), self._host, self._kernel, tuple(notes))
 
 
-def _samples(collector: Collector[str], times: Sequence[int]) -> Samples[Device]:
+def _samples(collector: Collector[str], times: Sequence[int], skipped: int) -> Samples[Device]:
     places, stated = list(collector.starts), list(collector.lengths)
     lengths = [seconds or times[place] - times[place - 1] for place, seconds in zip(places, stated, strict=True)]
     for index, place in enumerate(places):
@@ -125,7 +125,7 @@ def _samples(collector: Collector[str], times: Sequence[int]) -> Samples[Device]
             seconds = since
         collector.starts[index], collector.lengths[index] = end - seconds, seconds
     samples = collector.finish()
-    leaves_out_idle = not any(map(_has_idle_row, samples.series.values()))
+    leaves_out_idle = not skipped and not any(map(_has_idle_row, samples.series.values()))
     for columns in samples.series.values():
         for name, values in columns.items():
             columns[name] = _cleaned(values, _MOST_BYTES if "bytes" in name else _MOST_OF_OTHERS, leaves_out_idle)

@@ -154,6 +154,7 @@ def test_sadf_takes_epoch_times_and_rounded_intervals():
         (iostat(TIMES) + iostat(TIMES).replace("db01", "db02"), "several hosts, db01 and db02"),
         (BANNER.format("2026-03-02") + "02:00:00 CPU %user\n02:10:00 all 1.00\n", "-S DISK"),
         (io.BytesIO(b"\x96\xd5\x75\x21" * 99), "binary file of sar"),
+        (SADF[:999].replace(";", ","), "as by a spreadsheet"),
         ("", "not the text of iostat"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
