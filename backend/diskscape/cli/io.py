@@ -99,7 +99,7 @@ def _read(capture: Path, samples: Path | None, options: Options) -> tuple[Host, 
         host = _host(files)
         if samples:
             with opened(samples) as file:
-                return host, tie(read_recording(file, options), host, files)
+                return host, tie(read_recording(file, options.for_file(samples.name)), host, files)
     except UnusableCapture as error:
         _refuse(str(error))
     except Unreadable as error:

@@ -8,8 +8,10 @@ from diskscape.server.golive.items import AUTOMATIC
 from tests.support.judging import DATA, LOG, ase, cached
 
 
-def test_every_rule_belongs_to_one_item():
-    assert sorted(rule for item in AUTOMATIC for rule in item.rules) == sorted(catalogue())
+def test_every_rule_but_those_on_load_belongs_to_one_item():
+    expected = [rule.id for rule in catalogue().values() if "load" not in rule.varies_with]
+
+    assert sorted(rule for item in AUTOMATIC for rule in item.rules) == sorted(expected)
 
 
 def test_missing_evidence_blocks_and_says_how_to_supply_it(live):

@@ -1,5 +1,6 @@
 """The load of a store or a volume in one shape, whatever its source told apart."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import ceil
@@ -23,6 +24,11 @@ def highest(values: Iterable[float]) -> float:
     return max(0.0, 0.0, *values)
 
 
+def packed(values: Iterable[float]) -> Figures:
+    """For what is kept: a list of floats takes four times the memory."""
+    return array("d", list(values))
+
+
 def is_complete(values: Figures) -> bool:
     return (whole := sum(values)) == whole
 
@@ -41,23 +47,23 @@ class Rates:
 
     @cached_property
     def bytes(self) -> Figures:
-        return total(self.columns, "bytes", self._count)
+        return packed(total(self.columns, "bytes", self._count))
 
     @cached_property
     def requests(self) -> Figures:
-        return total(self.columns, "requests", self._count)
+        return packed(total(self.columns, "requests", self._count))
 
     @cached_property
     def _written(self) -> Figures:
         """The writes' share of the bytes. What is not told apart may all have been reads."""
         pairs = zip(self._column("write_bytes"), self.bytes, strict=True)
-        return [part / whole if part > 0 and whole > 0 else 0 for part, whole in pairs]
+        return packed([part / whole if part > 0 and whole > 0 else 0 for part, whole in pairs])
 
     def _part(self, name: Column, of: Column, writes: bool) -> Figures:
         if of not in self.columns:
             return self._column(name)
         shares = self._written if writes else [1 - share for share in self._written]
-        return either(self.columns.get(name), list(map(mul, self.columns[of], shares)))
+        return packed(either(self.columns.get(name), list(map(mul, self.columns[of], shares))))
 
     @cached_property
     def reads(self) -> Figures:
@@ -112,7 +118,7 @@ class Rates:
 
         if not self._counts_by_size:
             return self.reads, self.writes
-        return counted(self.reads, self.read_bytes), counted(self.writes, self.write_bytes)
+        return packed(counted(self.reads, self.read_bytes)), packed(counted(self.writes, self.write_bytes))
 
     @cached_property
     def _least_operations(self) -> tuple[Figures, Figures]:
@@ -121,11 +127,11 @@ class Rates:
 
         if not self._counts_by_size:
             return self.reads, self.writes
-        return counted(self.reads, self.read_bytes), counted(self.writes, self.write_bytes)
+        return packed(counted(self.reads, self.read_bytes)), packed(counted(self.writes, self.write_bytes))
 
     @cached_property
     def operations(self) -> Figures:
-        return list(map(add, *self._operations))
+        return packed(map(add, *self._operations))
 
     def of(self, metric: Metric) -> Figures:
         return self.operations if metric == "iops" else self.bytes

@@ -12,7 +12,7 @@ from diskscape.core.model.thinning import either
 from diskscape.core.model.volumes import Volume
 from diskscape.core.performance.gauges import AT_LEAST, AT_MOST, CLOSE
 from diskscape.core.performance.load.layout import LoadLayout, Meter
-from diskscape.core.performance.load.rates import Figures, Rates, added, is_complete
+from diskscape.core.performance.load.rates import Figures, Rates, added, is_complete, packed
 
 SHORTEST, LONGEST_DIP = 60, 30
 """In seconds: an episode, and a dip that does not end it."""
@@ -91,18 +91,18 @@ class Readings:
             return Counted(*[filled(len(self.load), 0)] * 3)
         reads, writes = map(_known, rates.directions(meter.metric))
         least_reads, least_writes = map(_known, rates.directions(meter.metric, at_least=True))
-        both = list(map(add, reads, writes))
+        both = packed(map(add, reads, writes))
         if meter.scope == "write-accelerator":
             return Counted(least_writes, writes, writes)
         if meter.scope == "vm-cached" or key not in self.layout.cached:
-            return Counted(list(map(add, least_reads, least_writes)), both, both)
+            return Counted(packed(map(add, least_reads, least_writes)), both, both)
         times = either(rates.columns.get("read_ms"), rates.columns.get("ms") or filled(len(reads)))
         likely, possible = list(writes), list(writes)
         for index, (ms, count) in enumerate(zip(times, rates.requests, strict=True)):
             if not (ms < _FASTEST_DISK_MS or ms * count < 1000 * _IN_FLIGHT or index in self._held_by_cache):
                 possible[index] = both[index]
                 likely[index] = both[index] if ms == ms else writes[index]
-        return Counted(least_writes, likely, possible)
+        return Counted(least_writes, packed(likely), packed(possible))
 
     def measured(self, meter: Meter, name: Column | None = None) -> Figures | None:
         """What Azure Monitor says of a meter: by default, the percentage of it that was used."""

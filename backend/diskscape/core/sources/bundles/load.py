@@ -40,8 +40,12 @@ class Recordings:
             self._taken.pop()
 
     def files(self, top: str) -> dict[str, str]:
-        own = (each for each in reversed(self._taken) if each.top == top)
-        return {f"{LOAD_FOLDER}/{each.name}": each.data.decode(errors="replace") for each in own}
+        """The newest first."""
+        files: dict[str, str] = {}
+        for each in self._taken:
+            if each.top == top:
+                files.setdefault(f"{LOAD_FOLDER}/{each.name}", each.data.decode(errors="replace"))
+        return files
 
 
 def _of_disks(report: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """What a person can tell about a recording that does not say it itself."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 from typing import Literal, NamedTuple
 
@@ -16,3 +17,7 @@ class Options(NamedTuple):
     """When that iostat was started."""
     day: int | None = None
     """The day of the month on which the recording begins, as the name of a sar file tells."""
+
+    def for_file(self, name: str) -> "Options":
+        day = re.search(r"sar(?:\d{6})?(\d\d)\b", name)
+        return self._replace(day=int(day[1]) if day else None)

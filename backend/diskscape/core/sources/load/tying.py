@@ -30,7 +30,6 @@ from diskscape.core.sources.parsing import Unreadable, device_name
 
 _SCSI_MAJORS = (8, *range(65, 72), *range(128, 136))
 _HIDDEN_PATH = re.compile(r"(nvme\d+)c\d+(n\d+)")
-_DAY_IN_NAME = re.compile(r"sar(?:\d{6})?(\d\d)\b")
 _TOLERANCE, _NOISE_BYTES_PER_S = 1.25, 50_000
 _UNTOLD = Options()
 
@@ -55,9 +54,8 @@ def load_in(capture: Capture, host: Host, options: Options = _UNTOLD) -> Tied:
     """Of all the capture's files of load. One that cannot be used costs only a note."""
     recordings, notes = [], []
     for name in sorted(filter(is_load_file, capture.files)):
-        day = _DAY_IN_NAME.search(name)
         try:
-            recording = read_recording(capture.files[name], options._replace(day=int(day[1]) if day else None))
+            recording = read_recording(capture.files[name], options.for_file(name))
             _refuse_another_host(recording, host)
         except Unreadable as error:
             notes.append(printable(f"{name} was left out: {error}."))
