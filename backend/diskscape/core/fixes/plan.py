@@ -78,7 +78,7 @@ def plan(
     if not chosen:
         return None
     parts = [fault.fix.downtime for _, _, fault in chosen if fault.fix.downtime]
-    online = _online_steps([(mount, fault) for _, mount, fault in chosen if not fault.fix.downtime])
+    online = _online_steps([(mount or _lun_of(fault), fault) for _, mount, fault in chosen if not fault.fix.downtime])
     online = (SETTLE_FIRST,) * any(
         bool(fault.suspected) and fault.fix.downtime is not None for *_, fault in chosen
     ) + online
@@ -95,6 +95,11 @@ def plan(
     return Plan(
         findings, notes, bool(parts), list(fix.steps), fix.az, fix.powershell, f"{text}\n", alarms, fix.terraform
     )
+
+
+def _lun_of(fault: Fault) -> str | None:
+    """Without it, a step such as "Detach it" would be given once for several disks."""
+    return f"LUN {fault.luns[0]}" if len(fault.luns) == 1 else None
 
 
 def _line(severity: Severity, summary: str, volume: str | None) -> str:
