@@ -77,6 +77,8 @@ def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Itera
         unknown += (_obstacle(host, each) for each in effect.obstacles)
         notes += _notes(host)
     unknown += lacking
+    if names and len(names) == len(plan.new_vms):
+        notes.append(PlanRemark("only-new-vms", "The plan changes no known host. Only its new VMs were checked."))
     for findings in (opens, cures):
         findings.sort(key=lambda each: (-SEVERITY_RANK[each.severity], each.sids, each.host))
     tied.update(plan.unplaced)

@@ -6,7 +6,7 @@ from typing import Any
 from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, NONE, PREMIUM_V1, Tags
 from diskscape.core.model.change import UNKNOWN, Settings
 from diskscape.core.sources.azure.azure_vm import read_tags
-from diskscape.core.sources.parsing import Json, as_int, as_text, child
+from diskscape.core.sources.parsing import Json, as_text, child
 from diskscape.core.sources.terraform.attributes import IMPLICIT_DISK
 from diskscape.core.sources.terraform.resources import value_at
 
@@ -33,6 +33,10 @@ def _flag(value: Any) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
+def _number(value: Any) -> int | None:
+    return int(value) if isinstance(value, int | float) and 0 <= value < 1e9 else None
+
+
 def _times(unit: int) -> Callable[[Any], int | None]:
     return lambda value: round(value * unit) if isinstance(value, int | float) and 0 < value < 1e9 else None
 
@@ -43,8 +47,8 @@ _ON_VM: Fields = {
 }
 _SIZED: Fields = {"name": ("name", _text), "size_gib": ("disk_size_gb", _times(1))}
 _TYPED: Fields = {**_SIZED, "storage_type": ("storage_account_type", _one_of(*_TYPES))}
-OF_ATTACHMENT: Fields = {**_ON_VM, "lun": ("lun", as_int), "resource_id": ("managed_disk_id", _id)}
-OF_IMPLICIT_DISK: Fields = {**_ON_VM, **_SIZED, "lun": ("lun", as_int)}
+OF_ATTACHMENT: Fields = {**_ON_VM, "lun": ("lun", _number), "resource_id": ("managed_disk_id", _id)}
+OF_IMPLICIT_DISK: Fields = {**_ON_VM, **_SIZED, "lun": ("lun", _number)}
 OF_OS_DISK: Fields = {**_ON_VM, **_TYPED}
 OF_LEGACY_OS_DISK: Fields = {**_ON_VM, **_SIZED, "storage_type": ("managed_disk_type", _one_of(*_TYPES))}
 OF_LEGACY_DISK: Fields = {**OF_ATTACHMENT, **OF_LEGACY_OS_DISK}
@@ -54,8 +58,8 @@ _OF_DISK: Fields = {
     "iops": ("disk_iops_read_write", _times(1)),
     "mbps": ("disk_mbps_read_write", _times(1)),
     "bursting": ("on_demand_bursting_enabled", _flag),
-    "shared": ("max_shares", lambda value: (as_int(value) or 0) > 1),
-    "sector_size": ("logical_sector_size", as_int),
+    "shared": ("max_shares", lambda value: (_number(value) or 0) > 1),
+    "sector_size": ("logical_sector_size", _number),
 }
 OF_VM: Fields = {
     "name": ("name", _text),
