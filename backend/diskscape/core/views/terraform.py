@@ -129,7 +129,7 @@ def _loss(host: str, loss: Loss) -> PlanRemark:
 def _interruptions(host: CheckedHost) -> Iterator[PlanRemark]:
     before = host.effect.before.host
     for (kind, _), same in grouped(host.plan.interruptions, lambda each: (each.kind, each.attributes)).items():
-        luns = [each.lun for each in same if each.lun is not None]
+        luns = sorted(each.lun for each in same if each.lun is not None)
         volumes = [
             volume
             for volume in before.volumes

@@ -79,7 +79,7 @@ const opened = (finding: Finding) => (
 
 const fixed = (finding: Finding) => (
   <>
-    <ToneBadge tone="ok">Fixed</ToneBadge> {place(finding.sids, finding.host, [finding.volume])}
+    <ToneBadge tone="ok">Would be fixed</ToneBadge> {place(finding.sids, finding.host, [finding.volume])}
     <div>{finding.summary}.</div>
   </>
 );
