@@ -1,7 +1,6 @@
 """`diskscape io` on a day of iostat for 64 disks, against jc parsing the same text, and on ten times as much."""
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -21,6 +20,12 @@ HEADINGS = (
 )
 # jc cannot read the times that iostat prints with -t.
 OPTIONS = ("--interval", "60", "--start", "2026-03-02 00:00", "--format", "json")
+# A process inherits its parent's largest memory, so a small one starts it.
+MEASURING = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
+"""
 RIVAL = "import sys, jc; assert len(jc.parse('iostat', open(sys.argv[1]).read(), quiet=True)) > 90_000"
 
 
@@ -90,11 +95,10 @@ def _io(capture, samples, nights):
 
 def _run(command, exit_code):
     """Its CPU seconds, its largest memory in kB, and its output."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == exit_code
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss, output
+    done = subprocess.run([sys.executable, "-S", "-c", MEASURING, *command], capture_output=True, text=True)
+    code, seconds, memory = done.stderr.split()[-3:]
+    assert int(code) == exit_code, done.stderr
+    return float(seconds), int(memory), done.stdout
 
 
 if __name__ == "__main__":

@@ -40,10 +40,13 @@ class Tied(NamedTuple):
     """Sentences on what was left out or assumed."""
 
 
-def tie(recording: Recording, host: Host, capture: Capture) -> Tied:
-    """`capture` is what `host` was made from. Raises Unreadable if nothing can be tied."""
+def tie(recording: Recording, host: Host, capture: Capture, beside: Iterable[Recording] = ()) -> Tied:
+    """`capture` is what `host` was made from. Raises Unreadable if nothing can be tied.
+
+    The recordings `beside` it may show a later restart, as tomorrow's report of sar does.
+    """
     _refuse_another_host(recording, host)
-    tied = _tied([recording], host, capture)
+    tied = _tied([recording], host, capture, beside)
     if not tied.load:
         unknown = "none of its devices is a disk or an NFS mount of this host"
         raise Unreadable(" ".join(tied.notes).removesuffix(".") or unknown)
@@ -72,11 +75,13 @@ def _refuse_another_host(recording: Recording, host: Host) -> None:
         raise Unreadable(printable(f"it was recorded on the host {recording.host[:80]}, not on {host.name}"))
 
 
-def _tied(recordings: Sequence[Recording], host: Host, capture: Capture) -> Tied:
+def _tied(recordings: Sequence[Recording], host: Host, capture: Capture, beside: Iterable[Recording] = ()) -> Tied:
     names, taken_at = _Names(host, capture), (capture.packed_at or host.reported_at).timestamp()
     uptime = re.match(r"\s*(\d{1,10})[.,]\d+\s", capture.files.get("uptime.txt", ""))
     booted = [taken_at - int(uptime[1])] if uptime else []
-    restarts = {boot.started_at for each in recordings for boot in each.boots if boot.started_at is not None}
+    restarts = {
+        boot.started_at for each in (*recordings, *beside) for boot in each.boots if boot.started_at is not None
+    }
     since = max([*booted, *(moment for moment in restarts if moment <= taken_at)], default=-inf)
     until = min((moment for moment in restarts if moment > taken_at), default=inf)
     pieces, notes = [], []

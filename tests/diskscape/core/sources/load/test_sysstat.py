@@ -210,6 +210,13 @@ def test_names_from_before_a_restart_count_only_if_the_volumes_bear_them_out():
         tied(without_volumes, replace(CAPTURE, files={**CAPTURE.files, "uptime.txt": "60.00 50.00\n"}))
 
 
+def test_a_restart_in_a_later_file_counts_too():
+    later = read_recording(sar("2026-12-29", "15:40:00", "15:50:00") + "15:55:00 LINUX RESTART\n")
+
+    with pytest.raises(Unreadable, match="another boot"):
+        tie(read_recording(re.sub(r".*vg_.*\n", "", SAR)), HOST, CAPTURE, beside=[later])
+
+
 def test_names_that_the_volumes_contradict_are_not_used():
     swapped = re.sub(r"sd[cg]$", lambda found: {"sdc": "sdg", "sdg": "sdc"}[found[0]], SAR, flags=re.MULTILINE)
 
