@@ -32,6 +32,8 @@ class Verdict:
     """Sentences on why an episode may have gone unseen."""
     gaps: list[Span]
     """When not all of the disks were sampled."""
+    advice: list[str]
+    """What would have helped in the episode that the text tells of."""
 
 
 def verdict(
@@ -49,15 +51,16 @@ def verdict(
     enough = min(SHORTEST, (end - start).total_seconds() / 2)
     doubts = [*_of_gaps(readings, keys, gaps, zone), *dict.fromkeys(_doubts(readings, needed, enough))]
     answer: Answer
+    advice: list[str] = []
     if found := [each for each in episodes if each.start < end and each.end > start]:
-        answer, text = "at-limit", _of_episodes(layout, found, start, end, zone)
+        answer, (text, advice) = "at-limit", _of_episodes(layout, found, start, end, zone)
     elif slow := next(_slow(readings, min(_SLOW_SECONDS, (end - start).total_seconds() / 2)), None):
         answer, text = "slow", f"It may have been the disks. No known limit was reached, but {slow}."
     elif doubts:
         answer, text = "unknown", f"It is not known whether it was the disks. {doubts[0]}"
     else:
         answer, text = "not-the-disks", _calm(readings, needed, period(start, end, zone), left_out)
-    return Verdict(answer, text, doubts, gaps)
+    return Verdict(answer, text, doubts, gaps, advice)
 
 
 def _is_needed(volume: Volume) -> bool:
@@ -65,14 +68,16 @@ def _is_needed(volume: Volume) -> bool:
     return bool(volume.areas or volume.store_kinds & {"data", "os", "unmapped"})
 
 
-def _of_episodes(layout: LoadLayout, found: Sequence[Episode], start: datetime, end: datetime, zone: tzinfo) -> str:
+def _of_episodes(
+    layout: LoadLayout, found: Sequence[Episode], start: datetime, end: datetime, zone: tzinfo
+) -> tuple[str, list[str]]:
     database = {volume.key for volume in layout.volumes if volume.areas_with(*DATA_AND_LOG)}
     main = max(found, key=lambda it: (not database.isdisjoint(it.mounts), min(it.end, end) - max(it.start, start)))
     text = told(main.start, main.end, main.headline, zone)
     if database and database.isdisjoint(main.mounts):
         text += " No data or log volume was held by it."
     more = len(found) - 1
-    return text + (f" The period has {more:,} more episode{'s' * (more > 1)}." if more else "")
+    return text + (f" The period has {more:,} more episode{'s' * (more > 1)}." if more else ""), main.advice
 
 
 def _gaps(readings: Readings, keys: Sequence[str], start: float, end: float) -> Iterator[Span]:

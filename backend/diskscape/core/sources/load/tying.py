@@ -21,7 +21,7 @@ from diskscape.core.model.paths import mapper_name
 from diskscape.core.model.samples import Columns, Samples, filled, joined
 from diskscape.core.model.volumes import Volume
 from diskscape.core.sources.capture import Capture
-from diskscape.core.sources.capture.outputs import is_load_file, names_of
+from diskscape.core.sources.capture.outputs import LOAD_FOLDER, is_load_file, names_of
 from diskscape.core.sources.capture.text import normalise, printable
 from diskscape.core.sources.linux.lsblk import BlockDevice, parse_lsblk
 from diskscape.core.sources.load.options import Options
@@ -38,15 +38,14 @@ class Tied(NamedTuple):
     load: Load
     notes: tuple[str, ...] = ()
     """Sentences on what was left out or assumed."""
+    problems: tuple[tuple[str, str], ...] = ()
+    """Only what was left out, each with the name of its file, or of their folder."""
 
 
-def tie(recording: Recording, host: Host, capture: Capture, beside: Iterable[Recording] = ()) -> Tied:
-    """`capture` is what `host` was made from. Raises Unreadable if nothing can be tied.
-
-    The recordings `beside` it may show a later restart, as tomorrow's report of sar does.
-    """
+def tie(recording: Recording, host: Host, capture: Capture) -> Tied:
+    """`capture` is what `host` was made from. Raises Unreadable if nothing can be tied."""
     _refuse_another_host(recording, host)
-    tied = _tied([recording], host, capture, beside)
+    tied = _tied([recording], host, capture)
     if not tied.load:
         unknown = "none of its devices is a disk or an NFS mount of this host"
         raise Unreadable(" ".join(tied.notes).removesuffix(".") or unknown)
@@ -55,18 +54,19 @@ def tie(recording: Recording, host: Host, capture: Capture, beside: Iterable[Rec
 
 def load_in(capture: Capture, host: Host, options: Options = _UNTOLD) -> Tied:
     """Of all the capture's files of load. One that cannot be used costs only a note."""
-    recordings, notes = [], []
+    recordings, notes, problems = [], [], []
     for name in sorted(filter(is_load_file, capture.files)):
         try:
             recording = read_recording(capture.files[name], options.for_file(name))
             _refuse_another_host(recording, host)
         except Unreadable as error:
             notes.append(printable(f"{name} was left out: {error}."))
+            problems.append((name, str(error)))
         else:
             recordings.append(recording)
             notes += [printable(f"{name}: {note}") for note in recording.notes]
     tied = _tied(recordings, host, capture)
-    return tied._replace(notes=(*notes, *tied.notes))
+    return Tied(tied.load, (*notes, *tied.notes), (*problems, *tied.problems))
 
 
 def _refuse_another_host(recording: Recording, host: Host) -> None:
@@ -75,13 +75,11 @@ def _refuse_another_host(recording: Recording, host: Host) -> None:
         raise Unreadable(printable(f"it was recorded on the host {recording.host[:80]}, not on {host.name}"))
 
 
-def _tied(recordings: Sequence[Recording], host: Host, capture: Capture, beside: Iterable[Recording] = ()) -> Tied:
+def _tied(recordings: Sequence[Recording], host: Host, capture: Capture) -> Tied:
     names, taken_at = _Names(host, capture), (capture.packed_at or host.reported_at).timestamp()
     uptime = re.match(r"\s*(\d{1,10})[.,]\d+\s", capture.files.get("uptime.txt", ""))
     booted = [taken_at - int(uptime[1])] if uptime else []
-    restarts = {
-        boot.started_at for each in (*recordings, *beside) for boot in each.boots if boot.started_at is not None
-    }
+    restarts = {boot.started_at for each in recordings for boot in each.boots if boot.started_at is not None}
     since = max([*booted, *(moment for moment in restarts if moment <= taken_at)], default=-inf)
     until = min((moment for moment in restarts if moment > taken_at), default=inf)
     pieces, notes = [], []
@@ -92,7 +90,7 @@ def _tied(recordings: Sequence[Recording], host: Host, capture: Capture, beside:
             series, why = names.tied(part, is_same_boot, is_proven=bool(booted) and part.end <= taken_at)
             pieces += [Samples(part.starts, part.lengths, series)] if series else []
             notes += [f"From {_time(part.start)} to {_time(part.end)} UTC, {why}."] if why else []
-    return Tied(joined(pieces), tuple(notes))
+    return Tied(joined(pieces), tuple(notes), ((f"{LOAD_FOLDER}/", " ".join(notes)),) * bool(notes))
 
 
 def _cut(boot: Boot, since: float, until: float) -> Iterator[Samples[Device]]:

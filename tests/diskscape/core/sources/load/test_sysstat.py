@@ -211,10 +211,11 @@ def test_names_from_before_a_restart_count_only_if_the_volumes_bear_them_out():
 
 
 def test_a_restart_in_a_later_file_counts_too():
-    later = read_recording(sar("2026-12-29", "15:40:00", "15:50:00") + "15:55:00 LINUX RESTART\n")
+    later = SAR.splitlines()[0] + "\n" + SAR.splitlines()[2].replace("15:14:10", "15:40:00")
+    later += "\n15:50:00 1 1 1 1 1 1 1 1 sdd\n15:55:00 LINUX RESTART\n"
+    files = {"io/earlier": re.sub(r".*vg_.*\n", "", SAR), "io/later": later}
 
-    with pytest.raises(Unreadable, match="another boot"):
-        tie(read_recording(re.sub(r".*vg_.*\n", "", SAR)), HOST, CAPTURE, beside=[later])
+    assert not load_in(replace(CAPTURE, files={**CAPTURE.files, **files}), HOST).load
 
 
 def test_names_that_the_volumes_contradict_are_not_used():
