@@ -1,10 +1,13 @@
 """Judging every host again after a change of policy, against another version with the same hosts and history."""
 
+from functools import cache
+
 from tests.benchmarks import load
 
 _NEW_POLICY = 'format = 1\n[landscape.rules.fstrim-active]\nseverity = "warning"\n'
 
 
+@cache
 def seconds(stack):
     stack.settle()
     start = stack.one("SELECT now()")

@@ -31,15 +31,6 @@ def test_a_clone_is_accepted_as_a_new_host(admin):
     expect(row(admin, "copies")).to_contain_text("ep1db01")
 
 
-def test_a_vm_without_agent_is_dismissed_and_restored(signed_in, demo):
-    signed_in.goto(f"{demo.url}/hosts?tab=without-agent")
-    click(row(signed_in, "ep1backup"), "Dismiss")
-    expect(row(signed_in, "ep1backup")).to_have_count(0)
-    signed_in.get_by_label("Show dismissed").check()
-    click(row(signed_in, "ep1backup"), "Restore")
-    expect(signed_in.get_by_text("No VM has been dismissed")).to_be_visible()
-
-
 def test_markup_from_a_host_stays_text(admin):
     markup = "<img/src=x/onerror=alert(1)>"
     machine = ase(Machine("markup01"), "XSS")

@@ -14,8 +14,10 @@ from diskscape.demo.layouts import (
     maxdb,
     oracle,
     oracle_on_asm,
+    sql_server,
+    with_named_disks,
 )
-from diskscape.demo.machine import SUBSCRIPTION, FileShare, Machine, NetAppVolume
+from diskscape.demo.machine import SUBSCRIPTION, Disk, FileShare, Machine, NetAppVolume, SapInstance
 
 NON_PRODUCTION = "11111111-0000-4000-8000-000000000002"
 FORBIDDEN = "11111111-0000-4000-8000-000000000003"
@@ -61,9 +63,19 @@ def example_hosts() -> list[ExampleHost]:
 
 
 def machines_without_agent() -> list[Machine]:
+    """Three systems that are known from Azure alone, and three VMs with no sign of SAP."""
+    logistics = Machine("lwpdb01", "Standard_M64s", "rg-lwp", sap_instance=SapInstance("LWP", "database"))
+    with_named_disks(hana(logistics, "LWP")).lun(6).caching = "ReadWrite"
+    logistics.lun(6).write_accelerator = False
+    trial = {"sap_sid": "gtd", "Environment": "Development"}
+    left_over = Disk("disk", 2048, azure_name="restore-test")
     return [
+        logistics,
+        application(Machine("lwpapp01", "Standard_D8ds_v5", "rg-lwp", sap_instance=SapInstance("LWP")), "LWP"),
+        sql_server(Machine("smpsql01", resource_group="rg-smp", tags={"SID": "SMP", "Environment": "Production"})),
+        ase(Machine("gtddb01", "Standard_E32ds_v5", "rg-gtd", NON_PRODUCTION, tags=trial), "GTD"),
         application(Machine("s4papp03", "Standard_D8ds_v5", "rg-s4p"), "S4P"),
-        Machine("ep1backup", "Standard_D8ds_v5", "rg-ep1", power_state="deallocated"),
+        Machine("ep1backup", "Standard_D8ds_v5", "rg-ep1", power_state="deallocated", detached=[left_over]),
         Machine("ep1jump", "Standard_D8ds_v5", "rg-ep1", os_type="Windows"),
     ]
 

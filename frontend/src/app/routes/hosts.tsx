@@ -1,6 +1,5 @@
 import { Group } from "@mantine/core";
 import { AzureNotice } from "@/features/azure/azure-notice";
-import { useCountOfVmsWithoutAgent, VmsWithoutAgent } from "@/features/azure/vms-without-agent";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
 import { AddHostButton } from "@/features/enrolment/add-host-button";
 import { ExportButtons } from "@/features/exports/export-buttons";
@@ -42,11 +41,6 @@ export default function HostsRoute() {
             content: <HostsTable retired {...slots} />,
           },
           refused: { label: "Refused machines", count: landscape?.refused_hosts, content: <RefusedMachines /> },
-          "without-agent": {
-            label: "VMs without agent",
-            count: useCountOfVmsWithoutAgent(),
-            content: <VmsWithoutAgent />,
-          },
         }}
       />
     </Page>

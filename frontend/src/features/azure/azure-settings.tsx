@@ -1,12 +1,14 @@
 import { Button, Paper, Stack } from "@mantine/core";
 import { api, unwrap } from "@/shared/api/client";
 import { useAzure } from "@/shared/api/overview";
-import { useHasRole } from "@/shared/api/session";
+import { useHasRole, useHasRoleEverywhere } from "@/shared/api/session";
 import type { Schemas } from "@/shared/api/types";
 import { useAction } from "@/shared/api/use-action";
 import { plural } from "@/shared/lib/format";
+import { SWEEP_STEPS } from "@/shared/lib/sweep-steps";
 import { CodeBlock } from "@/shared/ui/code-block";
 import { DataTable } from "@/shared/ui/data-table";
+import { EmptyState } from "@/shared/ui/empty-state";
 import { Loaded } from "@/shared/ui/loaded";
 import { ErrorNotice, Notice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
@@ -76,9 +78,10 @@ function state(subscription: Subscription) {
   );
 }
 
-function details({ error, warnings, stale, last_success_at, throttled_until }: Subscription) {
+function details({ error, warnings, stale, last_success_at, throttled_until, sweeping, step }: Subscription) {
   return (
     <Stack gap={2} maw={560} style={{ overflowWrap: "anywhere" }}>
+      {sweeping && step && <Hint>Reading {SWEEP_STEPS[step]}…</Hint>}
       {error && <div>{error}</div>}
       {warnings?.map((warning) => (
         <div key={warning}>{warning}</div>
@@ -96,11 +99,19 @@ function details({ error, warnings, stale, last_success_at, throttled_until }: S
 
 function NotConfigured({ azure }: { azure: Azure }) {
   const subscriptions = `DISKSCAPE_AZURE_SUBSCRIPTIONS=${azure.unconfigured_subscriptions.join(",") || "ID,ID"}`;
+  if (!useHasRoleEverywhere("viewer")) {
+    return (
+      <EmptyState title="Azure is not read for any of your hosts">
+        Their cache settings come from the VMs' own metadata, which can lag. An administrator of all landscapes can
+        connect their subscriptions.
+      </EmptyState>
+    );
+  }
   return (
     <Paper withBorder p="md" maw={760}>
       <Section
         title="Azure is not connected"
-        about="Until it is, cache settings come from the VMs' own metadata, which can lag."
+        about="With read access, Diskscape finds your SAP systems and checks their disks before any agent runs."
       >
         <div>
           Give an identity the role <strong>Diskscape Reader</strong> on each subscription. It is defined in{" "}

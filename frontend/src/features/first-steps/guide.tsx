@@ -1,8 +1,10 @@
 import { Button, Group, Paper, Title } from "@mantine/core";
 import { Link } from "react-router";
-import { useHasRole } from "@/shared/api/session";
+import { useAzure } from "@/shared/api/overview";
+import { useHasRole, useHasRoleEverywhere } from "@/shared/api/session";
 import { keysOf, USER_ROLES } from "@/shared/lib/labels";
 import { Loaded } from "@/shared/ui/loaded";
+import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { useStepsTaken } from "./api";
@@ -10,16 +12,27 @@ import classes from "./guide.module.css";
 import { STEPS, type Step } from "./steps";
 
 export function Guide() {
+  // Azure is connected for the whole installation.
+  const hasAll = useHasRoleEverywhere("viewer");
+  const names = keysOf(STEPS).filter((name) => hasAll || name !== "azure");
+  const failure = useAzure().data?.subscriptions.find((each) => each.error && !each.last_success_at);
   return (
     <Loaded query={useStepsTaken()}>
       {(taken) => {
-        const next = keysOf(STEPS).find((name) => !taken[name]);
+        const next = names.find((name) => !taken[name]);
         return (
-          <Paper component="ol" withBorder aria-label="First steps" className={classes.steps}>
-            {keysOf(STEPS).map((name) => (
-              <StepRow key={name} step={STEPS[name]} isDone={taken[name]} isNext={name === next} />
-            ))}
-          </Paper>
+          <>
+            {failure && (
+              <Notice tone="critical" title={`Subscription ${failure.id} could not be read.`}>
+                {failure.error}
+              </Notice>
+            )}
+            <Paper component="ol" withBorder aria-label="First steps" className={classes.steps}>
+              {names.map((name) => (
+                <StepRow key={name} step={STEPS[name]} isDone={taken[name]} isNext={name === next} />
+              ))}
+            </Paper>
+          </>
         );
       }}
     </Loaded>

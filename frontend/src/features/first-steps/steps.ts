@@ -10,28 +10,35 @@ export type Step = {
 };
 
 export const STEPS: Record<keyof Schemas["FirstStepsOut"], Step> = {
-  imported: {
-    title: "Import a host",
-    about:
-      "Run a few commands on a database VM and paste the terminal. Nothing is installed, and it is judged at once.",
-    doneWhen: "a host has been imported",
-    link: { to: "/hosts/import", label: "Import a host" },
-    needs: "operator",
-  },
-  enrolled: {
-    title: "Enrol an agent",
-    about:
-      "Paste two lines on a VM. It then reports by itself every 15 minutes. A VM that you have imported keeps its history.",
-    doneWhen: "its first report has been judged",
-    link: { to: "/hosts/add", label: "Add your first host" },
-    needs: "admin",
-  },
   azure: {
-    title: "Let Diskscape read Azure",
-    about: "Read-only access confirms each cache setting. Until then, the VMs' own metadata stands in.",
+    title: "Connect Azure",
+    about: "Give Diskscape read access to your subscriptions. Nothing is installed on any VM.",
     doneWhen: "a subscription has been read",
     link: { to: "/settings", label: "Connect Azure" },
     needs: "admin",
+  },
+  estate: {
+    title: "See your SAP systems",
+    about:
+      "Diskscape finds SAP VMs by their tags and names, and shows the faults that Azure alone can show. Adopt the VMs that it has missed.",
+    doneWhen: "a VM in Azure has been checked",
+    link: { to: "/coverage", label: "Open the coverage" },
+    needs: "viewer",
+  },
+  enrolled: {
+    title: "Add agents where they matter",
+    about:
+      "An agent settles what is only suspected, and reports every 15 minutes. The Coverage page says which VMs need one first.",
+    doneWhen: "an agent's first report has been checked",
+    link: { to: "/hosts/add", label: "Add an agent" },
+    needs: "admin",
+  },
+  imported: {
+    title: "Import a host",
+    about: "Where an agent has to wait for a change request, run a few commands on the VM and paste the terminal.",
+    doneWhen: "a host has been imported",
+    link: { to: "/hosts/import", label: "Import a host" },
+    needs: "operator",
   },
   mail: {
     title: "Get a mail",

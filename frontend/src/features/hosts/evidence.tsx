@@ -13,9 +13,18 @@ import { Notice } from "@/shared/ui/notice";
 import { Section } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
 import { useEvidence } from "./api";
+import { isFromAzureAlone } from "./host-summary";
 
 export function Evidence({ host }: { host: HostDetail }) {
   if (host.reported_at) return <Report host={host} reportedAt={host.reported_at} />;
+  if (isFromAzureAlone(host)) {
+    return (
+      <EmptyState title="This host is known from Azure alone">
+        Add an agent or import the host, and its report appears here. Its resource id is <code>{host.resource_id}</code>
+        .
+      </EmptyState>
+    );
+  }
   return (
     <EmptyState title="No report has been judged yet">
       On the host, run <code>sudo systemctl start diskscape-agent</code>, then read{" "}

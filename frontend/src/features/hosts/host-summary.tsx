@@ -7,6 +7,8 @@ import { isOff } from "@/shared/ui/power-state";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { Age, EvidenceAge, Time } from "@/shared/ui/time";
 
+export const isFromAzureAlone = (host: Host) => host.origin === "azure";
+
 export function AzureSource({ host }: { host: Host }) {
   if (host.azure_source !== "arm") return host.azure_source ? "VM metadata (provisional)" : "not known";
   if (!host.arm_observed_at) return "az vm show, as imported";
@@ -25,9 +27,10 @@ export function HostSummary({ host }: { host: HostDetail }) {
           isApplicationServer(host) && "Application server",
           host.vm_size,
           isOff(host) && `off (${host.power_state})`,
-          "reported ",
+          isFromAzureAlone(host) ? "known from Azure alone" : "reported ",
         ])}
-        <EvidenceAge at={host.reported_at} stale={host.stale} /> · cache settings: <AzureSource host={host} />
+        {!isFromAzureAlone(host) && <EvidenceAge at={host.reported_at} stale={host.stale} />} · cache settings:{" "}
+        <AzureSource host={host} />
       </Hint>
       <span role="status">{host.judging_owed && <ToneBadge tone="info">Judging a change…</ToneBadge>}</span>
     </>
@@ -45,11 +48,16 @@ export function HostWarnings({ host }: { host: HostDetail }) {
       )}
       {isOff(host) && (
         <Notice tone={host.stale ? "stale" : "unknown"} title="This VM is off.">
-          Azure showed it as {host.power_state} <Age at={host.arm_observed_at} />. The layout is that of its last
-          report, <Time at={host.reported_at} />.
+          Azure showed it as {host.power_state} <Age at={host.arm_observed_at} />.
+          {host.reported_at && (
+            <>
+              {" "}
+              The layout is that of its last report, <Time at={host.reported_at} />.
+            </>
+          )}
         </Notice>
       )}
-      {!isOff(host) && (host.stale || !host.reported_at) && (
+      {!isOff(host) && !isFromAzureAlone(host) && (host.stale || !host.reported_at) && (
         <Notice tone="stale" title={host.reported_at ? "This evidence is old." : "This host has never reported."}>
           {host.reported_at && (
             <>
@@ -67,7 +75,8 @@ export function HostWarnings({ host }: { host: HostDetail }) {
       )}
       {host.topology?.vm?.stale && (
         <Notice tone="stale" title="The facts from Azure are old.">
-          The cache settings may have changed since. Settings shows why the sweep fails.
+          The cache settings may have changed since. Either the sweeps fail, and Settings says why, or Azure no longer
+          lists this VM.
         </Notice>
       )}
     </>

@@ -17,7 +17,7 @@ import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 import { RulesOffBadge, WaivedCount } from "@/shared/ui/system-badges";
 import { EvidenceAge, Time } from "@/shared/ui/time";
 import { type HostFilters, useHosts } from "./api";
-import { AzureSource } from "./host-summary";
+import { AzureSource, isFromAzureAlone } from "./host-summary";
 
 type Props = {
   unassigned?: boolean;
@@ -39,7 +39,8 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
     <EmptyState title="No host lacks a SID" />
   ) : (
     <EmptyState title="No host yet">
-      An administrator gets the two lines to paste on a VM under “Add host”. An operator can import one with no agent.
+      <Link to="/settings">Connect Azure</Link>, and Diskscape finds your SAP VMs. You can also add an agent to a VM, or
+      import a host.
     </EmptyState>
   );
 
@@ -77,7 +78,12 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
               Retired: retired && ((host) => <Time at={host.retired_at} />),
               "Last report": (host) => (
                 <>
-                  <EvidenceAge at={host.reported_at} stale={host.stale} /> <OffBadge host={host} />
+                  {isFromAzureAlone(host) ? (
+                    <>Azure alone {host.stale && <ToneBadge tone="stale" />}</>
+                  ) : (
+                    <EvidenceAge at={host.reported_at} stale={host.stale} />
+                  )}{" "}
+                  <OffBadge host={host} />
                 </>
               ),
               SID:
@@ -104,5 +110,5 @@ function collection(host: Host) {
   if (host.error) return <ToneBadge tone="critical">Judging failed</ToneBadge>;
   const count = Object.keys(host.problems).length;
   if (count) return <Link to={`/hosts/${host.id}?tab=evidence`}>{plural(count, "error")}</Link>;
-  return <Hint>{host.reported_at ? "No errors" : "No report yet"}</Hint>;
+  return <Hint>{host.reported_at ? "No errors" : isFromAzureAlone(host) ? "No agent" : "No report yet"}</Hint>;
 }
