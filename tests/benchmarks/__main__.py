@@ -8,13 +8,26 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks import alerting, findings, intake, limited, pages, rejudging, samples, storage, sweep, terraform
+from tests.benchmarks import (
+    alerting,
+    discovery,
+    findings,
+    intake,
+    limited,
+    pages,
+    rejudging,
+    samples,
+    storage,
+    sweep,
+    terraform,
+)
 from tests.benchmarks.stack import running, say
 from tests.support.services import Postgres
 
 ALONE = ["agent", "parsers", "scaling", "startup", "bundle", "recording"]
 ON_A_LANDSCAPE = [
     "sweep",
+    "discovery",
     "terraform",
     "pages",
     "limited",
@@ -52,7 +65,7 @@ def measurements(options, folder):
                     if "limited" in wanted:
                         yield from limited.measure(large, small)
             # The history was written past judging. Until a host is judged with it, its next report counts as changed.
-            if {"rejudging", "intake", "alerting"} & set(wanted):
+            if {"rejudging", "intake", "alerting", "discovery"} & set(wanted):
                 yield from rejudging.measure(large, other_seconds)
             if "intake" in wanted:
                 yield from intake.measure(large, postgres)
@@ -64,7 +77,10 @@ def measurements(options, folder):
                 with running(folder / "small-load", postgres, SMALL) as small:
                     yield from samples.pages(large, small)
             say(f"The database held {large.one('SELECT pg_database_size(current_database())') / 1e9:.2f} GB")
+            rejudging_seconds = "discovery" in wanted and rejudging.seconds(large)
             cleanups.close()
+            if "discovery" in wanted:
+                yield from discovery.measure(folder / "discovery", postgres, options.hosts, rejudging_seconds)
         if "storage" in wanted:
             yield from storage.measure(folder, postgres, options.whole_year)
         if "load-storage" in wanted:

@@ -13,6 +13,7 @@ const FindingRoute = lazy(() => import("./routes/finding"));
 const HistoryRoute = lazy(() => import("./routes/history"));
 const CompareRoute = lazy(() => import("./routes/compare"));
 const HostsRoute = lazy(() => import("./routes/hosts"));
+const CoverageRoute = lazy(() => import("./routes/coverage"));
 const AddHostRoute = lazy(() => import("./routes/add-host"));
 const ImportHostRoute = lazy(() => import("./routes/import-host"));
 const RulesRoute = lazy(() => import("./routes/rules"));
@@ -46,6 +47,7 @@ export function AppRoutes() {
         <Route path="history" element={<HistoryRoute />} />
         <Route path="compare" element={<CompareRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
+        <Route path="coverage" element={<CoverageRoute />} />
         <Route path="hosts/add" element={<AddHostRoute />} />
         <Route path="hosts/import" element={<ImportHostRoute />} />
         <Route path="hosts/:id" element={<WithId page={HostRoute} />} />
