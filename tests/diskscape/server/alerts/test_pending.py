@@ -19,7 +19,15 @@ def test_a_fault_is_mailed_once_with_its_fix_and_its_end_is_a_reply(site, inbox)
     [alert], [finding] = inbox.mails, site.findings("severity=critical")
     assert alert.subject == f"[Critical] PRD on prddb01: {finding['summary']}"
     for body in (alert.text, alert.html):
-        for word in (LOG, "None", "ReadWrite", "az vm update", "lun=6", f"disks.example.com/findings/{finding['id']}"):
+        for word in (
+            LOG,
+            "None",
+            "ReadWrite",
+            "az vm update",
+            "lun=6",
+            "caching = ",
+            f"disks.example.com/findings/{finding['id']}",
+        ):
             assert word in body
         assert "resolved" not in body.lower()
 
