@@ -26,6 +26,7 @@ class Work(StrEnum):
     JUDGE_MANY = "judge-many"
     SWEEP_SUBSCRIPTION = "sweep-subscription"
     READ_VM = "read-vm"
+    READ_ACTIVITY_LOG = "read-activity-log"
     DISCOVER = "discover"
     WRITE_ALERTS = "write-alerts"
     DELIVER_MESSAGES = "deliver-messages"
