@@ -19,6 +19,8 @@ class LoadArrival(Base):
     hostname: Mapped[str]
     collected_at: Mapped[datetime]
     from_agent: Mapped[bool]
+    zone: Mapped[str] = mapped_column(default="UTC", server_default="UTC")
+    """Of the times that name none."""
     body: Mapped[bytes]
     """Gzipped JSON with all its `files`, since the others say which device is which disk."""
 
@@ -45,7 +47,7 @@ class StoredLayout(Base):
     since: Mapped[datetime]
     seen_until: Mapped[datetime]
     digest: Mapped[str]
-    layout: Mapped[JsonObject] = mapped_column(PackedJson)
+    layout: Mapped[JsonObject] = mapped_column(PackedJson, deferred=True)
 
 
 class LoadBlock(Base):

@@ -10,6 +10,7 @@ from diskscape.server.accounts.auth import Operator, Viewer
 from diskscape.server.load import schemas, service
 from diskscape.server.reports import lanes
 from diskscape.server.reports.routes import FILE_BODY
+from diskscape.server.reports.schemas import Zone
 from diskscape.server.reports.upload import Upload
 from diskscape.server.web import Id, OptionalId, Page, Paging
 
@@ -20,7 +21,7 @@ Period = Annotated[schemas.PeriodIn, Depends()]
 
 @router.get("/load")
 def get_load_verdict(
-    caller: Viewer, period: Period, host_id: OptionalId = None, system_id: OptionalId = None, zone: schemas.Zone = "UTC"
+    caller: Viewer, period: Period, host_id: OptionalId = None, system_id: OptionalId = None, zone: Zone = "UTC"
 ) -> schemas.VerdictOut:
     """Whether the disks held up a host, or each host of a system. The sentences give times in `zone`."""
     return service.get_verdict(caller, host_id, system_id, period, zone)

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
+from typing import Annotated
 
 from fastapi import Query
 from pydantic import AfterValidator, AwareDatetime, Field
 
 from diskscape.core.model.areas import Role
+from diskscape.core.performance.load.verdict import Answer
 from diskscape.core.sources.load.options import DateOrder
-from diskscape.server.web import Line, Out
+from diskscape.server.reports.body import FileName
+from diskscape.server.reports.schemas import Zone
+from diskscape.server.web import Out
 
 LONGEST_HOURS = 400 * 24
-Answer = Literal["throttled", "slow", "unknown", "calm"]
-"""The worst first."""
 Figures = list[float | None]
 
 
@@ -24,15 +24,7 @@ def _plausible(time: datetime) -> datetime:
     return time.astimezone(UTC)
 
 
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
-        raise ValueError("it must be a time zone such as UTC or Europe/Berlin") from None
-
-
 Time = Annotated[AwareDatetime, AfterValidator(_plausible)]
-Zone = Annotated[Line, AfterValidator(_known_zone)]
 
 
 @dataclass(frozen=True)
@@ -44,6 +36,7 @@ class PeriodIn:
 
 @dataclass(frozen=True)
 class RecordingIn:
+    name: Annotated[FileName, Query(description="The name of a sar file, such as sar02, tells its day")] = "load"
     zone: Zone = "UTC"
     date_order: DateOrder | None = None
     start: Annotated[Time | None, Query(description="When an iostat without times was started")] = None
@@ -80,6 +73,7 @@ class HostVerdictOut(Out):
     until: datetime = Field(description="Without a given time, the end of the host's samples if they are fresh")
     answer: Answer
     text: str
+    advice: list[str] = Field(description="What would have helped")
     doubts: list[str]
     last_sample_at: datetime | None
     problems: dict[str, str] = Field(description="What was wrong with each load file of its latest report")

@@ -1,14 +1,14 @@
 """Answers what the load of a host or a system was, and whether the disks held it up."""
 
 from datetime import datetime, timedelta
-from typing import IO, get_args
+from typing import IO
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.model.load import VM_UNCACHED
-from diskscape.core.performance.load.verdict import verdict
+from diskscape.core.performance.load.verdict import Answer, verdict
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.parsing import Unreadable
 from diskscape.server.accounts.auth import Caller
@@ -24,7 +24,6 @@ from diskscape.server.load import blocks, days, graphs, periods, uploads
 from diskscape.server.load.episodes import as_episodes, seconds_of, time_of, touching
 from diskscape.server.load.layouts import Layouts
 from diskscape.server.load.schemas import (
-    Answer,
     EpisodeOut,
     HostVerdictOut,
     LoadChangeOut,
@@ -39,9 +38,8 @@ from diskscape.server.load.schemas import (
 )
 from diskscape.server.web import Page, Paging, count
 
-_ANSWERS: dict[str, Answer] = {"at-limit": "throttled", "slow": "slow", "unknown": "unknown", "not-the-disks": "calm"}
 _SOURCES = {"sampler": "the agent's sampler", "file": "a recording", "monitor": "Azure Monitor"}
-_RANK = get_args(Answer).index
+_WORST_FIRST: list[Answer] = ["at-limit", "slow", "unknown", "not-the-disks"]
 _MOST_MARKS, _MOST_SYSTEMS, _MOST_VERDICTS = 100, 5, 3
 
 
@@ -50,7 +48,7 @@ def get_verdict(caller: Caller, host_id: int | None, system_id: int | None, peri
         hosts = periods.hosts_of(db, host_id, system_id)
         found = [_verdict(db, host, *periods.period_of(db, host, period, caller.now), ZoneInfo(zone)) for host in hosts]
     # Of two hosts of which nothing can be said, the one with samples has graphs to show.
-    found.sort(key=lambda each: (_RANK(each.answer), each.last_sample_at is None))
+    found.sort(key=lambda each: (_WORST_FIRST.index(each.answer), each.last_sample_at is None))
     return VerdictOut(answer=found[0].answer if found else "unknown", hosts=found)
 
 
@@ -59,8 +57,9 @@ def _verdict(db: Session, host: Host, since: datetime, until: datetime, zone: Zo
     episodes = as_episodes(db.scalars(touching(host.id, since, until).order_by(LoadEpisode.started_at)).all())
     for epoch in Layouts(db, host.id).epochs(seconds_of(since), seconds_of(until)):
         parts.append(verdict(load, epoch.layout, time_of(epoch.since), time_of(epoch.until), episodes, zone))
-    answer = min((_ANSWERS[part.answer] for part in parts), key=_RANK, default="unknown")
-    texts = [part.text for part in parts if _ANSWERS[part.answer] == answer][-_MOST_VERDICTS:]
+    answer = min((part.answer for part in parts), key=_WORST_FIRST.index, default="unknown")
+    worst = [part for part in parts if part.answer == answer][-_MOST_VERDICTS:]
+    texts = [part.text for part in worst]
     if len(parts) > 1:
         texts.append("The disks or their limits changed in this period, so each part was checked by itself.")
     state, text = db.get(LoadState, host.id), " ".join(dict.fromkeys(texts))
@@ -71,6 +70,7 @@ def _verdict(db: Session, host: Host, since: datetime, until: datetime, zone: Zo
         until=until,
         answer=answer,
         text=text or "No load is on record, so it is not known whether it was the disks.",
+        advice=worst[-1].advice if worst else [],
         doubts=list(dict.fromkeys(doubt for part in parts for doubt in part.doubts if doubt not in text)),
         last_sample_at=state.last_sample_at if state else None,
         problems=state.problems if state else {},
@@ -151,7 +151,7 @@ def list_throttled(caller: Caller) -> list[ThrottledOut]:
 def add_recording(caller: Caller, host_id: int, stream: IO[bytes], given: RecordingIn) -> RecordingOut:
     with caller.reading() as db:
         host = existing(db, Host, host_id, "host")
-    options = Options(ZoneInfo(given.zone), given.date_order, given.interval, given.start)
+    options = Options(ZoneInfo(given.zone), given.date_order, given.interval, given.start).for_file(given.name)
     try:
         tied = uploads.store_recording(caller.runtime, host, stream, options)
     except Unreadable as error:

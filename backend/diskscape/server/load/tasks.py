@@ -1,15 +1,19 @@
 """Reads the load that reports have brought. One thread does it all, so that a backlog never delays a mail."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, select, update
 
 from diskscape.core.model.load import Load
+from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.capture.text import printable
+from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.load.reading import read_recording
-from diskscape.core.sources.load.tying import tie
+from diskscape.core.sources.load.tying import Tied, load_in, tie
 from diskscape.core.sources.parsing import Unreadable
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.load import LoadArrival, LoadBlock, LoadState
@@ -22,7 +26,7 @@ from diskscape.server.runtime import Job, Postpone, Runtime
 
 log = logging.getLogger(__name__)
 
-SAMPLER_FILE = "io/samples.txt"
+SAMPLER_FILE, _ALL_FILES = "io/samples.txt", "io/"
 _TURN = timedelta(seconds=15)
 _CLOCKS_MAY_DIFFER = timedelta(minutes=15)
 _PROBLEMS_SHOWN_FOR = timedelta(days=2)
@@ -44,7 +48,7 @@ def take_load(runtime: Runtime, job: Job) -> None:
                 raise
             # A bug must not hold up the load of every other host.
             log.exception("reading the load of host %s failed", host.id)
-            problems = {"io/": f"reading it failed ({type(error).__name__}); see the server's log"}
+            problems = {_ALL_FILES: f"reading it failed ({type(error).__name__}); see the server's log"}
         with runtime.transaction() as db:
             state = storing.locked_state(db, host.id)
             if not state.problems_at or not arrival.collected_at < state.problems_at <= runtime.now():
@@ -60,23 +64,33 @@ def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[
     report = Report(hostname=arrival.hostname, collected_at=arrival.collected_at)
     with runtime.reading() as db:
         seen = layouts.seen_in(db, runtime, host, report, capture, arrival.collected_at)
-    problems = dict(recorded.errors)
-    for name, text in sorted(recorded.files.items()):
+    problems, files = dict(recorded.errors), dict(recorded.files)
+
+    def sampled() -> Tied:
+        recording = read_recording(files.pop(SAMPLER_FILE))
+        # An agent's credential says whose samples they are, even if the host had another name then.
+        return tie(replace(recording, host=None) if arrival.from_agent else recording, seen.host, capture)
+
+    def others() -> Tied:
+        # Together, since a restart in one file tells that the devices of another had other names.
+        return load_in(Capture({**capture.files, **files}), seen.host, Options(ZoneInfo(arrival.zone)))
+
+    def take(name: str, read: Callable[[], Tied], source: blocks.Source) -> None:
         try:
-            recording = read_recording(text)
-            if arrival.from_agent and name == SAMPLER_FILE:
-                # The credential says whose samples they are, even if the host had another name then.
-                recording = replace(recording, host=None)
-            load, notes = tie(recording, seen.host, capture)
-            refuse_the_future(load, runtime.now())
+            refuse_the_future((tied := read()).load, runtime.now())
         except Unreadable as error:
             problems[name] = str(error)
-            continue
-        if left_out := notes[len(recording.notes) :]:
-            problems[name] = " ".join(left_out)
-        with runtime.transaction() as db:
-            storing.record_layout(db, host.id, seen, time_of(blocks.last_unbroken_start(load)))
-        storing.store_load(runtime, host.id, load, "sampler" if name == SAMPLER_FILE else "file", job.renew_lease)
+            return
+        problems.update(tied.problems)
+        if tied.load:
+            with runtime.transaction() as db:
+                storing.record_layout(db, host.id, seen, time_of(blocks.last_unbroken_start(tied.load)))
+            storing.store_load(runtime, host.id, tied.load, source, job.renew_lease)
+
+    if SAMPLER_FILE in files:
+        take(SAMPLER_FILE, sampled, "sampler")
+    if files:
+        take(_ALL_FILES, others, "file")
     return {printable(name): printable(why[:500]) for name, why in problems.items()}
 
 

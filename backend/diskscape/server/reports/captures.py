@@ -5,17 +5,20 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import IO
 
 from pydantic import BaseModel, ValidationError
 from sqlalchemy.orm import Session
 
 from diskscape.core.sources.capture import Capture, UnusableCapture, count_lines
+from diskscape.core.sources.capture.archives import is_archive
 from diskscape.core.sources.capture.assembly import ERRORS_FILE
 from diskscape.core.sources.capture.files import capture_in, capture_of
-from diskscape.core.sources.capture.outputs import is_load_file
-from diskscape.core.sources.capture.text import printable
+from diskscape.core.sources.capture.outputs import LOAD_FOLDER, is_load_file
+from diskscape.core.sources.capture.text import decode, printable
 from diskscape.core.sources.evidence import Evidence, MachineIdentity, read_evidence, read_identity
+from diskscape.core.sources.load.reading import is_load
 from diskscape.core.sources.secrets import without_secrets
 from diskscape.server.db.hosts import Host
 from diskscape.server.errors import Invalid, TooLarge
@@ -30,9 +33,6 @@ MOST_TEXT = 4 << 20
 MOST_LINES = 100_000
 MOST_OUTPUT_LINES = 50_000
 """Of recognised outputs, which cost far more than the lines that are left out."""
-MOST_LOAD = 7 << 20
-"""Bytes of the recordings in an archive. They come back with its outputs, in one request."""
-_LOAD_LEFT_OUT = f"an import takes {MOST_LOAD >> 20} MiB of recordings; add this one on the host's Load tab"
 _MANIFEST = "agent.json"
 _NO_MOUNTS = "No mount could be read. Add the output of mount."
 _NO_NAME = "hostname: the capture names no host, so give its name."
@@ -75,8 +75,7 @@ def read_import(body: ImportIn, now: datetime) -> Imported:
     except UnusableCapture as error:
         raise Invalid(f"The capture cannot be used: {error}.") from None
     received, load = store.load_apart(received)
-    recordings = _decoded([file for file in body.from_archive if is_load_file(file.name)])
-    load = Capture({**{name: data.decode(errors="replace") for name, data in recordings}, **load.files}, load.errors)
+    load = Capture({**_recordings(body), **load.files}, load.errors)
     _check_size([*received.files.values()], MOST_OUTPUT_LINES)
     stored = without_secrets(received)
     if body.hostname:
@@ -96,21 +95,22 @@ def read_import(body: ImportIn, now: datetime) -> Imported:
     )
 
 
+def _recordings(body: ImportIn) -> dict[str, str]:
+    """Those of an archive, which the limits on outputs do not count, and loose files that turn out to be load."""
+    of_archive = _decoded([file for file in body.from_archive if is_load_file(file.name)])
+    loose = ((name, decode(data, name)) for name, data in _decoded(body.files) if not is_archive(data))
+    found = {f"{LOAD_FOLDER}/{PurePosixPath(name).name}": text for name, text in loose if is_load(text)}
+    return {name: data.decode(errors="replace") for name, data in of_archive} | found
+
+
 def outputs_in_archive(name: str, stream: IO[bytes]) -> list[FileIn]:
     """The archive's date goes with them, in the file in which the agent writes it."""
     try:
         capture = capture_in(name, stream, _check_size)
     except UnusableCapture as error:
         raise Invalid(f"The archive cannot be used: {error}.") from None
-    outputs, load = store.load_apart(capture)
-    _check_size([*outputs.files.values()], MOST_OUTPUT_LINES)
-    files, errors, room = dict(outputs.files), dict(capture.errors), MOST_LOAD
-    for path, text in load.files.items():
-        if (size := len(text.encode())) <= room:
-            files[path], room = text, room - size
-        else:
-            errors[path] = _LOAD_LEFT_OUT
-    files[ERRORS_FILE] = json.dumps(errors)
+    _check_size([*store.load_apart(capture)[0].files.values()], MOST_OUTPUT_LINES)
+    files = {**capture.files, ERRORS_FILE: json.dumps(capture.errors)}
     if at := _date_of(capture):
         files[_MANIFEST] = json.dumps({"collected_at": at.isoformat()})
     encoded = {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}

@@ -1,14 +1,26 @@
 """What the routes take and give. A report itself is described in `body.py`, with the way it is read."""
 
 from datetime import datetime
+from typing import Annotated
+from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from diskscape.core.sources.capture import MAX_FILES
 from diskscape.core.views import CheckView
 from diskscape.core.views.inventory import FileState
 from diskscape.server.reports.body import FileName
-from diskscape.server.web import Hostname, In, Name, Out
+from diskscape.server.web import Hostname, In, Line, Name, Out
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise ValueError("it must be a time zone such as UTC or Europe/Berlin") from None
+
+
+Zone = Annotated[Line, AfterValidator(_known_zone)]
 
 
 class ReceiptOut(Out):
@@ -29,6 +41,7 @@ class ImportIn(In):
     )
     hostname: Hostname | None = Field(None, description="In place of the name that the capture shows, if any")
     landscape: Name | None = Field(None, description="For a new host; a known host stays in its own")
+    zone: Zone = Field("UTC", description="Of the times in its recordings of load that name none")
 
 
 class CommandsOut(Out):
@@ -58,6 +71,7 @@ class ImportPreviewOut(Out):
     refusal: str | None = Field(description="Why the import would be refused as it stands")
     collected_at: datetime = Field(description="The capture's own date, or else now")
     is_outdated: bool = Field(description="Whether the host has newer evidence, which the import would not replace")
+    recordings: list[str] = Field([], description="The files of load that came with it")
     check: CheckView = Field(description="Under the server's policy, with what is known of the host but its history")
 
 

@@ -72,7 +72,7 @@ def read_archive(caller: Caller, name: str, stream: IO[bytes]) -> ArchiveOut:
 
 def import_host(caller: Caller, body: ImportIn) -> ImportOut:
     imported, report_id = captures.read_import(body, caller.now), str(uuid.uuid4())
-    bodies, at = store.bodies_of(imported.with_load), imported.collected_at
+    bodies, at = store.bodies_of(imported.with_load)._replace(zone=body.zone), imported.collected_at
     with caller.transaction() as db:
         _, hostname = imported.match(db)
         if (refusal := imported.refusal(hostname)) or hostname is None:

@@ -51,6 +51,8 @@ class Receipt(NamedTuple):
 class Bodies(NamedTuple):
     evidence: bytes
     with_load: bytes | None = None
+    zone: str = "UTC"
+    """Of the times in its load that name none."""
 
 
 def pack(files: Mapping[str, str], errors: Mapping[str, str]) -> bytes:
@@ -154,7 +156,7 @@ def add(
     owe_judging(db, [host_id], now)
     if bodies.with_load:
         arrival = {"host_id": host_id, "hostname": hostname, "collected_at": collected_at, "from_agent": from_agent}
-        db.connection().execute(_ADD_LOAD, {**arrival, "body": bodies.with_load})
+        db.connection().execute(_ADD_LOAD, {**arrival, "body": bodies.with_load, "zone": bodies.zone})
         owe(db, Work.TAKE_LOAD, "all", now)
     return True
 

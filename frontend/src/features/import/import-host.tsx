@@ -6,12 +6,14 @@ import { useLandscape } from "@/shared/api/overview";
 import { useLandscapesAs } from "@/shared/api/session";
 import type { Schemas } from "@/shared/api/types";
 import { useAction } from "@/shared/api/use-action";
+import { plural } from "@/shared/lib/format";
 import { CodeBlock } from "@/shared/ui/code-block";
 import { CopyButton } from "@/shared/ui/copy-button";
 import { Loading } from "@/shared/ui/loaded";
 import { ErrorNotice, Notice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
+import { HostZoneField } from "@/shared/ui/zone-field";
 import { importHost, type Preview, usePreview } from "./api";
 import { ArchiveProgress, useArchive } from "./archive";
 import { FileDrop } from "./file-drop";
@@ -27,7 +29,14 @@ export function ImportHost({ commands, verdict }: Props) {
   const own = useLandscapesAs("operator");
   const inUse = useLandscape().data?.landscapes;
   const landscapes = own ?? inUse ?? [];
-  const [upload, setUpload] = useState({ text: "", files: [] as File[], hostname: "", landscape: "", revision: 0 });
+  const [upload, setUpload] = useState({
+    text: "",
+    files: [] as File[],
+    hostname: "",
+    landscape: "",
+    zone: "UTC",
+    revision: 0,
+  });
   const [settled] = useDebouncedValue(upload, 400);
   const tooLarge = useMemo(() => sizeRefusal(settled, commands), [settled, commands]);
   const archive = useArchive(settled.files.find((file) => isArchive(file) && file.size <= commands.max_archive_bytes));
@@ -122,6 +131,13 @@ export function ImportHost({ commands, verdict }: Props) {
                   value={upload.landscape}
                   onChange={(event) => change({ landscape: event.currentTarget.value })}
                 />
+                {!!preview?.recordings?.length && (
+                  <HostZoneField
+                    description={`For the times in its ${plural(preview.recordings.length, "recording")} of load`}
+                    value={upload.zone}
+                    onChange={(zone) => change({ zone })}
+                  />
+                )}
               </SimpleGrid>
               <datalist id="landscapes">
                 {landscapes.map((each) => (

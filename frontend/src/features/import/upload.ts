@@ -2,7 +2,14 @@ import type { Schemas } from "@/shared/api/types";
 import { formatBytes } from "@/shared/lib/format";
 
 type Encoded = Schemas["ArchiveOut"]["files"];
-export type Upload = { text: string; files: File[]; fromArchive?: Encoded; hostname: string; landscape: string };
+export type Upload = {
+  text: string;
+  files: File[];
+  fromArchive?: Encoded;
+  hostname: string;
+  landscape: string;
+  zone: string;
+};
 export type Limits = Pick<Schemas["CommandsOut"], "max_bytes" | "max_files" | "max_archive_bytes">;
 
 // Room for the keys and the names around each part of the request.
@@ -27,7 +34,7 @@ export function sizeRefusal({ text, files: all }: Pick<Upload, "text" | "files">
   return `This is too large to send: the limit is ${most}. Leave out all but the commands' output.`;
 }
 
-export async function bodyOf({ text, files: all, fromArchive = [], hostname, landscape }: Upload) {
+export async function bodyOf({ text, files: all, fromArchive = [], hostname, landscape, zone }: Upload) {
   const files = all.filter((file) => !isArchive(file));
   return {
     text,
@@ -35,6 +42,7 @@ export async function bodyOf({ text, files: all, fromArchive = [], hostname, lan
     from_archive: fromArchive,
     hostname: hostname.trim() || null,
     landscape: landscape.trim() || null,
+    zone,
   };
 }
 

@@ -10,7 +10,7 @@ export type Series = Schemas["SeriesOut"];
 export type Episode = Schemas["EpisodeOut"];
 
 /** The server words its sentences in the reader's zone. */
-export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export const useVerdicts = (scope: Scope, period: Period) =>
   useQuery({

@@ -6,20 +6,32 @@ import { Hint } from "@/shared/ui/page";
 import type { HostLoad, Series } from "./api";
 import classes from "./load.module.css";
 import { scaled, shifted, spanOf, usePeriod } from "./period";
-import { formatDuration, formatValue, type Metric } from "./points";
+import { formatDuration, formatValue, hasOneLatency, type Metric } from "./points";
 
 const LoadChart = lazy(() => import("./load-chart"));
 const METRICS: Record<Metric, string> = { iops: "IOPS", throughput: "Throughput in MB/s", latency: "Latency in ms" };
 const SHOWN_AT_FIRST = 5;
 const KEYS = {
-  main: "Average (latency: writes)",
-  other: "Peak (latency: reads)",
+  main: "Average",
+  other: "Peak",
   limit: "Limit",
   burst: "Burst limit",
   episode: "At a limit",
   gap: "Samples are missing",
   change: "Configuration change",
 };
+
+const LATENCY_KEYS = { main: "Writes", other: "Reads" };
+
+const Legend = ({ keys }: { keys: Record<string, string> }) => (
+  <ul className={classes.legend} aria-label="Legend">
+    {Object.entries(keys).map(([key, label]) => (
+      <li key={key} data-key={key}>
+        {label}
+      </li>
+    ))}
+  </ul>
+);
 
 export function Graphs({ load }: { load: HostLoad }) {
   const { show } = usePeriod();
@@ -38,7 +50,8 @@ export function Graphs({ load }: { load: HostLoad }) {
     <>
       <Group justify="space-between" gap="xs">
         <Hint>
-          {formatTime(load.since)} to {formatTime(load.until)}. One point is up to {step}. Drag across a graph to zoom in.
+          {formatTime(load.since)} to {formatTime(load.until)}. One point is up to {step}. Drag across a graph to zoom
+          in.
         </Hint>
         <Button.Group>
           {Object.entries(moves).map(([label, to]) => (
@@ -48,13 +61,7 @@ export function Graphs({ load }: { load: HostLoad }) {
           ))}
         </Button.Group>
       </Group>
-      <ul className={classes.legend} aria-label="Legend">
-        {Object.entries(KEYS).map(([key, label]) => (
-          <li key={key} data-key={key}>
-            {label}
-          </li>
-        ))}
-      </ul>
+      <Legend keys={KEYS} />
       {load.series.slice(0, load.series.length - hidden).map((series) => (
         <Paper key={series.key} component="section" aria-label={series.label} withBorder p="xs">
           <Title order={3} fz={13.5}>
@@ -72,7 +79,10 @@ export function Graphs({ load }: { load: HostLoad }) {
               .filter((metric) => metric !== "latency" || !series.is_total)
               .map((metric) => (
                 <div key={metric}>
-                  <Hint>{joined([METRICS[metric], limitOf(series, metric)])}</Hint>
+                  <Group gap="sm">
+                    <Hint>{joined([METRICS[metric], limitOf(series, metric)])}</Hint>
+                    {metric === "latency" && !hasOneLatency(series) && <Legend keys={LATENCY_KEYS} />}
+                  </Group>
                   <div className={classes.chart}>
                     <Suspense>
                       <LoadChart

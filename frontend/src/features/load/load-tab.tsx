@@ -111,7 +111,7 @@ function Events({ load: { episodes, episode_total: total, changes } }: { load: H
   return (
     <>
       {total > 0 && (
-        <Fold summary={`${plural(total, "episode")} at a limit${cut}`} open={total <= 2}>
+        <Fold summary={`${plural(total, "episode")} at a limit${cut}`}>
           <DataTable
             label="Episodes"
             rows={episodes}
@@ -121,7 +121,9 @@ function Events({ load: { episodes, episode_total: total, changes } }: { load: H
                   <span style={ONE_LINE}>{formatTime(start)}</span>
                 </TextButton>
               ),
-              Length: ({ start, end }) => <span style={ONE_LINE}>{formatDuration((Date.parse(end) - Date.parse(start)) / 1000)}</span>,
+              Length: ({ start, end }) => (
+                <span style={ONE_LINE}>{formatDuration((Date.parse(end) - Date.parse(start)) / 1000)}</span>
+              ),
               "What happened": ({ headline }) => headline,
               "What would have helped": ({ advice }) => advice.join(" "),
             }}

@@ -1,4 +1,4 @@
-import { FileInput, NativeSelect, NumberInput, Progress, SimpleGrid, TextInput } from "@mantine/core";
+import { FileInput, NumberInput, Progress, SimpleGrid, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
 import { sendFile } from "@/shared/api/send-file";
@@ -9,7 +9,7 @@ import { DialogButton, DialogForm } from "@/shared/ui/dialog";
 import { Fold } from "@/shared/ui/fold";
 import { Hint } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
-import { ZONE } from "./api";
+import { HostZoneField } from "@/shared/ui/zone-field";
 import { HostField } from "./host-field";
 import { paramsOf, spanOf } from "./period";
 
@@ -17,7 +17,6 @@ type Stored = Schemas["RecordingOut"];
 type Target = { id: number; name: string };
 
 const DATE_ORDERS = { dmy: "Day first (31/12)", mdy: "Month first (12/31)" };
-const ZONES = [...new Set(["UTC", ZONE, ...Intl.supportedValuesOf("timeZone")])];
 
 /** Without a host, it asks for one. */
 export function RecordingButton({ host }: { host?: Target }) {
@@ -41,11 +40,12 @@ function RecordingForm({ host, close }: { host?: Target; close: () => void }) {
   const [sent, setSent] = useState<number | null>(null);
 
   async function run() {
-    const query = new URLSearchParams({ zone, ...(order && { date_order: order }) });
+    if (!file) return null;
+    const query = new URLSearchParams({ name: file.name.slice(0, 200), zone, ...(order && { date_order: order }) });
     if (untimed.start) query.set("start", new Date(untimed.start).toISOString());
     if (untimed.interval) query.set("interval", untimed.interval);
     const path = `/api/v1/hosts/${hostId}/load?${query}`;
-    return file && sendFile<Stored>(path, file, setSent).finally(() => setSent(null));
+    return sendFile<Stored>(path, file, setSent).finally(() => setSent(null));
   }
 
   function result(stored: Stored | null) {
@@ -72,13 +72,7 @@ function RecordingForm({ host, close }: { host?: Target; close: () => void }) {
       {!host && <HostField onChange={setHostId} />}
       <FileInput label="File" placeholder="Choose a file" value={file} onChange={setFile} />
       <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
-        <NativeSelect
-          label="Time zone of the host"
-          description="For times that name no zone"
-          data={ZONES}
-          value={zone}
-          onChange={(event) => setZone(event.currentTarget.value)}
-        />
+        <HostZoneField description="For times that name no zone" value={zone} onChange={setZone} />
         <Choice
           label="Order of dates"
           description="For dates such as 03/04/26"

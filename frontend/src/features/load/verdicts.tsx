@@ -7,18 +7,23 @@ import type { Tone } from "@/shared/ui/status-badge";
 import type { HostVerdict } from "./api";
 
 const TONES: Record<HostVerdict["answer"], Tone> = {
-  throttled: "warning",
+  "at-limit": "warning",
   slow: "warning",
   unknown: "unknown",
-  calm: "ok",
+  "not-the-disks": "ok",
 };
 const MOST_UNFOLDED = 3;
 
 /** The worst come first, so what is folded away is never worse than what is shown. */
 export function Verdicts({ hosts, named }: { hosts: HostVerdict[]; named: boolean }) {
-  const notices = hosts.map(({ id, name, answer, text, doubts }) => (
+  const notices = hosts.map(({ id, name, answer, text, advice, doubts }) => (
     <Notice key={id} tone={TONES[answer]} title={named ? `${name}:` : undefined}>
       {text}
+      {advice.length > 0 && (
+        <div>
+          <strong>What would have helped:</strong> {advice.join(" ")}
+        </div>
+      )}
       {doubts.map((doubt) => (
         <Hint key={doubt}>{doubt}</Hint>
       ))}
