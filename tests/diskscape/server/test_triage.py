@@ -2,9 +2,13 @@ from datetime import timedelta
 
 from sqlalchemy import insert, select
 
+from diskscape.server.accounts.auth import Caller
 from diskscape.server.db.audit import fields
+from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding
 from diskscape.server.db.waivers import Waiver
+from diskscape.server.triage import service
+from diskscape.server.triage.schemas import BulkCommentIn
 from tests.diskscape.server.test_query_counts import queries_of
 from tests.support.golive import GoLive
 from tests.support.inbox import Inbox
@@ -96,6 +100,12 @@ def test_an_owner_gets_only_findings_that_they_can_see(site):
     ]
     # The entry of the assignment names findings of the other landscape.
     assert [each["action"] for each in live.do("second", "GET", "/audit?action=finding.")["items"]] == ["finding.plan"]
+
+    # They may read in one landscape what they may change only in another.
+    reaches = {"viewer": None, "operator": frozenset(it.landscape_id for it in site.rows(Host) if it.id == live.host)}
+    caller = Caller("mixed", site.now, runtime=site.runtime, role="operator", reaches=reaches).require("operator")
+    done = service.comment(caller, BulkCommentIn(findings=CRITICAL, text="On Sunday"))
+    assert (done.applied, [each.ids for each in done.not_applied]) == (prd, [qas])
 
 
 def test_waivers_in_bulk_take_a_second_person_and_send_one_mail(open_site):

@@ -50,11 +50,11 @@ def list_groups(caller: Caller, paging: Paging, by: schemas.Grouping, filters: F
 
 
 def assign(caller: Caller, body: schemas.BulkAssignmentIn) -> schemas.BulkOut:
+    choice = Choice(caller, body.findings)
     with caller.transaction() as db:
         users = db.scalars(select(User).where(User.id.in_(body.user_ids), User.active).order_by(User.id)).all()
         if unknown := set(body.user_ids) - {user.id for user in users}:
             raise Invalid(f"user_ids: there is no active user {min(unknown)}.")
-        choice = Choice(db, caller, body.findings)
         choice.leave_out_closed()
         owners = notes.share_out(choice.findings, users)
         unseen = "No chosen owner has access to the finding's landscape."
@@ -65,15 +65,15 @@ def assign(caller: Caller, body: schemas.BulkAssignmentIn) -> schemas.BulkOut:
 
 
 def comment(caller: Caller, body: schemas.BulkCommentIn) -> schemas.BulkOut:
+    choice = Choice(caller, body.findings)
     with caller.transaction() as db:
-        choice = Choice(db, caller, body.findings)
         notes.add(db, caller, "comment", dict.fromkeys(choice.ids, body.text))
         return choice.conclude(db, caller, "finding.comment", {"text": body.text})
 
 
 def set_due_date(caller: Caller, body: schemas.BulkDueDateIn) -> schemas.BulkOut:
+    choice = Choice(caller, body.findings)
     with caller.transaction() as db:
-        choice = Choice(db, caller, body.findings)
         choice.leave_out_closed()
         before = {"by_date": _by_value(notes.set_due_date(db, caller, choice.ids, body.due_on))}
         return choice.conclude(db, caller, "finding.due", body.model_dump(mode="json", include={"due_on"}), before)
@@ -86,11 +86,11 @@ def _by_value(values: Mapping[int, object]) -> JsonObject:
 
 def request_waivers(caller: Caller, body: schemas.BulkWaiverIn) -> schemas.BulkOut:
     """No host is locked. If a finding changes meanwhile, its waiver lapses when the host is next evaluated."""
+    choice = Choice(caller, body.findings)
     with caller.transaction() as db:
         user = person(db, caller, "ask for a waiver")
         waivers.check_expiry(body.expires_at, caller.now)
         lock(db, "waiver-requests")
-        choice = Choice(db, caller, body.findings)
         found = {each.id: each for each in db.scalars(select(Finding).where(Finding.id.in_(choice.ids)))}
         choice.leave_out(lambda each: waivers.why_not_waivable(found[each.id]))
         asked = set(db.scalars(select(Waiver.finding_id).filter_by(state="requested")))
@@ -115,8 +115,8 @@ def request_waivers(caller: Caller, body: schemas.BulkWaiverIn) -> schemas.BulkO
 
 
 def change_plan(caller: Caller, body: schemas.BulkIn) -> schemas.ChangePlanOut:
+    choice = Choice(caller, body.findings)
     with caller.reading() as db:
-        choice = Choice(db, caller, body.findings)
         choice.leave_out_closed()
         hosts = grouped(choice.findings, lambda each: each.host_id)
         if len(hosts) > _MOST_VMS_IN_A_PLAN:
@@ -134,12 +134,12 @@ def change_plan(caller: Caller, body: schemas.BulkIn) -> schemas.ChangePlanOut:
 
 
 def assign_one(caller: Caller, finding_id: int, user_id: int | None) -> None:
+    choice = Choice(caller, schemas.ChoiceIn(ids=[finding_id]))
     with caller.transaction() as db:
         finding = existing(db, Finding, finding_id, "finding")
         user = db.get(User, user_id) if user_id else None
         if user_id and not (user and user.active):
             raise Invalid(f"user_id: there is no active user {user_id}.")
-        choice = Choice(db, caller, schemas.ChoiceIn(ids=[finding.id]))
         if user and not user.reaches(choice.findings[0].landscape_id):
             raise Invalid("user_id: this user has no access to the finding's landscape.")
         before = notes.set_owners(db, caller, choice.ids, {finding.id: user} if user else {}).get(finding.id)
@@ -148,8 +148,9 @@ def assign_one(caller: Caller, finding_id: int, user_id: int | None) -> None:
 
 
 def comment_on_one(caller: Caller, finding_id: int, text: str) -> NoteOut:
+    choice = Choice(caller, schemas.ChoiceIn(ids=[finding_id]))
     with caller.transaction() as db:
-        choice = Choice(db, caller, schemas.ChoiceIn(ids=[existing(db, Finding, finding_id, "finding").id]))
+        existing(db, Finding, finding_id, "finding")
         db.add(
             note := FindingNote(finding_id=finding_id, kind="comment", at=caller.now, made_by=caller.name, text=text)
         )

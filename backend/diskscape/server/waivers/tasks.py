@@ -43,7 +43,7 @@ def review_waivers(runtime: Runtime, _: Job) -> None:
                 # The mail that grants a short waiver names its end, and is warning enough.
                 mails[is_near and not waiver.owes_mail, alike].append(waiver)
             waiver.owes_mail, waiver.warned = False, is_near
-        for (expires_soon, _), waivers in mails.items():
+        for (expires_soon, _alike), waivers in mails.items():
             _mail(db, runtime.settings, waivers, now, expires_soon)
 
 

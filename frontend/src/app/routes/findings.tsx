@@ -5,6 +5,7 @@ import { LinkedFinding } from "@/features/findings/linked-finding";
 import { NotEvaluatedList } from "@/features/findings/not-evaluated";
 import { useFindingHistory } from "@/features/history/api";
 import { EventsAndComments } from "@/features/history/finding-history";
+import { PageLandscape } from "@/shared/api/session";
 import { Loaded } from "@/shared/ui/loaded";
 import { Page } from "@/shared/ui/page";
 import { UrlTabs } from "@/shared/ui/url-tabs";
@@ -36,11 +37,11 @@ function Details({ id }: { id: number }) {
         history.closed_at ? (
           <LinkedFinding id={id} />
         ) : (
-          <>
+          <PageLandscape value={history.finding.landscape}>
             <OpenFinding finding={history.finding} />
             <EventsAndComments history={history} />
             <Link to={`/findings/${id}`}>Open it on its own page</Link>
-          </>
+          </PageLandscape>
         )
       }
     </Loaded>
