@@ -125,7 +125,7 @@ function InForce({ policy, readOnly }: { policy: Policy; readOnly: boolean }) {
       ) : (
         "The rules' own defaults are in force."
       )}
-      {readOnly && " Only administrators can change it."}
+      {readOnly && " Only administrators of all landscapes can change it."}
     </Hint>
   );
 }
