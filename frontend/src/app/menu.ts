@@ -2,7 +2,7 @@
 export const MENU: Record<string, Record<string, string>> = {
   Landscape: { "/": "Systems", "/history": "History" },
   Findings: { "/findings": "Findings" },
-  Hosts: { "/hosts": "All hosts", "/terraform": "Check a Terraform plan" },
+  Hosts: { "/hosts": "All hosts", "/coverage": "Coverage", "/terraform": "Check a Terraform plan" },
   Benchmarks: { "/benchmarks": "Benchmarks" },
   "Go-lives": { "/golives": "Checklists" },
   Settings: {
