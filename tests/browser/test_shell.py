@@ -34,22 +34,22 @@ def half_a_minute_passes(page):
 
 def test_the_guide_follows_the_steps_and_stays_until_it_is_dismissed(newcomer):
     steps = newcomer.get_by_role("list", name="First steps").get_by_role("listitem")
-    expect(steps).to_have_count(6)
+    expect(steps).to_have_count(7)
     expect(steps.get_by_text("Done", exact=True)).to_have_count(0)
 
     report(newcomer, ase())
     newcomer.reload()
-    expect(newcomer.get_by_text("First steps: 1 of 6 done")).to_be_visible()
-    follow(newcomer, "Enrol an agent")
+    expect(newcomer.get_by_text("First steps: 1 of 7 done")).to_be_visible()
+    follow(newcomer, "Connect Azure")
     expect(steps.filter(has=newcomer.get_by_text("Done", exact=True))).to_contain_text(["Import a host"])
 
     newcomer.go_back()
     click(newcomer, "Dismiss")
     newcomer.reload()
     expect(row(newcomer, "PRD")).to_be_visible()
-    expect(newcomer.get_by_text("1 of 6 done")).to_have_count(0)
+    expect(newcomer.get_by_text("1 of 7 done")).to_have_count(0)
     follow(newcomer, "First steps")
-    expect(steps).to_have_count(6)
+    expect(steps).to_have_count(7)
 
 
 def test_the_landscape_refreshes_by_itself_and_its_ok_owns_up_to_rules_that_are_off(newcomer):
@@ -67,7 +67,7 @@ def test_the_landscape_refreshes_by_itself_and_its_ok_owns_up_to_rules_that_are_
 
 def test_judging_again_is_shown_on_every_page_until_it_is_over(admin):
     # A few hosts are judged too quickly to watch.
-    progress = {"left": 4200, "total": 5000}
+    progress = {"left": 4200, "total": 5000, "first_sweeps": [], "found": 0, "found_left": 0}
     admin.route("**/api/v1/rejudging", lambda route: route.fulfill(json=progress))
     admin.reload()
     expect(admin.get_by_text("4200 of 5000 hosts to go")).to_be_visible()

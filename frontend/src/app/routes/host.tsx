@@ -1,6 +1,7 @@
 import { Group } from "@mantine/core";
 import { Workbench } from "@/app/workbench/workbench";
 import { GiveSidButton } from "@/features/corrections/correction-buttons";
+import { SignNotice } from "@/features/coverage/sign";
 import { ExportButtons } from "@/features/exports/export-buttons";
 import { HostNextSteps } from "@/features/findings/next-steps";
 import { UsedSpace } from "@/features/history/used-space";
@@ -65,6 +66,7 @@ export default function HostRoute({ id }: { id: number }) {
             }
           >
             <RetiredNotice host={host} />
+            <SignNotice host={host} />
             <MaintenanceNotice systems={host.systems} hosts={[host]} />
             <UrlTabs
               tabs={{

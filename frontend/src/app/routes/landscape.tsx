@@ -23,7 +23,7 @@ export function LandscapeRoute() {
         {(landscape) =>
           landscape.hosts === 0 ? (
             <>
-              <Hint>No host has reported yet. These steps lead from here to a signed go-live.</Hint>
+              <Hint>No host is known yet. Start with Azure, and you see your SAP systems within minutes.</Hint>
               <Guide />
             </>
           ) : (

@@ -11,6 +11,7 @@ export const EVENTS: Record<FindingEvent["kind"], string> = {
 };
 
 const CAUSES: Record<string, string> = {
+  discovery: "when its VM was found in Azure",
   "first report": "in the first report",
   report: "in a report",
   sweep: "by an Azure sweep",
