@@ -30,15 +30,16 @@ def _in_own_landscape(stack, sids):
         stack.db.execute("UPDATE systems SET landscape_id = %s WHERE sid = ANY(%s)", [landscape_id, sids])
         names = [agent.machine.name for agent in stack.agents if agent.sid in sids]
         stack.db.execute("UPDATE hosts SET landscape_id = %s WHERE name = ANY(%s)", [landscape_id, names])
-        stack.db.execute(
-            "UPDATE audit_log SET landscape_id = hosts.landscape_id, "
-            "landscape_ids = json_build_array(hosts.landscape_id) "
-            "FROM hosts WHERE hosts.id = host_id AND name = ANY(%s)",
-            [names],
-        )
-        stack.db.execute("ANALYZE hosts, systems, audit_log")
+        stack.db.execute("ANALYZE hosts, systems")
 
     move(own)
+    # The audit log cannot be changed, so the landscape gets new entries.
+    stack.db.execute(
+        "INSERT INTO audit_log (at, actor, action, target, host_id, landscape_id, landscape_ids) "
+        "SELECT now(), 'bench', 'host.report', name, id, landscape_id, json_build_array(landscape_id) "
+        "FROM hosts WHERE landscape_id = %s",
+        [own],
+    )
     try:
         yield made["secret"]
     finally:

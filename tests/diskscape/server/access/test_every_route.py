@@ -30,53 +30,52 @@ class Requests:
     def __init__(self, document, later):
         self.document, self.later = document, later
 
-    def value(self, schema, number, name=""):
-        """The simplest that the schema takes, with `number` for every id."""
+    def value(self, schema, ids, name=""):
+        """The simplest that the schema takes, and 1 for every id that `ids` does not name."""
         if "$ref" in schema:
-            return self.value(self.document["components"]["schemas"][schema["$ref"].rpartition("/")[2]], number, name)
+            return self.value(self.document["components"]["schemas"][schema["$ref"].rpartition("/")[2]], ids, name)
         if choices := schema.get("anyOf") or schema.get("oneOf"):
-            return self.value(choices[0], number, name)
+            return self.value(choices[0], ids, name)
         if "enum" in schema or "const" in schema:
             return schema.get("enum", [schema.get("const")])[0]
         match schema.get("type"):
             case "object":
-                return self.bodies(schema, number)[0]
+                return self.bodies(schema, ids)[0]
             case "array":
-                return [self.value(schema.get("items", {}), number, name)]
+                return [self.value(schema.get("items", {}), ids, name)]
             case "integer" | "number":
-                return max(number, schema.get("minimum", 0))
+                return max(ids.get(name, 1), schema.get("minimum", 0))
             case "boolean":
                 return True
         texts = {"date-time": self.later.isoformat(), "date": self.later.date().isoformat()}
         return texts.get(schema.get("format"), DATA if name in ("mount", "volume") else "x")
 
-    def bodies(self, schema, number):
+    def bodies(self, schema, ids):
         """With what is required, and then with each optional id."""
         if "$ref" in schema or "anyOf" in schema:
             reference = schema.get("$ref") or schema["anyOf"][0]["$ref"]
             schema = self.document["components"]["schemas"][reference.rpartition("/")[2]]
-        values = {name: self.value(each, number, name) for name, each in schema.get("properties", {}).items()}
+        values = {name: self.value(each, ids, name) for name, each in schema.get("properties", {}).items()}
         least = {name: values[name] for name in schema.get("required", ())}
         return [least, *(least | {name: values[name]} for name in values if _is_id(name) and name not in least)]
 
-    def of(self, path, operation, number):
+    def of(self, path, operation, ids):
         given = {each["name"]: each for each in operation.get("parameters", ()) if each["in"] != "header"}
-        values = {name: self.value(each["schema"], number, name) for name, each in given.items()}
+        values = {name: self.value(each["schema"], ids, name) for name, each in given.items()}
         least = {name: values[name] for name, each in given.items() if each["in"] == "query" and each["required"]}
         optional = [name for name, each in given.items() if not each["required"]]
         queries = [least, *(least | {name: values[name]} for name in optional if _is_id(name))]
         queries += [least | {"q": "db01"}] * ("q" in given)
         content = operation.get("requestBody", {}).get("content", {}).get("application/json")
         for query in queries:
-            for body in self.bodies(content["schema"], number) if content else [None]:
+            for body in self.bodies(content["schema"], ids) if content else [None]:
                 yield path.format(**values).removeprefix("/api/v1"), query, body
 
-    def walk(self, site, token, numbers, reading):
+    def walk(self, site, token, ids, reading):
         for path, operations in self.document["paths"].items():
             for method, operation in operations.items():
                 if (method == "get") == reading:
-                    made = {repr(each): each for number in numbers for each in self.of(path, operation, number)}
-                    for address, query, body in made.values():
+                    for address, query, body in self.of(path, operation, ids):
                         answer = site.call(method.upper(), address, body, token=token, params=query)
                         yield f"{method} {address} {query} {body}", path, answer
 
@@ -115,14 +114,14 @@ def test_no_route_shows_or_changes_another_landscape(populated):
     before = _rows(site)
 
     telling = {
-        path for _, path, answer in requests.walk(site, site.token("admin"), [1], True) if HIDDEN.search(answer.text)
+        path for _, path, answer in requests.walk(site, site.token("admin"), {}, True) if HIDDEN.search(answer.text)
     }
     assert len(telling) > 15, "the walk sees too little to prove anything"
 
     # While its landscape is empty, no id is its own, unless it has made such things itself.
     made = ["/api/v1/tokens"]
     for reading in (True, False):
-        for request, path, answer in requests.walk(site, token, [1, 2], reading):
+        for request, path, answer in requests.walk(site, token, {}, reading):
             assert answer.status_code < 500 and not HIDDEN.findall(answer.text), request
             if re.search(r"\{\w+_id\}", path) and not path.startswith(tuple(made)):
                 assert answer.status_code in (403, 404, 422), request
@@ -132,8 +131,8 @@ def test_no_route_shows_or_changes_another_landscape(populated):
     host = site.report(cached(ase("eu1", "EU1", resource_group="rg-eu"), "ReadWrite", 6), token=token)
     site.wait(minutes=1)
     system, finding = site.system("EU1")["id"], site.findings("sid=EU1")[0]["id"]
-    showing = set()
-    for request, path, answer in requests.walk(site, token, {host, system, finding}, True):
+    own, showing = {"host_id": host, "system_id": system, "finding_id": finding}, set()
+    for request, path, answer in requests.walk(site, token, own, True):
         assert answer.status_code < 500 and not HIDDEN.findall(answer.text), request
         showing |= {path} if "eu1" in answer.text.lower() else set()
     assert len(showing) > 12, "the limit hides the caller's own landscape"
