@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, func, select, update
 from diskscape.server.alerts.delivery import deliver_messages
 from diskscape.server.alerts.tasks import owe_due_alerts, write_alerts
 from diskscape.server.azure import schedule
+from diskscape.server.azure.lookups import owe_due_lookups, read_activity_log
 from diskscape.server.azure.tasks import read_vm, sweep_subscription
 from diskscape.server.db import owed
 from diskscape.server.db.owed import LEASE, OwedWork, Work
@@ -53,6 +54,7 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.JUDGE_MANY: _judge_many,
     Work.SWEEP_SUBSCRIPTION: sweep_subscription,
     Work.READ_VM: read_vm,
+    Work.READ_ACTIVITY_LOG: read_activity_log,
     Work.DISCOVER: discover,
     Work.WRITE_ALERTS: write_alerts,
     Work.DELIVER_MESSAGES: deliver_messages,
@@ -134,7 +136,7 @@ def _try_later(row: OwedWork, setback: Exception, now: datetime) -> None:
 
 
 def tick(runtime: Runtime) -> None:
-    for find_configured_work in (schedule.owe_due_sweeps, owe_due_alerts):
+    for find_configured_work in (schedule.owe_due_sweeps, owe_due_lookups, owe_due_alerts):
         with runtime.transaction() as db:
             find_configured_work(db, runtime.settings, runtime.now())
     for find_work in (owe_due_judging, owe_due_thinning, owe_due_waivers, owed.resend_leftovers):
