@@ -13,6 +13,7 @@ from diskscape.server.azure.share_services import SERVICES
 from diskscape.server.settings import GivenSettings
 from tests.deploy.support import DEPLOY
 from tests.support.judging import ase
+from tests.support.site import START
 
 
 def actions_of(request):
@@ -34,6 +35,7 @@ def test_the_role_allows_exactly_what_the_client_can_ask(tmp_path):
         "netapp_volumes": [arm_bodies.netapp_pool(volume)["id"]],
         "file_shares": [arm_bodies.storage_account(share)["id"]],
         "sap_instances": [system_id := arm_bodies.sap_system(machine, SapInstance("PRD"))["id"], "database"],
+        "activity_log": [START, START, "resourceUri", machine.resource_id],
         "sizes": ["westeurope"],
         "vm": [machine.resource_group, machine.name],
         "disk": [machine.resource_group, arm_bodies.disks(machine)[0]["id"].rpartition("/")[2]],

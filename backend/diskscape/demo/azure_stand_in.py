@@ -15,6 +15,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from diskscape.core.sources.parsing import Json
 from diskscape.demo import arm_bodies
+from diskscape.demo.activity_log import ActivityLog
 from diskscape.demo.certificate import write_certificate
 from diskscape.demo.machine import Machine, NetAppVolume
 
@@ -59,7 +60,9 @@ class AzureStandIn:
         self.machines, self.page_size = machines, page_size
         self.faults: list[Fault] = []
         self.requests: list[str] = []
+        self.activity_log = ActivityLog()
         self.routes: dict[str, Route] = {
+            r"/microsoft\.insights/eventtypes/management/values$": self.activity_log.listing,
             r"/microsoft\.workloads/": _sap_listing,
             r"/resourcegroups/[^/]+/providers/microsoft\.compute/[^/]+/[^/]+$": _resource,
             r"/microsoft\.(netapp|storage)/(?!.*/providers/)": lambda path, *_: _share_listing(path, self.machines),

@@ -1,6 +1,7 @@
 """Talks to Azure Resource Manager through the SDK, and returns plain JSON in ARM's own shape."""
 
 from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -25,6 +26,7 @@ _MOST_REQUESTS = 5000
 # These know the Flexible service level, and provisioned v2 shares.
 _NETAPP_VERSION, _STORAGE_VERSION = "2025-06-01", "2024-01-01"
 _SAP_VERSION = "2024-09-01"
+_ACTIVITY_VERSION = "2015-04-01"
 _credentials: dict[tuple[object, ...], TokenCredential] = {}
 
 
@@ -127,6 +129,12 @@ class ArmClient:
 
     def sap_instances(self, system_id: str, tier: str) -> list[Json]:
         return self._list(f"{system_id}/{tier}Instances", _SAP_VERSION)
+
+    def activity_log(self, start: datetime, end: datetime, field: str, value: str) -> list[Json]:
+        since, until = (f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for time in (start, end))
+        query = {"$filter": f"eventTimestamp ge '{since}' and eventTimestamp le '{until}' and {field} eq '{value}'"}
+        path = f"{self._providers}/Microsoft.Insights/eventtypes/management/values"
+        return self._list(path, _ACTIVITY_VERSION, query)
 
     def _list(self, path: str, version: str, query: Mapping[str, str] | None = None) -> list[Json]:
         page = self._get(_address(path, version, query))

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.model.azure import ArmReading, AzureVm, Nic, vm_ids_for
 from diskscape.core.model.signs import Placing, Sign
 from diskscape.core.sources.parsing import Json
+from diskscape.server.azure import changes
 from diskscape.server.db.azure import Subscription, UnattachedDisk, Vm, VmVersion, short_name
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
@@ -71,7 +72,7 @@ def store(
     if len(observations) == 1:
         of_subscription = of_subscription.where(Vm.resource_id == observations[0].vm.resource_id)
     rows = {row.resource_id: row for row in db.scalars(of_subscription)}
-    news, seen_again = set(), []
+    news, seen_again, readings = set(), [], {}
     for seen in observations:
         resource_id = seen.vm.resource_id or ""
         row = rows.get(resource_id)
@@ -84,8 +85,12 @@ def store(
             )
         elif row.observed_at < at:
             seen_again.append(row.id)
+        earlier = row.facts
         if _update(db, row, seen, at) or was_stale:
             news.add(resource_id)
+        if earlier and row.facts is not earlier:
+            readings[resource_id] = changes.Readings(earlier, row.observed_at, row.facts)
+    changes.note(db, subscription_id, readings, at, now)
     for start in range(0, len(seen_again), _IDS_AT_ONCE):
         db.execute(update(Vm).where(Vm.id.in_(seen_again[start : start + _IDS_AT_ONCE])).values(observed_at=at))
     hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).outerjoin(HostState)
@@ -109,13 +114,13 @@ def owe_judging_for_stale(db: Session, settings: Settings, now: datetime) -> Non
 def store_placings(db: Session, subscription_id: str, placings: Mapping[str, Placing], is_complete: bool) -> None:
     """What Azure Center for SAP solutions says. A listing that is not complete only adds VMs."""
     known = select(Vm.id, Vm.resource_id, Vm.registration).where(Vm.subscription_id == subscription_id)
-    changes = []
+    updates = []
     for vm_id, resource_id, earlier in db.execute(known):
         current = PLACING.dump_python(placings[resource_id], mode="json") if resource_id in placings else None
         if current != earlier and (is_complete or earlier is None):
-            changes.append({"id": vm_id, "registration": current})
-    if changes:
-        db.execute(update(Vm), changes)
+            updates.append({"id": vm_id, "registration": current})
+    if updates:
+        db.execute(update(Vm), updates)
 
 
 def store_unattached(db: Session, subscription_id: str, disks: Sequence[Json], at: datetime) -> None:

@@ -15,6 +15,7 @@ from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.capture.fingerprint import fingerprint
 from diskscape.core.sources.capture.outputs import BENCHMARK_INDEX
 from diskscape.server.benchmarks import intake
+from diskscape.server.db.activity import note_shown
 from diskscape.server.db.engine import lock
 from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import Host
@@ -115,6 +116,8 @@ def _judge_next(db: Session, runtime: Runtime, job: Job, failure: Exception | No
         # Whatever else owes judging, such as a waiver or another node, may change what no digest shows.
         is_routine = is_new and job.times_owed == 1 and own_cause is None
         occasion = _occasion(varying, stored, own_cause, is_new)
+        if (arm := varying.host.arm) and state.arm_since not in (None, arm.since):
+            note_shown(db, host.id, arm.since, occasion.at)
         recording.record(db, runtime.settings, stored, report, varying, occasion, is_routine)
     if report:
         state.report_id, state.reported_at = report.id, report.collected_at
