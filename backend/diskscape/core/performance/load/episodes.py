@@ -7,12 +7,13 @@ from statistics import median
 
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.load import Episode, Latency, Load, volume_key
+from diskscape.core.model.samples import Column
 from diskscape.core.model.stores import Disk
 from diskscape.core.model.volumes import Volume
 from diskscape.core.performance.layout import Layout
 from diskscape.core.performance.load.advice import advice_for
 from diskscape.core.performance.load.layout import LoadLayout, Meter
-from diskscape.core.performance.load.rates import Direction, mean_ms
+from diskscape.core.performance.load.rates import Direction, highest, mean_ms
 from diskscape.core.performance.load.readings import SHORTEST, Readings, without_repeats
 from diskscape.core.performance.load.stretches import Stretch, covered, grouped_stretches
 from diskscape.core.performance.load.wording import Cause, headline_of, told
@@ -22,6 +23,7 @@ USUAL = 15 * 60
 CONTEXT = USUAL + 5 * SHORTEST
 """In seconds. An episode depends on no sample that is further from it, or from the episodes beside it."""
 _LEAST_REQUESTS_PER_S, _LEAST_REQUESTS = 1, 30
+_ALL_CREDITS = 95
 
 
 def find_episodes(load: Load, layout: LoadLayout) -> list[Episode]:
@@ -54,6 +56,8 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
     hot = _hot_lun(readings, cause.volume, stores, main.meter, during) if cause and not main.meter.is_of_vm else None
     firsts = [by_limit[limit][0] for limit in limits]
     headline = headline_of(layout, held, cause, latencies, hot)
+    if any(_had_no_credits(readings, each) for each in held):
+        headline += " The burst credits had run out, as Azure Monitor measured."
     advice = advice_for(layout, firsts, cause, [volumes[key] for key in mounts], hot)
     began, ended = datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC)
     return Episode(
@@ -72,6 +76,12 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
         stripes={key: Layout(volumes[key]).width for key in mounts},
         levels={each.limit: _level(readings, each) for each in firsts},
     )
+
+
+def _had_no_credits(readings: Readings, stretch: Stretch) -> bool:
+    name: Column = "iops_credits_percent" if stretch.meter.metric == "iops" else "throughput_credits_percent"
+    used, during = readings.measured(stretch.meter, name) or (), readings.load.indices(stretch.start, stretch.end)
+    return not stretch.burst and highest(used[during.start : during.stop]) >= _ALL_CREDITS
 
 
 def _level(readings: Readings, stretch: Stretch) -> float:

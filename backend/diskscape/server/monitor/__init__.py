@@ -1,0 +1,1 @@
+"""Load from Azure Monitor, for the period on screen and each hour for production database hosts."""
