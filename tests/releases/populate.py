@@ -75,6 +75,7 @@ def _hosts(site, machine):
     identity = {"hostname": machine.name, "dmi_uuid": machine.vm_id, "resource_id": machine.resource_id}
     site.do("POST", "/enrolments", identity | {"secret": secret}, token=enrolment)
     host = site.report(machine, token=secret, files=_load(site, machine, LOG.replace("PRD", "QAS")))
+    site.get(f"/load/monitor?host_id={host}&hours=1")
     clone = ase(machine.name, "QAS", resource_group="rg-copy")
     assert site.call("POST", "/reports", site.body(clone), token=secret).status_code == 409
     site.do("PUT", f"/hosts/{host}/corrections", {"mount": "/usr/sap", "sid": "QAS"})

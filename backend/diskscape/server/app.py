@@ -22,6 +22,7 @@ from diskscape.server.judging import routes as judging
 from diskscape.server.landscape import routes as landscape
 from diskscape.server.load import routes as load
 from diskscape.server.middleware import guard
+from diskscape.server.monitor import routes as monitor
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import routes as policy
@@ -51,7 +52,7 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
-    for feature in [*features, load, golive, waivers, triage, audit, exports, search, terraform, operations]:
+    for feature in [*features, load, monitor, golive, waivers, triage, audit, exports, search, terraform, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

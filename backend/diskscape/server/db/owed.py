@@ -27,6 +27,7 @@ class Work(StrEnum):
     SWEEP_SUBSCRIPTION = "sweep-subscription"
     READ_VM = "read-vm"
     READ_ACTIVITY_LOG = "read-activity-log"
+    READ_METRICS = "read-metrics"
     DISCOVER = "discover"
     WRITE_ALERTS = "write-alerts"
     DELIVER_MESSAGES = "deliver-messages"

@@ -101,6 +101,7 @@ class Settings(BaseSettings):
     azure_managed_identity: bool = Field(False, examples=["true"])
     azure_cloud: Literal["public", "usgovernment", "china"] = Field("public", examples=["usgovernment"])
     azure_sweep_minutes: float = Field(15, gt=0, le=1440, examples=["30"])
+    azure_monitor_requests_per_hour: int = Field(2000, ge=0, le=50_000, examples=["500"])
     azure_arm_url: str | None = Field(None, pattern=_HTTPS_URL, examples=["https://management.example.com"])
     azure_authority_url: str | None = Field(None, pattern=_HTTPS_URL, examples=["https://login.example.com"])
     azure_ca_file: FilePath | None = Field(None, examples=[_CA_FILE])
