@@ -19,7 +19,7 @@ from tests.support.site import START
 def actions_of(request):
     method, address = request.split()
     assert method == "GET"
-    provider, *types_and_names = urlsplit(address).path.partition("/providers/")[2].split("/")
+    provider, *types_and_names = urlsplit(address).path.rpartition("/providers/")[2].split("/")
     kind = "/".join([provider, *types_and_names[::2]])
     yield f"{kind}/read"
     if re.search("instanceView|statusOnly", address):
@@ -36,6 +36,7 @@ def test_the_role_allows_exactly_what_the_client_can_ask(tmp_path):
         "file_shares": [arm_bodies.storage_account(share)["id"]],
         "sap_instances": [system_id := arm_bodies.sap_system(machine, SapInstance("PRD"))["id"], "database"],
         "activity_log": [START, START, "resourceUri", machine.resource_id],
+        "metrics": [machine.resource_id, {"metricnames": "OS Disk Latency", "timespan": f"{START}/{START}"}],
         "sizes": ["westeurope"],
         "vm": [machine.resource_group, machine.name],
         "disk": [machine.resource_group, arm_bodies.disks(machine)[0]["id"].rpartition("/")[2]],

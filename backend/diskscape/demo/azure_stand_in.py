@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from diskscape.core.sources.parsing import Json
 from diskscape.demo import arm_bodies
 from diskscape.demo.activity_log import ActivityLog
+from diskscape.demo.azure_metrics import Metrics
 from diskscape.demo.certificate import write_certificate
 from diskscape.demo.machine import Machine, NetAppVolume
 
@@ -61,7 +62,9 @@ class AzureStandIn:
         self.faults: list[Fault] = []
         self.requests: list[str] = []
         self.activity_log = ActivityLog()
+        self.metrics = Metrics()
         self.routes: dict[str, Route] = {
+            r"/microsoft\.insights/metrics$": self.metrics,
             r"/microsoft\.insights/eventtypes/management/values$": self.activity_log.listing,
             r"/microsoft\.workloads/": _sap_listing,
             r"/resourcegroups/[^/]+/providers/microsoft\.compute/[^/]+/[^/]+$": _resource,

@@ -27,6 +27,7 @@ _MOST_REQUESTS = 5000
 _NETAPP_VERSION, _STORAGE_VERSION = "2025-06-01", "2024-01-01"
 _SAP_VERSION = "2024-09-01"
 _ACTIVITY_VERSION = "2015-04-01"
+_METRICS_VERSION = "2023-10-01"
 _credentials: dict[tuple[object, ...], TokenCredential] = {}
 
 
@@ -135,6 +136,9 @@ class ArmClient:
         query = {"$filter": f"eventTimestamp ge '{since}' and eventTimestamp le '{until}' and {field} eq '{value}'"}
         path = f"{self._providers}/Microsoft.Insights/eventtypes/management/values"
         return self._list(path, _ACTIVITY_VERSION, query)
+
+    def metrics(self, resource_id: str, query: Mapping[str, str]) -> Json:
+        return self._get(_address(f"{resource_id}/providers/Microsoft.Insights/metrics", _METRICS_VERSION, query))
 
     def _list(self, path: str, version: str, query: Mapping[str, str] | None = None) -> list[Json]:
         page = self._get(_address(path, version, query))
