@@ -1,18 +1,25 @@
+from contextlib import closing
 from datetime import timedelta
 
+from pydantic import TypeAdapter
 from sqlalchemy import insert, select
 
+from diskscape.core.views import TopologyView
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.db.audit import fields
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding
+from diskscape.server.db.judging import Finding, HostState
 from diskscape.server.db.waivers import Waiver
+from diskscape.server.judging import search_terms
 from diskscape.server.triage import service
 from diskscape.server.triage.schemas import BulkCommentIn
 from tests.diskscape.server.test_query_counts import queries_of
+from tests.diskscape.server.test_upgrade import RELEASES
+from tests.releases.databases import load_release
 from tests.support.golive import GoLive
 from tests.support.inbox import Inbox
 from tests.support.judging import LOG, ase, cached
+from tests.support.site import Site
 
 CRITICAL = {"matching": [{"severity": "critical"}]}
 
@@ -177,3 +184,17 @@ def test_a_thousand_findings_take_as_many_queries_as_two(site):
 
     for action in bodies:
         assert cost(action, {"q": "/copy"}, 1000) == cost(action, {"sid": "QAS", "severity": "critical"}, 2), action
+
+
+def test_an_upgrade_prepares_stored_hosts_for_the_search_and_the_table(tmp_path):
+    release = RELEASES[0]
+    load_release(release.name, data_dir=tmp_path)
+
+    with closing(Site(data_dir=tmp_path)) as site, site.runtime.reading() as db:
+        states = db.execute(select(HostState.search_terms, HostState.topology)).all()
+        on_volumes = db.scalars(select(Finding).filter_by(closed_at=None, rule="cache-setting")).all()
+
+    assert any("ase log vg_saplog/" in terms for terms, _ in states)
+    for terms, topology in states:
+        assert terms == search_terms.write(TypeAdapter(TopologyView).validate_python(topology))
+    assert {(each.is_of_volume, each.first_sid == each.view["sids"][0]) for each in on_volumes} == {(True, True)}
