@@ -12,6 +12,7 @@ from diskscape.core.history.forecast import Growth
 from diskscape.core.model.areas import Role
 from diskscape.core.model.levels import Severity
 from diskscape.core.views import TopologyView
+from diskscape.server.azure.writers import ChangeWriters
 from diskscape.server.db.history import HostEventKind, NoteKind
 from diskscape.server.db.judging import EventKind, SnapshotKind
 from diskscape.server.landscape.schemas import FindingOut, HostOut, SeverityCounts, SystemRef
@@ -79,6 +80,7 @@ class EntryOut(Out):
     event: EventOut | None = None
     made_by: str | None = None
     reason: str = ""
+    azure_changes: list[ChangeWriters] = Field(default_factory=list, description="Who wrote in Azure at that time")
 
 
 class PastHostOut(Out):
@@ -140,6 +142,7 @@ class StoryOut(Out):
     closed_at: datetime | None
     events: list[EventOut]
     notes: list[NoteOut]
+    azure_changes: list[ChangeWriters] = Field(description="Who wrote in Azure when it opened, changed or closed")
     other_lives: list[LifeOut] = Field(description="The latest of the same rule, host and subject, newest first")
     lives: int = Field(description="How often it has opened in all")
 

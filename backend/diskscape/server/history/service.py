@@ -13,6 +13,7 @@ from diskscape.core.history.facts import by_subject
 from diskscape.core.history.forecast import WINDOW, SpaceReading, growth
 from diskscape.core.history.snapshot import knows_all_mounts
 from diskscape.server.accounts.auth import Caller
+from diskscape.server.azure import writers
 from diskscape.server.db.accounts import User
 from diskscape.server.db.audit import audit
 from diskscape.server.db.base import existing
@@ -155,6 +156,7 @@ def get_finding(caller: Caller, finding_id: int) -> schemas.StoryOut:
             closed_at=finding.closed_at,
             events=[events.shape(event) for event in events.load(db, Finding.id == finding.id)],
             notes=[schemas.NoteOut.model_validate(note) for note in db.scalars(written)],
+            azure_changes=writers.of_findings(db, [finding.id])[finding.id],
             other_lives=[schemas.LifeOut.model_validate(other) for other in db.scalars(others)],
             lives=count(db, occurrences),
         )

@@ -1,13 +1,14 @@
 """One list, newest first, of changes, the events of findings, and retirements."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import get_args
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, literal, select, union_all
 from sqlalchemy.orm import Session, defer
 
 from diskscape.core.history.changes import Change, sids_concerned
+from diskscape.server.azure.writers import HostChanges
 from diskscape.server.db.history import HostEvent, Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, FindingEvent, Snapshot, SnapshotKind
@@ -95,6 +96,8 @@ def _entries(db: Session, scope: Scope, keys: list[tuple[int, int]]) -> list[Ent
     host_ids |= {it.host_id for it in retirements}
     names = dict(db.execute(select(Host.id, Host.name).where(Host.id.in_(host_ids))).all())
     systems = FormerSystems(db, host_ids)
+    times = [it.at for it in found] + [it.at for it in snapshots]
+    in_azure = HostChanges(db, host_ids, min(times, default=datetime.max.replace(tzinfo=UTC)))
     entries: dict[tuple[int, int], EntryOut] = {}
 
     def add(key: tuple[int, int], host_id: int, at: datetime, sids: list[str], **rest: object) -> None:
@@ -102,11 +105,13 @@ def _entries(db: Session, scope: Scope, keys: list[tuple[int, int]]) -> list[Ent
         entries[key] = EntryOut.model_validate({"key": "{}-{}".format(*key), "at": at, **place, **rest})
 
     for event in found:
-        facts = {"kind": "finding", "cause": event.cause, "event": events.shape(event)}
+        facts: dict[str, object] = {"kind": "finding", "cause": event.cause, "event": events.shape(event)}
+        facts["azure_changes"] = in_azure.of_event(event.finding.host_id, event)
         add((_EVENT, event.id), event.finding.host_id, event.at, event.detail["sids"], **facts)
     for snapshot in snapshots:
         changes = [Change(**change) for change in snapshot.changes if scope.concerns(change["sids"])]
-        what = {"kind": snapshot.kind, "cause": snapshot.cause, "changes": changes}
+        what: dict[str, object] = {"kind": snapshot.kind, "cause": snapshot.cause, "changes": changes}
+        what["azure_changes"] = in_azure.at(snapshot.host_id, snapshot.at, snapshot.cause) if changes else []
         add((_SNAPSHOT, snapshot.id), snapshot.host_id, snapshot.at, sids_concerned(changes), **what)
     for row in retirements:
         add((_RETIREMENT, row.id), row.host_id, row.at, [], kind=row.kind, made_by=row.made_by, reason=row.reason)

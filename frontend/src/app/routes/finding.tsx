@@ -6,6 +6,7 @@ import { FindingPlace } from "@/features/findings/finding-place";
 import { type FindingHistory, useFindingHistory } from "@/features/history/api";
 import { EventsAndComments, OtherOccurrences } from "@/features/history/finding-history";
 import { EventBadge } from "@/features/history/lines";
+import { WhoChangedIt } from "@/features/history/writers";
 import { WaiverHistory } from "@/features/waivers/waiver-history";
 import type { Finding } from "@/shared/api/types";
 import { SEVERITIES } from "@/shared/lib/labels";
@@ -44,6 +45,7 @@ function FindingPage({ history }: { history: FindingHistory }) {
       )}
       {closing ? <ClosedFinding finding={finding} /> : <OpenFinding finding={finding} />}
       <WaiverHistory finding_id={finding.id} />
+      <WhoChangedIt changes={history.azure_changes} />
       <EventsAndComments history={history} />
       <OtherOccurrences history={history} />
     </Page>

@@ -5,6 +5,7 @@ import { LinkedFinding } from "@/features/findings/linked-finding";
 import { NotEvaluatedList } from "@/features/findings/not-evaluated";
 import { useFindingHistory } from "@/features/history/api";
 import { EventsAndComments } from "@/features/history/finding-history";
+import { WhoChangedIt } from "@/features/history/writers";
 import { PageLandscape } from "@/shared/api/session";
 import { Loaded } from "@/shared/ui/loaded";
 import { Page } from "@/shared/ui/page";
@@ -39,6 +40,7 @@ function Details({ id }: { id: number }) {
         ) : (
           <PageLandscape value={history.finding.landscape}>
             <OpenFinding finding={history.finding} />
+            <WhoChangedIt changes={history.azure_changes} />
             <EventsAndComments history={history} />
             <Link to={`/findings/${id}`}>Open it on its own page</Link>
           </PageLandscape>

@@ -13,6 +13,7 @@ import { ChangeLines, EventLine } from "./lines";
 import { TimeField } from "./time-field";
 import { justBefore, validTime } from "./times";
 import { noticed } from "./wording";
+import { WriterLines } from "./writers";
 
 const KINDS = { changes: "Changes only", findings: "Findings only" };
 
@@ -82,6 +83,7 @@ function runsOf(entries: Entry[], keyOf: (entry: Entry) => string) {
 function TimelineRow({ entries, placed }: { entries: [Entry, ...Entry[]]; placed: boolean }) {
   const [{ at, host, host_id, kind, cause }] = entries;
   const systems = new Map(entries.flatMap((entry) => entry.systems).map((system) => [system.id, system]));
+  const inAzure = new Map(entries.flatMap((entry) => entry.azure_changes ?? []).map((it) => [it.id, it]));
   const asItWas = (at: string, other?: string) =>
     `/hosts/${host_id}?${new URLSearchParams({ tab: "past", at, ...(other && { other }) })}`;
   return (
@@ -100,6 +102,9 @@ function TimelineRow({ entries, placed }: { entries: [Entry, ...Entry[]]; placed
       <ul className={classes.lines}>
         {entries.map((entry) => (
           <Lines key={entry.key} entry={entry} />
+        ))}
+        {[...inAzure.values()].map((change) => (
+          <WriterLines key={change.id} change={change} />
         ))}
       </ul>
       <span className={classes.aside}>
