@@ -47,6 +47,8 @@ def populate(folder, **database):
             facts = _people(site) | _hosts(site, azure.machines[1])
             _suspended_waiver(site, live)
             _findings(site, live)
+            azure.activity_log.write(cached(azure.machines[1], "ReadOnly", 5).resource_id, "ops@example.com", site.now)
+            site.do("POST", "/azure/sweeps")
             _alerts(site, inbox)
             facts |= _golive(site, live)
             # It is accepted and not yet judged, as some report always is when a server stops.
