@@ -17,6 +17,7 @@ from sqlalchemy import select
 from diskscape.core.sources.parsing import Json
 from diskscape.demo import golives, landscape, outputs
 from diskscape.demo.alerting import CachedLogDisk, mail_sink
+from diskscape.demo.azure_metrics import with_a_nightly_data_load
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
 from diskscape.demo.benchmarks import add_benchmarks
 from diskscape.demo.history import play_history
@@ -46,6 +47,7 @@ def run_demo(address: Address) -> None:
         machines = [host.machine for host in hosts] + going_live + landscape.machines_without_agent()
         azure = stack.enter_context(closing(AzureStandIn(folder, machines)))
         azure.faults.append(Fault(landscape.FORBIDDEN, 403))
+        azure.metrics.schedules["lwpdb01"] = with_a_nightly_data_load
         mail = stack.enter_context(mail_sink())
         settings = GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail)
         stack.enter_context(sole_server(settings))
