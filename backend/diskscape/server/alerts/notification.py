@@ -1,14 +1,25 @@
 """What a message says, whichever way it travels. It is stored as JSON, so a field that is added needs a default."""
 
-from datetime import UTC, datetime
+import re
+from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from diskscape.core.model.levels import Severity
+from diskscape.server.azure.writers import ChangeWriters, Writer
 
 Tone = Literal["critical", "warning", "ok", "unknown", "info"]
 State = Literal["opened", "worsened", "open", "resolved", "withdrawn"]
+TIME_FORMAT = "%a %d %b %Y, %H:%M"
+
+_EVENTS = {"opened": "opened", "worsened": "got worse", "resolved": "was resolved", "withdrawn": "was withdrawn"}
+_LOOKUPS = {
+    "pending": "Azure's Activity Log shows no writer yet. It can be up to 20 minutes late.",
+    "complete": "Azure's Activity Log shows no write to the VM or its changed disks in that time.",
+    "refused": "Diskscape may not read Azure's Activity Log. Its Azure page names the missing right.",
+    "failed": "Azure's Activity Log could not be read.",
+}
 
 
 class Entry(BaseModel):
@@ -39,6 +50,16 @@ class Entry(BaseModel):
     fix_az: str | None = None
     fix_powershell: str | None = None
     fix_terraform: str | None = None
+    azure_changes: list[ChangeWriters] = []
+
+    @property
+    def who_changed_it(self) -> list[tuple[str, list[str]]]:
+        """For each change, a sentence that says when it was, and one for each writer."""
+        return [(_when(each), _who(each)) for each in self.azure_changes]
+
+    @property
+    def callers(self) -> str:
+        return ", ".join(dict.fromkeys(_caller(writer) for each in self.azure_changes for writer in each.writers))
 
     @property
     def is_over(self) -> bool:
@@ -105,4 +126,31 @@ class Notification(BaseModel):
 
 
 def in_utc(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%a %d %b %Y, %H:%M} UTC"
+    return in_zone(time, UTC)
+
+
+def in_zone(time: datetime, zone: tzinfo) -> str:
+    """Some zones have no abbreviation, only an offset such as +04."""
+    local = time.astimezone(zone)
+    return f"{local:{TIME_FORMAT}} {re.sub('^(?=[-+])', 'UTC', local.tzname() or '')}"
+
+
+def _when(change: ChangeWriters) -> str:
+    what = _EVENTS.get(change.event or "", "changed")
+    return f"The finding {what} with a change in Azure between {in_utc(change.since)} and {in_utc(change.until)}."
+
+
+def _who(change: ChangeWriters) -> list[str]:
+    lines = []
+    for writer in change.writers:
+        first, last = in_utc(writer.writes[0].at), in_utc(writer.writes[-1].at)
+        when = f"on {first}" if first == last else f"between {first} and {last}"
+        lines.append(f"{_caller(writer)} wrote to {writer.target} {when}.")
+    if not lines:
+        return [_LOOKUPS[change.state]]
+    more = "" if change.state == "complete" else " It may still name more writers."
+    return [*lines, f"The Activity Log does not say what a write changed.{more}"]
+
+
+def _caller(writer: Writer) -> str:
+    return writer.caller or "A caller that Azure does not name"

@@ -45,8 +45,8 @@ def without(db: Session, message: Message, stale: set[Fault]) -> Message | None:
     # A digest counts statuses, which are out of date as well.
     if not entries or whole.kind == "digest":
         return None
-    if whole.kind in ("reminder", "azure"):
-        rest = (wording.reminder if whole.kind == "reminder" else wording.sweeps)(entries, whole.link)
+    if write := {"reminder": wording.reminder, "azure": wording.sweeps, "writers": wording.writers}.get(whole.kind):
+        rest = write(entries, whole.link)
     else:
         rest = wording.alert(entries, whole.link, "Delayed alerts" if whole.kind == "summary" else None)
     rest.omitted = whole.omitted - sum(faults[each] in stale for each in whole.unlisted)

@@ -38,6 +38,7 @@ def card(notification: Notification) -> JsonObject:
 def _in_detail(entry: Entry) -> JsonObject:
     lines = [_in_brief(entry), *([_line(_run(entry.note))] if entry.note else [])]
     lines += [_line(_run(f"{name}: ", weight="Bolder"), _run(value)) for name, value in entry.facts.items()]
+    lines += [_line(_run(" ".join([when, *who]))) for when, who in entry.who_changed_it]
     lines += [_line(_run(f"{number}. {step}")) for number, step in enumerate(entry.fix_steps, 1)]
     lines += [_line(_run(command, fontType="Monospace")) for command in (entry.fix_az or "").splitlines() if command]
     return {"type": "Container", "separator": True, "items": lines}

@@ -8,6 +8,13 @@ from diskscape.server.alerts.notification import Entry, Notification, Tone
 
 _ORDER = ("critical", "warning", "resolved", "withdrawn")
 _MOST_DETAILED, _MOST_LISTED = 10, 250
+_NO_ADVICE: dict[str, object] = {
+    "why": "",
+    "fix_steps": [],
+    "fix_az": None,
+    "fix_powershell": None,
+    "fix_terraform": None,
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -47,6 +54,14 @@ def reminder(entries: list[Entry], url: str) -> Notification:
     return listing("reminder", "critical", subject, [text], entries, url, _MOST_DETAILED if len(entries) <= 3 else 0)
 
 
+def writers(entries: list[Entry], url: str) -> Notification:
+    first, *others = entries = worst_first(entries)
+    about = f"{len(entries)} findings in {_name_systems(entries)}" if others else f"{first.location}: {first.summary}"
+    text = "Azure's Activity Log now shows who wrote to the VM or its disks. This is not a new alert."
+    briefly = [entry.model_copy(update=_NO_ADVICE) for entry in entries]
+    return listing("writers", "info", f"[Who changed it] {about}", [text], briefly, url, _MOST_DETAILED)
+
+
 def sweeps(entries: list[Entry], url: str) -> Notification:
     first, subscriptions = entries[0], counted(len(entries), "Azure subscription")
     what = f"can read {subscriptions} again" if first.is_over else f"cannot read {subscriptions}"
@@ -57,13 +72,6 @@ def listing(
     kind: str, tone: Tone, subject: str, paragraphs: list[str], entries: list[Entry], url: str, detailed: int = 0
 ) -> Notification:
     entries, end = worst_first(entries), detailed + _MOST_LISTED
-    no_advice: dict[str, object] = {
-        "why": "",
-        "fix_steps": [],
-        "fix_az": None,
-        "fix_powershell": None,
-        "fix_terraform": None,
-    }
     return Notification(
         kind=kind,
         tone=tone,
@@ -71,7 +79,7 @@ def listing(
         link=url,
         paragraphs=paragraphs,
         detailed=entries[:detailed],
-        listed=[entry.model_copy(update=no_advice) for entry in entries[detailed:end]],
+        listed=[entry.model_copy(update=_NO_ADVICE) for entry in entries[detailed:end]],
         omitted=len(entries[end:]),
         unlisted={entry.finding_id: entry.verdict for entry in entries[end:] if entry.finding_id},
     )
