@@ -9,6 +9,7 @@ from typing import Any
 from aiosmtpd.handlers import Sink
 from aiosmtpd.smtp import SMTP
 
+from diskscape.demo.activity_log import TEAM, ActivityLog
 from diskscape.demo.machine import Disk, Machine
 
 _HOST, _MOUNT = "crpdb01", "/oracle/CRP/origlogA"
@@ -39,8 +40,9 @@ def mail_sink() -> Iterator[dict[str, Any]]:
 class CachedLogDisk:
     """The write cache of a healthy production system's log disk."""
 
-    def __init__(self, machines: list[Machine]) -> None:
-        device = next(machine for machine in machines if machine.name == _HOST).mounts[_MOUNT]
+    def __init__(self, machines: list[Machine], log: ActivityLog) -> None:
+        machine = next(machine for machine in machines if machine.name == _HOST)
+        device, self._vm, self._log = machine.mounts[_MOUNT], machine.resource_id, log
         while not isinstance(device, Disk | str):
             device = device.parents[0]
         if isinstance(device, str):
@@ -55,3 +57,4 @@ class CachedLogDisk:
     @present.setter
     def present(self, present: bool) -> None:
         self._disk.caching = "ReadWrite" if present else self._healthy
+        self._log.write(self._vm, TEAM, self._log.now())

@@ -16,6 +16,7 @@ from sqlalchemy import select
 
 from diskscape.core.sources.parsing import Json
 from diskscape.demo import golives, landscape, outputs
+from diskscape.demo.activity_log import add_writers
 from diskscape.demo.alerting import CachedLogDisk, mail_sink
 from diskscape.demo.azure_metrics import with_a_nightly_data_load
 from diskscape.demo.azure_stand_in import AzureStandIn, Fault
@@ -52,9 +53,10 @@ def run_demo(address: Address) -> None:
         settings = GivenSettings(data_dir=folder, **azure.settings(*landscape.SUBSCRIPTIONS), **mail)
         stack.enter_context(sole_server(settings))
         runtime = Runtime.open(settings)
-        runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines)
+        runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines, azure.activity_log)
         runtime.demo_plan = example_plan(machines)
         loader = _Loader(runtime, address.url, hosts, going_live)
+        add_writers(runtime, azure.activity_log)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)
 
 
