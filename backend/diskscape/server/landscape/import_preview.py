@@ -47,6 +47,7 @@ def preview(caller: Caller, body: ImportIn) -> ImportPreviewOut:
         refusal=refusal or imported.refusal(hostname),
         collected_at=imported.collected_at,
         is_outdated=is_outdated,
+        recordings=sorted(imported.load.files),
         check=check_view(judgement, hostname or "unnamed"),
     )
 
