@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -48,6 +49,16 @@ Statement = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000), AfterValidator(_plain_text)
 ]
 Hostname = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=253), OneLine]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise ValueError("it must be a time zone such as UTC or Europe/Berlin") from None
+
+
+Zone = Annotated[Line, AfterValidator(_known_zone)]
 
 
 class In(BaseModel):

@@ -65,6 +65,12 @@ def change_password(body: schemas.PasswordIn, caller: Anyone, request: Request, 
     set_cookie(request, response, _DEVICE_COOKIE, device, _DEVICE_LIFETIME, f"{API}/session")
 
 
+@router.put("/me/time-zone", status_code=204)
+def set_my_time_zone(body: schemas.TimeZoneIn, caller: Viewer) -> None:
+    """Mail about waivers and sign-offs gives its times in this zone."""
+    service.set_time_zone(caller, body.time_zone)
+
+
 @router.get("/me/sessions")
 def list_my_sessions(caller: Viewer, paging: Paging) -> Page[schemas.SessionOut]:
     return service.list_sessions(caller, paging, only_own=True)

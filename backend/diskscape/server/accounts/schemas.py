@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from diskscape.server.settings import check_address
 from diskscape.server.settings.model import UserRole
-from diskscape.server.web import In, Line, Name, Out
+from diskscape.server.web import In, Line, Name, Out, Zone
 
 Password = Annotated[str, StringConstraints(max_length=1000)]
 Email = Annotated[Line, AfterValidator(lambda address: address and check_address(address))]
@@ -35,6 +35,11 @@ class MeOut(AccessOut):
     role: UserRole
     must_change_password: bool
     single_sign_on: bool
+    time_zone: str | None = None
+
+
+class TimeZoneIn(In):
+    time_zone: Zone
 
 
 class SingleSignOnOut(Out):
@@ -67,6 +72,7 @@ class UserIn(In):
     username: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,99}$")]
     display_name: Line = ""
     email: Email = Field("", description="For mail about waivers and sign-offs")
+    time_zone: Zone | None = Field(None, description="In which that mail gives times")
     role: UserRole
     landscapes: Landscapes = None
 
@@ -74,6 +80,7 @@ class UserIn(In):
 class UserChange(In):
     display_name: Name | None = None
     email: Email | None = None
+    time_zone: Zone | None = None
     role: UserRole | None = None
     active: bool | None = None
     landscapes: Landscapes = None
@@ -85,6 +92,7 @@ class UserOut(AccessOut):
     display_name: str
     role: UserRole
     email: str
+    time_zone: str | None
     active: bool
     password_is_temporary: bool
     single_sign_on: bool

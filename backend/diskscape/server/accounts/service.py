@@ -111,8 +111,17 @@ def me(caller: Caller) -> schemas.MeOut:
     return schemas.MeOut(id=None, **own, role=caller.role, must_change_password=False, single_sign_on=False)
 
 
+def set_time_zone(caller: Caller, time_zone: str) -> None:
+    if not caller.user_id:
+        raise Conflict("This token belongs to no user, so it gets no mail.")
+    with caller.transaction() as db:
+        user = db.get_one(User, caller.user_id)
+        before, user.time_zone = fields(user, "time_zone"), time_zone
+        audit(db, caller, "user.update", user.username, before, fields(user, "time_zone"), about=user)
+
+
 def _me(user: User, role: UserRole, must_change_password: bool, access: JsonObject) -> schemas.MeOut:
-    own = fields(user, "id", "username", "display_name", "single_sign_on")
+    own = fields(user, "id", "username", "display_name", "single_sign_on", "time_zone")
     return schemas.MeOut(**own, **access, role=role, must_change_password=must_change_password)
 
 
@@ -160,6 +169,7 @@ def create_user(caller: Caller, body: schemas.UserIn) -> schemas.UserWithPasswor
     with caller.transaction() as db:
         ids = ids_of(db, body.landscapes)
         user, password = users.create(db, caller, body.username, body.display_name, body.role, body.email, ids)
+        user.time_zone = body.time_zone
         return schemas.UserWithPassword(user=_user_out(db, user), temporary_password=password)
 
 

@@ -18,7 +18,7 @@ FIRST_ADMIN = "admin"
 
 
 def audited(db: Session, user: User) -> JsonObject:
-    return fields(user, "display_name", "role", "active", "email") | access_of(db, user)
+    return fields(user, "display_name", "role", "active", "email", "time_zone") | access_of(db, user)
 
 
 def access_of(db: Session, user: User) -> JsonObject:

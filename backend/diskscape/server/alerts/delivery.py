@@ -8,12 +8,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer
 
 from diskscape.core.sources.capture.text import printable
-from diskscape.server.alerts import overtaken, smtp, webhooks
+from diskscape.server.alerts import overtaken, smtp, webhooks, zones
 from diskscape.server.alerts.outbox import Failure
 from diskscape.server.db.alerts import Delivery, Message, Recipient
 from diskscape.server.runtime import Job, Postpone, Runtime
@@ -61,12 +62,15 @@ def deliver_messages(runtime: Runtime, job: Job) -> None:
             if not (due := next_due(db, job.key, runtime.now())):
                 return
             message = db.get_one(Message, due[0].message_id, options=[undefer(Message.content)])
+            zone_of = zones.zones_of(db, [each.reader for each in due])
+            zone = zone_of[due[0].reader]
+            due = [each for each in due if zone_of[each.reader] == zone]
             stale = [overtaken.stale_faults(db, message, each.reader) for each in due]
             deliveries = [each for each, faults in zip(due, stale, strict=True) if faults == stale[0]]
             still_true = overtaken.without(db, message, stale[0]) if stale[0] else message
             webhook = db.get(Recipient, int(due[0].reader)) if job.key == "webhook" else None
         if still_true:
-            record(runtime, deliveries, _send(runtime, job, still_true, deliveries, webhook))
+            record(runtime, deliveries, _send(runtime, job, still_true, deliveries, webhook, zone))
         else:
             with runtime.transaction() as db:
                 for row in _locked(db, deliveries):
@@ -74,13 +78,13 @@ def deliver_messages(runtime: Runtime, job: Job) -> None:
 
 
 def _send(
-    runtime: Runtime, job: Job, message: Message, deliveries: Sequence[Delivery], webhook: Recipient | None
+    runtime: Runtime, job: Job, message: Message, deliveries: Sequence[Delivery], webhook: Recipient | None, zone: str
 ) -> dict[str, Failure]:
     names = [delivery.name for delivery in deliveries]
     job.renew_lease()
     try:
         if job.key == "mail":
-            return smtp.send(runtime.settings, message, names, job.renew_lease)
+            return smtp.send(runtime.settings, message, names, ZoneInfo(zone), job.renew_lease)
         failure = webhooks.send(runtime.settings, message, webhook)
     except Postpone:
         # Another worker has taken over.

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from diskscape.server.alerts import outbox
 from diskscape.server.alerts.audience import Destination, Scope, by_address
 from diskscape.server.alerts.notification import Entry, Notification
+from diskscape.server.azure import writers
 from diskscape.server.db.reach import widest
 from diskscape.server.settings import Settings
 
@@ -34,6 +35,15 @@ class ScopedEntry:
         return reader.wants(self.scopes, self.entry.severity)
 
 
+def add_writers(db: Session, items: Sequence[ScopedEntry]) -> None:
+    """As far as they are known by now."""
+    known = writers.of_findings(db, (item.entry.finding_id for item in items if item.entry.finding_id))
+    for item in items:
+        if changes := known.get(item.entry.finding_id or 0):
+            # The first is where the finding began.
+            item.entry = item.entry.model_copy(update={"azure_changes": changes[:1] + changes[1:][-2:]})
+
+
 def dispatch(
     db: Session,
     settings: Settings,
@@ -42,6 +52,7 @@ def dispatch(
     write: Callable[[list[Entry]], Notification],
     now: datetime,
 ) -> None:
+    add_writers(db, items)
     shares: dict[tuple[tuple[ScopedEntry, ...], tuple[str, ...]], list[Destination]] = defaultdict(list)
     for choices in by_address(readers):
         key = choices[0].key

@@ -3,10 +3,13 @@
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
+from functools import partial
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from diskscape.server.alerts import zones
 from diskscape.server.alerts.notification import Notification
 from diskscape.server.db.alerts import Message
 
@@ -23,23 +26,25 @@ _TEMPLATES = Environment(
 )
 
 
-def render(notification: Notification, form: Literal["txt", "html"]) -> str:
-    return _TEMPLATES.get_template(f"mail.{form}").render(notification=notification)
+def render(message: Message, form: Literal["txt", "html"], zone: ZoneInfo) -> str:
+    notification = Notification.model_validate(message.content)
+    local = partial(zones.convert, zone=zone, written_at=message.created_at)
+    return _TEMPLATES.get_template(f"mail.{form}").render(notification=notification, local=local, zone=zone.key)
 
 
-def as_bytes(message: Message, sender: str) -> bytes:
-    notification, mail = Notification.model_validate(message.content), EmailMessage(_POLICY)
+def as_bytes(message: Message, sender: str, zone: ZoneInfo) -> bytes:
+    subject, mail = zones.convert(message.subject, zone, message.created_at), EmailMessage(_POLICY)
     # "=?" starts an encoded word, by which a host's name could turn into other text.
-    mail["Subject"] = message.subject.replace("=?", "= ?")[:_LONGEST_SUBJECT]
+    mail["Subject"] = subject.replace("=?", "= ?")[:_LONGEST_SUBJECT]
     mail["From"] = Address("Diskscape", addr_spec=sender)
     mail["To"] = [Address(addr_spec=each.name) for each in message.deliveries if each.channel == "mail"]
-    mail["Date"] = message.created_at
+    mail["Date"] = message.created_at.astimezone(zone)
     mail["Message-ID"] = message.message_id
     if message.replies_to:
         mail["In-Reply-To"] = message.replies_to[0]
         mail["References"] = " ".join(message.replies_to)
     mail["Auto-Submitted"] = "auto-generated"
     mail["X-Auto-Response-Suppress"] = "All"
-    mail.set_content(render(notification, "txt"), cte="quoted-printable")
-    mail.add_alternative(render(notification, "html"), subtype="html", cte="quoted-printable")
+    mail.set_content(render(message, "txt", zone), cte="quoted-printable")
+    mail.add_alternative(render(message, "html", zone), subtype="html", cte="quoted-printable")
     return mail.as_bytes(policy=_HEADER_POLICY)

@@ -98,6 +98,7 @@ def mark_notified(pending: PendingAlert, now: datetime) -> None:
     pending.alert.thread = {} if pending.alert.ending else pending.item.thread
     if pending.item.is_news:
         pending.alert.notified_at = now
+        pending.alert.told_writers = {str(each.id): len(each.writers) for each in pending.item.entry.azure_changes}
     _record_state(pending.alert, now)
 
 

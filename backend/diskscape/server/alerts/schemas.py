@@ -13,7 +13,7 @@ from diskscape.server.alerts.notification import Tone
 from diskscape.server.alerts.webhooks import check_url
 from diskscape.server.db.alerts import Channel, DeliveryState, Hold, RecipientKind
 from diskscape.server.settings import SmtpSecurity, check_address
-from diskscape.server.web import In, Line, Name, Out, RowId
+from diskscape.server.web import In, Line, Name, Out, RowId, Zone
 
 
 class TroubleOut(Out):
@@ -94,6 +94,7 @@ class RecipientIn(In):
     least_severity: Literal["warning", "critical"] = "warning"
     reminder: bool = False
     digest: bool = False
+    time_zone: Zone | None = Field(None, description="In which its mail gives times. Webhooks are always in UTC")
 
     @field_validator("sids")
     @classmethod
@@ -108,6 +109,8 @@ class RecipientIn(In):
             check_address(self.name)
             if self.url:
                 raise ValueError("only a webhook has a url")
+        elif self.time_zone:
+            raise ValueError("only a mail address has a time_zone; webhooks are in UTC")
         elif "://" in self.name:
             raise ValueError("everyone can see a webhook's name, so it must not be its URL")
         return self
@@ -129,6 +132,7 @@ class RecipientOut(Out):
     least_severity: Severity
     reminder: bool
     digest: bool
+    time_zone: str | None
     version: str
     warning: str | None = Field(description="Says which of its SIDs match no system, and so bring it no alert")
 

@@ -5,12 +5,13 @@ A webhook's URL goes in and never comes out, not even into the audit log.
 
 from datetime import datetime, timedelta
 from hashlib import sha256
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from diskscape.server.accounts.auth import Caller
-from diskscape.server.alerts import audience, handover, health, mail, outbox, pending, schemas
+from diskscape.server.alerts import audience, handover, health, mail, outbox, pending, schemas, zones
 from diskscape.server.alerts.notification import Notification
 from diskscape.server.azure.schedule import owe_all_sweeps
 from diskscape.server.db.alerts import (
@@ -70,7 +71,9 @@ def update_recipient(caller: Caller, recipient_id: int, body: schemas.RecipientC
         earlier = Recipient(landscape_ids=row.landscape_ids)
         if "landscapes" in body.model_fields_set:
             row.landscape_ids = ids_of(db, body.landscapes)
-        for name, value in body.model_dump(exclude={"url", "based_on", "landscapes"}).items():
+        if "time_zone" in body.model_fields_set:
+            row.time_zone = body.time_zone
+        for name, value in body.model_dump(exclude={"url", "based_on", "landscapes", "time_zone"}).items():
             setattr(row, name, value)
         row.secret_url = body.url or row.secret_url
         reader = audience.destination_of(row)
@@ -118,7 +121,7 @@ def _version(db: Session, row: Recipient) -> str:
 
 def _public(db: Session, row: Recipient) -> JsonObject:
     own = fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "reminder", "digest")
-    return own | {"landscapes": names_of(db, row.landscape_ids)}
+    return own | {"time_zone": row.time_zone, "landscapes": names_of(db, row.landscape_ids)}
 
 
 def list_windows(caller: Caller, paging: Paging) -> Page[schemas.WindowOut]:
@@ -224,11 +227,12 @@ def list_messages(caller: Caller, paging: Paging, unsent: bool) -> Page[schemas.
 def get_message(caller: Caller, message_id: int) -> schemas.MessageDetailOut:
     with caller.reading() as db:
         message = existing(db, Message, message_id, "message")
-        notification = Notification.model_validate(message.content)
+        first = message.deliveries[0].reader
+        zone = ZoneInfo(zones.zones_of(db, [first])[first])
         return schemas.MessageDetailOut(
             **dict(schemas.MessageOut.model_validate(message)),
-            text=mail.render(notification, "txt"),
-            html=mail.render(notification, "html"),
+            text=mail.render(message, "txt", zone),
+            html=mail.render(message, "html", zone),
         )
 
 

@@ -8,6 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from diskscape.server.alerts import mail, oauth
 from diskscape.server.alerts.outbox import Failure
@@ -26,12 +27,12 @@ _NO_PASSWORDS = re.compile(r"basic authentication", re.IGNORECASE)
 
 
 def send(
-    settings: Settings, message: Message, addresses: Sequence[str], keep_alive: Callable[[], None]
+    settings: Settings, message: Message, addresses: Sequence[str], zone: ZoneInfo, keep_alive: Callable[[], None]
 ) -> dict[str, Failure]:
     """Returns the addresses that did not get it."""
     if (server := settings.smtp) is None:
         return dict.fromkeys(addresses, Failure("DISKSCAPE_SMTP_URL is not set."))
-    content, failures, is_shown = mail.as_bytes(message, settings.sender), {}, False
+    content, failures, is_shown = mail.as_bytes(message, settings.sender, zone), {}, False
     try:
         with session(settings, server, keep_alive) as client:
             for address in addresses:

@@ -26,6 +26,8 @@ class User(ForLandscapes, Base):
     created_at: Mapped[datetime]
     last_sign_in_at: Mapped[datetime | None]
     email: Mapped[str] = mapped_column(default="", server_default="")
+    time_zone: Mapped[str | None]
+    """In which their mail gives times."""
     oidc_issuer: Mapped[str | None]
     oidc_subject: Mapped[str | None]
     role_withdrawn_at: Mapped[datetime | None]

@@ -55,6 +55,8 @@ class Alert(Base):
     """The last few times that it ended or eased, by which flapping is recognised."""
     thread: Mapped[JsonObject] = mapped_column(default=dict)
     """Who has been told of it: the Message-ID of the first message, by reader."""
+    told_writers: Mapped[JsonObject] = mapped_column(default=dict, server_default="{}")
+    """How many writers its last message named, by the id of the change in Azure."""
 
 
 class SweepAlert(Base):
@@ -86,6 +88,7 @@ class Recipient(ForLandscapes, Base):
     least_severity: Mapped[Severity] = mapped_column(Text)
     reminder: Mapped[bool]
     digest: Mapped[bool]
+    time_zone: Mapped[str | None]
 
 
 class MaintenanceWindow(Base):

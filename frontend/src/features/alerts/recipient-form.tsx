@@ -7,6 +7,7 @@ import { ENVIRONMENTS, keysOf } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
 import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
+import { BROWSER_ZONE, TimeZoneField } from "@/shared/ui/time-zone-field";
 import type { Recipient } from "./api";
 
 export const KINDS = { mail: "Mail", teams: "Teams webhook", json: "JSON webhook" };
@@ -31,6 +32,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
   );
   const [reminder, setReminder] = useInputState(recipient?.reminder ?? false);
   const [digest, setDigest] = useInputState(recipient?.digest ?? false);
+  const [zone, setZone] = useState(recipient?.time_zone ?? BROWSER_ZONE);
   const own = useLandscapesAs("admin");
   const [landscapes, setLandscapes] = useState(recipient ? recipient.landscapes : own);
   const [based_on] = useState(recipient?.version);
@@ -45,6 +47,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
     least_severity: severity,
     reminder,
     digest,
+    time_zone: isMail ? zone : null,
   };
   const save = () =>
     unwrap(
@@ -78,6 +81,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
           onChange={setUrl}
         />
       )}
+      {isMail && <TimeZoneField value={zone} onChange={setZone} />}
       <LandscapeAccess value={landscapes} onChange={setLandscapes} />
       <TextInput
         label="SIDs"

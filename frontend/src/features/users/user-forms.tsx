@@ -9,6 +9,7 @@ import { DialogForm } from "@/shared/ui/dialog";
 import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
 import { Hint } from "@/shared/ui/page";
 import { Secret } from "@/shared/ui/secret";
+import { BROWSER_ZONE, TimeZoneField } from "@/shared/ui/time-zone-field";
 import { createUser, updateUser } from "./api";
 
 const POWERS: Record<UserRole, string> = {
@@ -34,13 +35,14 @@ export function NewUserForm({ close }: { close: () => void }) {
   const [username, setUsername] = useInputState("");
   const [name, setName] = useInputState("");
   const [email, setEmail] = useInputState("");
+  const [zone, setZone] = useState(BROWSER_ZONE);
   const [role, setRole] = useState<UserRole>("viewer");
   const [landscapes, setLandscapes] = useState(useLandscapesAs("admin"));
   return (
     <DialogForm
       submit="Create user"
       close={close}
-      run={() => createUser({ username, display_name: name, email, role, landscapes })}
+      run={() => createUser({ username, display_name: name, email, time_zone: zone, role, landscapes })}
       disabled={!isChosen(landscapes)}
       result={temporaryPassword}
     >
@@ -56,6 +58,7 @@ export function NewUserForm({ close }: { close: () => void }) {
       />
       <TextInput label="Full name" maxLength={100} value={name} onChange={setName} />
       <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
+      <TimeZoneField value={zone} onChange={setZone} />
       <Choice label="Role" description={POWERS[role]} choices={USER_ROLES} value={role} onChange={setRole} />
       <LandscapeAccess value={landscapes} onChange={setLandscapes} />
     </DialogForm>
@@ -65,6 +68,7 @@ export function NewUserForm({ close }: { close: () => void }) {
 export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close: () => void }) {
   const [name, setName] = useInputState(user.display_name);
   const [email, setEmail] = useInputState(user.email);
+  const [zone, setZone] = useState(user.time_zone ?? BROWSER_ZONE);
   const [role, setRole] = useState(user.role);
   const [landscapes, setLandscapes] = useState(user.landscapes ?? null);
   // Only what was edited here is sent, or saving would undo what another administrator has changed meanwhile.
@@ -72,6 +76,7 @@ export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close:
   const change = {
     display_name: name === opened.display_name ? undefined : name.trim() || user.username,
     email: email === opened.email ? undefined : email,
+    time_zone: zone === opened.time_zone ? undefined : zone,
     role: role === opened.role ? undefined : role,
     landscapes: landscapes === (opened.landscapes ?? null) ? undefined : landscapes,
   };
@@ -79,6 +84,7 @@ export function EditUserForm({ user, close }: { user: Schemas["UserOut"]; close:
     <DialogForm submit="Save" close={close} run={() => updateUser(user.id, change)} disabled={!isChosen(landscapes)}>
       <TextInput label="Full name" maxLength={100} data-autofocus value={name} onChange={setName} />
       <TextInput {...EMAIL_FIELD} value={email} onChange={setEmail} />
+      <TimeZoneField value={zone} onChange={setZone} />
       {user.single_sign_on ? (
         <Hint>
           Each sign-in takes the role and the landscapes from the identity provider, and the name and email too if it
