@@ -8,6 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from diskscape.server.db.base import Base, JsonObject, Key, PackedJson
 
+HOSTS_PER_THREAD = 5000
+"""The load of so many hosts is one piece of owed work, which one thread keeps up with."""
+
 
 class LoadArrival(Base):
     """A report with load, from its arrival until its samples are stored."""

@@ -27,7 +27,8 @@ def hosts_of(db: Session, host_id: int | None, system_id: int | None) -> Sequenc
         raise Invalid("Give either host_id or system_id.")
     system = existing(db, System, system_id, "system")
     members = select(Membership.host_id).where(Membership.system_id.in_(system.included_ids))
-    return db.scalars(select(Host).where(Host.id.in_(members)).order_by(Host.name, Host.id)).all()
+    has_database = Host.id.in_(members.where(Membership.has_database_volume))
+    return db.scalars(select(Host).where(Host.id.in_(members)).order_by(has_database.desc(), Host.name, Host.id)).all()
 
 
 def period_of(db: Session, host: Host, given: PeriodIn, now: datetime) -> tuple[datetime, datetime]:

@@ -1,4 +1,4 @@
-"""Reads the load that reports have brought. One thread does it all, so that a backlog never delays a mail."""
+"""Reads the load that reports have brought. Thousands of hosts share one thread, so that a backlog delays no mail."""
 
 import logging
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from diskscape.core.sources.load.reading import read_recording
 from diskscape.core.sources.load.tying import Tied, load_in, tie
 from diskscape.core.sources.parsing import Unreadable
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.load import LoadArrival, LoadBlock, LoadState
+from diskscape.server.db.load import HOSTS_PER_THREAD, LoadArrival, LoadBlock, LoadState
 from diskscape.server.db.outage import is_outage
 from diskscape.server.db.reports import Report
 from diskscape.server.load import blocks, layouts, storing
@@ -34,11 +34,11 @@ _NEXT = select(LoadArrival, Host).join(Host).order_by(LoadArrival.id).limit(1)
 
 
 def take_load(runtime: Runtime, job: Job) -> None:
-    started = runtime.now()
+    started, own = runtime.now(), _NEXT.where(LoadArrival.host_id // HOSTS_PER_THREAD == int(job.key))
     # It works in turns, so that a worker can stop.
     while abs(runtime.now() - started) < _TURN:
         with runtime.reading() as db:
-            if (row := db.execute(_NEXT).first()) is None:
+            if (row := db.execute(own).first()) is None:
                 return
         arrival, host = row
         try:

@@ -16,7 +16,7 @@ from diskscape.core.sources.evidence import MachineIdentity, read_identity
 from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.engine import dialect_of, upsert
 from diskscape.server.db.hosts import Host, HostClaim
-from diskscape.server.db.load import LoadArrival
+from diskscape.server.db.load import HOSTS_PER_THREAD, LoadArrival
 from diskscape.server.db.owed import Work, owe, owe_judging
 from diskscape.server.db.reports import Report, ReportBody
 from diskscape.server.errors import Refusal
@@ -157,7 +157,7 @@ def add(
     if bodies.with_load:
         arrival = {"host_id": host_id, "hostname": hostname, "collected_at": collected_at, "from_agent": from_agent}
         db.connection().execute(_ADD_LOAD, {**arrival, "body": bodies.with_load, "zone": bodies.zone})
-        owe(db, Work.TAKE_LOAD, "all", now)
+        owe(db, Work.TAKE_LOAD, host_id // HOSTS_PER_THREAD, now)
     return True
 
 

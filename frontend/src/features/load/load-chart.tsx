@@ -30,6 +30,8 @@ export default function LoadChart({ load, series, metric, label, zoom }: Props) 
   const [drag, setDrag] = useState<Span | null>(null);
   const span = spanOf(load);
   const isLatency = metric === "latency";
+  // A burst limit can be many times the base limit, and would flatten a load that never needs it.
+  const nearsBurst = points.some(({ other: peak, limit }) => !!peak && !!limit && peak > limit);
   const episodes = load.episodes.filter(({ mounts, limits }) =>
     series.is_total ? limits.some((limit) => limit.startsWith(series.key)) : mounts.includes(series.key),
   );
@@ -92,7 +94,7 @@ export default function LoadChart({ load, series, metric, label, zoom }: Props) 
         fillOpacity={isLatency ? 0 : 0.2}
       />
       {!isLatency && <Line {...LIMIT} dataKey="limit" name="Limit" strokeWidth={1.5} />}
-      {!isLatency && <Line {...LIMIT} dataKey="burst" name="Burst limit" strokeDasharray="4 4" />}
+      {nearsBurst && <Line {...LIMIT} dataKey="burst" name="Burst limit" strokeDasharray="4 4" />}
       {drag && <ReferenceArea x1={drag.from} x2={drag.to} fill="var(--accent)" fillOpacity={0.25} />}
     </ComposedChart>
   );

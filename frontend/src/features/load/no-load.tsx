@@ -22,7 +22,7 @@ export function NoLoad({ name = "this system" }: { name?: string }) {
           </List.Item>
           <List.Item>
             To record the next hour without an agent:
-            <HostCommand command="LC_ALL=C S_TIME_FORMAT=ISO iostat -dxkty 10 360 > load.txt" />
+            <HostCommand command="LC_ALL=C S_TIME_FORMAT=ISO iostat -dxNt 10 360 > load.txt" />
           </List.Item>
         </List>
       </Section>
