@@ -12,6 +12,7 @@ import { Hint, Section } from "@/shared/ui/page";
 import { TextButton } from "@/shared/ui/text-button";
 import { csvAddress, type HostLoad, type HostVerdict, type Scope, useHostLoad, useVerdicts } from "./api";
 import { Graphs } from "./graphs";
+import { aboutSources, MonitorNotices, useMonitor } from "./monitor";
 import { NoLoad } from "./no-load";
 import { HOUR_MS, paramsOf, scaled, spanOf, usePeriod } from "./period";
 import { PeriodPicker } from "./period-picker";
@@ -25,16 +26,18 @@ export function LoadTab({ scope }: { scope: Scope }) {
   const url = useUrlState();
   const { period } = usePeriod();
   const query = useVerdicts(scope, period);
+  const monitor = useMonitor(scope, period);
   const hosts = query.data?.hosts ?? [];
   const host = hosts.find((each) => each.id === url.id("host")) ?? hosts[0];
   const hasLoad = hosts.some((each) => each.last_sample_at);
   return (
     <>
-      {(hasLoad || !query.data) && <PeriodPicker />}
+      {(hasLoad || monitor.hosts.length > 0 || !query.data) && <PeriodPicker />}
       <Loaded query={query}>
         {() => (
           <Stack gap="sm" aria-busy={query.isPlaceholderData} opacity={query.isPlaceholderData ? 0.5 : 1}>
             {hasLoad && <Verdicts hosts={hosts} named={"system_id" in scope} />}
+            <MonitorNotices monitor={monitor} hostId={host?.id} />
             <Group gap="xs">
               {hosts.length > 1 && (
                 <Choice
@@ -67,7 +70,7 @@ export function LoadTab({ scope }: { scope: Scope }) {
                 {withStop(problem)}
               </Notice>
             ))}
-            {host?.last_sample_at ? <OfHost key={host.id} host={host} /> : <NoLoad name={host?.name} />}
+            {host?.last_sample_at ? <OfHost key={host.id} host={host} /> : !monitor.isAsking && <NoLoad name={host?.name} />}
           </Stack>
         )}
       </Loaded>
@@ -95,7 +98,7 @@ function OfHost({ host }: { host: HostVerdict }) {
         ) : (
           <>
             <Events load={load} />
-            <Section title={`Load of ${host.name}`} about={`From ${load.sources.join(" and ")}.`}>
+            <Section title={`Load of ${host.name}`} about={aboutSources(load)}>
               <Graphs load={load} />
             </Section>
           </>
