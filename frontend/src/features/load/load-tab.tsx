@@ -70,7 +70,11 @@ export function LoadTab({ scope }: { scope: Scope }) {
                 {withStop(problem)}
               </Notice>
             ))}
-            {host?.last_sample_at ? <OfHost key={host.id} host={host} /> : !monitor.isAsking && <NoLoad name={host?.name} />}
+            {host?.last_sample_at ? (
+              <OfHost key={host.id} host={host} />
+            ) : (
+              !monitor.isAsking && <NoLoad name={host?.name} />
+            )}
           </Stack>
         )}
       </Loaded>
