@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from diskscape.cli.files import STANDARD_INPUT, read_capture, read_text
+from diskscape.cli.files import STANDARD_INPUT, read_capture, read_price_file, read_text
 from diskscape.cli.remote import NoAnswer, Remote
 from diskscape.cli.tree import print_details, print_next_steps, print_summary
+from diskscape.core.cost.bill import bill_of
 from diskscape.core.evaluate import judge
 from diskscape.core.model.levels import Status
 from diskscape.core.policy.model import Policy
@@ -18,6 +19,7 @@ from diskscape.core.rules import rule_settings
 from diskscape.core.sources.capture import Capture, UnusableCapture
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.views import CheckView, check_view
+from diskscape.core.views.cost import CostView, cost_text, cost_view
 from diskscape.core.views.inventory import doubt_about_vm, inventory
 
 EXIT_CODES: dict[Status, int] = {"ok": 0, "warning": 1, "critical": 2, "unknown": 3}
@@ -44,6 +46,12 @@ def check(
     terraform: Annotated[
         Path | None, typer.Option(metavar="PLAN.json", help="Check what this output of terraform show -json would do.")
     ] = None,
+    prices: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Add the cost, from a saved answer of the Retail Prices API or your own CSV."
+        ),
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Check the Terraform plan against this server, with no capture.")
     ] = None,
@@ -60,12 +68,15 @@ def check(
       diskscape check transcript.txt --details
       diskscape check prddb01.tar.gz --policy ours.toml --plan
       diskscape check prddb01/ --format json | jq .findings
+      diskscape check prddb01/ --prices prices.json
       diskscape check prddb01/ --terraform plan.json
       diskscape check --terraform plan.json --server https://diskscape.example.com --format markdown
     """
     misuses = {
         "--server needs --terraform, and takes no capture and no --policy": server
         and (capture or policy or not terraform),
+        "--prices does not go with --server, which uses the server's prices": server and prices,
+        "the prices cannot come from standard input": prices == STANDARD_INPUT,
         "--format markdown needs --terraform": output == "markdown" and not terraform,
         "--plan and --details do not go with --terraform": terraform and (plan or details),
         "the capture and the plan cannot both come from standard input": capture == terraform == STANDARD_INPUT,
@@ -79,7 +90,8 @@ def check(
 
             status = against_server(terraform, Remote(server, token, ca_file), output)
         elif capture:
-            status = _offline(capture, policy, terraform, "plan" if plan and output == "text" else output, details)
+            form = "plan" if plan and output == "text" else output
+            status = _offline(capture, policy, terraform, prices, form, details)
         else:
             raise UnusableCapture("give a capture, or --terraform with --server; see diskscape check --help")
     except (UnusableCapture, NoAnswer) as error:
@@ -90,7 +102,10 @@ def check(
     raise Verdict(status)
 
 
-def _offline(capture: Path, policy: Path | None, terraform: Path | None, output: str, details: bool) -> Status:
+def _offline(
+    capture: Path, policy: Path | None, terraform: Path | None, price_file: Path | None, output: str, details: bool
+) -> Status:
+    prices = read_price_file(price_file) if price_file else None
     if capture == STANDARD_INPUT and sys.stdin.isatty():
         print("Paste the transcript, then press Ctrl-D on an empty line.", file=sys.stderr)
     files = read_capture(capture)
@@ -100,17 +115,18 @@ def _offline(capture: Path, policy: Path | None, terraform: Path | None, output:
     if terraform:
         from diskscape.cli.terraform import against_capture
 
-        status = against_capture(terraform, judgement.inputs, name, output)
+        status = against_capture(terraform, judgement.inputs, name, output, prices)
     else:
-        _print(check_view(judgement, name), files, output, details)
+        cost = cost_view(bill_of(judgement), prices) if prices else None
+        _print(check_view(judgement, name), cost, files, output, details)
     if doubt := doubt_about_vm(files):
         print(f"diskscape: {doubt}", file=sys.stderr)
     return status
 
 
-def _print(view: CheckView, files: Capture, output: str, details: bool) -> None:
+def _print(view: CheckView, cost: CostView | None, files: Capture, output: str, details: bool) -> None:
     if output == "json":
-        print(json.dumps(view, default=vars, indent=2))
+        print(json.dumps(vars(view) | ({"cost": cost} if cost else {}), default=vars, indent=2))
     elif output == "plan":
         print(view.plan.text if view.plan else f"No warning or critical finding needs a fix. Status: {view.status}")
         if view.rules_off:
@@ -122,6 +138,8 @@ def _print(view: CheckView, files: Capture, output: str, details: bool) -> None:
         print_details(view, inventory(files) if lacks_outputs else [])
     else:
         print_summary(view)
+    if cost and output != "json":
+        print(f"\n{cost_text(cost)}")
 
 
 def _read_policy(path: Path) -> Policy:

@@ -2,10 +2,12 @@
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
 
+from diskscape.core.model.prices import Prices
 from diskscape.core.sources.bundles import load, sos, supportconfig
 from diskscape.core.sources.bundles.members import Member
 from diskscape.core.sources.bundles.reading import bundle_of
@@ -14,6 +16,7 @@ from diskscape.core.sources.capture.archives import LARGEST_ARCHIVE, Members, to
 from diskscape.core.sources.capture.assembly import assemble
 from diskscape.core.sources.capture.files import capture_in
 from diskscape.core.sources.capture.text import decode
+from diskscape.core.sources.prices import read_prices
 
 STANDARD_INPUT = Path("-")
 
@@ -32,6 +35,11 @@ def read_capture(path: Path) -> Capture:
 
 def read_text(path: Path) -> str:
     return decode(_read_bytes(path), "standard input" if path == STANDARD_INPUT else str(path))
+
+
+def read_price_file(path: Path) -> Prices:
+    data = _read_bytes(path)
+    return read_prices(data, datetime.fromtimestamp(path.stat().st_mtime, UTC).date(), datetime.now(UTC).date())
 
 
 def _bundle_in(folder: Path) -> Capture | None:

@@ -7,8 +7,10 @@ from pathlib import Path
 from diskscape.cli.files import STANDARD_INPUT
 from diskscape.cli.remote import NoAnswer, Remote
 from diskscape.core.change.terraform import check_host, check_new_vms, tags_needed
+from diskscape.core.cost.bill import bill_of
 from diskscape.core.model import gaps
 from diskscape.core.model.levels import Status
+from diskscape.core.model.prices import Prices
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.sources.parsing import Json
@@ -17,13 +19,14 @@ from diskscape.core.sources.terraform.changes import plan_for
 from diskscape.core.sources.terraform.document import LARGEST_PLAN, UnusablePlan, plan_in
 from diskscape.core.sources.terraform.plan import TerraformPlan
 from diskscape.core.views import check_view
+from diskscape.core.views.cost import cost_view
 from diskscape.core.views.terraform import plan_check, remark_on
 from diskscape.core.views.terraform_text import as_markdown, as_text
 
 _STATUSES: dict[str, Status] = {"critical": "critical", "warning": "warning", "passed": "ok", "unrelated": "ok"}
 
 
-def against_capture(path: Path, inputs: RuleInput, name: str, output: str) -> Status:
+def against_capture(path: Path, inputs: RuleInput, name: str, output: str, prices: Prices | None) -> Status:
     policy, vm_id = inputs.policy.policy, inputs.host.vm.resource_id
     plan = TerraformPlan(_read(path), tags_needed(policy))
     host = check_host(name, inputs, plan_for(plan, inputs.host, vm_id))
@@ -31,9 +34,11 @@ def against_capture(path: Path, inputs: RuleInput, name: str, output: str) -> St
     if not vm_id and (plan.changed_vms or plan.loose_disks):
         gap = gaps.AZURE_UNKNOWN("the capture has no resource id, so it is not known whether the plan changes this VM")
         lacking.append(remark_on(name, gap._replace(next_step="Add the VM's metadata or `az vm show` to the capture.")))
-    check = plan_check(plan, [host, *check_new_vms(plan, inputs.now, policy)], lacking)
+    check = plan_check(plan, [host, *check_new_vms(plan, inputs.now, policy)], lacking, prices)
     if output == "json":
-        print(json.dumps({**vars(check_view(host.effect.after, name)), "change": check}, default=vars, indent=2))
+        after = host.effect.after
+        cost = {"cost": cost_view(bill_of(after), prices)} if prices else {}
+        print(json.dumps({**vars(check_view(after, name)), "change": check, **cost}, default=vars, indent=2))
     else:
         print(as_markdown(check) if output == "markdown" else as_text(check))
     return _STATUSES.get(check.result, "unknown")

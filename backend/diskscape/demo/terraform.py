@@ -27,7 +27,7 @@ def resources_of(machine: Machine, edits: Mapping[str, Json | None]) -> list[Jso
     found: dict[str, tuple[str, Json]] = {"vm": (VMS[0], own)}
     for entry in arm_bodies.vm(machine)["properties"]["storageProfile"]["dataDisks"]:
         disk, disk_id, name = machine.lun(entry["lun"]), entry["managedDisk"]["id"], entry["name"]
-        sized = {"storage_account_type": disk.sku, "disk_size_gb": disk.gib}
+        sized = {"storage_account_type": disk.sku, "disk_size_gb": disk.gib, "location": arm_bodies.LOCATION}
         found[f"disk{disk.lun}"] = DISK, {"id": disk_id, "name": name, **sized}
         link = {"id": f"{vm}/dataDisks/{name}", "virtual_machine_id": vm, "managed_disk_id": disk_id, "lun": disk.lun}
         settings = {"caching": disk.caching, "write_accelerator_enabled": disk.write_accelerator}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from diskscape.core.fixes.commands import az_commands, powershell_commands
 from diskscape.core.fixes.fstab import edit_fstab
 from diskscape.core.fixes.terraform import terraform_attributes
+from diskscape.core.model.change import Change
 from diskscape.core.model.host import Host
 from diskscape.core.model.outcome import Downtime, Fix
 from diskscape.core.model.volumes import FileSystem
@@ -72,6 +73,7 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
         *work.afterwards,
     ]
     warning = _TEMPORARY_DISK_WARNING if at_risk else ""
+    converted = {disk.lun: {"storage_type": "Premium_LRS"} for disk in work.to_premium}
     return Fix(
         steps=tuple(filter(None, steps)),
         az=warning + az_commands(host.vm, work) if in_azure else None,
@@ -79,6 +81,7 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
         caching={change.disk.key: change.caching for change in work.disks},
         downtime=work,
         terraform=terraform_attributes(work),
+        change=Change(disks=converted) if converted else None,
     )
 
 

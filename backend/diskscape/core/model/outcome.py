@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from diskscape.core.model.areas import Area, sids_of
 from diskscape.core.model.azure import Source
+from diskscape.core.model.change import Change
 from diskscape.core.model.gaps import Gap
 from diskscape.core.model.levels import Severity
 from diskscape.core.model.stores import Disk
@@ -96,6 +97,8 @@ class Fix(NamedTuple):
     downtime: Downtime | None = None
     terraform: str | None = None
     """The attributes to change where Terraform manages the VM."""
+    change: Change | None = None
+    """What it does to the storage that is paid for. None if that is nothing, or is left to the reader's choice."""
 
     @property
     def text(self) -> str:

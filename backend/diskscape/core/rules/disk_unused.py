@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from diskscape.core.model import gaps
+from diskscape.core.model.change import Change
 from diskscape.core.model.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, not_evaluated, passed
 from diskscape.core.model.stores import Disk
 from diskscape.core.rules.support.inputs import RuleInput
@@ -54,7 +55,7 @@ def _fault(disk: Disk) -> Fault:
         summary=f"{disk.label} holds nothing",
         expected="a disk that is in use, or detached",
         observed="no partition, file system, LVM, md, swap or ASM signature",
-        fix=Fix(steps),
+        fix=Fix(steps, change=Change(removed={disk.lun: "destroyed"})),
         disks=(disk,),
     )
 
@@ -72,4 +73,5 @@ RULE = Rule(
     cure="Use it, or detach it.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     check=check,
+    finds_waste=True,
 )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from diskscape.core.fixes.downtime import resize
+from diskscape.core.fixes.speed import raised
 from diskscape.core.fixes.terraform import faster_disks, faster_share
 from diskscape.core.limits.ceiling import SCOPE_NAMES
 from diskscape.core.limits.disk import limits_of
@@ -58,6 +59,8 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         fix = fix._replace(terraform=faster_disks(volume.disks) if volume.disks else faster_share(least))
     if of_vm := " and ".join(SCOPE_NAMES[scope] for scope in short if scope.startswith("vm-")):
         fix = resize(inputs.host, of_vm, bound.format(least), first=fix.steps)
+    if "disk" in short:
+        fix = fix._replace(change=raised(volume, inputs.layout_of(volume).width, least))
     cause = " and ".join(SCOPE_NAMES[scope] for scope in bound.binding)
     fault = Fault(
         severity="info" if bursts else "warning",

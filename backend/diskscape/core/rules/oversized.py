@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from diskscape.core.fixes.speed import lowered
 from diskscape.core.limits.ceiling import METRICS, Metric, figure, format_rate
 from diskscape.core.limits.disk import disk_limits, limits_of
 from diskscape.core.limits.tables import MB, Rate
@@ -74,7 +75,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         summary=f"{volume.key} uses little of the speed that it pays for",
         expected=f"a peak of {share:.0%} or more of {paid}",
         observed=f"at most {' and '.join(format_rate(it, round(peaks[it])) for it in spare)} in {period:g} days",
-        fix=Fix(steps),
+        fix=Fix(steps, change=lowered(volume, spare.get("iops"), spare.get("throughput"))),
         disks=volume.data_disks,
         source=inputs.host.source if volume.disks else None,
         areas=areas,
@@ -153,5 +154,6 @@ RULE = Rule(
     applies_to=Scope(kind=Volume),
     judge=judge,
     requires=(),
+    finds_waste=True,
     varies_with=frozenset({"load"}),
 )

@@ -6,9 +6,12 @@ from typing import Literal
 
 from diskscape.core.change.effect import Effect, Loss, Shift
 from diskscape.core.change.terraform import CheckedHost
+from diskscape.core.cost.pricing import CostChange
+from diskscape.core.cost.terraform import plan_cost
 from diskscape.core.model.gaps import Gap
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.levels import SEVERITY_RANK, Severity
+from diskscape.core.model.prices import Prices
 from diskscape.core.model.stores import ManagedDisk
 from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_areas, name_some
@@ -55,9 +58,13 @@ class PlanCheck:
     notes: list[PlanRemark]
     not_checked: list[str]
     """The addresses of changed resources that belong to no known host."""
+    cost: CostChange | None = None
+    """Of all the plan's storage, on known hosts or not. Null without prices."""
 
 
-def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Iterable[PlanRemark] = ()) -> PlanCheck:
+def plan_check(
+    plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Iterable[PlanRemark] = (), prices: Prices | None = None
+) -> PlanCheck:
     """It keeps no host once it has read it, so `hosts` may come one by one. `lacking` is read after them."""
     opens, cures = list[ChangedFinding](), list[ChangedFinding]()
     losses, interruptions, unknown = list[PlanRemark](), list[PlanRemark](), list(_doubts(plan))
@@ -90,7 +97,8 @@ def plan_check(plan: TerraformPlan, hosts: Iterable[CheckedHost], lacking: Itera
     if opens and (worst := opens[0].severity) != "info":
         result = worst
     headline = _headline(result, opens, losses, interruptions)
-    return PlanCheck(result, headline, names, opens, cures, losses, interruptions, unknown, notes, others)
+    cost = plan_cost(plan, prices) if prices else None
+    return PlanCheck(result, headline, names, opens, cures, losses, interruptions, unknown, notes, others, cost)
 
 
 def remark_on(host: str | None, gap: Gap, sids: Iterable[str] = ()) -> PlanRemark:

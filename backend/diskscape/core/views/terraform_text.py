@@ -71,6 +71,7 @@ def _sections(check: PlanCheck) -> Iterator[tuple[str, list[_Item]]]:
         "Changes that stop a VM or detach a disk": list(map(_remark, check.interruptions)),
         "What is not known": list(map(_remark, check.unknown)),
         "Findings that the plan fixes": [_Item(_place_of(each), [_summary(each)]) for each in check.cures],
+        "Cost, without the price of VMs": [_Item("", [check.cost.text, check.cost.origin])] if check.cost else [],
         "Notes": [*map(_remark, check.notes), *_coverage(check)],
     }
     return ((title, items) for title, items in sections.items() if items)

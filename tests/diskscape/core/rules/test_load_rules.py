@@ -134,6 +134,7 @@ def test_a_month_under_a_fifth_of_a_paid_speed_is_oversized_but_never_below_what
 
     assert [host.on_day(0, range(-days, 0), **little) for days in (29, 30)] == [NOT_EVALUATED, FAILED]
     assert "keep 5,000 IOPS and 400 MB/s" in host.outcome.fault.fix.text
+    assert host.outcome.fault.fix.change.disks == {1: {"iops": 5000, "mbps": 400}}
     assert host.on_day(0, range(-30, 0), peak_iops=8000, peak_throughput=240 * MB) == PASSED
     assert on_v2(5000, 425).on_day(0, range(-30, 0), **little) == PASSED
 
@@ -143,4 +144,5 @@ def test_a_raised_performance_tier_is_paid_for_and_the_tier_of_the_size_is_not()
     raised = Watched("oversized", LOG, machine, arm=from_arm(machine, {5: {"tier": "P40"}, 6: {"tier": "P40"}}))
 
     assert raised.on_day(0, range(-30, 0), peak_iops=500) == FAILED
+    assert raised.outcome.fault.fix.change.disks == {5: {"tier": None}, 6: {"tier": None}}
     assert Watched("oversized", LOG).on_day(0, range(-30, 0), peak_iops=5) == PASSED

@@ -65,6 +65,8 @@ class Rule:
     essential: bool = False
     """Whether `ok` depends on its having been evaluated."""
     waivable: bool = True
+    finds_waste: bool = False
+    """Whether its findings are listed as savings."""
     varies_with: frozenset[Variation] = frozenset()
     """What can move its outcome while the host's configuration, Azure's facts and the policy stay the same."""
     keeps: State[Any] | None = None

@@ -16,15 +16,15 @@ NETAPP_GROUPS = ("azurerm_netapp_volume_group_sap_hana", "azurerm_netapp_volume_
 LINKS = ("virtual_machine_id", "managed_disk_id")
 
 _VALUES = """
-    id name resource_group_name publisher size vm_size disk_controller_type ultra_ssd_enabled
-    delete_data_disks_on_termination
+    id name resource_group_name location publisher size vm_size disk_controller_type ultra_ssd_enabled
+    delete_data_disks_on_termination delete_os_disk_on_termination
     lun caching write_accelerator_enabled create_option virtual_machine_id managed_disk_id managed_disk_type
     storage_account_type disk_size_gb tier on_demand_bursting_enabled disk_iops_read_write disk_mbps_read_write
     max_shares logical_sector_size disk_encryption_set_id
     volume_path mount_ip_addresses service_level storage_quota_in_gb throughput_in_mibps
 """
 _BLOCKS = """
-    os_disk additional_capabilities source_image_reference volume
+    os_disk diff_disk_settings additional_capabilities source_image_reference volume
     storage_os_disk storage_data_disk storage_image_reference
 """
 _DEEPEST = 64
