@@ -6,13 +6,15 @@ from sqlalchemy import update
 from diskscape.demo.azure_stand_in import Fault
 from diskscape.demo.layouts import application, sql_server, with_named_disks
 from diskscape.demo.machine import SUBSCRIPTION, Disk, Machine, SapInstance
-from diskscape.server.db.audit import AuditEntry
+from diskscape.server.accounts import tokens
+from diskscape.server.db.audit import Actor, AuditEntry
 from diskscape.server.db.azure import Subscription
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState
+from diskscape.server.db.landscapes import landscape_id_of
 from diskscape.server.db.reports import Report
 from tests.support.inbox import Inbox
-from tests.support.judging import LOG, ase, cached
+from tests.support.judging import LOG, ase, cached, hana
 from tests.support.typed_forms import runs, transcript
 
 SECRET = "dsa_" + "x" * 43
@@ -165,6 +167,36 @@ def test_a_paste_is_matched_by_name_only_where_one_vm_has_it(estate, azure):
     hosts = {host.name: (host.origin, bool(host.resource_id)) for host in site.rows(Host)}
     assert hosts == {"prddb01": ("import", True), "qasdb01": ("azure", True), "devdb01": ("import", True)}
     assert len(site.rows(Host)) == 3
+
+
+def test_a_report_that_names_no_sid_keeps_that_of_the_sign_and_one_that_does_decides(estate):
+    nameless = hana(sid=None)
+    nameless.tags = {"SID": "HN1", "Landscape": " <b>50%_\0\r\n'x' "}
+    site = estate(nameless, mistagged := tagged("PRD", SID="QAS"))
+    assert {system[0] for system in systems(site)} == {"HN1", "QAS"}
+
+    site.report(nameless)
+    site.report(mistagged)
+
+    assert {(it["sid"], it["status"]) for it in site.get("/systems")["items"]} == {("HN1", "ok"), ("PRD", "ok")}
+    assert site.system("HN1")["landscape"].startswith("<b>50%_")
+
+
+def test_a_limited_operator_sees_and_decides_only_on_the_vms_of_their_landscapes(estate):
+    site = estate(tagged("PRD", Landscape="emea"), tagged("QAS"), Machine("web", detached=[Disk("disk", 64, lun=0)]))
+    every = {**vms(site, "discovered"), **vms(site, "unsigned")}
+    with site.runtime.transaction() as db:
+        emea = frozenset([landscape_id_of(db, "emea")])
+        token = tokens.create(db, Actor("test", site.now, reach=emea), "emea", "admin")[1]
+
+    totals = site.do("GET", "/coverage/totals", token=token)
+    body = {"vm_ids": [vm["id"] for vm in every.values()], "decision": "adopt", "sid": "NEW"}
+    assert site.call("POST", "/coverage/decisions", body | {"landscape": "default"}, token=token).status_code == 404
+    outcome = site.do("POST", "/coverage/decisions", body, token=token)
+
+    assert {name: number for name, number in totals.items() if number} == {"azure": 1, "discovered": 1}
+    assert (outcome["changed"], {it["reason"] for it in outcome["skipped"]}) == (1, {"there is no such VM"})
+    assert [it["sid"] for it in site.do("GET", "/coverage", token=token)["items"]] == ["NEW"]
 
 
 def test_people_adopt_correct_and_ignore_vms_and_no_sweep_undoes_it(estate):

@@ -14,7 +14,7 @@ from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.azure import IS_LISTED, Subscription, Vm, short_name
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import HostState, Membership
+from diskscape.server.db.judging import Membership
 from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, landscape_id_of
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.policy import System
@@ -51,15 +51,14 @@ def _search(
 ) -> tuple[list[int], list[tuple[int, int]]]:
     """Returns the hosts to judge, and each VM with its host that is to move."""
     in_it = Host.resource_id.startswith(f"/subscriptions/{subscription_id}/")
-    known = db.execute(select(Host, HostState.report_id).outerjoin(HostState).where(in_it).order_by(Host.id)).all()
-    hosts, reported = {it.resource_id: it for it, _ in known}, {it.id for it, report_id in known if report_id}
+    hosts = {host.resource_id: host for host in db.scalars(select(Host).where(in_it).order_by(Host.id))}
     query = select(Vm, IS_LISTED).join(Subscription, Subscription.id == Vm.subscription_id)
     vms = db.execute(query.where(Vm.subscription_id == subscription_id).order_by(Vm.id)).all()
     to_judge, found = [], []
     for vm, is_listed in vms:
         host = hosts.get(vm.resource_id)
         has_changed = _update_sign(vm, host, policy, runtime, actor.now)
-        if host and has_changed and host.id not in reported:
+        if host and has_changed:
             to_judge.append(host.id)
         elif not host and vm.sign and is_listed and not vm.dismissed_at:
             found.append(vm)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from sqlalchemy import bindparam, case, exists, select
 from sqlalchemy.orm import Session, aliased, undefer
@@ -175,18 +176,22 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
     as_of = report.collected_at if report else swept.since if swept else now
     # Once sweeps have stopped, a later `az vm show` is the only word from Azure that could show a cure.
     is_overtaken = swept and evidence.arm and swept.stale_at <= as_of
-    assembled = assemble(
+    assemble_with = partial(
+        assemble,
         evidence,
         now,
         reported_at=as_of,
         arm=None if is_overtaken else swept,
-        corrections=overrides.corrections,
         declarations=overrides.declarations,
         shares=shares.known_shares(db, paths, runtime.settings, now),
         policy=policy,
         hostname=report.hostname if report else host.name,
         sign=overrides.sign,
     )
+    assembled = assemble_with(corrections=overrides.corrections)
+    if not assembled.sids and stored.vm and stored.vm.sign and len(signed := stored.vm.sign["sids"]) == 1:
+        # A paste of /hana/data and /hana/log names no SID, which is no reason to take the host out of its system.
+        assembled = assemble_with(corrections=[Correction(None, signed[0]), *overrides.corrections])
     arm, is_blind = assembled.arm, not (evidence.imds and evidence.imds.data_disks)
     if is_blind and stored.state.doubted_luns and arm and arm.observed_at < as_of:
         # Only a new reading, or metadata that agrees, settles what an earlier report contradicted.

@@ -69,7 +69,7 @@ const hostsWith = (evidence: Host["evidence"]) => (system: System) => {
 function nextStep({ hosts }: System) {
   // The server puts the host first that most needs an agent.
   const first = hosts.find((host) => host.agent_gain) ?? hosts.find((host) => host.evidence !== "agent");
-  if (!first) return <Hint>Every VM has an agent.</Hint>;
+  if (!first) return <Hint>Every host has an agent.</Hint>;
   return (
     <div style={{ maxWidth: 440 }}>
       {hostLinks([first])}: {first.agent_gain || "An agent would keep its report up to date."}
