@@ -3,7 +3,7 @@
 from sqlalchemy import exists, func, select
 
 from diskscape.server.accounts.auth import Caller
-from diskscape.server.azure import rights, schedule, shares
+from diskscape.server.azure import budget, rights, schedule, shares
 from diskscape.server.azure.schemas import AzureOut, SubscriptionOut
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.azure import Subscription, Vm
@@ -20,7 +20,11 @@ def get_azure(caller: Caller) -> AzureOut:
     with caller.reading() as db:
         for row in schedule.sweep_states(db, settings):
             columns = fields(row, *Subscription.__table__.columns.keys())
-            if notes := [*rights.missing(row), *shares.unregistered(db, row.id)]:
+            if notes := [
+                *rights.missing(row),
+                *budget.shortfall(db, settings, row.id),
+                *shares.unregistered(db, row.id),
+            ]:
                 columns["warnings"] = [*(row.warnings or ()), *notes]
             stale = row.last_success_at is not None and row.last_success_at + settings.arm_lifetime <= now
             items.append(SubscriptionOut(**columns, sweeping=is_owed(db, Work.SWEEP_SUBSCRIPTION, row.id), stale=stale))
