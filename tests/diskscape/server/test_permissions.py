@@ -110,6 +110,7 @@ signed-in  GET     /api/v1/me
 signed-in  PUT     /api/v1/me/password
 viewer     GET     /api/v1/me/sessions
 viewer     DELETE  /api/v1/me/sessions/{session_id}
+viewer     PUT     /api/v1/me/time-zone
 viewer     GET     /api/v1/not-evaluated
 viewer     GET     /api/v1/openapi.json
 viewer     GET     /api/v1/planner
