@@ -1,11 +1,13 @@
 import { Paper } from "@mantine/core";
+import { OwnTimeZone } from "@/features/auth/own-time-zone";
 import { PasswordForm } from "@/features/auth/password-form";
 import { Sessions } from "@/features/auth/sessions";
 import { useMe } from "@/shared/api/session";
 import { Hint, Page, Section } from "@/shared/ui/page";
 
 export default function PasswordRoute() {
-  const isFromProvider = useMe().data?.single_sign_on;
+  const me = useMe().data;
+  const isFromProvider = me?.single_sign_on;
   return (
     <Page
       title="Your account"
@@ -18,6 +20,7 @@ export default function PasswordRoute() {
           </Paper>
         </Section>
       )}
+      {me && <OwnTimeZone saved={me.time_zone} />}
       <Sessions of="own" />
     </Page>
   );
