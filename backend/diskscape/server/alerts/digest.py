@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.model.levels import Status
 from diskscape.server.alerts import outbox, wording
 from diskscape.server.alerts.audience import Destination, by_address
-from diskscape.server.alerts.dispatch import ScopedEntry
+from diskscape.server.alerts.dispatch import ScopedEntry, add_writers
 from diskscape.server.alerts.impact import ImpactIndex
 from diskscape.server.alerts.notification import Entry, Notification, Tone
 from diskscape.server.db.hosts import Host
@@ -36,6 +36,7 @@ def send(db: Session, settings: Settings, readers: Sequence[Destination], url: s
                 impact.entry(finding, finding.view, "open", url), impact.scopes, landscape_ids=[host.landscape_id]
             )
         )
+    add_writers(db, items)
     statuses = [(impacts.systems[state.system_id], _status(state, now)) for state in db.scalars(select(SystemState))]
     shares: dict[str, tuple[Notification, list[Destination]]] = {}
     for choices in by_address(reader for reader in readers if reader.digest):

@@ -7,7 +7,7 @@ from typing import get_args
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from diskscape.server.alerts import audience, delivery, outbox, pending, schedule, sweep_failures, wording
+from diskscape.server.alerts import audience, delivery, follow_ups, outbox, pending, schedule, sweep_failures, wording
 from diskscape.server.alerts.dispatch import dispatch
 from diskscape.server.alerts.grouping import due_batches
 from diskscape.server.db.alerts import ALERTS_LOCK, Alert, Channel, note_audience_change
@@ -30,6 +30,7 @@ def write_alerts(runtime: Runtime, _: Job) -> None:
             dispatch(db, settings, readers, [each.item for each in batch.alerts], write, now)
             for each in batch.alerts:
                 pending.mark_notified(each, now)
+        follow_ups.send(db, settings, readers, url, now)
         sweep_failures.notify(db, settings, readers, url, now)
         schedule.run(db, settings, readers, url, now)
 
@@ -43,7 +44,7 @@ def resume_after_start(db: Session, now: datetime) -> None:
 def owe_due_alerts(db: Session, settings: Settings, now: datetime) -> None:
     is_pending = db.scalar(select(Alert.host_id).where(pending.is_due(now)).limit(1)) is not None
     is_due = schedule.due(db, settings, now) or is_pending or sweep_failures.due(db, settings, now)
-    if is_due and not is_owed(db, Work.WRITE_ALERTS, _ALL):
+    if (is_due or follow_ups.is_due(db, settings, now)) and not is_owed(db, Work.WRITE_ALERTS, _ALL):
         owe(db, Work.WRITE_ALERTS, _ALL, now)
     for channel in get_args(Channel):
         if not is_owed(db, Work.DELIVER_MESSAGES, channel) and delivery.next_due(db, channel, now):
