@@ -96,6 +96,8 @@ def test_a_viewer_s_page_has_the_load_of_a_host_without_an_agent_fetched_once(op
 
 def test_a_long_period_is_coarse_and_proves_no_calm_until_one_zooms_in(open_swept, azure):
     site = open_swept(database())
+    assert "no disk metrics" in look(site, period(-60, -30))[1]["notes"][0]
+    asked(azure)
     azure.metrics.schedules["prddb01"] = schedule(gap=range(-9999, -300))
 
     look(site, period(-3 * 1440, -120))

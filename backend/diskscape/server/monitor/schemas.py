@@ -9,7 +9,7 @@ class HostMonitorOut(Out):
     id: int
     is_asking: bool = Field(description="Whether Azure Monitor is being asked for a part of the period")
     problems: list[str] = Field(description="Why load from Azure Monitor is missing or late")
-    notes: list[str] = Field(description="What it cannot be asked for")
+    notes: list[str] = Field(description="What it has no metrics of")
 
 
 class MonitorOut(Out):

@@ -9,6 +9,7 @@ from diskscape.server.accounts.auth import Caller
 from diskscape.server.azure import budget, rights
 from diskscape.server.db.azure import Subscription, Vm
 from diskscape.server.db.hosts import Host
+from diskscape.server.db.load import LoadState
 from diskscape.server.db.monitor import MonitorBudget, MonitorState
 from diskscape.server.db.owed import Work, owe
 from diskscape.server.load import periods
@@ -23,6 +24,7 @@ from diskscape.server.settings import REPORT_INTERVAL, Settings
 
 _MOST_WANTED, _WANTED_FOR = 8, HOUR
 _TOO_OLD = f"Azure Monitor keeps metrics for {spans.RETENTION // DAY} days, so it cannot be asked for earlier load."
+_EMPTY = "Azure Monitor has no disk metrics of this VM for this period."
 
 
 def watch(caller: Caller, host_id: int | None, system_id: int | None, period: PeriodIn) -> MonitorOut:
@@ -45,12 +47,13 @@ def watch(caller: Caller, host_id: int | None, system_id: int | None, period: Pe
             is_missing = spans.next_missing(needed, held) is not None
             obstacle = _obstacle(db, settings, subscription, caller.now) if is_missing else None
             problems = [obstacle, *(it.problem for it in held if it.since < until and it.until > since)]
+            is_empty = needed and not (is_missing or any(problems) or db.get(LoadState, host.id))
             found.append(
                 HostMonitorOut(
                     id=host.id,
                     is_asking=is_missing and not obstacle,
                     problems=[*dict.fromkeys(filter(None, problems)), *budget.shortfall(db, settings, subscription.id)],
-                    notes=[_TOO_OLD] if since < now - spans.RETENTION else [],
+                    notes=[_TOO_OLD] * (since < now - spans.RETENTION) + [_EMPTY] * bool(is_empty),
                 )
             )
     if to_ask:
