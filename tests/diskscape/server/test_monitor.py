@@ -85,7 +85,7 @@ def test_a_viewer_s_page_has_the_load_of_a_host_without_an_agent_fetched_once(op
     )
     assert "The burst credits had run out" in episode["headline"]
     assert (episode["start"][11:16], episode["end"][11:16]) == ("06:10", "06:50")
-    assert verdict(site, period(-65, -45))["answer"] == "calm", "all 13 LUNs have samples"
+    assert verdict(site, period(-65, -45))["answer"] == "not-the-disks", "all 13 LUNs have samples"
     assert "Samples are missing from 07:20 to 07:25" in verdict(site, period(-45, -15))["text"]
 
     assert (look(site, period(-100, -20))[0]["is_asking"], asked(azure)) == (False, [])
@@ -105,7 +105,7 @@ def test_a_long_period_is_coarse_and_proves_no_calm_until_one_zooms_in(open_swep
     assert "averages over 15 minutes" in verdict(site, period(-240, -180))["text"]
 
     look(site, period(-240, -180))
-    assert verdict(site, period(-240, -180))["answer"] == "calm"
+    assert verdict(site, period(-240, -180))["answer"] == "not-the-disks"
     asked(azure)
     assert ("93 days" in look(site, period(-200_000, -199_000))[0]["notes"][0], asked(azure)) == (True, [])
 
@@ -186,7 +186,7 @@ def test_failures_cost_only_this_feature_and_are_named(open_swept, azure):
 
     azure.metrics.failing.clear()
     site.now += timedelta(minutes=31)
-    assert (look(site, when)[1]["problems"], verdict(site, when)["answer"]) == ([], "calm")
+    assert (look(site, when)[1]["problems"], verdict(site, when)["answer"]) == ([], "not-the-disks")
 
 
 def test_it_confirms_an_unpublished_cached_limit_and_keeps_the_sampler_s_samples(open_swept, azure):
