@@ -28,7 +28,14 @@ log = logging.getLogger(__name__)
 
 _TAKES_ARCHIVES = f"{API}/imports/archive"
 # These check who is calling, and only then read the body. FastAPI does it the other way round.
-_TAKE_FILES = (f"{API}/reports", f"{API}/imports", f"{API}/imports/preview", _TAKES_ARCHIVES, f"{API}/terraform/checks")
+_TAKE_FILES = (
+    f"{API}/reports",
+    f"{API}/imports",
+    f"{API}/imports/preview",
+    _TAKES_ARCHIVES,
+    f"{API}/terraform/checks",
+    f"{API}/prices",
+)
 _TAKES_RECORDINGS = re.compile(rf"{API}/hosts/[^/]+/load")
 _LARGEST_FORM = 64 << 10
 _LARGEST_POLICY = 1 << 20

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.prices import Prices
 from diskscape.server.db import tables
 from diskscape.server.db.engine import READ_ONLY, connect
 from diskscape.server.db.migrate import migrate
@@ -42,6 +43,7 @@ class Runtime:
     demo_fault: DemoFault | None = None
     demo_plan: dict[str, Any] | None = None
     """An example of a Terraform plan."""
+    demo_prices: Prices | None = None
 
     @classmethod
     def open(cls, settings: Settings, now: Clock = wall_clock) -> "Runtime":

@@ -7,7 +7,6 @@ from diskscape.core.change.applying import changed
 from diskscape.core.cost.billing import Billed, Caveat, billed_stores, caveats
 from diskscape.core.cost.pricing import differing
 from diskscape.core.evaluate import Judgement
-from diskscape.core.rules import catalogue
 
 
 # The server stores these records as JSON lists, so every field added later goes last and needs a default.
@@ -18,8 +17,6 @@ class BilledFix(NamedTuple):
     subject: str
     summary: str
     sids: tuple[str, ...]
-    saves: bool
-    """Whether paying less is its purpose."""
     before: list[Billed]
     after: list[Billed]
 
@@ -39,5 +36,4 @@ def _fixes(judgement: Judgement, stores: list[Billed]) -> Iterator[BilledFix]:
     for rule, outcome in judgement:
         if (fault := outcome.fault) and fault.fix.change:
             after = billed_stores(changed(judgement.host, fault.fix.change, judgement.inputs.policy))
-            saves = catalogue()[rule].finds_waste
-            yield BilledFix(rule, outcome.subject.key, fault.summary, outcome.sids, saves, *differing(stores, after))
+            yield BilledFix(rule, outcome.subject.key, fault.summary, outcome.sids, *differing(stores, after))

@@ -13,6 +13,7 @@ from diskscape.core.performance.layout import MOST_DISKS
 from diskscape.core.performance.provisioning import LARGEST_GIB
 from diskscape.core.sources.benchmarks.bench import MOST_CHARACTERS
 from diskscape.server.benchmarks.new_volume import NewVolume
+from diskscape.server.benchmarks.planned_cost import PlannedCost
 from diskscape.server.benchmarks.planner import Design
 from diskscape.server.db.benchmarks import RunOrigin
 from diskscape.server.reports.body import Time
@@ -160,3 +161,4 @@ class VolumePlanOut(Out):
     obstacles: list[str] = Field(description="What Azure or LVM would refuse. With any, there are no commands")
     remarks: list[str]
     commands: NewVolume | None
+    cost: PlannedCost | None = Field(description="Null without prices")

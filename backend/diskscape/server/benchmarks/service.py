@@ -19,6 +19,7 @@ from diskscape.core.policy.model import HostPolicy
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.benchmarks import host_at, intake, planner, schemas, views
 from diskscape.server.benchmarks.new_volume import new_volume
+from diskscape.server.benchmarks.planned_cost import planned_cost
 from diskscape.server.benchmarks.planner import Design, Start
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.base import existing
@@ -32,6 +33,7 @@ from diskscape.server.db.policy import System
 from diskscape.server.db.text_search import has_text
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.policy import versions
+from diskscape.server.prices.lists import in_force
 from diskscape.server.runtime import Runtime
 from diskscape.server.web import Page, Paging, count
 
@@ -111,7 +113,7 @@ def plan_volume(caller: Caller, given: schemas.DesignIn) -> schemas.VolumePlanOu
         raise Invalid("Give both host_id and mount, or neither.")
     start, host = None, None
     with caller.reading() as db:
-        policy = HostPolicy(versions.in_force(db)[1])
+        policy, prices = HostPolicy(versions.in_force(db)[1]), in_force(db, caller.runtime)
         if given.host_id and given.mount:
             host = existing(db, Host, given.host_id, "host")
             seen = host_at.host_at(db, caller.runtime, host, caller.now)
@@ -134,6 +136,7 @@ def plan_volume(caller: Caller, given: schemas.DesignIn) -> schemas.VolumePlanOu
         obstacles=obstacles,
         remarks=list(planner.remarks(design, effect, start)),
         commands=None if obstacles else new_volume(layout, start),
+        cost=planned_cost(layout, start, prices) if prices else None,
     )
 
 

@@ -19,6 +19,7 @@ COMMON = {
     "azure_region_sizes",
     "azure_shares",
     "azure_share_listings",
+    "price_lists",
     "served_address",
     "pulse",
 }

@@ -25,6 +25,7 @@ from diskscape.server.errors import Invalid, TooLarge
 from diskscape.server.judging.inputs import StoredHost, current_input
 from diskscape.server.landscape.hosts import stale_before
 from diskscape.server.policy import versions
+from diskscape.server.prices.lists import in_force
 from diskscape.server.terraform.schemas import PlanAttributesOut, PlanCheckOut
 
 _NO_EVIDENCE = GapKind("host-outdated", "Let the host report, or import a new capture. Then check the plan again.")
@@ -49,7 +50,7 @@ def check_plan(caller: Caller, body: bytes) -> PlanCheckOut:
             raise Invalid(str(error)) from None
         lacking: list[PlanRemark] = []
         hosts = chain(_checked(db, caller, plan, lacking), check_new_vms(plan, caller.now, policy))
-        check = plan_check(plan, hosts, lacking)
+        check = plan_check(plan, hosts, lacking, in_force(db, caller.runtime))
     return PlanCheckOut(change=check, text=as_text(check), markdown=as_markdown(check))
 
 

@@ -37,10 +37,11 @@ def retail_prices(items: Iterable[Json], today: date) -> Prices:
 
 def items_in(document: object) -> Iterator[Json]:
     for page in document if isinstance(document, list) else [document]:
-        items = page.get("Items", [page] if "meterName" in page else None) if isinstance(page, dict) else None
+        body = page if isinstance(page, dict) else {}
+        items = body.get("Items", [body] if "meterName" in body else None)
         if not isinstance(items, list) or not all(isinstance(each, dict) for each in items):
             raise UnusablePrices('the JSON is no answer of the Retail Prices API, which has a list named "Items"')
-        yield from ({"currencyCode": page.get("BillingCurrency")} | each for each in items)
+        yield from ({"currencyCode": body.get("BillingCurrency")} | each for each in items)
 
 
 def _documents(text: str) -> Iterator[object]:

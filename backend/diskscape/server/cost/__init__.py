@@ -1,0 +1,1 @@
+"""What storage costs, by system and in all, and where it could cost less."""

@@ -1,0 +1,1 @@
+"""The prices in force: read from the Azure Retail Prices API, or uploaded."""
