@@ -10,8 +10,8 @@ const MB = 1e6;
 const JITTER_MS = 5_000;
 
 /** Some sources time reads and writes only together. */
-export const hasOneLatency = ({ read_ms: reads, write_ms: writes }: Series) =>
-  [...reads, ...writes].every((value) => value === null);
+export const hasOneLatency = ({ ms, read_ms: reads, write_ms: writes }: Series) =>
+  ms.some((value, index) => value !== null && reads[index] === null && writes[index] === null);
 
 /** Each run of samples is closed by a point at its end, and the line then breaks until the next. */
 export function pointsOf({ starts, lengths }: HostLoad, series: Series, metric: Metric): Point[] {
