@@ -10,9 +10,8 @@ from diskscape.server.accounts.auth import Operator, Viewer
 from diskscape.server.load import schemas, service
 from diskscape.server.reports import lanes
 from diskscape.server.reports.routes import FILE_BODY
-from diskscape.server.reports.schemas import Zone
 from diskscape.server.reports.upload import Upload
-from diskscape.server.web import Id, OptionalId, Page, Paging
+from diskscape.server.web import Id, OptionalId, Page, Paging, Zone
 
 router = APIRouter(tags=["load"])
 

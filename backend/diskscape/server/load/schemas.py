@@ -11,8 +11,7 @@ from diskscape.core.model.areas import Role
 from diskscape.core.performance.load.verdict import Answer
 from diskscape.core.sources.load.options import DateOrder
 from diskscape.server.reports.body import FileName
-from diskscape.server.reports.schemas import Zone
-from diskscape.server.web import Out
+from diskscape.server.web import Out, Zone
 
 LONGEST_HOURS = 400 * 24
 Figures = list[float | None]

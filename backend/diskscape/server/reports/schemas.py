@@ -1,26 +1,14 @@
 """What the routes take and give. A report itself is described in `body.py`, with the way it is read."""
 
 from datetime import datetime
-from typing import Annotated
-from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from diskscape.core.sources.capture import MAX_FILES
 from diskscape.core.views import CheckView
 from diskscape.core.views.inventory import FileState
 from diskscape.server.reports.body import FileName
-from diskscape.server.web import Hostname, In, Line, Name, Out
-
-
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
-        raise ValueError("it must be a time zone such as UTC or Europe/Berlin") from None
-
-
-Zone = Annotated[Line, AfterValidator(_known_zone)]
+from diskscape.server.web import Hostname, In, Name, Out, Zone
 
 
 class ReceiptOut(Out):
