@@ -89,10 +89,10 @@ def keeping_up(stack):
 
 
 def _copy_back(execute, host, today):
-    """Fills the host's tiers up to their full length with copies of yesterday's blocks."""
+    """Fills the host's tiers up to their full length with copies of its latest whole day, or block of days."""
     for tier in (DETAIL, MINUTES, HOURS, DAYS):
         stride = max(tier.period, DAY)
-        first = today - DAY - (today - DAY) % stride
+        first = today - today % stride - stride
         for back in range(stride, int(tier.kept.total_seconds()) + stride, stride):
             earlier = _BLOCK.replace("start", f"start - {back}")
             execute(
@@ -113,7 +113,7 @@ def _fill(stack):
     agent, now = _with_16_disks(stack.agents[0]), _now()
     today, execute = now.replace(hour=0, minute=0), stack.db.execute
     # A few samples of each earlier day, so that the block of days that is copied is full.
-    first = datetime.fromtimestamp(DAYS.floor(int(today.timestamp()) - DAY), UTC)
+    first = datetime.fromtimestamp(DAYS.floor(int(today.timestamp())) - DAYS.period, UTC)
     spans = [(first + timedelta(days=n), timedelta(minutes=2)) for n in range((today - first).days - 1)]
     spans += [(today + timedelta(hours=n), timedelta(hours=4)) for n in range(-24, now.hour + 1, 4)]
     load.post_all(stack.port, [_prepared(agent, since, min(since + length, now)) for since, length in spans])
