@@ -13,6 +13,7 @@ from diskscape_agent.sources import (
     asm,
     autofs,
     block,
+    boot,
     fstrim,
     imds,
     lvm,
@@ -52,6 +53,7 @@ SOURCES: Dict[str, Callable[[Host], Result]] = {
     "systemd-mounts.txt": systemd_mounts.units,
     "autofs.txt": autofs.maps,
     "fstrim.txt": fstrim.schedule,
+    "boot.txt": boot.facts,
 }
 FILE_NAMES = frozenset(SOURCES) | {"lsblk.txt", "lvs.txt"}
 

@@ -59,6 +59,7 @@ def capture(machine: Machine) -> dict[str, str]:
         "sap-folders.json": [json.dumps({"folders": _folders(machine), "unreadable": []}, indent=2)],
         "nics.json": [json.dumps({"interfaces": _interfaces(machine)}, indent=2)],
         "fstrim.txt": ["fstrim.timer: inactive", "cron: none"],
+        "boot.txt": _boot(machine, kernel),
         "sapservices.txt": [
             f"/usr/sap/{sid}/{name}/exe/sapstartsrv pf=/usr/sap/{sid}/SYS/profile/{sid}_{name}_{machine.name} -D"
             for sid, name in machine.instances
@@ -72,6 +73,13 @@ def netapp_file(machine: Machine) -> dict[str, str]:
     """What a person adds to a capture by hand. The agent does not send it."""
     volumes = dict.fromkeys(share for share in machine.shares.values() if isinstance(share, NetAppVolume))
     return {"azure-netapp.json": json.dumps({"value": [arm_bodies.netapp_volume(each) for each in volumes]}, indent=2)}
+
+
+def _boot(machine: Machine, kernel: str) -> list[str]:
+    """Oracle Linux stands for an image that was never prepared for NVMe."""
+    prepared = [f"drivers: {kernel} nvme nvme-core pci-hyperv", "timeout: /boot/grub2/grub.cfg 240"]
+    kernel_facts = [f"drivers: {kernel} pci-hyperv"] if machine.oracle_linux else prepared
+    return ["firmware: uefi", *kernel_facts, "lvm: read", 'lvm: filter="a|.*|"', "end: boot"]
 
 
 def _folders(machine: Machine) -> list[Json]:

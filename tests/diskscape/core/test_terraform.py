@@ -119,7 +119,6 @@ def test_a_volume_that_is_too_slow_already_gets_worse_only_on_a_smaller_size():
     [
         {"vm": {"size": LATER}},
         {"vm": {"size": "Standard_Z9_v99"}},
-        {"vm": {"size": "Standard_E64ds_v6"}},
         {"vm": {"disk_controller_type": "NVMe"}},
         {"vm": {"os_disk": LATER}},
         {"lun6": {"write_accelerator_enabled": LATER}},

@@ -53,6 +53,8 @@ def guest_of(evidence: Evidence) -> Guest:
         cluster_mounts=Records(clustered, evidence.failure_of("pacemaker-filesystems.json")),
         cluster_options={entry.mount: entry.options for entry in evidence.cluster_mounts.rows},
         shows_cluster=bool(evidence.files & {"pacemaker-filesystems.json", "sap-folders.json"}),
+        cluster_devices={entry.mount: entry.source for entry in evidence.cluster_mounts.rows},
+        boot=evidence.boot,
         sysctl=evidence.sysctl,
         unit_mounts=Records(evidence.systemd_mounts.rows, evidence.failure_of("systemd-mounts.txt")),
         autofs_folders=Records(evidence.autofs_folders.rows, evidence.failure_of("autofs.txt")),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from diskscape.core.assemble.build import from_azure_alone
 from diskscape.core.change.applying import changed, is_resize
 from diskscape.core.change.obstacles import obstacles
+from diskscape.core.change.to_nvme import is_switch, unmet_for_nvme
 from diskscape.core.evaluate import Judgement, completed
 from diskscape.core.limits.vm import known_controllers
 from diskscape.core.model import gaps
@@ -146,6 +147,18 @@ class Effect:
         return list(dict.fromkeys([*values, *self._unseen()]))
 
     @cached_property
+    def unknown_of_controller(self) -> list[Gap]:
+        host, found = self.before.host, []
+        takes_nvme = "NVMe" in known_controllers(self.host.vm.size or "")
+        if switches := is_switch(host, self.host):
+            found += [each.given(host.lacking) for each in unmet_for_nvme(host) if isinstance(each, Gap)]
+        if host.has_guest and host.nvme and not self.host.nvme:
+            found.append(_ANOTHER_SYSTEM("it is not known whether Linux starts and finds its disks on SCSI"))
+        elif (switches or (host.nvme and is_resize(host, self.change))) and not takes_nvme:
+            found.append(_ANOTHER_SYSTEM("it is not known whether the size takes NVMe disks"))
+        return found
+
+    @cached_property
     def not_evaluated(self) -> list[tuple[str, Outcome]]:
         """Where a rule knew the limits of a volume, and no longer does."""
         return [
@@ -207,11 +220,7 @@ class Effect:
     def _unseen(self) -> Iterator[Gap]:
         """What the evidence cannot show of the stores that the change touches."""
         host, change = self.before.host, self.change
-        if host.has_guest and host.nvme != self.host.nvme:
-            controller = "NVMe" if self.host.nvme else "SCSI"
-            yield _ANOTHER_SYSTEM(f"it is not known whether Linux starts and finds its disks on {controller}")
-        elif host.nvme and is_resize(host, change) and "NVMe" not in known_controllers(self.host.vm.size or ""):
-            yield _ANOTHER_SYSTEM("it is not known whether the new size takes NVMe disks")
+        yield from self.unknown_of_controller
         if host.has_guest and host.mounts_gap:
             yield host.mounts_gap.so("it is not known what the disks hold")
         is_whole_vm = is_resize(host, change)

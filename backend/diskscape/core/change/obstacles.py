@@ -1,12 +1,18 @@
-"""What Azure would refuse of a changed host."""
+"""What Azure would refuse of a changed host, and what stands in the way of a migration."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from diskscape.core.change.conditions import Obstacle, Unmet
+from diskscape.core.change.to_nvme import is_switch, unmet_for_nvme
+from diskscape.core.change.to_premium_v2 import unmet_for_premium_v2
 from diskscape.core.model import phrases
 from diskscape.core.model.azure import NEVER_CACHED, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB, AzureDisk
 from diskscape.core.model.change import Change
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.host import Host
+from diskscape.core.model.stores import ManagedDisk
+from diskscape.core.performance.layout import PREMIUM_V2
 from diskscape.core.performance.provisioning import least_iops_for, provisioned_range
 from diskscape.core.rules.support.inputs import RuleInput
 
@@ -19,7 +25,25 @@ def obstacles(before: RuleInput, change: Change, after: RuleInput) -> list[str]:
     return [
         *(each for each in _of_vm(after) if each not in accepted),
         *(f"{cause} ({phrases.disk_list(key for key, _ in same)})." for cause, same in by_cause.items()),
+        *(
+            f"{each.text} {each.next_step}"
+            for each in _of_migrations(before.host, change, after.host)
+            if isinstance(each, Obstacle)
+        ),
     ]
+
+
+def _of_migrations(before: Host, change: Change, after: Host) -> Iterator[Unmet]:
+    if is_switch(before, after):
+        yield from unmet_for_nvme(before)
+    # The same change may turn bursting off, or resize the VM.
+    converted = [
+        replace(disk, azure=replace(disk.azure, bursting=False)) if settings.get("bursting") is False else disk
+        for disk in before.disks
+        if isinstance(disk, ManagedDisk) and disk.azure and disk.lun not in change.removed
+        if (settings := change.disks.get(disk.lun, {})).get("storage_type") == PREMIUM_V2
+    ]
+    yield from unmet_for_premium_v2(replace(before, azure=after.azure), converted)
 
 
 def _of_vm(inputs: RuleInput) -> Iterator[str]:

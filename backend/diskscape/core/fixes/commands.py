@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from diskscape.core.model.azure import AzureVm
 from diskscape.core.model.outcome import Downtime
@@ -30,12 +30,28 @@ def _group_and_name(resource_id: str) -> tuple[str, str]:
 
 def _disk_ids(disks: Iterable[Disk]) -> Iterator[str]:
     """A disk can lie in another resource group than its VM."""
-    return ((disk.azure and disk.azure.resource_id) or f"DISK_OF_LUN_{disk.lun}" for disk in disks)
+    return (
+        (disk.azure and disk.azure.resource_id) or ("OS_DISK" if disk.kind == "os" else f"DISK_OF_LUN_{disk.lun}")
+        for disk in disks
+    )
 
 
-def az_commands(azure_vm: AzureVm, work: Downtime) -> str:
-    subscription, group, name = vm_names(azure_vm)
-    vm = f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)} -n {shlex.quote(name)}"
+def _az_names(subscription: str, group: str, name: str) -> str:
+    return f"--subscription {shlex.quote(subscription)} -g {shlex.quote(group)} -n {shlex.quote(name)}"
+
+
+def az_vm(vm: AzureVm) -> str:
+    """The arguments that name it."""
+    return _az_names(*vm_names(vm))
+
+
+def az_disk(vm: AzureVm, disk: Disk) -> str:
+    [disk_id] = _disk_ids([disk])
+    return _az_names(vm_names(vm)[0], *_group_and_name(disk_id))
+
+
+def az_commands(azure_vm: AzureVm, work: Downtime, while_deallocated: Sequence[str] = ()) -> str:
+    subscription, vm = vm_names(azure_vm)[0], az_vm(azure_vm)
     settings = []
     for change in work.disks:
         # Selecting by position would hit the wrong disk, and az reads an unquoted None as null.
@@ -44,17 +60,14 @@ def az_commands(azure_vm: AzureVm, work: Downtime) -> str:
         if change.write_accelerator is not None:
             settings.append(f"'storageProfile.{disk}.writeAcceleratorEnabled={str(change.write_accelerator).lower()}'")
     updates = [" \\\n  ".join([f"az vm update {vm} --set", *settings])] if settings else []
-    updates += [
-        f"az disk update --subscription {shlex.quote(subscription)} -g {shlex.quote(disk_group)} "
-        f"-n {shlex.quote(disk)} --sku Premium_LRS"
-        for disk_group, disk in map(_group_and_name, _disk_ids(work.to_premium))
-    ]
+    updates += [f"az disk update {az_disk(azure_vm, disk)} --sku Premium_LRS" for disk in work.to_premium]
     updates += [
         f"az network nic update --subscription {shlex.quote(subscription)} -g {shlex.quote(nic_group)} "
         f"-n {shlex.quote(nic)} --accelerated-networking true"
         for nic_group, nic in map(_group_and_name, work.nics)
     ]
-    return " &&\n".join([f"az vm {'deallocate' if work.deallocates else 'stop'} {vm}", *updates, f"az vm start {vm}"])
+    stop = "deallocate" if work.deallocates or while_deallocated else "stop"
+    return " &&\n".join([f"az vm {stop} {vm}", *updates, *while_deallocated, f"az vm start {vm}"])
 
 
 def powershell_commands(azure_vm: AzureVm, work: Downtime) -> str:

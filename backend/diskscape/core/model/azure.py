@@ -36,6 +36,12 @@ class AzureDisk:
     bursting: bool | None = None
     sector_size: int | None = None
     tags: Tags = ()
+    generation: str | None = None
+    """Of an OS disk: V1 or V2."""
+    has_disk_encryption: bool | None = None
+    """Azure Disk Encryption, which runs in the guest."""
+    has_double_encryption: bool | None = None
+    is_from_gallery: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,8 @@ class AzureVm:
     tags: Tags = ()
     computer_name: str | None = None
     has_sql_image: bool = False
+    controller: str | None = None
+    """In lower case: scsi or nvme."""
 
     @property
     def is_windows(self) -> bool:

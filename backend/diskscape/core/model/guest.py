@@ -40,6 +40,14 @@ class Release(NamedTuple):
         return self.id.startswith("sles") or self.name.startswith(("SLES", "SUSE Linux Enterprise"))
 
 
+class BootFact(NamedTuple):
+    """Such as a driver list of a kernel, a time-out in a file, or a device that a file names."""
+
+    kind: str
+    where: str
+    value: str
+
+
 @dataclass(frozen=True)
 class Guest:
     kernel: str | None
@@ -54,6 +62,8 @@ class Guest:
     """The mount points that a cluster manages. Only a reading that failed is a gap, here and for units and autofs."""
     cluster_options: Mapping[str, tuple[str, ...]]
     """With which the cluster will mount each."""
+    cluster_devices: Mapping[str, str]
+    """The device that the cluster names for each."""
     shows_cluster: bool
     """Whether a cluster would have been seen. A capture made by hand may lack its resources."""
     unit_mounts: Records[str]
@@ -63,6 +73,7 @@ class Guest:
     """The mount points that are mounted when they are used."""
     interfaces: Records[Interface]
     fstrim_jobs: Records[str]
+    boot: Records[BootFact]
     sysctl: Records[tuple[str, str]]
     logical_volumes: frozenset[tuple[str, str]]
     """The group and the name of each, mounted or not."""

@@ -8,6 +8,7 @@ from diskscape.core.model.gaps import SHOW_NETAPP_VOLUMES
 from diskscape.core.sources.capture.cluster import FILE_SYSTEMS_XPATH
 from diskscape.core.sources.capture.outputs import CLUSTER, names_of
 from diskscape.core.sources.capture.transcript import BLOCK_PROMPT
+from diskscape.core.sources.linux.boot import BOOT_COMMAND
 
 
 class Source(NamedTuple):
@@ -83,6 +84,7 @@ SOURCES = (
         "sunrpc.tcp_slot_table_entries sunrpc.tcp_max_slot_table_entries",
         "The kernel's settings for NetApp Files",
     ),
+    Source("boot", BOOT_COMMAND, "Whether Linux would start on an NVMe size", needs_root=True),
 )
 
 

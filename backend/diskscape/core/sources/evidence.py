@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from diskscape.core.model import gaps
 from diskscape.core.model.azure import AzureShare, AzureVm, vm_ids_for
 from diskscape.core.model.gaps import PASTE, Gap, Records
-from diskscape.core.model.guest import Interface, Mount, Release
+from diskscape.core.model.guest import BootFact, Interface, Mount, Release
 from diskscape.core.sources.azure.azure_vm import completed, parse_azure_vm, parse_imds, shares_no_disk
 from diskscape.core.sources.azure.shares import parse_netapp
 from diskscape.core.sources.benchmarks.bench import parse_bench
@@ -20,6 +20,7 @@ from diskscape.core.sources.commands import SOURCES
 from diskscape.core.sources.linux.asm import AsmHeader, parse_asm_headers
 from diskscape.core.sources.linux.autofs import parse_autofs
 from diskscape.core.sources.linux.azure_links import AzureLink, parse_azure_links
+from diskscape.core.sources.linux.boot import parse_boot
 from diskscape.core.sources.linux.df import Usage, dead_mounts, parse_df
 from diskscape.core.sources.linux.fstab import parse_fstab
 from diskscape.core.sources.linux.fstrim import parse_fstrim
@@ -65,6 +66,7 @@ class Evidence(NamedTuple):
     fstrim_jobs: Records[str]
     asm_headers: Records[AsmHeader]
     sysctl: Records[tuple[str, str]]
+    boot: Records[BootFact]
     netapp: Records[AzureShare]
     imds: AzureVm | None
     arm: AzureVm | None
@@ -133,6 +135,7 @@ def read_evidence(capture: Capture) -> Evidence:
         fstrim_jobs=files.records(parse_fstrim, "fstrim.txt"),
         asm_headers=files.records(parse_asm_headers, "asm-headers.json"),
         sysctl=files.records(parse_sysctl, "sysctl.txt"),
+        boot=files.records(parse_boot, "boot.txt"),
         netapp=files.records(parse_netapp, "azure-netapp.json"),
         imds=imds,
         arm=arm,

@@ -7,6 +7,7 @@ from diskscape.core.sources.azure.azure_vm import parse_azure_vm, parse_imds
 from diskscape.core.sources.azure.shares import parse_netapp
 from diskscape.core.sources.capture.outputs import CLUSTER
 from diskscape.core.sources.linux.azure_links import parse_azure_links
+from diskscape.core.sources.linux.boot import parse_boot
 from diskscape.core.sources.linux.df import parse_df
 from diskscape.core.sources.linux.fstab import parse_fstab
 from diskscape.core.sources.linux.identity import parse_dmi_uuid, parse_hostname, parse_kernel, parse_os_release
@@ -37,5 +38,6 @@ PARSERS: Mapping[str, Callable[[str], Any]] = {
     "dmi-uuid": parse_dmi_uuid,
     "azure-netapp": parse_netapp,
     "sysctl": parse_sysctl,
+    "boot": parse_boot,
     CLUSTER: parse_pacemaker,
 }

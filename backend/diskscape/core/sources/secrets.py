@@ -31,6 +31,7 @@ _DISK = {
     **_leaves("lun name caching diskSizeGB writeAcceleratorEnabled isSharedDisk isUltraDisk osType"),
     **_leaves("opsPerSecondThrottle bytesPerSecondThrottle diskCapacityBytes diskIOPSReadWrite diskMBpsReadWrite"),
     "manageddisk": _leaves("id storageAccountType"),
+    "encryptionsettings": _leaves("enabled"),
     "diffdisksettings": _leaves("option"),
 }
 _STORAGE = {

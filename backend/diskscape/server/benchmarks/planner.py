@@ -103,7 +103,7 @@ def proposal(design: Design, start: Start | None, inputs: RuleInput) -> Effect:
 
 
 def obstacles(design: Design, effect: Effect) -> Iterator[str]:
-    """What Azure or LVM would refuse."""
+    """What Azure or LVM would refuse, or what would keep Linux from starting."""
     yield from effect.obstacles
     if design.stripe_kib & (design.stripe_kib - 1):
         yield "The stripe size must be a power of two."
@@ -120,6 +120,8 @@ def remarks(design: Design, effect: Effect, start: Start | None) -> Iterator[str
         place = {_PLANNED: "the new volume", None: "the host"}.get(outcome.subject.volume, outcome.subject.volume)
         what = f"make a finding on {place} worse" if was else f"open a {fault.severity} finding on {place}"
         yield f"This would {what}: {fault.summary}. Expected: {fault.expected}."
+    for gap in effect.unknown_of_controller:
+        yield f"{gap.reason[0].upper()}{gap.reason[1:]}. {gap.next_step}"
     if not volume.areas:
         # With no role, no rule can say these.
         if disk.storage_type not in (*PREMIUM_V1, *NEVER_CACHED):

@@ -42,6 +42,7 @@ def parse_azure_vm(text: str) -> AzureVm:
         nics=tuple(Nic(nic_id) for nic in nics if (nic_id := _lower(nic.get("id")))),
         tags=read_tags(body),
         computer_name=_name(child(body, "osprofile").get("computername")),
+        controller=_lower(child(body, "storageprofile").get("diskcontrollertype")),
         has_sql_image=_lower(child(body, "storageprofile", "imagereference").get("publisher")) == "microsoftsqlserver",
     )
 
@@ -115,6 +116,7 @@ def _disk(entry: Json) -> AzureDisk:
         size_gib=as_int(entry.get("disksizegb")),
         shared=as_flag(entry.get("isshareddisk")),
         ephemeral=_lower(child(entry, "diffdisksettings").get("option")) == "local",
+        has_disk_encryption=as_flag(child(entry, "encryptionsettings").get("enabled")) or None,
         # The metadata gives these for Ultra disks only.
         iops=as_int(entry.get("opspersecondthrottle")) or None,
         mbps=(as_int(entry.get("bytespersecondthrottle")) or 0) // 10**6 or None,

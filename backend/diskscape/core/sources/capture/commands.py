@@ -153,6 +153,8 @@ def _pipeline(stages: list[list[str]]) -> Command:
         return _vm_query(arguments, doubt)
     if re.match(r"az netappfiles volume(?:-group)? (?:show|list)(?: |$)", line):
         return Command("azure-netapp", doubt)
+    if program == "sh" and "echo firmware:" in line:
+        return Command("boot", doubt)
     if program == "sysctl":
         return Command("sysctl", doubt)
     if _CLUSTER_STATUS.fullmatch(line):

@@ -6,7 +6,7 @@ CLUSTER = "pacemaker-filesystems"
 TYPED_KINDS = (
     *("hostname", "uname", "os-release", "dmi-uuid", "uptime", "sapservices"),
     *("lsscsi", "lsblk", "lvs", "pvs", "mdstat", "azure-links", "mount", "fstab", "df", "imds", "azure-vm"),
-    *("azure-netapp", "sysctl", CLUSTER),
+    *("azure-netapp", "sysctl", "boot", CLUSTER),
 )
 _ALWAYS_JSON = ("pvs", "imds", "azure-vm", "azure-netapp", CLUSTER)
 _TEXT_OR_JSON = ("lsblk", "lvs")

@@ -23,6 +23,7 @@ _SIGNS = {
     "uname": r"Linux \S+ \d+\.\d+\.",
     "os-release": r"(?:PRETTY_NAME|NAME|VERSION_ID|ID)=(?:\"[^\"]*\"|[\w.-]+)$",
     "sapservices": r"[^#].*sapstartsrv +pf=",
+    "boot": r"firmware: (?:uefi|bios)$",
     "sysctl": r"(?:abi|crypto|debug|dev|fs|kernel|net|sunrpc|user|vm)\.[\w./-]++ = ",
     CLUSTER: r"<(?:cib|configuration|resources|xpath-query|primitive|template|nvpair)\b|node \d+: "
     r"|Cluster (?:[Nn]ame|Summary):|(?:Resource|Group|Clone): \S|(?:primitive|rsc_template) [\w.-]++ [\w@]"

@@ -53,7 +53,7 @@ def test_what_the_block_prints_in_a_terminal_is_recognised():
     lacking = {name for name, state in states.items() if state != "recognised"}
     assert lacking == {
         *("imds.json", "azure-vm.json", "azure-netapp.json", "mdstat.txt", "sapservices.txt", "dmi-uuid.txt"),
-        *("pacemaker-filesystems.json", "sysctl.txt"),
+        *("pacemaker-filesystems.json", "sysctl.txt", "boot.txt"),
     }
 
 
