@@ -66,7 +66,7 @@ def example_of(page, route):
         return f"{route}?{urlencode({'host': run['host_id'], 'mount': run['mount']})}"
     if ":id" not in route:
         return route
-    kind = route.split("/")[1]
+    kind = route.partition("/:id")[0].rpartition("/")[2]
     query = {"systems": "sid=EP1", "hosts": "q=ep1db01", "findings": "sid=EP1&rule=cache-setting"}.get(kind, "")
     return route.replace(":id", str(first(f"/{kind}?{query}")["id"]))
 

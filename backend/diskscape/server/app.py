@@ -26,6 +26,7 @@ from diskscape.server.monitor import routes as monitor
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import routes as policy
+from diskscape.server.readiness import routes as readiness
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
 from diskscape.server.search import routes as search
@@ -52,7 +53,8 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
-    for feature in [*features, load, monitor, golive, waivers, triage, audit, exports, search, terraform, operations]:
+    features += [load, monitor, readiness]
+    for feature in [*features, golive, waivers, triage, audit, exports, search, terraform, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

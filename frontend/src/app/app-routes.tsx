@@ -28,6 +28,9 @@ const PlannerRoute = lazy(() => import("./routes/planner"));
 const TerraformRoute = lazy(() => import("./routes/terraform"));
 const GoLiveRoute = lazy(() => import("./routes/golive"));
 const GoLivesRoute = lazy(() => import("./routes/golives"));
+const ReadinessRoute = lazy(() => import("./routes/readiness"));
+const SystemReadinessRoute = lazy(() => import("./routes/system-readiness"));
+const HostReadinessRoute = lazy(() => import("./routes/host-readiness"));
 const AlertsRoute = lazy(() => import("./routes/alerts"));
 const SettingsRoute = lazy(() => import("./routes/settings"));
 const StatusRoute = lazy(() => import("./routes/status"));
@@ -42,6 +45,9 @@ export function AppRoutes() {
         <Route path="systems/:id" element={<WithId page={SystemRoute} />} />
         <Route path="systems/:id/golive" element={<WithId page={GoLiveRoute} />} />
         <Route path="golives" element={<GoLivesRoute />} />
+        <Route path="readiness" element={<ReadinessRoute />} />
+        <Route path="readiness/systems/:id" element={<WithId page={SystemReadinessRoute} />} />
+        <Route path="readiness/hosts/:id" element={<WithId page={HostReadinessRoute} />} />
         <Route path="findings" element={<FindingsRoute />} />
         <Route path="findings/:id" element={<WithId page={FindingRoute} />} />
         <Route path="history" element={<HistoryRoute />} />
