@@ -43,6 +43,7 @@ def populate(folder, **database):
                 record_heartbeat(db, site.now)
             site.wait(seconds=1)
             site.do("PUT", "/policy", {"text": _POLICY, "comment": "Measured limits"})
+            site.do("POST", "/prices", content=b"Meter,Price,Currency\nP30,100,EUR")
             live = GoLive(site, azure.machines[0])
             facts = _people(site) | _hosts(site, azure.machines[1])
             _suspended_waiver(site, live)

@@ -24,6 +24,7 @@ from diskscape.demo.benchmarks import add_benchmarks
 from diskscape.demo.history import play_history
 from diskscape.demo.load import add_load, latest_samples
 from diskscape.demo.machine import Machine
+from diskscape.demo.prices import made_up_prices
 from diskscape.demo.terraform import example_plan
 from diskscape.server.accounts import tokens, users
 from diskscape.server.db.audit import Actor
@@ -55,6 +56,7 @@ def run_demo(address: Address) -> None:
         runtime = Runtime.open(settings)
         runtime.is_demo, runtime.demo_fault = True, CachedLogDisk(machines, azure.activity_log)
         runtime.demo_plan = example_plan(machines)
+        runtime.demo_prices = made_up_prices(runtime.now().date())
         loader = _Loader(runtime, address.url, hosts, going_live)
         add_writers(runtime, azure.activity_log)
         serve(runtime, address, listener, threading.Thread(target=loader.run, daemon=True).start)

@@ -12,6 +12,7 @@ from diskscape.server.alerts import routes as alerts
 from diskscape.server.audit import routes as audit
 from diskscape.server.azure import routes as azure
 from diskscape.server.benchmarks import routes as benchmarks
+from diskscape.server.cost import routes as cost
 from diskscape.server.db.base import JsonObject
 from diskscape.server.discovery import routes as discovery
 from diskscape.server.exports import routes as exports
@@ -26,7 +27,11 @@ from diskscape.server.monitor import routes as monitor
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import routes as policy
+<<<<<<< Updated upstream
 from diskscape.server.readiness import routes as readiness
+=======
+from diskscape.server.prices import routes as prices
+>>>>>>> Stashed changes
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
 from diskscape.server.search import routes as search
@@ -53,8 +58,13 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
+<<<<<<< Updated upstream
     features += [load, monitor, readiness]
     for feature in [*features, golive, waivers, triage, audit, exports, search, terraform, operations]:
+=======
+    features += [prices, cost]
+    for feature in [*features, load, monitor, golive, waivers, triage, audit, exports, search, terraform, operations]:
+>>>>>>> Stashed changes
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

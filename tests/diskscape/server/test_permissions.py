@@ -45,6 +45,15 @@ admin      POST    /api/v1/checklist-items
 admin      DELETE  /api/v1/checklist-items/{item_id}
 admin      PUT     /api/v1/checklist-items/{item_id}
 operator   DELETE  /api/v1/corrections/{correction_id}
+viewer     GET     /api/v1/cost
+viewer     GET     /api/v1/cost/savings
+viewer     GET     /api/v1/exports/cost.{format}
+viewer     GET     /api/v1/exports/savings.{format}
+viewer     GET     /api/v1/findings/{finding_id}/cost
+viewer     GET     /api/v1/systems/{system_id}/cost
+viewer     GET     /api/v1/prices
+admin      POST    /api/v1/prices
+admin      DELETE  /api/v1/prices
 viewer     GET     /api/v1/coverage
 operator   POST    /api/v1/coverage/decisions
 viewer     GET     /api/v1/coverage/totals

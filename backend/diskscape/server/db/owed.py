@@ -28,6 +28,7 @@ class Work(StrEnum):
     READ_VM = "read-vm"
     READ_ACTIVITY_LOG = "read-activity-log"
     READ_METRICS = "read-metrics"
+    READ_PRICES = "read-prices"
     DISCOVER = "discover"
     WRITE_ALERTS = "write-alerts"
     DELIVER_MESSAGES = "deliver-messages"

@@ -27,6 +27,7 @@ UserRole = Literal["viewer", "operator", "approver", "admin"]
 
 _HTTPS_URL = r"^https://[^\s/]+\S*$"
 _API_VERSION = r"^\d{4}-\d\d-\d\d(-\w+)?$"
+_PUBLIC_ARM, _PUBLIC_PRICES = "https://management.azure.com", "https://prices.azure.com/api/retail/prices"
 _GUID = "00000000-0000-4000-8000-000000000001"
 _CA_FILE = "/etc/diskscape/ca.pem"
 
@@ -108,6 +109,19 @@ class Settings(BaseSettings):
     azure_vm_api_version: str | None = Field(None, pattern=_API_VERSION, examples=["2024-07-01"])
     azure_disk_api_version: str | None = Field(None, pattern=_API_VERSION, examples=["2024-03-02"])
     azure_network_api_version: str = Field("2024-05-01", pattern=_API_VERSION, examples=["2023-09-01"])
+    azure_prices: bool = Field(True, examples=["false"])
+    azure_prices_currency: str = Field("USD", pattern=r"^[A-Z]{3}$", examples=["EUR"])
+    azure_prices_url: str | None = Field(
+        None, pattern=r"^https://[^\s/@]+[^\s?]*$", examples=["https://prices.example.com/api/retail/prices"]
+    )
+
+    @property
+    def prices_url(self) -> str | None:
+        """Azure's own price service is the default only where ARM is Azure's own public one too."""
+        if not (self.azure_subscriptions and self.azure_prices):
+            return None
+        is_public = self.azure_cloud == "public" and (self.azure_arm_url or _PUBLIC_ARM).rstrip("/") == _PUBLIC_ARM
+        return self.azure_prices_url or (_PUBLIC_PRICES if is_public else None)
 
     @property
     def sweep_interval(self) -> timedelta:

@@ -21,6 +21,7 @@ from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
 from diskscape.server.load.tasks import take_load
 from diskscape.server.monitor.tasks import owe_due_metrics, read_metrics
+from diskscape.server.prices.tasks import owe_due_prices, read_azure_prices
 from diskscape.server.runtime import Job, Postpone, Runtime
 from diskscape.server.waivers.tasks import owe_due_waivers, review_waivers
 
@@ -57,6 +58,7 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.READ_VM: read_vm,
     Work.READ_ACTIVITY_LOG: read_activity_log,
     Work.READ_METRICS: read_metrics,
+    Work.READ_PRICES: read_azure_prices,
     Work.DISCOVER: discover,
     Work.WRITE_ALERTS: write_alerts,
     Work.DELIVER_MESSAGES: deliver_messages,
@@ -138,7 +140,13 @@ def _try_later(row: OwedWork, setback: Exception, now: datetime) -> None:
 
 
 def tick(runtime: Runtime) -> None:
-    for find_configured_work in (schedule.owe_due_sweeps, owe_due_metrics, owe_due_lookups, owe_due_alerts):
+    for find_configured_work in (
+        schedule.owe_due_sweeps,
+        owe_due_prices,
+        owe_due_metrics,
+        owe_due_lookups,
+        owe_due_alerts,
+    ):
         with runtime.transaction() as db:
             find_configured_work(db, runtime.settings, runtime.now())
     for find_work in (owe_due_judging, owe_due_thinning, owe_due_waivers, owed.resend_leftovers):
