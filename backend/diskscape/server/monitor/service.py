@@ -47,13 +47,13 @@ def watch(caller: Caller, host_id: int | None, system_id: int | None, period: Pe
             is_missing = spans.next_missing(needed, held) is not None
             obstacle = _obstacle(db, settings, subscription, caller.now) if is_missing else None
             problems = [obstacle, *(it.problem for it in held if it.since < until and it.until > since)]
-            is_empty = needed and not (is_missing or any(problems) or db.get(LoadState, host.id))
+            is_empty = bool(needed) and not (is_missing or any(problems)) and db.get(LoadState, host.id) is None
             found.append(
                 HostMonitorOut(
                     id=host.id,
                     is_asking=is_missing and not obstacle,
                     problems=[*dict.fromkeys(filter(None, problems)), *budget.shortfall(db, settings, subscription.id)],
-                    notes=[_TOO_OLD] * (since < now - spans.RETENTION) + [_EMPTY] * bool(is_empty),
+                    notes=[_TOO_OLD] * (since < now - spans.RETENTION) + [_EMPTY] * is_empty,
                 )
             )
     if to_ask:
