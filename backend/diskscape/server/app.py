@@ -27,11 +27,8 @@ from diskscape.server.monitor import routes as monitor
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import routes as policy
-<<<<<<< Updated upstream
-from diskscape.server.readiness import routes as readiness
-=======
 from diskscape.server.prices import routes as prices
->>>>>>> Stashed changes
+from diskscape.server.readiness import routes as readiness
 from diskscape.server.reports import routes as reports
 from diskscape.server.runtime import Runtime
 from diskscape.server.search import routes as search
@@ -58,13 +55,8 @@ def _routes() -> FastAPI:
     )
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
-<<<<<<< Updated upstream
-    features += [load, monitor, readiness]
+    features += [load, monitor, readiness, prices, cost]
     for feature in [*features, golive, waivers, triage, audit, exports, search, terraform, operations]:
-=======
-    features += [prices, cost]
-    for feature in [*features, load, monitor, golive, waivers, triage, audit, exports, search, terraform, operations]:
->>>>>>> Stashed changes
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)
