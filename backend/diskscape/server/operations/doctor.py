@@ -99,7 +99,7 @@ def check_dashboard(_: Settings) -> Check:
 
 
 def check_pdf_font(_: Settings) -> Check:
-    from diskscape.server.golive.pdf.fonts import REGULAR, font_for
+    from diskscape.server.pdf.fonts import REGULAR, font_for
 
     if font_for("\u4e2d", REGULAR) is None:
         detail = "A go-live PDF cannot show Chinese, Japanese or Korean text."

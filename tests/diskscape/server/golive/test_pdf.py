@@ -5,9 +5,9 @@ from dataclasses import replace
 import pypdfium2
 import pytest
 
-from diskscape.server.golive.pdf import fonts
 from diskscape.server.golive.pdf.document import render
 from diskscape.server.golive.schemas import Item, Record, RevocationOut, TickOut
+from diskscape.server.pdf import fonts
 from tests.support.golive import GoLive
 from tests.support.judging import LOG, ase, cached
 from tests.support.raw_device import raw_log

@@ -14,8 +14,8 @@ from diskscape.demo.azure_stand_in import Fault
 from diskscape.demo.certificate import write_certificate
 from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server import dashboard
-from diskscape.server.golive.pdf import fonts
 from diskscape.server.operations.doctor import CHECKS, examine
+from diskscape.server.pdf import fonts
 from tests.diskscape.server.conftest import OTHER_SUBSCRIPTION
 from tests.releases.databases import connected, everything, load_release
 from tests.support.forked import ForkedInstallation

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from reportlab.platypus import Flowable, Table
 
 from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION
-from diskscape.server.golive.pdf.blocks import BARE, chapter, section
-from diskscape.server.golive.pdf.pages import WIDTH
-from diskscape.server.golive.pdf.text import CODE, SMALL, Text, fact
 from diskscape.server.golive.pdf.wording import passed_rules, place, rules_off
 from diskscape.server.golive.schemas import Record
+from diskscape.server.pdf.blocks import BARE, chapter, section
+from diskscape.server.pdf.pages import WIDTH
+from diskscape.server.pdf.text import CODE, SMALL, Text, fact
 
 _COLUMNS = 4
 

@@ -6,10 +6,10 @@ from reportlab.lib.colors import HexColor, black
 from reportlab.platypus import Flowable
 
 from diskscape.core.performance.wording import rate
-from diskscape.server.golive.pdf.blocks import chapter, section, table
-from diskscape.server.golive.pdf.text import GREY, SMALL, SMALL_STRONG, STRONG, Text, fact
 from diskscape.server.golive.pdf.wording import date_and_time
 from diskscape.server.golive.schemas import Checklist, RecordedBenchmark, RecordedLimit
+from diskscape.server.pdf.blocks import chapter, section, table
+from diskscape.server.pdf.text import GREY, SMALL, SMALL_STRONG, STRONG, Text, fact
 
 _SCOPES = {
     "disk": "Disks",

@@ -1,32 +1,28 @@
 """A go-live record as a PDF."""
 
-import threading
+from reportlab.platypus import Flowable, PageBreak
 
-from reportlab.platypus import PageBreak
-
-from diskscape.server.golive.pdf import fonts
 from diskscape.server.golive.pdf.basis import basis
 from diskscape.server.golive.pdf.benchmarks import benchmarks
 from diskscape.server.golive.pdf.items import items, overview
-from diskscape.server.golive.pdf.pages import RecordState, bind
 from diskscape.server.golive.pdf.signatures import hashes, signatures
 from diskscape.server.golive.pdf.topology import topologies
-from diskscape.server.golive.pdf.verdict import verdict
+from diskscape.server.golive.pdf.verdict import RecordState, verdict
 from diskscape.server.golive.pdf.waivers import waivers
 from diskscape.server.golive.schemas import Record, RevocationOut
+from diskscape.server.pdf.pages import Mark, bind
+from diskscape.server.pdf.text import AMBER, RED
 
-# A ReportLab font cannot serve two documents at once.
-_ONE_AT_A_TIME = threading.Lock()
+_MARKS = {"draft": Mark("DRAFT, NOT SIGNED", AMBER, "DRAFT"), "revoked": Mark("REVOKED, NOT VALID", RED, "REVOKED")}
 
 
 def render(record: Record, seal: str | None, revocation: RevocationOut | None) -> bytes:
     """The same arguments give the same bytes. `seal` is None for a draft."""
     state: RecordState = "revoked" if revocation else "signed" if seal and record.signed else "draft"
-    checklist = record.checklist
-    with _ONE_AT_A_TIME:
-        for name in (fonts.REGULAR, fonts.BOLD):
-            fonts.loaded(name)
-        story = [
+    checklist, system = record.checklist, record.checklist.system
+
+    def story() -> list[Flowable]:
+        return [
             *verdict(record, state, revocation),
             *overview(checklist),
             *waivers(checklist),
@@ -38,4 +34,13 @@ def render(record: Record, seal: str | None, revocation: RevocationOut | None) -
             *hashes(record, seal),
             *basis(record),
         ]
-        return bind(story, record, state)
+
+    return bind(
+        story,
+        f"Go-live record of {system.sid}, landscape {system.landscape}",
+        f"Diskscape · {system.sid} · digest {record.digest[:12]}",
+        _MARKS.get(state),
+        title=f"Go-live record of {system.sid} ({state})",
+        creator=f"Diskscape {checklist.diskscape_version}",
+        subject=f"Digest {record.digest}",
+    )

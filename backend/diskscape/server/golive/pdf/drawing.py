@@ -7,8 +7,8 @@ from reportlab.lib.colors import Color
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from diskscape.server.golive.pdf.pages import WIDTH
-from diskscape.server.golive.pdf.text import GREY, Text
+from diskscape.server.pdf.pages import WIDTH
+from diskscape.server.pdf.text import GREY, Text
 
 DISKS_PER_ROW = 3
 _PADDING, _GAP, _LINK = 3, 4, 12

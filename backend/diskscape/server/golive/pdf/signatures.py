@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable
 
-from diskscape.server.golive.pdf.blocks import Badge, chapter, section
-from diskscape.server.golive.pdf.text import CODE, RED, STRONG, Text, fact
 from diskscape.server.golive.pdf.wording import done
 from diskscape.server.golive.schemas import Record, RevocationOut
+from diskscape.server.pdf.blocks import Badge, chapter, section
+from diskscape.server.pdf.text import CODE, RED, STRONG, Text, fact
 
 
 def signatures(record: Record, revocation: RevocationOut | None) -> Iterator[Flowable]:

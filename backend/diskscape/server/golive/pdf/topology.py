@@ -12,12 +12,12 @@ from diskscape.core.model.volumes import Layer
 from diskscape.core.views import DiskView, TopologyView
 from diskscape.core.views.layout import DiskGroupView, FileSystemView, ShareView, VolumeView
 from diskscape.core.views.wording import declaration, share_facts, share_service
-from diskscape.server.golive.pdf.blocks import BARE, chapter, section
 from diskscape.server.golive.pdf.drawing import DISKS_PER_ROW, Box, Strip
-from diskscape.server.golive.pdf.pages import WIDTH
-from diskscape.server.golive.pdf.text import AMBER, GREY, RED, SMALL, SMALL_STRONG, STRONG, Style, Text, fact
 from diskscape.server.golive.pdf.wording import date_and_time
 from diskscape.server.golive.schemas import Checklist, HostFacts, ItemFinding
+from diskscape.server.pdf.blocks import BARE, chapter, section
+from diskscape.server.pdf.pages import WIDTH
+from diskscape.server.pdf.text import AMBER, GREY, RED, SMALL, SMALL_STRONG, STRONG, Style, Text, fact
 
 _DISKS_PER_STRIP = 4 * DISKS_PER_ROW
 _MOST_MARKS = 12

@@ -1,20 +1,23 @@
 """The first page: the verdict, what qualifies it, and the system that it is about."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from reportlab.lib.colors import white
 from reportlab.platypus import Flowable, Table
 
 from diskscape.core.rules import catalogue
 from diskscape.server.golive.pdf import wording
-from diskscape.server.golive.pdf.blocks import BARE
-from diskscape.server.golive.pdf.fonts import BOLD
 from diskscape.server.golive.pdf.items import against
-from diskscape.server.golive.pdf.pages import WIDTH, RecordState
-from diskscape.server.golive.pdf.text import AMBER, BODY, GREEN, RED, STRONG, Style, Text, fact
 from diskscape.server.golive.pdf.wording import counted, date_and_time, done, granted
 from diskscape.server.golive.schemas import Checklist, HostFacts, Record, RevocationOut
 from diskscape.server.golive.states import BLOCKING
+from diskscape.server.pdf.blocks import BARE
+from diskscape.server.pdf.fonts import BOLD
+from diskscape.server.pdf.pages import WIDTH
+from diskscape.server.pdf.text import AMBER, BODY, GREEN, RED, STRONG, Style, Text, fact
+
+RecordState = Literal["draft", "signed", "revoked"]
 
 
 def verdict(record: Record, state: RecordState, revocation: RevocationOut | None) -> Iterator[Flowable]:

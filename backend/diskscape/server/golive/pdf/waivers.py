@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable
 
-from diskscape.server.golive.pdf.blocks import Badge, chapter, section
-from diskscape.server.golive.pdf.text import AMBER, GREY, STRONG, Text, fact
 from diskscape.server.golive.pdf.wording import date_and_time, done
 from diskscape.server.golive.schemas import Checklist
+from diskscape.server.pdf.blocks import Badge, chapter, section
+from diskscape.server.pdf.text import AMBER, GREY, STRONG, Text, fact
 
 
 def waivers(checklist: Checklist) -> Iterator[Flowable]:

@@ -7,8 +7,8 @@ from reportlab.lib.colors import Color, HexColor, black
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from diskscape.server.golive.pdf.fonts import BOLD, MONO, REGULAR
-from diskscape.server.golive.pdf.typesetting import Line, set_lines
+from diskscape.server.pdf.fonts import BOLD, MONO, REGULAR
+from diskscape.server.pdf.typesetting import Line, set_lines
 
 GREY, RULE, WASH = HexColor("#4d5560"), HexColor("#b4bac2"), HexColor("#eef0f3")
 GREEN, AMBER, RED = HexColor("#17663a"), HexColor("#7d4a00"), HexColor("#a11616")

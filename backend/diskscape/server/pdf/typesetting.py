@@ -14,7 +14,7 @@ from bidi.algorithm import get_base_level, get_display
 from reportlab.pdfbase.ttfonts import ShapedStr, shapeStr
 from reportlab.pdfgen.canvas import Canvas
 
-from diskscape.server.golive.pdf.fonts import REGULAR, font_for, loaded
+from diskscape.server.pdf.fonts import REGULAR, font_for, loaded
 
 _CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _CLOSING = "\u3001\u3002\u300d\u300f\u30fc\uff01\uff09\uff0c\uff1a\uff1f"

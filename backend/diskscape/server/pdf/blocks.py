@@ -6,9 +6,9 @@ from typing import Any
 from reportlab.lib.colors import Color, white
 from reportlab.platypus import CondPageBreak, Flowable, Spacer, Table
 
-from diskscape.server.golive.pdf.fonts import BOLD, REGULAR
-from diskscape.server.golive.pdf.pages import WIDTH
-from diskscape.server.golive.pdf.text import GREY, RULE, SMALL_STRONG, WASH, Style, Text
+from diskscape.server.pdf.fonts import BOLD, REGULAR
+from diskscape.server.pdf.pages import WIDTH
+from diskscape.server.pdf.text import GREY, RULE, SMALL_STRONG, WASH, Style, Text
 
 BADGE_WIDTH = 92
 BARE: list[Any] = [

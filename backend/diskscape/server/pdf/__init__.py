@@ -1,0 +1,1 @@
+"""The fonts, text, tables and pages of which every PDF is made."""
