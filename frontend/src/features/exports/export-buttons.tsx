@@ -2,7 +2,15 @@ import { Button, Group } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import type { paths } from "@/shared/api/schema";
 
-const LISTS = { findings: "Findings", "system-disks": "Disks", "host-disks": "Disks", audit: "Log", readiness: "Readiness" };
+const LISTS = {
+  findings: "Findings",
+  "system-disks": "Disks",
+  "host-disks": "Disks",
+  audit: "Log",
+  readiness: "Readiness",
+  cost: "Cost",
+  savings: "Savings",
+};
 
 type List = keyof typeof LISTS;
 type Filters<Of extends List> = NonNullable<paths[`/api/v1/exports/${Of}.{format}`]["get"]["parameters"]["query"]>;
