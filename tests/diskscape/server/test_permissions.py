@@ -114,6 +114,7 @@ admin      PATCH   /api/v1/landscapes/{landscape_id}
 admin      GET     /api/v1/landscapes/{landscape_id}/merge
 admin      POST    /api/v1/landscapes/{landscape_id}/merge
 viewer     GET     /api/v1/load
+viewer     GET     /api/v1/load/monitor
 viewer     GET     /api/v1/load/throttled
 signed-in  GET     /api/v1/me
 signed-in  PUT     /api/v1/me/password
