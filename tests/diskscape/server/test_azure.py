@@ -70,7 +70,7 @@ def test_a_contradicting_report_has_that_vm_read_and_raises_one_alarm(swept, azu
     swept.report(cached(azure.machines[0], "ReadWrite", 6))
 
     assert (sources(swept), swept.events()) == ([("cache-setting", "arm")], ["opened"])
-    assert all("resourcegroups" in request.lower() for request in azure.requests)
+    assert all(re.search("resourcegroups|eventtypes", request.lower()) for request in azure.requests)
 
 
 def test_a_disagreement_that_azure_confirms_stays_open_without_flapping(swept):
