@@ -50,6 +50,12 @@ def _disk(attached: AzureDisk, disks: Mapping[str, Json]) -> AzureDisk:
         bursting=properties.get("burstingEnabled") is True,
         sector_size=as_int(child(properties, "creationData").get("logicalSectorSize")),
         tags=read_tags(body),
+        generation=as_text(properties.get("hyperVGeneration")),
+        has_disk_encryption=attached.has_disk_encryption
+        or child(properties, "encryptionSettingsCollection").get("enabled") is True,
+        has_double_encryption=child(properties, "encryption").get("type")
+        == "EncryptionAtRestWithPlatformAndCustomerKeys",
+        is_from_gallery=bool(child(properties, "creationData", "galleryImageReference")),
     )
 
 

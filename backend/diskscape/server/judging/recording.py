@@ -20,7 +20,7 @@ from diskscape.server.db.golive import owe_review
 from diskscape.server.db.judging import Cause, Finding, HostState, Membership
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.reports import Report
-from diskscape.server.judging import findings, history, search_terms, space, systems
+from diskscape.server.judging import findings, history, readiness, search_terms, space, systems
 from diskscape.server.judging.digest import digest_of, digests_of_shares
 from diskscape.server.judging.inputs import StoredHost
 from diskscape.server.judging.waived import apply_waivers
@@ -93,6 +93,7 @@ def _record_judgement(
         systems.link_findings(db, host, still_open, members)
     systems.summarise(db, system_ids := _system_ids(stored.members, members))
     owe_review(db, system_ids, occasion.now)
+    readiness.record(db, host.id, host.name, members, judgement.host)
 
     # Last, since every query would write the row again.
     state.topology, state.search_terms, state.facts = topology, search_terms.write(view), judgement.inputs.facts
