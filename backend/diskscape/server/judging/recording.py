@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from diskscape.core.cost.bill import bill_of
 from diskscape.core.evaluate import Judgement, completed
 from diskscape.core.fixes.plan import Omitted, plan
 from diskscape.core.model.levels import STATUS_RANK, status_of
@@ -16,6 +17,7 @@ from diskscape.core.views import TopologyView, not_evaluated_views, passed_by_ru
 from diskscape.core.views.unsettled import what_an_agent_would_settle
 from diskscape.server.azure import facts, shares
 from diskscape.server.benchmarks import runs
+from diskscape.server.db.cost import store_bill
 from diskscape.server.db.golive import owe_review
 from diskscape.server.db.judging import Cause, Finding, HostState, Membership
 from diskscape.server.db.owed import owe_judging
@@ -84,6 +86,7 @@ def _record_judgement(
     if report:
         report.keep = report.keep or any(finding.changed_at >= occasion.at for finding in touched)
     runs.record_outdated(db, judgement.inputs)
+    store_bill(db, host.id, bill_of(judgement))
     # With a digest, the last report showed exactly the host's SIDs.
     has_same_sids = state.digest is not None and stored.members.keys() == set(judgement.host.sids)
     cause = _SNAPSHOT_CAUSES[occasion.cause]
