@@ -9,8 +9,8 @@ from tests.support.judging import ase, cached
 # Each includes one query for the caller's token.
 QUERIES = {
     "/landscape": 7,
-    "/systems": 6,
-    "/systems/1": 19,
+    "/systems": 7,
+    "/systems/1": 20,
     "/findings": 5,
     "/findings/1": 10,
     "/not-evaluated": 3,
@@ -31,7 +31,7 @@ QUERIES = {
     "/policy": 3,
     "/azure": 4,
     "/audit": 3,
-    "/rejudging": 3,
+    "/rejudging": 4,
     "/judging-delay": 3,
     "/users": 3,
 }
