@@ -1,5 +1,6 @@
 """Renders a notification as a mail, in text and HTML."""
 
+from base64 import b64decode
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -8,6 +9,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from pydantic import BaseModel
 
 from diskscape.server.alerts import zones
 from diskscape.server.alerts.notification import Notification
@@ -24,6 +26,19 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+
+
+class Attachment(BaseModel):
+    """A PDF."""
+
+    name: str
+    base64: str
+
+
+class WithAttachment(Notification):
+    """Only a mail can carry one."""
+
+    attachment: Attachment | None = None
 
 
 def render(message: Message, form: Literal["txt", "html"], zone: ZoneInfo) -> str:
@@ -47,4 +62,6 @@ def as_bytes(message: Message, sender: str, zone: ZoneInfo) -> bytes:
     mail["X-Auto-Response-Suppress"] = "All"
     mail.set_content(render(message, "txt", zone), cte="quoted-printable")
     mail.add_alternative(render(message, "html", zone), subtype="html", cte="quoted-printable")
+    if file := WithAttachment.model_validate(message.content).attachment:
+        mail.add_attachment(b64decode(file.base64), "application", "pdf", filename=file.name)
     return mail.as_bytes(policy=_HEADER_POLICY)

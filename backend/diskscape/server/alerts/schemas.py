@@ -94,6 +94,7 @@ class RecipientIn(In):
     least_severity: Literal["warning", "critical"] = "warning"
     reminder: bool = False
     digest: bool = False
+    monthly_report: bool = Field(False, description="One mail for each of its landscapes, on the first of the month")
     time_zone: Zone | None = Field(None, description="In which its mail gives times. Webhooks are always in UTC")
 
     @field_validator("sids")
@@ -109,6 +110,8 @@ class RecipientIn(In):
             check_address(self.name)
             if self.url:
                 raise ValueError("only a webhook has a url")
+        elif self.monthly_report:
+            raise ValueError("only a mail address can get the monthly report")
         elif self.time_zone:
             raise ValueError("only a mail address has a time_zone; webhooks are in UTC")
         elif "://" in self.name:
@@ -132,6 +135,7 @@ class RecipientOut(Out):
     least_severity: Severity
     reminder: bool
     digest: bool
+    monthly_report: bool
     time_zone: str | None
     version: str
     warning: str | None = Field(description="Says which of its SIDs match no system, and so bring it no alert")

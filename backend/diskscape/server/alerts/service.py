@@ -50,7 +50,8 @@ def add_recipient(caller: Caller, body: schemas.RecipientIn) -> schemas.Recipien
         raise Invalid("url: a webhook needs one")
     with caller.transaction() as db:
         note_audience_change(db, caller.now)
-        row = Recipient(**body.model_dump(exclude={"url", "landscapes"}), secret_url=body.url)
+        row = Recipient(**body.model_dump(exclude={"url", "landscapes", "monthly_report"}), secret_url=body.url)
+        row.monthly_since = caller.now if body.monthly_report else None
         row.landscape_ids = ids_of(db, body.landscapes)
         db.add(row)
         db.flush()
@@ -73,7 +74,10 @@ def update_recipient(caller: Caller, recipient_id: int, body: schemas.RecipientC
             row.landscape_ids = ids_of(db, body.landscapes)
         if "time_zone" in body.model_fields_set:
             row.time_zone = body.time_zone
-        for name, value in body.model_dump(exclude={"url", "based_on", "landscapes", "time_zone"}).items():
+        if "monthly_report" in body.model_fields_set:
+            row.monthly_since = (row.monthly_since or caller.now) if body.monthly_report else None
+        apart = {"url", "based_on", "landscapes", "time_zone", "monthly_report"}
+        for name, value in body.model_dump(exclude=apart).items():
             setattr(row, name, value)
         row.secret_url = body.url or row.secret_url
         reader = audience.destination_of(row)
@@ -121,6 +125,7 @@ def _version(db: Session, row: Recipient) -> str:
 
 def _public(db: Session, row: Recipient) -> JsonObject:
     own = fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "reminder", "digest")
+    own["monthly_report"] = row.monthly_since is not None
     return own | {"time_zone": row.time_zone, "landscapes": names_of(db, row.landscape_ids)}
 
 

@@ -89,6 +89,10 @@ class Recipient(ForLandscapes, Base):
     reminder: Mapped[bool]
     digest: Mapped[bool]
     time_zone: Mapped[str | None]
+    monthly_since: Mapped[datetime | None]
+    """When the monthly report was chosen. None while it is off."""
+    reported_month: Mapped[str | None]
+    """The last month whose reports went into the outbox, such as 2026-03."""
 
 
 class MaintenanceWindow(Base):

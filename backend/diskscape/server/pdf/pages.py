@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reportlab.lib.colors import Color, HexColor, white
 from reportlab.lib.pagesizes import A4
@@ -42,7 +42,7 @@ class _CountingCanvas(Canvas):
 
 
 def bind(
-    write: Callable[[], Iterable[Flowable]], header: str, footer: str, mark: Mark | None = None, **properties: str
+    write: Callable[[], Iterable[Flowable]], header: str, footer: str, mark: Mark | None = None, **properties: Any
 ) -> bytes:
     """`write` makes the content, once the fonts are free. The same content gives the same bytes."""
 

@@ -32,6 +32,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
   );
   const [reminder, setReminder] = useInputState(recipient?.reminder ?? false);
   const [digest, setDigest] = useInputState(recipient?.digest ?? false);
+  const [monthly, setMonthly] = useInputState(recipient?.monthly_report ?? false);
   const [zone, setZone] = useState(recipient?.time_zone ?? BROWSER_ZONE);
   const own = useLandscapesAs("admin");
   const [landscapes, setLandscapes] = useState(recipient ? recipient.landscapes : own);
@@ -47,6 +48,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
     least_severity: severity,
     reminder,
     digest,
+    monthly_report: isMail && monthly,
     time_zone: isMail ? zone : null,
   };
   const save = () =>
@@ -104,6 +106,14 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
       <Choice label="Severity" choices={LEAST_SEVERITIES} value={severity} onChange={setSeverity} />
       <Checkbox label="Daily reminder while a critical fault stays open" checked={reminder} onChange={setReminder} />
       <Checkbox label="Weekly digest" checked={digest} onChange={setDigest} />
+      {isMail && (
+        <Checkbox
+          label="Monthly report"
+          description="A PDF for each of its landscapes, with all their systems, on the first of the month"
+          checked={monthly}
+          onChange={setMonthly}
+        />
+      )}
     </DialogForm>
   );
 }

@@ -58,7 +58,15 @@ export function Recipients() {
               SIDs: (each) => <Sids recipient={each} />,
               Environments: (each) => each.environments.map((name) => ENVIRONMENTS[name]).join(", ") || "All",
               Severity: (each) => LEAST_SEVERITIES[each.least_severity === "critical" ? "critical" : "warning"],
-              Also: (each) => joined([each.reminder && "Daily reminder", each.digest && "Weekly digest"], ", ") || "–",
+              Also: (each) =>
+                joined(
+                  [
+                    each.reminder && "Daily reminder",
+                    each.digest && "Weekly digest",
+                    each.monthly_report && "Monthly report",
+                  ],
+                  ", ",
+                ) || "–",
               Actions: isOperator && ((each) => <Actions recipient={each} isAdmin={isAdmin} />),
             }}
           />
