@@ -24,6 +24,7 @@ from diskscape.server.landscape import routes as landscape
 from diskscape.server.load import routes as load
 from diskscape.server.middleware import guard
 from diskscape.server.monitor import routes as monitor
+from diskscape.server.monthly import routes as monthly
 from diskscape.server.operations import routes as operations
 from diskscape.server.operations.request_log import RequestLog
 from diskscape.server.policy import routes as policy
@@ -56,7 +57,7 @@ def _routes() -> FastAPI:
     # Reports come first, since routes are tried in order and theirs is the busiest.
     features = [reports, accounts, hosts, azure, discovery, policy, benchmarks, judging, landscape, history, alerts]
     features += [load, monitor, readiness, prices, cost]
-    for feature in [*features, golive, waivers, triage, audit, exports, search, terraform, operations]:
+    for feature in [*features, monthly, golive, waivers, triage, audit, exports, search, terraform, operations]:
         app.include_router(feature.router, prefix=API, responses={"4XX": {"model": Problem}})
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

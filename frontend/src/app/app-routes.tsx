@@ -11,6 +11,7 @@ const SystemRoute = lazy(() => import("./routes/system"));
 const FindingsRoute = lazy(() => import("./routes/findings"));
 const FindingRoute = lazy(() => import("./routes/finding"));
 const HistoryRoute = lazy(() => import("./routes/history"));
+const ReportRoute = lazy(() => import("./routes/report"));
 const CompareRoute = lazy(() => import("./routes/compare"));
 const HostsRoute = lazy(() => import("./routes/hosts"));
 const CoverageRoute = lazy(() => import("./routes/coverage"));
@@ -51,6 +52,7 @@ export function AppRoutes() {
         <Route path="findings" element={<FindingsRoute />} />
         <Route path="findings/:id" element={<WithId page={FindingRoute} />} />
         <Route path="history" element={<HistoryRoute />} />
+        <Route path="report" element={<ReportRoute />} />
         <Route path="compare" element={<CompareRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
         <Route path="coverage" element={<CoverageRoute />} />

@@ -113,6 +113,9 @@ admin      POST    /api/v1/landscapes
 admin      PATCH   /api/v1/landscapes/{landscape_id}
 admin      GET     /api/v1/landscapes/{landscape_id}/merge
 admin      POST    /api/v1/landscapes/{landscape_id}/merge
+viewer     GET     /api/v1/landscapes/{landscape_id}/monthly-report
+viewer     GET     /api/v1/landscapes/{landscape_id}/monthly-report.pdf
+admin      POST    /api/v1/landscapes/{landscape_id}/monthly-report/mails
 viewer     GET     /api/v1/load
 viewer     GET     /api/v1/load/monitor
 viewer     GET     /api/v1/load/throttled

@@ -35,6 +35,7 @@ class Work(StrEnum):
     TAKE_LOAD = "take-load"
     THIN_HISTORY = "thin-history"
     REVIEW_GOLIVE = "review-golive"
+    MAIL_MONTHLY_REPORTS = "mail-monthly-reports"
     REVIEW_WAIVERS = "review-waivers"
 
 

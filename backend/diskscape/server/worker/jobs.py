@@ -21,6 +21,8 @@ from diskscape.server.history.retention import owe_due_thinning, thin_history
 from diskscape.server.judging.tasks import judge_host, owe_due_judging
 from diskscape.server.load.tasks import take_load
 from diskscape.server.monitor.tasks import owe_due_metrics, read_metrics
+from diskscape.server.monthly.statuses import record_ok_systems
+from diskscape.server.monthly.tasks import mail_monthly_reports, owe_due_reports
 from diskscape.server.prices.tasks import owe_due_prices, read_azure_prices
 from diskscape.server.runtime import Job, Postpone, Runtime
 from diskscape.server.waivers.tasks import owe_due_waivers, review_waivers
@@ -65,6 +67,7 @@ HANDLERS: dict[Work, Callable[[Runtime, Job], None]] = {
     Work.TAKE_LOAD: take_load,
     Work.THIN_HISTORY: thin_history,
     Work.REVIEW_GOLIVE: review_golive,
+    Work.MAIL_MONTHLY_REPORTS: mail_monthly_reports,
     Work.REVIEW_WAIVERS: review_waivers,
 }
 _LONGEST_BACK_OFF = timedelta(seconds=30)
@@ -149,6 +152,13 @@ def tick(runtime: Runtime) -> None:
     ):
         with runtime.transaction() as db:
             find_configured_work(db, runtime.settings, runtime.now())
-    for find_work in (owe_due_judging, owe_due_thinning, owe_due_waivers, owed.resend_leftovers):
+    for find_work in (
+        owe_due_judging,
+        owe_due_thinning,
+        owe_due_waivers,
+        owe_due_reports,
+        owed.resend_leftovers,
+        record_ok_systems,
+    ):
         with runtime.transaction() as db:
             find_work(db, runtime.now())
