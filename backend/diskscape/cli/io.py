@@ -64,7 +64,7 @@ def io(
     zone = _zone(time_zone)
     host, tied = _read(capture, samples, Options(zone, date_order, interval, start))
     load, layout = tied.load, load_layout(host, vm_limits(host.vm, host.nvme))
-    recorded = datetime.fromtimestamp(load.start, UTC), datetime.fromtimestamp(load.end, UTC)
+    recorded = datetime.fromtimestamp(tied.period[0], UTC), datetime.fromtimestamp(tied.period[1], UTC)
     first, last = (
         given.replace(tzinfo=given.tzinfo or zone) if given else own
         for given, own in zip((since, until), recorded, strict=True)
@@ -79,7 +79,8 @@ def io(
     else:
         lines = [found.text]
         for number, each in enumerate(episodes, 1):
-            lines += ["", f"{number}. {told(each.start, each.end, each.headline, zone)}"]
+            # The verdict has already told the only episode.
+            lines += ["", f"{number}. {told(each.start, each.end, each.headline, zone)}"] * (len(episodes) > 1)
             lines += [f"   {share:4.0%}  {key}" for key, share in each.shares.items()]
             lines += [f"   {advice}" for advice in each.advice]
         notes = [*(doubt for doubt in found.doubts if doubt not in found.text), *tied.notes]

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -38,6 +39,24 @@ def test_a_busy_period_at_no_limit_was_not_the_disks(io):
     code, output = io(CAPTURE, SAR, *period)
 
     assert code == 0 and output.startswith("It was not the disks. From 15:17:30 to 15:18:30 JST")
+
+
+def test_a_part_that_was_left_out_is_a_gap_and_never_calm(io, tmp_path):
+    banner, _, header, *rows = SAR.read_text().splitlines()
+    disks = [row for row in rows if row[:2] == "15" and row.split()[-1].startswith("sd")]
+    busy, quiet = ([row for row in disks if (row < "15:21:05") == side] for side in (True, False))
+    restart = ["15:21:00 LINUX RESTART", f"15:21:00{header[8:]}"]
+    (tmp_path / "sar").write_text("\n".join([banner, header, *busy, *restart, *quiet]))
+
+    result = json.loads(io(CAPTURE, tmp_path / "sar", "--format", "json")[1])
+
+    assert (result["start"], result["verdict"]["answer"]) == ("2026-12-29T15:14:10Z", "unknown")
+
+
+def test_sar_may_name_the_zone_after_pm(io, tmp_path):
+    (tmp_path / "sar").write_text(re.sub(r"(?m)^15(:\d\d:\d\d)", r"03\1 PM IST", SAR.read_text()))
+
+    assert io(CAPTURE, tmp_path / "sar") == io(CAPTURE, SAR)
 
 
 def test_it_reads_the_load_in_a_capture(io, tmp_path):

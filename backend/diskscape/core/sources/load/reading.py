@@ -60,6 +60,7 @@ def read_recording(source: IO[bytes] | str, options: Options = _UNTOLD) -> Recor
     if form is None:
         raise Unreadable(
             "it is not the text of iostat, sar -d or sadf -d, nor dated copies of /proc/diskstats or the sampler's file"
+            "; if it is from sysstat, keep its header lines and run it with LC_ALL=C"
         )
     return form.read(_lines(_chunks(start, source)), options)
 

@@ -9,9 +9,11 @@ from diskscape.core.sources.load.sysstat import BANNER, Rows, Table
 from diskscape.core.sources.load.times import DAY, TIME, Stamp, second_of_day, stamp_in
 from diskscape.core.sources.parsing import Unreadable
 
-_SAR_LINE = re.compile(rf"(?m)^[ \t]*+{TIME}\s++(?:tps|DEV|CPU|LINUX)\s")
+# Some locales, such as those of India, print the name of the zone after AM or PM.
+_CLOCK = rf"{TIME}(?:(?<=[AP]M) (?!DEV|CPU|COM)[A-Z]{{3,4}})?"
+_SAR_LINE = re.compile(rf"(?m)^[ \t]*+{_CLOCK}\s++(?:tps|DEV|CPU|LINUX)\s")
 _SADF_HEADER = re.compile(r"(?i)hostname\W{1,5}interval\W{1,5}timestamp")
-_TIME = re.compile(rf"\s*{TIME}\s")
+_TIME = re.compile(rf"\s*{_CLOCK}\s")
 _FIGURE = re.compile(r"\s\d+[.,]\d")
 _NO_DISKS = "it holds no samples of disks; sar has them only with -d, and only if sadc runs with -S DISK"
 

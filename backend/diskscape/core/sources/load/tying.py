@@ -40,6 +40,8 @@ class Tied(NamedTuple):
     """Sentences on what was left out or assumed."""
     problems: tuple[tuple[str, str], ...] = ()
     """Only what was left out, each with the name of its file, or of their folder."""
+    period: tuple[int, int] = (0, 0)
+    """From the first sample to the last, with those that were left out."""
 
 
 def tie(recording: Recording, host: Host, capture: Capture) -> Tied:
@@ -66,7 +68,7 @@ def load_in(capture: Capture, host: Host, options: Options = _UNTOLD) -> Tied:
             recordings.append(recording)
             notes += [printable(f"{name}: {note}") for note in recording.notes]
     tied = _tied(recordings, host, capture)
-    return Tied(tied.load, (*notes, *tied.notes), (*problems, *tied.problems))
+    return tied._replace(notes=(*notes, *tied.notes), problems=(*problems, *tied.problems))
 
 
 def _refuse_another_host(recording: Recording, host: Host) -> None:
@@ -82,7 +84,7 @@ def _tied(recordings: Sequence[Recording], host: Host, capture: Capture) -> Tied
     restarts = {boot.started_at for each in recordings for boot in each.boots if boot.started_at is not None}
     since = max([*booted, *(moment for moment in restarts if moment <= taken_at)], default=-inf)
     until = min((moment for moment in restarts if moment > taken_at), default=inf)
-    pieces, notes = [], []
+    pieces, notes, edges = [], [], []
     for recording in recordings:
         is_same_kernel = not (recording.kernel and host.guest.kernel) or recording.kernel == host.guest.kernel
         for part in (part for boot in recording.boots for part in _cut(boot, since, until)):
@@ -90,7 +92,9 @@ def _tied(recordings: Sequence[Recording], host: Host, capture: Capture) -> Tied
             series, why = names.tied(part, is_same_boot, is_proven=bool(booted) and part.end <= taken_at)
             pieces += [Samples(part.starts, part.lengths, series)] if series else []
             notes += [f"From {_time(part.start)} to {_time(part.end)} UTC, {why}."] if why else []
-    return Tied(joined(pieces), tuple(notes), ((f"{LOAD_FOLDER}/", " ".join(notes)),) * bool(notes))
+            edges += [part.start, part.end] if series or why else []
+    problems = ((f"{LOAD_FOLDER}/", " ".join(notes)),) * bool(notes)
+    return Tied(joined(pieces), tuple(notes), problems, (min(edges, default=0), max(edges, default=0)))
 
 
 def _cut(boot: Boot, since: float, until: float) -> Iterator[Samples[Device]]:
