@@ -70,6 +70,13 @@ def test_a_burst_that_runs_out_is_one_episode_at_each_level():
     assert found(UNCACHED, *phases) == [(0, 120, "disk-iops-burst", [5, 6]), (120, 90, "disk-iops", [5, 6])]
 
 
+def test_a_short_time_at_one_level_counts_with_that_at_the_other():
+    burst, base = (on(5, 6, load=writing(iops)) for iops in (3500, 1100))
+
+    assert found(UNCACHED, (30, burst), (40, base)) == [(0, 70, "disk-iops", [5, 6])]
+    assert found(UNCACHED, (90, burst), (40, base)) == [(0, 130, "disk-iops-burst", [5, 6])]
+
+
 def test_only_the_limits_that_held_for_most_of_it_are_listed():
     both = on(2, 3, 4, load=reading(5000, 40_000))
 

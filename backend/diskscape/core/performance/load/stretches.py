@@ -20,9 +20,8 @@ class Stretch(NamedTuple):
 
 def grouped_stretches(readings: Readings) -> list[list[Stretch]]:
     """A list for each episode, in order of time."""
-    found = [
-        each for (meter, burst), hits in readings.hits.items() for each in _stretches(readings, meter, burst, hits)
-    ]
+    meters = dict.fromkeys(meter for meter, _ in readings.hits)
+    found = [each for meter in meters for each in _stretches(readings, meter)]
     closed: list[list[Stretch]] = []
     groups: list[list[Stretch]] = []
     for stretch in sorted(found, key=lambda each: (each.start, each.end, each.limit, each.meter.stores)):
@@ -47,18 +46,34 @@ def covered(stretches: Sequence[Stretch]) -> int:
     return seconds
 
 
-def _stretches(readings: Readings, meter: Meter, burst: bool, hits: Sequence[int]) -> Iterator[Stretch]:
-    starts, lengths = readings.load.starts, readings.load.lengths
+def _stretches(readings: Readings, meter: Meter) -> Iterator[Stretch]:
+    """A burst that runs out is a stretch at each level. If either is too short for that, they are one."""
+    hits = {burst: set(readings.hits.get((meter, burst), ())) for burst in (False, True)}
+    for run in _runs(readings, hits[False] | hits[True]):
+        levels = {burst: each.intersection(run) for burst, each in hits.items()}
+        parts = [(burst, part) for burst, indices in levels.items() for part in _runs(readings, indices)]
+        if len({burst for burst, _ in parts}) < 2:
+            parts = [(max(levels, key=lambda burst: readings.seconds(list(levels[burst]))), run)]
+        yield from (Stretch(*_span(readings, part), meter, burst) for burst, part in parts)
+
+
+def _runs(readings: Readings, hits: set[int]) -> Iterator[list[int]]:
+    """The samples of each run that is long enough for an episode."""
     runs: list[list[int]] = []
-    for index in hits:
-        if not runs or starts[index] - runs[-1][1] > LONGEST_DIP:
-            runs.append([starts[index], 0, 0])
-        runs[-1][1] = starts[index] + lengths[index]
-        runs[-1][2] += lengths[index]
-    for start, end, held in runs:
+    for index in sorted(hits):
+        if not runs or readings.load.starts[index] - _span(readings, runs[-1])[1] > LONGEST_DIP:
+            runs.append([])
+        runs[-1].append(index)
+    for run in runs:
+        start, end = _span(readings, run)
         # A few samples that happen to pass through the limit's range are no episode.
-        if end - start >= SHORTEST and held >= min(SHORTEST, (end - start) / 2):
-            yield Stretch(start, end, meter, burst)
+        if end - start >= SHORTEST and readings.seconds(run) >= min(SHORTEST, (end - start) / 2):
+            yield run
+
+
+def _span(readings: Readings, run: Sequence[int]) -> tuple[int, int]:
+    load = readings.load
+    return load.starts[run[0]], load.starts[run[-1]] + load.lengths[run[-1]]
 
 
 def _are_one(readings: Readings, earlier: Stretch, later: Stretch) -> bool:
