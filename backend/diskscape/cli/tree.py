@@ -1,5 +1,6 @@
 """Draws a judged host in the terminal."""
 
+import re
 import shutil
 import textwrap
 from collections import Counter
@@ -55,11 +56,12 @@ def _summary(view: CheckView) -> Iterator[Text]:
     by_rule = list(grouped(alarms, lambda each: (each.severity, each.rule, each.suspected)).values())
     yield from [Text()] * bool(alarms)
     for first, *more in by_rule[:_MOST_SUMMARISED]:
-        place = (first.volume or "") + f" and {len(more)} more" * bool(more)
-        yield _row(_mark(first), _text(place.strip(), "bold"), _text("(suspected)" * first.suspected))
+        places = [each.volume for each in (first, *more) if each.volume]
+        place = " and ".join(places) if len(places) < 3 else f"{places[0]} and {len(places) - 1} more"
+        yield _row(_mark(first), _text(place, "bold"), _text("(suspected)" * first.suspected))
         yield _paragraph(first.title if more else first.summary)
     if rest := sum(map(len, by_rule[_MOST_SUMMARISED:])):
-        yield Text(f"And {rest} more.")
+        yield Text(f"And {rest} more finding{'s' * (rest > 1)}.")
     lacking = {
         "Rules that lack evidence": len({entry.rule for entry in view.not_evaluated}),
         "Files with a problem": len(view.problems),
@@ -114,6 +116,8 @@ def _next_steps(view: CheckView, most: int | None = None) -> Iterator[Text]:
         yield _heading("Next steps" if view.status == "unknown" else "Next steps, since there may be more faults")
     for number, step in enumerate(view.next_steps[:most], 1):
         first, *more = step.reasons
+        # A reason may begin with the name of a file or a command, which keeps its letters.
+        first = re.sub(r"^(?:the|an?|it|no)(?= )", lambda word: word[0].capitalize(), first)
         yield _paragraph(f"{number}. {first}" + f" (and {len(more)} more like it)" * bool(more) + ".")
         yield _paragraph(step.step)
         yield from (_text(f"    {line}") for line in (step.command or "").splitlines())
