@@ -34,7 +34,8 @@ _WORDS: list[tuple[CorrectedRole, Database | None, str]] = [
     ("log", "db2", r"log-?dir"),
     ("log", None, r"saplog(?:-?\d)?"),
     ("data", None, r"sapdata(?:-?\d)?"),
-    ("log", None, r"t?logs?"),
+    # Linux keeps its own logs on such disks.
+    ("log", None, r"(?<!var-)(?<!audit-)t?logs?"),
     # The portal calls every disk DataDisk.
     ("data", None, r"(?:(?<=hana)data|(?<=hana-)data|data(?!-?disk))(?:-?\d(?=-\d\d?$))?"),
     ("shared", "hana", r"shared"),
@@ -181,12 +182,14 @@ def _use_of(vm: AzureVm, disk: AzureDisk, common_tags: set[tuple[str, str]], sid
     name = _words(disk.name or "")
     if own := _words(vm.name or ""):
         name = f"-{name}-".replace(f"-{own}-", "-", 1).strip("-")
-    for text in (*(_words(value) for _, value in values_of(tags, USE_TAGS)), name):
+    # Some names put nothing between the VM's name or the SID and the role, as in PRDLog01.
+    shortened = (name.removeprefix(each.lower()) for each in (own, *sids))
+    for text in (*(_words(value) for _, value in values_of(tags, USE_TAGS)), name, *shortened):
         for role, database, pattern in _PATTERNS:
             if found := pattern.search(text):
                 of_ase: Database | None = "ase" if found[1].startswith("saplog-") else None
                 named = database_named(text[: found.start(1)]) or database_named(text[found.end() :])
-                own_sids = [sid for sid in sids if sid.lower() in text.split("-")]
+                own_sids = [sid for sid in sids if sid.lower() in text.split("-") or name == sid.lower() + text]
                 return _Use(role, found[1].replace("-", ""), database or named or of_ase, _only(own_sids or sids))
     return None
 

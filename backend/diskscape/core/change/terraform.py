@@ -36,6 +36,8 @@ def check_new_vms(plan: TerraformPlan, now: datetime, policy: Policy) -> Iterato
     for resource in plan.new_vms:
         vm, found = new_vm(resource), plan_for_new(plan, resource)
         inputs = empty_vm(vm, now, HostPolicy(policy))
-        if (sign := inputs.host.sign) and sign.environment:
+        if not ((sign := inputs.host.sign) or found.planned.added):
+            continue  # Such as a jump host: it has no sign of SAP, and no disk that could hold a database.
+        if sign and sign.environment:
             inputs = replace(inputs, policy=HostPolicy(policy, environments=dict.fromkeys(sign.sids, sign.environment)))
         yield CheckedHost(vm.name or resource.address, found, effect_of(inputs, found.planned), is_new=True)

@@ -61,8 +61,9 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     offered = " and ".join(bound.format(rate) for bound, (rate, _) in held.items())
     needed = " and ".join(bound.format(round(rate * share)) for bound, (rate, _) in held.items())
     weigh = f"Decide whether {name_areas(areas)} needs more than {reached}. If not, cheaper disks would do as well."
+    is_low = any((limit.base or 0) < least * rate for rate, limit in held.values())
     fault = Fault(
-        severity="warning" if any((limit.base or 0) < least * rate for rate, limit in held.values()) else "info",
+        severity="warning" if is_low and any(area.database != "mssql" for area in areas) else "info",
         summary=f"{name_areas(areas)} is held to {reached} by {scopes}",
         expected=f"at least {needed}, which is {share:.0%} of the {offered} that its disks give",
         observed=f"{reached} on {inputs.host.vm.size}",
@@ -131,6 +132,7 @@ RULE: Rule = Rule(
         "Limits are compared without bursting, which lasts about half an hour.",
         "Disks are often bought for their size, so a limit that only takes away some of their speed is no "
         "more than a note.",
+        "For SQL Server it is always a note, because Microsoft's deployment framework builds such VMs below 25%.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
     settings=(LEAST_PERCENT, _NOTE_PERCENT, _VM_PERCENT),

@@ -69,6 +69,9 @@ class TerraformPlan:
         self.unplaced_disks = {
             id_in(each.after, "managed_disk_id") or id_in(each.before, "managed_disk_id") for each in self.unplaced
         }
+        # Where its VM is replaced, the doubt is that host's alone.
+        replaced = {key for key, vm in self.vms.items() if vm.is_deleted and vm.is_created}
+        self.unplaced = [each for each in self.unplaced if id_in(each.before, "virtual_machine_id") not in replaced]
 
     def common_settings(self, disks: tuple[Resource, ...]) -> Settings:
         """Of a disk that may be any of these, only what they all have in common is known."""
