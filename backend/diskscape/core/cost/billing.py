@@ -16,6 +16,7 @@ Charges = tuple[tuple[str, float], ...]
 """Meters, each with its quantity."""
 Caveat = Literal["tier-by-size", "shares-unseen", "outside-azure"]
 
+_DECLARE = " (if it is on a server of your own, declare that on the host's page)"
 _GIB, _MIB = 1 << 30, 1 << 20
 _FREE_OF_A_FLEXIBLE_POOL = 128 * _MIB
 
@@ -124,12 +125,13 @@ def _others(host: Host) -> Iterator[Billed]:
     known = [key for key in found if isinstance(key, AzureShare)]
     for store, volumes in found.values():
         if isinstance(store, ForeignDisk):
-            billed = Billed(None, store.label, unknown="it is no managed disk; declare what it is on the host's page")
+            billed = Billed(None, store.label, unknown=f"no managed disk is known{_DECLARE}")
         elif share := store.azure:
             billed = billed_share(share, store.export, [each for each in known if _pool(each) == _pool(share)])
             billed = billed._replace(region=billed.region or region_named(host.vm.location))
         else:
-            billed = Billed(store.export, store.export, unknown="it is not tied to a share that Azure lists")
+            why = "Azure has not told its size" if store.service else f"no share in Azure is known{_DECLARE}"
+            billed = Billed(store.export, store.export, unknown=why)
         yield _under(billed, volumes)
 
 

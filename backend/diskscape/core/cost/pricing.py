@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from diskscape.core.cost.billing import Billed, billed_stores
+from diskscape.core.model.grouping import grouped
 from diskscape.core.model.host import Host
 from diskscape.core.model.prices import Prices
 
@@ -100,6 +101,8 @@ def money(amount: float, currency: str) -> str:
 
 
 def why_unpriced(unpriced: list[Unpriced]) -> str:
-    named = [f"For {each.store}, {each.reason}." for each in unpriced[:_MOST_NAMED]]
+    """Each reason once, with the first store that it holds for."""
+    firsts = [same[0] for same in grouped(unpriced, lambda each: each.reason).values()]
+    named = [f"For {each.store}, {each.reason}." for each in firsts[:_MOST_NAMED]]
     more = len(unpriced) - len(named)
     return " ".join(named) + f" A price is also missing for {more} more." * bool(more)

@@ -13,11 +13,11 @@ from diskscape.core.sources.prices.units import HIGHEST_PRICE, UnusablePrices, o
 
 _HEADINGS = {
     "meter": ("meter", "metername"),
-    "price": ("price", "unitprice", "retailprice"),
+    "price": ("price", "unitprice", "retailprice", "listprice"),
     "currency": ("currency", "currencycode"),
     "unit": ("unit", "unitofmeasure"),
     "region": ("region", "armregionname"),
-    "discount": ("discount",),
+    "discount": ("discount", "discountin", "discountpercent", "discountrate"),
     "product": ("product", "productname"),
     "type": ("type", "pricetype"),
 }
