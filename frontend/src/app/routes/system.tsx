@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import { Workbench } from "@/app/workbench/workbench";
 import { SideBySide } from "@/features/compare/side-by-side";
 import { SystemPicker } from "@/features/compare/system-picker";
+import { SystemCost } from "@/features/cost/system-cost";
 import { ExportButtons } from "@/features/exports/export-buttons";
 import { SystemNextSteps } from "@/features/findings/next-steps";
 import { SystemVerdict } from "@/features/findings/verdict";
@@ -68,6 +69,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
       actions={
         <Group gap="xs">
           {!tab && <ExportButtons list="system-disks" filters={{ system_id: system.id, whole_hosts: true }} />}
+          {tab === "cost" && <ExportButtons list="cost" filters={{ system_id: system.id }} />}
           {showsDisks && <ViewToggle />}
           <Button component={Link} to={`/systems/${system.id}/golive`} variant="default" size="xs">
             Go-live
@@ -84,6 +86,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
           load: { label: "Load", content: <LoadTab scope={{ system_id: system.id }} /> },
           ...historyTabs({ system_id: system.id }, sids),
           space: { label: "Used space", content: <UsedSpace hosts={system.hosts} sids={sids} /> },
+          cost: { label: "Cost", content: <SystemCost systemId={system.id} /> },
           compare: { label: "Compare", content: compare },
         }}
       />

@@ -1,6 +1,7 @@
 import { Group, Stack } from "@mantine/core";
 import type { Finding } from "@/shared/api/types";
 import { CopyButton } from "@/shared/ui/copy-button";
+import { FixCost } from "@/shared/ui/fix-cost";
 import { ShellCommands } from "@/shared/ui/shell-commands";
 
 export function Fix({ finding }: { finding: Finding }) {
@@ -15,6 +16,7 @@ export function Fix({ finding }: { finding: Finding }) {
           <li key={step}>{step}</li>
         ))}
       </ol>
+      <FixCost findingId={finding.id} />
       <ShellCommands az={finding.fix_az} powershell={finding.fix_powershell} terraform={finding.fix_terraform} />
     </Stack>
   );

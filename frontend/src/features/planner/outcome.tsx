@@ -1,4 +1,5 @@
 import { Paper, SimpleGrid, Text } from "@mantine/core";
+import { formatMoney } from "@/shared/ui/money";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import type { VolumePlan } from "./api";
@@ -18,6 +19,7 @@ export function Outcome({ plan }: { plan: VolumePlan }) {
         {present && <Sustained title="Now" plan={plan} of={present} />}
         <Sustained title="Planned" plan={plan} of={planned} beside={beside} />
       </SimpleGrid>
+      {plan.cost && <Cost cost={plan.cost} />}
       {plan.obstacles.map((text) => (
         <Notice key={text} tone="critical" title="This cannot be built.">
           {text}
@@ -29,6 +31,24 @@ export function Outcome({ plan }: { plan: VolumePlan }) {
         </Notice>
       ))}
     </>
+  );
+}
+
+function Cost({ cost: { planned, present, currency, unknown, origin } }: { cost: NonNullable<VolumePlan["cost"]> }) {
+  const money = (amount: number) => formatMoney(Math.abs(amount), currency);
+  const compared = (change: number) =>
+    change ? `${money(change)} ${change > 0 ? "more" : "less"} than` : "the same as";
+  return (
+    <Paper component="section" aria-label="Cost" withBorder p="sm">
+      <Text size="sm">
+        {planned === null ? "The cost is not known. " : `The planned disks cost ${money(planned)} a month. `}
+        {planned !== null &&
+          present !== null &&
+          `That is ${compared(planned - present)} the storage of the present volume, which costs ${money(present)}. `}
+        {unknown}
+      </Text>
+      <Hint>{origin} The price of the VM is not included.</Hint>
+    </Paper>
   );
 }
 

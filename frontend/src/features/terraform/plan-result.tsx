@@ -33,6 +33,13 @@ export function PlanResult({ answer }: { answer: Schemas["PlanCheckOut"] }) {
       <List title="Changes that stop a VM or detach a disk" of={change.interruptions} show={remark} />
       <List title="What is not known" of={change.unknown} show={remark} />
       <List title="Findings that the plan fixes" of={change.cures} show={fixed} />
+      {change.cost && (
+        <Section title="Cost, without the price of VMs" about={change.cost.origin}>
+          <Paper withBorder p="sm">
+            {change.cost.text}
+          </Paper>
+        </Section>
+      )}
       <List title="Notes" of={change.notes} show={remark} />
       <List title="Not checked, because they belong to no known host" of={change.not_checked} show={(it) => it} />
     </Stack>

@@ -8,7 +8,7 @@ export type Paged<Item> = ReturnType<typeof usePaged<Item>>;
 export function usePaged<Item>(
   key: unknown[],
   load: (range: { limit: number; offset: number }) => Promise<Page<Item>>,
-  { size = 50, param = "page" } = {},
+  { size = 50, param = "page", live = true } = {},
 ) {
   const url = useUrlState();
   const asked = Number(url.get(param));
@@ -17,6 +17,7 @@ export function usePaged<Item>(
     queryKey: [...key, page],
     queryFn: () => load({ limit: size, offset: (page - 1) * size }),
     placeholderData: keepPreviousData,
+    ...(live ? {} : { refetchInterval: false }),
   });
   return { query, page, size, setPage: (next: number) => url.set({ [param]: next > 1 ? String(next) : null }) };
 }
