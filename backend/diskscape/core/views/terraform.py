@@ -70,12 +70,14 @@ def plan_check(
     losses, interruptions, unknown = list[PlanRemark](), list[PlanRemark](), list(_doubts(plan))
     names, notes = list[str](), list(_of_plan(plan))
     tied: set[Resource] = set()
+    is_any_known = False
     for host in hosts:
         tied |= host.plan.resources
         if not host.plan.is_touched:
             continue
         effect = host.effect
         names.append(host.name)
+        is_any_known |= not host.is_new
         opens += (_finding(host.name, each) for each in effect.opens)
         cures += (_finding(host.name, each) for each in effect.fixes)
         losses += (_loss(host.name, each) for each in effect.losses)
@@ -84,7 +86,7 @@ def plan_check(
         unknown += (_obstacle(host, each) for each in effect.obstacles)
         notes += _notes(host)
     unknown += lacking
-    if names and len(names) == len(plan.new_vms):
+    if names and not is_any_known:
         notes.append(PlanRemark("only-new-vms", "The plan changes no known host. Only its new VMs were checked."))
     for findings in (opens, cures):
         findings.sort(key=lambda each: (-SEVERITY_RANK[each.severity], each.sids, each.host))
