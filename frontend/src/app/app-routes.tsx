@@ -12,6 +12,7 @@ const FindingsRoute = lazy(() => import("./routes/findings"));
 const FindingRoute = lazy(() => import("./routes/finding"));
 const HistoryRoute = lazy(() => import("./routes/history"));
 const ReportRoute = lazy(() => import("./routes/report"));
+const CostRoute = lazy(() => import("./routes/cost"));
 const CompareRoute = lazy(() => import("./routes/compare"));
 const HostsRoute = lazy(() => import("./routes/hosts"));
 const CoverageRoute = lazy(() => import("./routes/coverage"));
@@ -53,6 +54,7 @@ export function AppRoutes() {
         <Route path="findings/:id" element={<WithId page={FindingRoute} />} />
         <Route path="history" element={<HistoryRoute />} />
         <Route path="report" element={<ReportRoute />} />
+        <Route path="cost" element={<CostRoute />} />
         <Route path="compare" element={<CompareRoute />} />
         <Route path="hosts" element={<HostsRoute />} />
         <Route path="coverage" element={<CoverageRoute />} />
