@@ -53,6 +53,15 @@ def test_a_part_that_was_left_out_is_a_gap_and_never_calm(io, tmp_path):
     assert (result["start"], result["verdict"]["answer"]) == ("2026-12-29T15:14:10Z", "unknown")
 
 
+def test_numbered_volumes_bear_out_the_disks_of_another_boot_whatever_their_major_number(io, tmp_path):
+    text = SAR.read_text().replace("Linux 6.1.0", "Linux 5.14.0")
+    for minor, group in enumerate(("sapdata", "saplog", "backups")):
+        text = re.sub(rf"vg_{group}-\w+", f"dev251-{minor}", text)
+    (tmp_path / "sar").write_text(text)
+
+    assert len(json.loads(io(CAPTURE, tmp_path / "sar", "--format", "json")[1])["episodes"]) == 2
+
+
 def test_sar_may_name_the_zone_after_pm(io, tmp_path):
     (tmp_path / "sar").write_text(re.sub(r"(?m)^15(:\d\d:\d\d)", r"03\1 PM IST", SAR.read_text()))
 

@@ -29,6 +29,7 @@ from diskscape.core.sources.load.reading import read_recording
 from diskscape.core.sources.parsing import Unreadable, device_name
 
 _SCSI_MAJORS = (8, *range(65, 72), *range(128, 136))
+_DYNAMIC_MAJORS = range(240, 255)
 _HIDDEN_PATH = re.compile(r"(nvme\d+)c\d+(n\d+)")
 _TOLERANCE, _NOISE_BYTES_PER_S = 1.25, 50_000
 _UNTOLD = Options()
@@ -49,8 +50,12 @@ def tie(recording: Recording, host: Host, capture: Capture) -> Tied:
     _refuse_another_host(recording, host)
     tied = _tied([recording], host, capture)
     if not tied.load:
-        unknown = "none of its devices is a disk or an NFS mount of this host"
-        raise Unreadable(" ".join(tied.notes).removesuffix(".") or unknown)
+        why = " ".join(tied.notes).removesuffix(".")
+        raise Unreadable(
+            f"f{why[1:]}; use a recording and a capture from the same boot"
+            if why
+            else "none of its devices is a disk or an NFS mount of this host"
+        )
     return tied._replace(notes=(*recording.notes, *tied.notes))
 
 
@@ -133,7 +138,7 @@ class _Names:
     def tied(self, samples: Samples[Device], is_same_boot: bool, is_proven: bool) -> tuple[dict[str, Columns], str]:
         """The series by key, and why any were left out."""
         sure, by_name = dict[str, Columns](), dict[str, Columns]()
-        for device, columns in _visible(samples.series):
+        for device, columns in _visible(_with_dm_names(samples.series)):
             if key := self._lasting_key(device):
                 _add(sure, key, columns)
             elif key := self._disks.get(name := self._name_of(device)) or self._by_name.get(name):
@@ -170,10 +175,9 @@ class _Names:
         if self._aliases is None:
             rows = _block_devices(self._capture)
             self._aliases = {alias: row.name for row in rows for alias in (row.kernel_name, row.number) if alias}
-        if device.name:
-            return self._aliases.get(device.name, device.name)
         major, minor = device.number or (0, 0)
-        return self._aliases.get(f"{major}:{minor}") or _scsi_name(major, minor)
+        named = self._aliases.get(device.name) or self._aliases.get(f"{major}:{minor}")
+        return named or device.name or _scsi_name(major, minor)
 
     def _contradicts(self, rates: Mapping[str, float]) -> bool:
         return any(
@@ -216,6 +220,16 @@ def _scsi_name(major: int, minor: int) -> str:
         return ""
     rounds, letter = divmod(16 * _SCSI_MAJORS.index(major) + minor // 16, 26)
     return f"sd{ascii_lowercase[rounds - 1] if rounds else ''}{ascii_lowercase[letter]}"
+
+
+def _with_dm_names(series: Mapping[Device, Columns]) -> Mapping[Device, Columns]:
+    """The device mapper gets its major number at boot, and dm-3 has the minor number 3."""
+    numbers = {device: device.number for device in series if device.number and device.number[0] in _DYNAMIC_MAJORS}
+    if len({major for major, _ in numbers.values()}) != 1:
+        return series
+    return {
+        it._replace(name=f"dm-{numbers[it][1]}") if it in numbers and not it.name else it: series[it] for it in series
+    }
 
 
 def _visible(series: Mapping[Device, Columns]) -> Iterable[tuple[Device, Columns]]:
