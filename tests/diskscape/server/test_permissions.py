@@ -165,6 +165,10 @@ approver   POST    /api/v1/systems/{system_id}/signoffs
 operator   POST    /api/v1/systems/{system_id}/submissions
 operator   DELETE  /api/v1/systems/{system_id}/ticks/{item_id}
 operator   PUT     /api/v1/systems/{system_id}/ticks/{item_id}
+viewer     GET     /api/v1/readiness
+viewer     GET     /api/v1/systems/{system_id}/readiness
+viewer     GET     /api/v1/hosts/{host_id}/readiness
+viewer     GET     /api/v1/exports/readiness.{format}
 viewer     GET     /api/v1/terraform/attributes
 viewer     POST    /api/v1/terraform/checks
 admin      GET     /api/v1/tokens
