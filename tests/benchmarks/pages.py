@@ -7,6 +7,7 @@ _SAMPLES, _WARM_UP = 300, 20
 _PAGES = {
     "Landscape": ["/landscape", "/systems?limit=50"],
     "Findings": ["/findings?limit=50"],
+    "Readiness": ["/readiness?limit=50"],
     "System": ["/systems/{id}"],
 }
 

@@ -11,5 +11,6 @@ def test_the_table_shows_each_state_and_leads_to_the_obstacles_of_a_system(signe
 
     follow(row(signed_in, "crpdb01"), "CRP")
     expect(signed_in.get_by_text("Create new disks with 4 KiB sectors").first).to_be_visible()
+    expect(signed_in.get_by_text("USD a month today, and")).to_be_visible()
     signed_in.get_by_role("tab", name="To an NVMe size: Blocked").click()
     expect(signed_in.get_by_text("sudo dracut --force")).to_be_visible()

@@ -188,7 +188,8 @@ def test_the_os_disk_oracle_and_a_size_without_premium_disks_block_premium_v2():
 def test_premium_v2_is_not_known_without_a_zone_or_the_disks_resources():
     assert [each.code for each in conversion(swept(ase()), LOG).verdict.unknown] == ["v2-no-zone"]
     assert [each.code for each in conversion(judged(ase(zone="1")).inputs, LOG).verdict.unknown] == ["v2-disk-unread"]
-    assert conversion(swept(hana(premium_v2=True)), "/hana/log").verdict.state == "done"
+    partly = swept(hana(premium_v2=True))
+    assert [conversion(partly, mount).verdict.state for mount in ("/hana/log", "/usr/sap")] == ["done", "ready"]
 
 
 def speed(inputs, mount, iops=0, mbps=0):

@@ -37,7 +37,7 @@ def test_readiness_follows_the_evidence(open_site, azure):
 
     plans = site.get(f"/systems/{site.system('PRD')['id']}/readiness")
     [host] = plans["hosts"]
-    assert (plans["premium_v2"], plans["nvme"], host["cost"]) == ("ready", "ready", None)
+    assert (plans["premium_v2"], plans["nvme"]) == ("ready", "ready")
     assert "Site Recovery" in " ".join(host["premium_v2"]["to_check"])
     assert site.get(f"/hosts/{host['host_id']}/readiness")["hosts"] == [host]
 

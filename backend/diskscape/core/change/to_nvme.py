@@ -48,17 +48,20 @@ def is_switch(before: Host, after: Host) -> bool:
 
 
 def unmet_for_nvme(host: Host) -> Iterator[Unmet]:
-    yield from _generation(host)
     if host.vm.is_windows:
         yield _BY_HAND("it is not known whether Windows has its NVMe driver ready, since no agent runs on Windows")
-        return
-    yield from _encryption(host)
-    if not host.has_guest:
+    elif not host.has_guest:
         yield _UNSEEN("nothing is known of its Linux: the release, the drivers and the names of its devices")._replace(
             next_step="Install the agent on this VM, or run this on it and import the capture."
         )
-        return
-    for check in (_release, _temporary_disk, _fstab, _cluster, _drivers, _timeout, _lvm, _other_names):
+        yield from _encryption(host)
+    else:
+        yield from _of_linux(host)
+    yield from _generation(host)
+
+
+def _of_linux(host: Host) -> Iterator[Unmet]:
+    for check in (_release, _encryption, _temporary_disk, _fstab, _cluster, _drivers, _timeout, _lvm, _other_names):
         yield from check(host)
     if gap := host.guest.boot.gap:
         what = "the drivers in the initrd, the time-out, LVM's filter, udev rules and the cluster's devices"
@@ -152,7 +155,7 @@ def _drivers(host: Host) -> Iterator[Unmet]:
         elif missing := [name for name in _DRIVERS if name not in found]:
             yield Obstacle(
                 "drivers",
-                f"Kernel {kernel} has {', '.join(missing)} neither built in nor in its initrd.",
+                f"Kernel {kernel} lacks drivers for NVMe in its initrd: {', '.join(missing)}.",
                 "Add the drivers, and build the initrd again. That needs no downtime.",
                 f"""echo 'add_drivers+=" {" ".join(_DRIVERS)} "' | sudo tee /etc/dracut.conf.d/azure-nvme.conf &&\n"""
                 f"sudo dracut --force --kver {quoted}",

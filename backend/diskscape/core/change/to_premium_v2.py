@@ -19,7 +19,7 @@ _NO_ZONE = GapKind(
 )
 _COPY = "Create a new Premium SSD v2 disk, and copy the data to it."
 _OBSTACLES = {
-    "os-disk": ("An OS disk cannot be Premium SSD v2", "Move the files to a data disk."),
+    "os-disk": ("Only data disks can be Premium SSD v2", "Move the database's files to a data disk."),
     "ultra": ("An Ultra disk cannot be converted", "Create the new disk from a snapshot of it."),
     "gallery": ("A disk that was made from a Compute Gallery image cannot be converted", _COPY),
     "double-encryption": ("A disk with double encryption cannot be converted", "Change it to one layer of encryption."),
@@ -47,7 +47,8 @@ def unmet_for_premium_v2(host: Host, disks: Sequence[Disk]) -> Iterator[Unmet]:
     codes = {disk: set(_codes(host, disk)) for disk in disks}
     for code, (cause, step) in _OBSTACLES.items():
         if hit := [disk for disk in disks if code in codes[disk]]:
-            yield Obstacle(code, f"{cause} ({name_disks(hit)}).", step)
+            where = ", and not the OS disk" if code == "os-disk" else f" ({name_disks(hit)})"
+            yield Obstacle(code, f"{cause}{where}.", step)
     if not (data := [disk for disk in disks if disk.kind != "os"]):
         return
     size = host.vm.size
@@ -57,7 +58,8 @@ def unmet_for_premium_v2(host: Host, disks: Sequence[Disk]) -> Iterator[Unmet]:
     yield from gaps
     if not gaps and (unread := [disk for disk in data if not (host.has("arm") and _is_read(disk.azure))]):
         yield _UNREAD(f"the bursting, encryption and origin of {name_disks(unread)} are not known")
-    if host.azure and not host.vm.zone:
+    # A VM that has such a disk shows that its region allows one.
+    if host.azure and not (host.vm.zone or any(disk.storage_type == PREMIUM_V2 for disk in host.disks)):
         yield _NO_ZONE("the VM is in no availability zone, and most regions offer Premium SSD v2 only in a zone")
 
 

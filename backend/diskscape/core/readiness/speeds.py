@@ -8,6 +8,7 @@ from diskscape.core.limits.disk import limits_of
 from diskscape.core.limits.tables import MB
 from diskscape.core.model.areas import DATA_AND_LOG
 from diskscape.core.model.volumes import DiskSet, Volume
+from diskscape.core.model.wording import name_some
 from diskscape.core.performance.layout import PREMIUM_V2
 from diskscape.core.performance.provisioning import least_iops_for, provisioned_range
 from diskscape.core.readiness.verdicts import DiskUse
@@ -55,9 +56,9 @@ def speed_for(inputs: RuleInput, use: DiskUse) -> Speed | None:
                 f"In {hours:,} h of measured load, {volume.key} reached {peak}{spread}. A fifth is added to that."
                 + " It was at a limit at times, so it may need more." * any(day.held for day in days)
             )
-        else:
-            reasons.append(f"No load of {volume.key} was measured.")
         shares.append([max(least, most * _HEADROOM) / width for least, most in zip(floor, peak, strict=True)])
+    if unmeasured := [each.key for each in use.volumes if not any(day.sampled for day in days_of(inputs, each))]:
+        reasons.append(f"No load was measured on {name_some(unmeasured)}.")
     iops, mbps = (math.ceil(max(now, sum(needs))) for now, *needs in zip(today, *shares, strict=True))
 
     span = provisioned_range(PREMIUM_V2, size := min(disk.size_gib or 0 for disk in use.disks))
