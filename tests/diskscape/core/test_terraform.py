@@ -215,6 +215,7 @@ def test_a_replaced_vm_keeps_the_disks_that_are_attached_again_and_is_not_known(
         ["content-unknown"],
     )
     assert (untold.result, "link-unknown" in codes(untold.unknown)) == ("unknown", True)
+    assert codes(untold.interruptions) == ["replaces-vm"]
     assert check(machine, vm=None).result == "critical"
 
 
@@ -227,8 +228,8 @@ def test_new_disks_by_count_are_not_paired_by_their_index():
         return check(machine, linked(plan_of(*disks, *attachments), more=refs))
 
     assert (added("Premium_LRS").result, "does not tell which" in as_text(added("Premium_LRS"))) == ("passed", True)
-    assert (added("Standard_LRS").result, added("Premium_LRS", "ReadWrite").result) == ("unknown", "warning")
-    assert codes(check(machine, plan_of(new_attachment("x", machine.resource_id, 10))).unknown) == ["link-unknown"]
+    assert (added("Standard_LRS").result, added("Premium_LRS", "ReadWrite").result) == ("passed", "warning")
+    assert check(machine, plan_of(new_attachment("x", machine.resource_id, 10))).result == "passed"
 
 
 @pytest.mark.parametrize("kind", VMS)

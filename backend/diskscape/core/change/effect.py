@@ -43,8 +43,8 @@ _SETTING_NAMES = {
     "shared": "sharing",
     "bursting": "bursting",
 }
-# Until a disk is part of a volume, no rule asks for its size or speed.
-_OF_A_SPARE_DISK = ("lun", "caching", "write_accelerator", "storage_type")
+# Until a disk is part of a volume, no rule asks for its type, size or speed.
+_OF_A_SPARE_DISK = ("lun", "caching", "write_accelerator")
 
 
 class Shift(NamedTuple):

@@ -82,9 +82,10 @@ def _os_settings(vm: Resource, values: Mapping[str, Any]) -> Settings:
 
 def _new_disk(plan: TerraformPlan, attached: Attached, found: HostPlan, has_guest: bool) -> Settings:
     """Which of several new disks it is matters only where its name has to tell its role."""
-    if len(attached.disks) > 1 and has_guest:
-        found.notes.append(f"The plan does not tell which of the new disks {attached.by.address} attaches.")
-    elif len(attached.disks) > 1 or attached.identity is None:
+    is_untold = len(attached.disks) > 1 or attached.identity is None
+    if is_untold and has_guest:
+        found.notes.append(f"The plan does not tell which disk {attached.by.address} attaches.")
+    elif is_untold:
         found.doubts.append(UNTOLD(f"the plan does not tell which disk {attached.by.address} attaches"))
     return {"lun": UNKNOWN, "caching": UNKNOWN, **plan.common_settings(attached.disks), **attached.settings}
 
@@ -162,12 +163,14 @@ class _Reader:
             self._luns[disk_id] = lun
             if is_changed and self._facts[lun].resource_id:
                 found.doubts.append(_OUTDATED(f"the plan and the host have different disks at LUN {lun}"))
+        vm_stays = not (self._vm and self._vm.is_deleted)
         if new:
             changes = self._edit(lun, old.settings, new.settings)
-            if not (self._vm and self._vm.is_deleted):
+            if vm_stays:
                 found.interruptions += interruptions.of_attachment(new.by, lun, changes)
         elif self._may_come_back(old):
-            found.interruptions.append(Interruption("detaches-disk", old.by.address, (), lun))
+            if vm_stays:
+                found.interruptions.append(Interruption("detaches-disk", old.by.address, (), lun))
             found.doubts.append(UNTOLD(f"the plan does not tell whether the disk at LUN {lun} is attached again"))
         else:
             deletes = old.by.is_deleted and old.by.before.get("delete_data_disks_on_termination") is True
