@@ -2,11 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from diskscape.core.change.applying import changed
 from diskscape.core.cost.bill import bill_of
 from diskscape.core.cost.billing import billed_disk, billed_share, billed_stores
-from diskscape.core.cost.pricing import cost_of, host_cost
+from diskscape.core.cost.pricing import cost_change, cost_of, host_cost
 from diskscape.core.cost.terraform import plan_cost
+from diskscape.core.fixes.speed import lowered
 from diskscape.core.model.azure import AzureDisk, AzureShare
+from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.sources.terraform.attributes import DISK, LEGACY_VM, NETAPP_VOLUME
 from diskscape.core.sources.terraform.plan import TerraformPlan
 from diskscape.core.views.cost import cost_text, cost_view
@@ -145,3 +148,12 @@ def test_a_legacy_vm_leaves_its_disks_behind_unless_it_is_told_to_delete_them():
     assert difference(resource_change(LEGACY_VM, "a", vm, vm | {"storage_data_disk": []})) == 0
     assert difference(resource_change(LEGACY_VM, "a", vm, None)) == 0
     assert difference(resource_change(LEGACY_VM, "a", vm | {"delete_data_disks_on_termination": True}, None)) == -150
+
+
+def test_lowering_the_speed_of_an_oversized_volume_saves_what_is_paid_above_the_advice():
+    machine = hana(premium_v2=True)
+    host = judged(machine, arm=from_arm(machine, {1: {"iops": 15_000, "mbps": 1400}})).host
+    [data] = (each for each in host.volumes if each.key == "/hana/data")
+    after = changed(host, lowered(data, 5000, 400 * 10**6), HostPolicy(Policy()))
+
+    assert cost_change(billed_stores(host), billed_stores(after), PRICES).difference == pytest.approx(-91.25, abs=0.011)

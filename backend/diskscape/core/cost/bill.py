@@ -1,6 +1,7 @@
 """All that a host's cost is worked out from, so that new prices need no new evaluation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from diskscape.core.change.applying import changed
@@ -28,12 +29,16 @@ class Bill(NamedTuple):
 
 
 def bill_of(judgement: Judgement) -> Bill:
-    stores = billed_stores(judgement.host)
-    return Bill(stores, list(_fixes(judgement, stores)), caveats(judgement.host))
+    return Bill(billed_stores(judgement.host), list(_fixes(judgement)), caveats(judgement.host))
 
 
-def _fixes(judgement: Judgement, stores: list[Billed]) -> Iterator[BilledFix]:
+def _fixes(judgement: Judgement) -> Iterator[BilledFix]:
+    """Thousands of volumes may have the same fix, so each is applied once, and to no more of the host than it needs."""
+    sides: dict[str, tuple[list[Billed], list[Billed]]] = {}
     for rule, outcome in judgement:
-        if (fault := outcome.fault) and fault.fix.change:
-            after = billed_stores(changed(judgement.host, fault.fix.change, judgement.inputs.policy))
-            yield BilledFix(rule, outcome.subject.key, fault.summary, outcome.sids, *differing(stores, after))
+        if (fault := outcome.fault) and (change := fault.fix.change):
+            if (key := repr(change)) not in sides:
+                host = replace(judgement.host, volumes=judgement.host.volumes if change.shares else ())
+                after = changed(host, change, judgement.inputs.policy)
+                sides[key] = differing(billed_stores(host), billed_stores(after))
+            yield BilledFix(rule, outcome.subject.key, fault.summary, outcome.sids, *sides[key])

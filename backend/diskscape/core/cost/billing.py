@@ -1,5 +1,6 @@
 """What Azure bills for the stores of a host, in meters and quantities. It needs no prices."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -104,11 +105,15 @@ def caveats(host: Host) -> list[Caveat]:
 def _disks(host: Host) -> Iterator[Billed]:
     vm = host.vm
     seen = {disk.key: disk for disk in host.disks if isinstance(disk, ManagedDisk)}
+    above: dict[str, list[Volume]] = defaultdict(list)
+    for volume in host.volumes:
+        for each in volume.disks:
+            above[each.key].append(volume)
     for disk in ({"os": ManagedDisk(None, "os", azure=vm.os_disk)} | seen).values():
         billed = billed_disk(disk.azure or AzureDisk(), vm.location, disk.label)
         if gap := host.gap_of(disk):
             billed = billed._replace(charges=(), unknown=gap.reason)
-        yield (billed := _under(billed, [each for each in host.volumes if disk in each.disks]))
+        yield (billed := _under(billed, above[disk.key]))
         if disk.azure and disk.azure.shared and billed.charges and disk.storage_type not in NEVER_CACHED:
             mount = ((f"{billed.charges[0][0]} Mount", 1),)
             yield billed._replace(id=None, description="The fee for attaching a shared disk", charges=mount)
