@@ -165,8 +165,8 @@ def _interruption(same: list[Interruption], luns: str) -> str:
 
 
 def _obstacle(host: CheckedHost, text: str) -> PlanRemark:
-    step = "Correct the code. Otherwise the apply may fail halfway."
-    return PlanRemark("refused", f"Azure may refuse this. {text}", host.name, list(host.effect.host.sids), [], step)
+    step = "Correct the code, or prepare the host. Otherwise the apply may fail halfway."
+    return PlanRemark("refused", f"This change may fail. {text}", host.name, list(host.effect.host.sids), [], step)
 
 
 def _notes(host: CheckedHost) -> Iterator[PlanRemark]:
