@@ -1,6 +1,6 @@
 /** Each entry of the menu, with its pages by path. It opens the first, and the others are listed in a second row. */
 export const MENU: Record<string, Record<string, string>> = {
-  Landscape: { "/": "Systems", "/history": "History", "/report": "Monthly report" },
+  Landscape: { "/": "Systems", "/history": "History", "/cost": "Cost", "/report": "Monthly report" },
   Findings: { "/findings": "Findings" },
   Hosts: { "/hosts": "All hosts", "/coverage": "Coverage", "/terraform": "Check a Terraform plan" },
   Benchmarks: { "/benchmarks": "Benchmarks" },
