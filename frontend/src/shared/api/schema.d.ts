@@ -179,6 +179,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/me/time-zone": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set My Time Zone
+         * @description Mail about waivers and sign-offs gives its times in this zone.
+         */
+        put: operations["set_my_time_zone"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/me/sessions": {
         parameters: {
             query?: never;
@@ -413,7 +433,7 @@ export interface paths {
          * Enrol
          * @description Takes an enrolment token. Answers 200 to a retry, and 409 if the machine resembles an existing host.
          *
-         *     A host that was imported and has no agent is taken over by the agent of its VM.
+         *     A host that was imported or found in Azure, and has no agent, is taken over by the agent of its VM.
          */
         post: operations["enrol"];
         delete?: never;
@@ -540,6 +560,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/coverage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Coverage
+         * @description The systems where an agent would settle most come first.
+         */
+        get: operations["list_coverage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/coverage/totals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Coverage Totals */
+        get: operations["get_coverage_totals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/coverage/vms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Estate Vms
+         * @description The VMs that have neither an agent nor an import.
+         */
+        get: operations["list_estate_vms"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/coverage/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide On Vms
+         * @description Ignoring a VM retires the host that was found for it. Adopting or resetting it restores that host.
+         */
+        post: operations["decide_on_vms"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/coverage/unattached-disks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Unattached Disks
+         * @description The largest come first.
+         */
+        get: operations["list_unattached_disks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/azure/vms-without-agent": {
         parameters: {
             query?: never;
@@ -549,7 +666,7 @@ export interface paths {
         };
         /**
          * List Vms Without Agent
-         * @description Linux VMs of the latest sweep that share a resource group with a host and are no host themselves.
+         * @description Linux VMs of the latest sweep that share a resource group with a host, and send no reports themselves.
          */
         get: operations["list_vms_without_agent"];
         put?: never;
@@ -573,7 +690,10 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        /** Dismiss Vm */
+        /**
+         * Dismiss Vm
+         * @description Ignores one VM, or stops ignoring it.
+         */
         patch: operations["dismiss_vm"];
         trace?: never;
     };
@@ -928,6 +1048,68 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/landscapes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Landscapes */
+        get: operations["list_landscapes"];
+        put?: never;
+        /** Create Landscape */
+        post: operations["create_landscape"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/landscapes/{landscape_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Rename Landscape
+         * @description The policy, roles, recipients and sign-offs follow. The former name goes on leading to the landscape.
+         */
+        patch: operations["rename_landscape"];
+        trace?: never;
+    };
+    "/api/v1/landscapes/{landscape_id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Merge
+         * @description What merging it into another landscape would do, and whose access would widen. Changes nothing.
+         */
+        get: operations["preview_merge"];
+        put?: never;
+        /**
+         * Merge Landscape
+         * @description Cannot be undone.
+         */
+        post: operations["merge_landscape"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/about": {
         parameters: {
             query?: never;
@@ -1011,7 +1193,10 @@ export interface paths {
         };
         /**
          * List Findings
-         * @description Open findings, worst first. `q` searches host names, mounts and SIDs.
+         * @description Open findings, worst first unless `sort` is given.
+         *
+         *     Each word of `q` must be in the host's name or the mount, or be a SID. `new` keeps those that opened in the last
+         *     seven days. `system` and `owner` take an id.
          */
         get: operations["list_findings"];
         put?: never;
@@ -1307,40 +1492,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/findings/{finding_id}/owner": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /** Assign Finding */
-        put: operations["assign_finding"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/findings/{finding_id}/comments": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Add Comment */
-        post: operations["add_comment"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/v1/hosts/{host_id}/retire": {
         parameters: {
             query?: never;
@@ -1584,6 +1735,400 @@ export interface paths {
          * @description Gives up what one message has not delivered. With no message, gives up only what was refused.
          */
         post: operations["dismiss_messages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Load Verdict
+         * @description Whether the disks held up a host, or each host of a system. The sentences give times in `zone`.
+         */
+        get: operations["get_load_verdict"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load/throttled": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Throttled Systems
+         * @description The five systems that spent the most time at a limit in the last seven days.
+         */
+        get: operations["list_throttled_systems"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/load": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Load
+         * @description The load of each volume and of the VM, in at most 500 points.
+         */
+        get: operations["get_load"];
+        put?: never;
+        /**
+         * Add Recording
+         * @description Reads the output of iostat, sar -d or sadf -d as it arrives. `zone` is for times that name none.
+         */
+        post: operations["add_recording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/episodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Episodes
+         * @description The stretches in which the host's load sat at a limit, newest first.
+         */
+        get: operations["list_episodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/peaks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Peaks
+         * @description The highest load of each volume in the last 24 hours. A volume with no samples is left out.
+         */
+        get: operations["list_peaks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/load/monitor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch Monitor
+         * @description Has a worker ask Azure Monitor for what is not yet held of the period. Repeat it until no host `is_asking`.
+         */
+        get: operations["watch_monitor"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Readiness
+         * @description A row for each host, by SID.
+         */
+        get: operations["list_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get System Readiness
+         * @description The obstacles, speeds and steps for its hosts, and for those of the system that it names as its database.
+         */
+        get: operations["get_system_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hosts/{host_id}/readiness": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Host Readiness */
+        get: operations["get_host_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/readiness.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Readiness
+         * @description A row for each host's move to NVMe, and for each volume's move to Premium SSD v2.
+         */
+        get: operations["export_readiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Prices */
+        get: operations["get_prices"];
+        put?: never;
+        /**
+         * Upload Prices
+         * @description A saved answer of the Retail Prices API, or your own table as CSV. It replaces all other prices.
+         */
+        post: operations["upload_prices"];
+        /**
+         * Remove Prices
+         * @description Removes the uploaded file, so that the prices from Azure apply again.
+         */
+        delete: operations["remove_prices"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/cost": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Cost
+         * @description The monthly cost of storage in all, and of each system, the most expensive first.
+         */
+        get: operations["get_cost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/cost/savings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Savings
+         * @description Unattached, unused and oversized storage, the largest saving first.
+         */
+        get: operations["list_savings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/systems/{system_id}/cost": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get System Cost */
+        get: operations["get_system_cost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/cost": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Finding Cost
+         * @description What the fix would change in the monthly cost.
+         */
+        get: operations["get_finding_cost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/cost.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Cost
+         * @description Each disk and share once, of all hosts or of one system.
+         */
+        get: operations["export_cost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/savings.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export Savings */
+        get: operations["export_savings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/landscapes/{landscape_id}/monthly-report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Monthly Report */
+        get: operations["get_monthly_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/landscapes/{landscape_id}/monthly-report.pdf": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Monthly Report Pdf */
+        get: operations["get_monthly_report_pdf"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/landscapes/{landscape_id}/monthly-report/mails": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Monthly Report
+         * @description Sends it now, in the recipient's time zone. The scheduled mail is not affected.
+         */
+        post: operations["send_monthly_report"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1911,6 +2456,151 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/finding-groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Finding Groups
+         * @description Worst first. A finding that counts for two systems is in the group of each.
+         */
+        get: operations["list_finding_groups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/owner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Assign Finding */
+        put: operations["assign_finding"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{finding_id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Comment */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-actions/assignment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Assign Findings */
+        post: operations["assign_findings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-actions/comment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Comment On Findings */
+        post: operations["comment_on_findings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-actions/due-date": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set Due Date */
+        post: operations["set_due_date"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-actions/waiver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Request Waivers
+         * @description Asks for one waiver for each finding. Another person must decide on them.
+         */
+        post: operations["request_waivers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/finding-actions/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make Change Plan
+         * @description The fixes of these findings and no others, ordered by VM, with at most one downtime for each VM.
+         */
+        post: operations["make_change_plan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/audit": {
         parameters: {
             query?: never;
@@ -1987,6 +2677,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/exports/load.{format}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Load
+         * @description The load of each volume of a host, or of a system's hosts.
+         */
+        get: operations["export_load"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/exports/host-disks.{format}": {
         parameters: {
             query?: never;
@@ -2017,6 +2727,8 @@ export interface paths {
         /**
          * Search
          * @description Up to six each of systems, hosts, VMs, mounts and disks. A host's name or SID among the words narrows it.
+         *
+         *     A mount is also found by its role or volume group, and a host, disk or share by its resource id.
          */
         get: operations["search"];
         put?: never;
@@ -2038,6 +2750,46 @@ export interface paths {
         get: operations["get_first_steps"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/terraform/attributes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Terraform Attributes
+         * @description What Diskscape reads of a plan. Drop everything else before you send one, since a plan holds secrets.
+         */
+        get: operations["terraform_attributes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/terraform/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Terraform Plan
+         * @description Checks the output of `terraform show -json` against the hosts that it touches. Stores nothing.
+         */
+        post: operations["check_terraform_plan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2268,6 +3020,54 @@ export interface components {
             /** Limits */
             limits: components["schemas"]["LimitView"][];
         };
+        /** BulkAssignmentIn */
+        BulkAssignmentIn: {
+            findings: components["schemas"]["ChoiceIn"];
+            /**
+             * User Ids
+             * @description Several users share the findings, system by system. No user removes the owner
+             */
+            user_ids: number[];
+        };
+        /** BulkCommentIn */
+        BulkCommentIn: {
+            findings: components["schemas"]["ChoiceIn"];
+            /** Text */
+            text: string;
+        };
+        /** BulkDueDateIn */
+        BulkDueDateIn: {
+            findings: components["schemas"]["ChoiceIn"];
+            /**
+             * Due On
+             * @description null removes the due date
+             */
+            due_on: string | null;
+        };
+        /** BulkIn */
+        BulkIn: {
+            findings: components["schemas"]["ChoiceIn"];
+        };
+        /** BulkOut */
+        BulkOut: {
+            /** Applied */
+            applied: number[];
+            /** Not Applied */
+            not_applied: components["schemas"]["NotAppliedOut"][];
+        };
+        /** BulkWaiverIn */
+        BulkWaiverIn: {
+            findings: components["schemas"]["ChoiceIn"];
+            /** Reason */
+            reason: string;
+            /** Ticket */
+            ticket: string;
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
         /** Caveat */
         Caveat: {
             /**
@@ -2300,6 +3100,106 @@ export interface components {
             mounts: string[];
             /** Sids */
             sids: string[];
+        };
+        /** ChangePlanOut */
+        ChangePlanOut: {
+            /** Applied */
+            applied: number[];
+            /** Not Applied */
+            not_applied: components["schemas"]["NotAppliedOut"][];
+            /**
+             * Text
+             * @description null if no finding is in the plan
+             */
+            text: string | null;
+        };
+        /**
+         * ChangeWriters
+         * @description Who wrote between two readings of Azure. The Activity Log does not say what each of them changed.
+         */
+        ChangeWriters: {
+            /** Id */
+            id: number;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+            /**
+             * State
+             * @description Of the lookup. Writers may be missing unless it is `complete`
+             * @enum {string}
+             */
+            state: "pending" | "complete" | "refused" | "failed";
+            /** Writers */
+            writers: components["schemas"]["Writer"][];
+            /**
+             * Event
+             * @description What happened to the finding then
+             */
+            event?: ("opened" | "worsened" | "eased" | "changed" | "resolved" | "withdrawn") | null;
+        };
+        /** ChangedFinding */
+        ChangedFinding: {
+            /** Rule */
+            rule: string;
+            /** Title */
+            title: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "info" | "warning" | "critical";
+            /** Summary */
+            summary: string;
+            /** Mount */
+            mount: string | null;
+            /** Sids */
+            sids: string[];
+            /** Luns */
+            luns: number[];
+            /** Disk Keys */
+            disk_keys: string[];
+            /** Expected */
+            expected: string;
+            /** Observed */
+            observed: string;
+            /** Source */
+            source: ("arm" | "imds") | null;
+            /** Why */
+            why: string;
+            /** Reference */
+            reference: string;
+            /** Fix */
+            fix: string;
+            /** Fix Steps */
+            fix_steps: string[];
+            /** Fix Az */
+            fix_az: string | null;
+            /** Fix Powershell */
+            fix_powershell: string | null;
+            /** Fix Caching */
+            fix_caching: {
+                [key: string]: string;
+            };
+            /** Volume */
+            volume?: string | null;
+            /**
+             * Suspected
+             * @default false
+             */
+            suspected?: boolean;
+            /** Fix Terraform */
+            fix_terraform?: string | null;
+            /** Host */
+            host: string;
+            /** Was */
+            was: ("info" | "warning" | "critical") | null;
         };
         /** CheckView */
         CheckView: {
@@ -2340,6 +3240,13 @@ export interface components {
             disk_groups?: components["schemas"]["DiskGroupView"][];
             /** Raw Devices */
             raw_devices?: components["schemas"]["VolumeView"][];
+            /** Disk Sets */
+            disk_sets?: components["schemas"]["DiskSetView"][];
+            /**
+             * Has Guest
+             * @default true
+             */
+            has_guest?: boolean;
             /** Rules Off */
             rules_off?: string[];
         };
@@ -2414,6 +3321,27 @@ export interface components {
              * @description As the gate's `blockers`
              */
             blocked_since_signoff: string[];
+        };
+        /**
+         * ChoiceIn
+         * @description The findings in `ids`, and the open ones that match any of `matching` and are not in `without`.
+         */
+        ChoiceIn: {
+            /**
+             * Ids
+             * @default []
+             */
+            ids?: number[];
+            /**
+             * Matching
+             * @default []
+             */
+            matching?: components["schemas"]["FindingFilter"][];
+            /**
+             * Without
+             * @default []
+             */
+            without?: number[];
         };
         /** ClaimOut */
         ClaimOut: {
@@ -2512,16 +3440,35 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /**
+         * Conversion
+         * @description Of volumes that share disks.
+         */
+        Conversion: {
+            verdict: components["schemas"]["Verdict"];
+            /** Holds */
+            holds: string;
+            /** Disks */
+            disks: string;
+            /** Settings */
+            settings: string[];
+            speed: components["schemas"]["Speed"] | null;
+        };
         /** CorrectionIn */
         CorrectionIn: {
             /** Mount */
             mount?: string | null;
+            /**
+             * Lun
+             * @description Instead of `mount`, on a host that is known from Azure alone
+             */
+            lun?: number | null;
             /** Sid */
             sid?: string | null;
             /** Role */
             role?: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other" | "data-and-log") | null;
             /** Database */
-            database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+            database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
         };
         /** CorrectionOut */
         CorrectionOut: {
@@ -2534,7 +3481,12 @@ export interface components {
             /** Role */
             role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other" | "data-and-log") | null;
             /** Database */
-            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
+            /**
+             * Disk
+             * @description Where `mount` is a LUN, the disk for which the role was confirmed
+             */
+            disk?: string | null;
             /** Made By */
             made_by: string;
             /**
@@ -2542,6 +3494,86 @@ export interface components {
              * Format: date-time
              */
             made_at: string;
+        };
+        /**
+         * CostChange
+         * @description Of the stores that a change touches. The others do not count, so they need no price.
+         */
+        CostChange: {
+            /** Before */
+            before: number | null;
+            /** After */
+            after: number | null;
+            /** Difference */
+            difference: number | null;
+            /** Currency */
+            currency: string;
+            /** Unpriced */
+            unpriced: components["schemas"]["Unpriced"][];
+            /** Text */
+            text: string;
+            /** Origin */
+            origin: string;
+        };
+        /** CostOut */
+        CostOut: {
+            /** Items */
+            items: components["schemas"]["SystemCostRowOut"][];
+            /** Total */
+            total: number;
+            prices: components["schemas"]["PriceListOut"] | null;
+            /** @description Of all hosts in service. What they share counts once */
+            cost: components["schemas"]["SumOut"] | null;
+            /** Hosts */
+            hosts: number;
+            /** Notes */
+            notes: string[];
+        };
+        /** CoverageTotalsOut */
+        CoverageTotalsOut: {
+            /**
+             * Agent
+             * @description Hosts whose agent has reported
+             */
+            agent: number;
+            /**
+             * Paste
+             * @description Hosts that were imported
+             */
+            paste: number;
+            /**
+             * Azure
+             * @description Hosts that are known from Azure alone
+             */
+            azure: number;
+            /**
+             * Discovered
+             * @description This and the next two count VMs by their `state`
+             */
+            discovered: number;
+            /** Unsigned */
+            unsigned: number;
+            /** Ignored */
+            ignored: number;
+            /** Unattached Disks */
+            unattached_disks: number;
+        };
+        /** CoveredHostOut */
+        CoveredHostOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Evidence
+             * @enum {string}
+             */
+            evidence: "agent" | "paste" | "azure";
+            /**
+             * Agent Gain
+             * @description What an agent would settle, if the host is known from Azure alone
+             */
+            agent_gain: string;
         };
         /** CredentialHost */
         CredentialHost: {
@@ -2553,6 +3585,25 @@ export interface components {
             landscape: string;
             /** Heard At */
             heard_at: string | null;
+        };
+        /**
+         * DayOut
+         * @description The number of systems in each status at the end of a day.
+         */
+        DayOut: {
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+            /** Critical */
+            critical: number;
+            /** Warning */
+            warning: number;
+            /** Unknown */
+            unknown: number;
+            /** Ok */
+            ok: number;
         };
         /** DecisionIn */
         DecisionIn: {
@@ -2826,7 +3877,7 @@ export interface components {
             /** Sids */
             sids: string[];
             /** Database */
-            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
             /** Role */
             role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
             /** Roles */
@@ -2872,6 +3923,65 @@ export interface components {
             known_by: ("header" | "label" | "disk name") | null;
             /** Holds Redo */
             holds_redo: boolean;
+        };
+        /** DiskSetView */
+        DiskSetView: {
+            /**
+             * Key
+             * @default
+             */
+            key?: string;
+            /** Size Bytes */
+            size_bytes: number | null;
+            /** Sid */
+            sid: string | null;
+            /** Sids */
+            sids: string[];
+            /** Database */
+            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
+            /** Role */
+            role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
+            /** Roles */
+            roles: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other")[];
+            /** Vg */
+            vg: string | null;
+            /** Lv */
+            lv: string | null;
+            /** Layers */
+            layers: components["schemas"]["Layer"][];
+            /** Stripes */
+            stripes: number | null;
+            /** Stripe Size */
+            stripe_size: number | null;
+            /** Segments */
+            segments: components["schemas"]["SegmentView"][];
+            /** Disks */
+            disks: components["schemas"]["DiskView"][];
+            /** Shares */
+            shares?: components["schemas"]["ShareView"][];
+            ceiling?: components["schemas"]["CeilingView"] | null;
+            /** Device Files */
+            device_files?: components["schemas"]["DeviceFile"][];
+            /**
+             * Device File Count
+             * @default 0
+             */
+            device_file_count?: number;
+            /**
+             * Suspected
+             * @default false
+             */
+            suspected?: boolean;
+            declared?: components["schemas"]["Declaration"] | null;
+            /**
+             * Can Be Declared
+             * @default false
+             */
+            can_be_declared?: boolean;
+            /** Use */
+            use: string | null;
+            /** Confirmed Luns */
+            confirmed_luns: number[];
         };
         /** DiskView */
         DiskView: {
@@ -3029,6 +4139,11 @@ export interface components {
              * @default
              */
             reason?: string;
+            /**
+             * Azure Changes
+             * @description Who wrote in Azure at that time
+             */
+            azure_changes?: components["schemas"]["ChangeWriters"][];
         };
         /** EnvironmentCounts */
         EnvironmentCounts: {
@@ -3045,6 +4160,93 @@ export interface components {
              * @enum {string}
              */
             environment: "production" | "qa" | "development" | "sandbox";
+        };
+        /** EpisodeOut */
+        EpisodeOut: {
+            /** Id */
+            id: number;
+            /**
+             * Start
+             * Format: date-time
+             */
+            start: string;
+            /**
+             * End
+             * Format: date-time
+             */
+            end: string;
+            /** Limits */
+            limits: string[];
+            /** Luns */
+            luns: number[];
+            /** Mounts */
+            mounts: string[];
+            /** Shares */
+            shares: {
+                [key: string]: number;
+            };
+            /** Explanation */
+            explanation: string;
+            /**
+             * Headline
+             * @description What happened, without the time
+             */
+            headline: string;
+            /** Advice */
+            advice: string[];
+            /** Latencies */
+            latencies: components["schemas"]["VolumeLatencyOut"][];
+            /** Hot Lun */
+            hot_lun: number | null;
+        };
+        /** EstateVmOut */
+        EstateVmOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Resource Id */
+            resource_id: string;
+            /** Subscription Id */
+            subscription_id: string;
+            /** Resource Group */
+            resource_group: string;
+            /** Power State */
+            power_state: string | null;
+            /**
+             * Observed At
+             * Format: date-time
+             */
+            observed_at: string;
+            /** Dismissed At */
+            dismissed_at: string | null;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "discovered" | "unsigned" | "ignored";
+            /** Host Id */
+            host_id: number | null;
+            /** Size */
+            size: string | null;
+            /** Os Type */
+            os_type: string | null;
+            /**
+             * Is Listed
+             * @description Whether the last good sweep of its subscription saw it
+             */
+            is_listed: boolean;
+            sign: components["schemas"]["Sign"] | null;
+            /**
+             * Sign Lost At
+             * @description Since when the VM no longer shows the sign that its host keeps
+             */
+            sign_lost_at: string | null;
+            /**
+             * Given Sid
+             * @description The SID that a person gave. Empty if it was adopted without one
+             */
+            given_sid: string | null;
         };
         /**
          * EventOut
@@ -3165,6 +4367,18 @@ export interface components {
             /** In Flight */
             in_flight: number | null;
         };
+        /** FigureOut */
+        FigureOut: {
+            /** Label */
+            label: string;
+            /** Value */
+            value: string;
+            /**
+             * Before
+             * @description The same figure for the month before
+             */
+            before: string;
+        };
         /** FileIn */
         FileIn: {
             /** Name */
@@ -3207,7 +4421,7 @@ export interface components {
             /** Sids */
             sids: string[];
             /** Database */
-            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
             /** Role */
             role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
             /** Roles */
@@ -3275,6 +4489,40 @@ export interface components {
             /** After */
             after: ("info" | "warning" | "critical") | null;
         };
+        /** FindingCostOut */
+        FindingCostOut: {
+            /** @description Null without prices, and if the fix names no change to storage */
+            change: components["schemas"]["CostChange"] | null;
+        };
+        /** FindingFilter */
+        FindingFilter: {
+            /** Sid */
+            sid?: string | null;
+            /** Q */
+            q?: string | null;
+            /** Severity */
+            severity?: ("info" | "warning" | "critical") | null;
+            /** Rule */
+            rule?: string | null;
+            /** Landscape */
+            landscape?: string | null;
+            /** System */
+            system?: number | "none" | null;
+            /** Owner */
+            owner?: number | ("me" | "none") | null;
+            /**
+             * New
+             * @default false
+             */
+            new?: boolean;
+            /**
+             * Suspected
+             * @default false
+             */
+            suspected?: boolean;
+            /** Due Before */
+            due_before?: string | null;
+        };
         /** FindingOut */
         FindingOut: {
             /** Rule */
@@ -3325,6 +4573,8 @@ export interface components {
              * @default false
              */
             suspected?: boolean;
+            /** Fix Terraform */
+            fix_terraform?: string | null;
             /** Id */
             id: number;
             /** Host */
@@ -3357,6 +4607,8 @@ export interface components {
             owner: components["schemas"]["OwnerOut"] | null;
             /** Waived */
             waived: boolean;
+            /** Due On */
+            due_on: string | null;
         };
         /** FindingView */
         FindingView: {
@@ -3408,6 +4660,8 @@ export interface components {
              * @default false
              */
             suspected?: boolean;
+            /** Fix Terraform */
+            fix_terraform?: string | null;
         };
         /** FirstStepsOut */
         FirstStepsOut: {
@@ -3426,6 +4680,11 @@ export interface components {
              * @description A subscription has been read
              */
             azure: boolean;
+            /**
+             * Estate
+             * @description A host whose VM a sweep has read has been checked
+             */
+            estate: boolean;
             /**
              * Mail
              * @description A mail server has accepted a message that is still in the outbox
@@ -3448,6 +4707,29 @@ export interface components {
             size: string;
             /** Limits */
             limits: string[];
+        };
+        /** FixCost */
+        FixCost: {
+            /** Rule */
+            rule: string;
+            /** Summary */
+            summary: string;
+            cost: components["schemas"]["CostChange"];
+        };
+        /** GainOut */
+        GainOut: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "user" | "token" | "group" | "recipient";
+            /** Name */
+            name: string;
+            /**
+             * Gains
+             * @description The landscape to which their role or their alerts extend
+             */
+            gains: string;
         };
         /** Gap */
         Gap: {
@@ -3484,6 +4766,19 @@ export interface components {
              * @default false
              */
             essential: boolean;
+        };
+        /** GapOut */
+        GapOut: {
+            /**
+             * Start
+             * Format: date-time
+             */
+            start: string;
+            /**
+             * End
+             * Format: date-time
+             */
+            end: string;
         };
         /** GateOut */
         GateOut: {
@@ -3558,6 +4853,36 @@ export interface components {
              */
             allow_metadata?: boolean;
         };
+        /** GroupOut */
+        GroupOut: {
+            /** Critical */
+            critical: number;
+            /** Warning */
+            warning: number;
+            /** Info */
+            info: number;
+            /**
+             * Key
+             * @description The value of the filter `rule`, `system` or `owner` that lists its findings
+             */
+            key: string;
+            /** Name */
+            name: string;
+            /**
+             * Waived
+             * @description These are not counted under their severity
+             */
+            waived: number;
+            /** Findings */
+            findings: number;
+            /** Hosts */
+            hosts: number;
+            /**
+             * Volumes
+             * @description Given if each of its findings is about a different volume
+             */
+            volumes: number | null;
+        };
         /** Growth */
         Growth: {
             /** Bytes Per Day */
@@ -3627,6 +4952,21 @@ export interface components {
              */
             is_no_copy?: boolean | null;
         };
+        /** HostCostOut */
+        HostCostOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Monthly */
+            monthly: number | null;
+            /** Stores */
+            stores: components["schemas"]["StoreCost"][];
+            /** Volumes */
+            volumes: components["schemas"]["VolumeCost"][];
+            /** Fixes */
+            fixes: components["schemas"]["FixCost"][];
+        };
         /** HostDetailOut */
         HostDetailOut: {
             /** Id */
@@ -3639,7 +4979,7 @@ export interface components {
              * Origin
              * @enum {string}
              */
-            origin: "agent" | "import";
+            origin: "agent" | "import" | "azure";
             /** Resource Id */
             resource_id: string | null;
             /** Is No Copy */
@@ -3726,16 +5066,40 @@ export interface components {
             name: string;
             /** Resource Id */
             resource_id: string | null;
-            /** Report Id */
+            /**
+             * Report Id
+             * @description Empty for a host that is known from Azure alone
+             */
             report_id: string;
             /**
              * Reported At
              * Format: date-time
+             * @description For such a host, when Azure was read
              */
             reported_at: string;
             /** Arm Observed At */
             arm_observed_at: string | null;
             topology: components["schemas"]["TopologyView"] | null;
+        };
+        /** HostMonitorOut */
+        HostMonitorOut: {
+            /** Id */
+            id: number;
+            /**
+             * Is Asking
+             * @description Whether Azure Monitor is being asked for a part of the period
+             */
+            is_asking: boolean;
+            /**
+             * Problems
+             * @description Why load from Azure Monitor is missing or late
+             */
+            problems: string[];
+            /**
+             * Notes
+             * @description What it has no metrics of
+             */
+            notes: string[];
         };
         /** HostNotEvaluatedOut */
         HostNotEvaluatedOut: {
@@ -3758,7 +5122,7 @@ export interface components {
              * Origin
              * @enum {string}
              */
-            origin: "agent" | "import";
+            origin: "agent" | "import" | "azure";
             /** Resource Id */
             resource_id: string | null;
             /** Is No Copy */
@@ -3816,12 +5180,66 @@ export interface components {
              */
             error: string | null;
         };
+        /** HostReadinessOut */
+        HostReadinessOut: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Vm Size */
+            vm_size: string | null;
+            premium_v2: components["schemas"]["ToPremiumV2"];
+            nvme: components["schemas"]["ToNvme"];
+            /** @description Of the disks that the steps to Premium SSD v2 convert. Null without prices */
+            cost: components["schemas"]["CostChange"] | null;
+        };
         /** HostRef */
         HostRef: {
             /** Id */
             id: number;
             /** Name */
             name: string;
+        };
+        /** HostVerdictOut */
+        HostVerdictOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             * @description Without a given time, the end of the host's samples if they are fresh
+             */
+            until: string;
+            /**
+             * Answer
+             * @enum {string}
+             */
+            answer: "at-limit" | "slow" | "not-the-disks" | "unknown";
+            /** Text */
+            text: string;
+            /**
+             * Advice
+             * @description What would have helped
+             */
+            advice: string[];
+            /** Doubts */
+            doubts: string[];
+            /** Last Sample At */
+            last_sample_at: string | null;
+            /**
+             * Problems
+             * @description What was wrong with each load file of its latest report
+             */
+            problems: {
+                [key: string]: string;
+            };
         };
         /** ImportOut */
         ImportOut: {
@@ -3863,6 +5281,12 @@ export interface components {
              * @description Whether the host has newer evidence, which the import would not replace
              */
             is_outdated: boolean;
+            /**
+             * Recordings
+             * @description The files of load that came with it
+             * @default []
+             */
+            recordings?: string[];
             /** @description Under the server's policy, with what is known of the host but its history */
             check: components["schemas"]["CheckView"];
         };
@@ -3872,7 +5296,7 @@ export interface components {
              * Database
              * @enum {string}
              */
-            database: "ase" | "hana" | "oracle" | "db2" | "maxdb";
+            database: "ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql";
             /** Sid */
             sid: string | null;
             /** Not Found */
@@ -3975,6 +5399,23 @@ export interface components {
              */
             waiver_id: number | null;
         };
+        /** JoinedOut */
+        JoinedOut: {
+            /** Sid */
+            sid: string;
+            /**
+             * Environment
+             * @description That of the system that stays
+             */
+            environment: string;
+            /** Former Environment */
+            former_environment: string;
+            /**
+             * Loses Signoff
+             * @description Whether either system is signed. Its hosts change, so its gate closes
+             */
+            loses_signoff: boolean;
+        };
         /** JudgingDelayOut */
         JudgingDelayOut: {
             /**
@@ -3998,6 +5439,11 @@ export interface components {
             landscape: string;
             /** Has Agent */
             has_agent: boolean;
+        };
+        /** LandscapeNameIn */
+        LandscapeNameIn: {
+            /** Name */
+            name: string;
         };
         /** LandscapeOut */
         LandscapeOut: {
@@ -4065,6 +5511,18 @@ export interface components {
             /** Closed At */
             closed_at: string | null;
         };
+        /** LimitOut */
+        LimitOut: {
+            /** Base */
+            base: number | null;
+            /** Burst */
+            burst: number | null;
+            /**
+             * Is Known
+             * @description If not, the true limit may be under `base`
+             */
+            is_known: boolean;
+        };
         /** LimitView */
         LimitView: {
             /**
@@ -4076,6 +5534,71 @@ export interface components {
             value: number | null;
             /** Burst */
             burst: number | null;
+        };
+        /** LimitsOut */
+        LimitsOut: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            iops: components["schemas"]["LimitOut"];
+            throughput: components["schemas"]["LimitOut"];
+        };
+        /** LoadChangeOut */
+        LoadChangeOut: {
+            /** Id */
+            id: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Text */
+            text: string;
+        };
+        /** LoadOut */
+        LoadOut: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+            /**
+             * Starts
+             * @description Of each point, in seconds since 1970
+             */
+            starts: number[];
+            /** Lengths */
+            lengths: number[];
+            /** Sources */
+            sources: string[];
+            /** Series */
+            series: components["schemas"]["SeriesOut"][];
+            /**
+             * Episodes
+             * @description The longest 100, in order of time
+             */
+            episodes: components["schemas"]["EpisodeOut"][];
+            /** Episode Total */
+            episode_total: number;
+            /** Changes */
+            changes: components["schemas"]["LoadChangeOut"][];
+        };
+        /** MailIn */
+        MailIn: {
+            /**
+             * Month
+             * @description Such as 2026-03. Without it, the running month
+             */
+            month?: string | null;
+            /** Recipient Id */
+            recipient_id: number;
         };
         /** ManualItemIn */
         ManualItemIn: {
@@ -4099,6 +5622,19 @@ export interface components {
         /** MeOut */
         MeOut: {
             /**
+             * Landscapes
+             * @description Null for all
+             */
+            landscapes?: string[] | null;
+            /**
+             * Landscapes By Role
+             * @description The roles that hold in only some of those
+             * @default {}
+             */
+            landscapes_by_role?: {
+                [key: string]: string[];
+            };
+            /**
              * Id
              * @description Null for a token with no owner
              */
@@ -4116,6 +5652,55 @@ export interface components {
             must_change_password: boolean;
             /** Single Sign On */
             single_sign_on: boolean;
+            /** Time Zone */
+            time_zone?: string | null;
+        };
+        /** MergeIn */
+        MergeIn: {
+            /** Into Id */
+            into_id: number;
+            /**
+             * Digest
+             * @description That of the preview. If the merge would now do something else, the answer is 409
+             */
+            digest: string;
+        };
+        /** MergeOut */
+        MergeOut: {
+            /** Source */
+            source: string;
+            /** Target */
+            target: string;
+            /**
+             * Hosts
+             * @description With the retired ones
+             */
+            hosts: number;
+            /**
+             * Moved Sids
+             * @description These systems move whole, with their settings and sign-offs
+             */
+            moved_sids: string[];
+            /**
+             * Joined
+             * @description SIDs in both landscapes. Their hosts join the target's system
+             */
+            joined: components["schemas"]["JoinedOut"][];
+            /**
+             * Dropped Sections
+             * @description The sections of the policy that give way to another
+             */
+            dropped_sections: string[];
+            /**
+             * Gains
+             * @description Those who have only one of the two landscapes, and will have both
+             */
+            gains: components["schemas"]["GainOut"][];
+            /**
+             * Digest
+             * @description Send it back to merge
+             */
+            digest: string;
         };
         /** MessageChoice */
         MessageChoice: {
@@ -4171,6 +5756,71 @@ export interface components {
             /** Deliveries */
             deliveries: components["schemas"]["DeliveryOut"][];
         };
+        /** MonitorOut */
+        MonitorOut: {
+            /**
+             * Hosts
+             * @description Those for which Azure Monitor can be asked
+             */
+            hosts: components["schemas"]["HostMonitorOut"][];
+        };
+        /** MonthlyReportOut */
+        MonthlyReportOut: {
+            /** Landscape */
+            landscape: string;
+            /** Month */
+            month: string;
+            /** Month Name */
+            month_name: string;
+            /** Previous Name */
+            previous_name: string;
+            /**
+             * First Month
+             * @description The earliest for which the landscape has data, or else the running month
+             */
+            first_month: string;
+            /** Has Data */
+            has_data: boolean;
+            /**
+             * Tone
+             * @enum {string}
+             */
+            tone: "ok" | "unknown" | "warning" | "critical";
+            /** Verdict */
+            verdict: string[];
+            /**
+             * Basis
+             * @description Says of which time the report speaks
+             */
+            basis: string;
+            /** Figures */
+            figures: components["schemas"]["FigureOut"][];
+            /** Trend */
+            trend: components["schemas"]["DayOut"][];
+            /** Decisions */
+            decisions: string[];
+            /** Sections */
+            sections: components["schemas"]["SectionOut"][];
+        };
+        /** NamedLandscapeOut */
+        NamedLandscapeOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Former Names
+             * @description Tags, settings and commands that have one of these still find it
+             */
+            former_names: string[];
+            /**
+             * Hosts
+             * @description Without the retired ones
+             */
+            hosts: number;
+            /** Systems */
+            systems: number;
+        };
         /** NewVolume */
         NewVolume: {
             /** Mount */
@@ -4199,6 +5849,13 @@ export interface components {
             host: components["schemas"]["HostOut"];
             /** Azure Stale */
             azure_stale: boolean;
+        };
+        /** NotAppliedOut */
+        NotAppliedOut: {
+            /** Reason */
+            reason: string;
+            /** Ids */
+            ids: number[];
         };
         /** NotEvaluatedView */
         NotEvaluatedView: {
@@ -4231,7 +5888,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "comment" | "assigned" | "unassigned";
+            kind: "comment" | "assigned" | "unassigned" | "due";
             /**
              * At
              * Format: date-time
@@ -4241,6 +5898,17 @@ export interface components {
             made_by: string;
             /** Text */
             text: string;
+        };
+        /** Obstacle */
+        Obstacle: {
+            /** Code */
+            code: string;
+            /** Text */
+            text: string;
+            /** Next Step */
+            next_step: string;
+            /** Command */
+            command?: string | null;
         };
         /**
          * Omitted
@@ -4343,10 +6011,31 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[EpisodeOut] */
+        Page_EpisodeOut_: {
+            /** Items */
+            items: components["schemas"]["EpisodeOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[EstateVmOut] */
+        Page_EstateVmOut_: {
+            /** Items */
+            items: components["schemas"]["EstateVmOut"][];
+            /** Total */
+            total: number;
+        };
         /** Page[FindingOut] */
         Page_FindingOut_: {
             /** Items */
             items: components["schemas"]["FindingOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[GroupOut] */
+        Page_GroupOut_: {
+            /** Items */
+            items: components["schemas"]["GroupOut"][];
             /** Total */
             total: number;
         };
@@ -4378,10 +6067,24 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[NamedLandscapeOut] */
+        Page_NamedLandscapeOut_: {
+            /** Items */
+            items: components["schemas"]["NamedLandscapeOut"][];
+            /** Total */
+            total: number;
+        };
         /** Page[PolicyVersionOut] */
         Page_PolicyVersionOut_: {
             /** Items */
             items: components["schemas"]["PolicyVersionOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[ReadinessRowOut] */
+        Page_ReadinessRowOut_: {
+            /** Items */
+            items: components["schemas"]["ReadinessRowOut"][];
             /** Total */
             total: number;
         };
@@ -4427,6 +6130,13 @@ export interface components {
             /** Total */
             total: number;
         };
+        /** Page[SystemCoverageOut] */
+        Page_SystemCoverageOut_: {
+            /** Items */
+            items: components["schemas"]["SystemCoverageOut"][];
+            /** Total */
+            total: number;
+        };
         /** Page[SystemOut] */
         Page_SystemOut_: {
             /** Items */
@@ -4438,6 +6148,13 @@ export interface components {
         Page_TokenOut_: {
             /** Items */
             items: components["schemas"]["TokenOut"][];
+            /** Total */
+            total: number;
+        };
+        /** Page[UnattachedDiskOut] */
+        Page_UnattachedDiskOut_: {
+            /** Items */
+            items: components["schemas"]["UnattachedDiskOut"][];
             /** Total */
             total: number;
         };
@@ -4516,6 +6233,15 @@ export interface components {
              */
             findings: components["schemas"]["FindingOut"][];
         };
+        /** PeakOut */
+        PeakOut: {
+            /** Volume */
+            volume: string;
+            /** Iops */
+            iops: number;
+            /** Bytes Per S */
+            bytes_per_s: number;
+        };
         /** Plan */
         Plan: {
             /** Findings */
@@ -4534,6 +6260,103 @@ export interface components {
             text: string;
             /** Omitted */
             omitted?: components["schemas"]["Omitted"][];
+            /** Terraform */
+            terraform?: string | null;
+        };
+        /** PlanAttributesOut */
+        PlanAttributesOut: {
+            /**
+             * Shapes
+             * @description For each shape of object, from `plan` down: the keys to keep, each with the shape of its value
+             */
+            shapes: {
+                [key: string]: {
+                    [key: string]: string;
+                };
+            };
+            /**
+             * Types
+             * @description The resource types to keep
+             */
+            types: string[];
+            /**
+             * Largest Plan
+             * @description In bytes, before it is stripped
+             */
+            largest_plan: number;
+            /**
+             * Example
+             * @description Only the demo has one
+             */
+            example: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** PlanCheck */
+        PlanCheck: {
+            /**
+             * Result
+             * @enum {string}
+             */
+            result: "critical" | "warning" | "unknown" | "passed" | "unrelated";
+            /** Headline */
+            headline: string;
+            /** Hosts */
+            hosts: string[];
+            /** Opens */
+            opens: components["schemas"]["ChangedFinding"][];
+            /** Cures */
+            cures: components["schemas"]["ChangedFinding"][];
+            /** Losses */
+            losses: components["schemas"]["PlanRemark"][];
+            /** Interruptions */
+            interruptions: components["schemas"]["PlanRemark"][];
+            /** Unknown */
+            unknown: components["schemas"]["PlanRemark"][];
+            /** Notes */
+            notes: components["schemas"]["PlanRemark"][];
+            /** Not Checked */
+            not_checked: string[];
+            cost?: components["schemas"]["CostChange"] | null;
+        };
+        /** PlanCheckOut */
+        PlanCheckOut: {
+            change: components["schemas"]["PlanCheck"];
+            /** Text */
+            text: string;
+            /** Markdown */
+            markdown: string;
+        };
+        /** PlanRemark */
+        PlanRemark: {
+            /** Code */
+            code: string;
+            /** Text */
+            text: string;
+            /** Host */
+            host?: string | null;
+            /** Sids */
+            sids?: string[];
+            /** Volumes */
+            volumes?: string[];
+            /** Next Step */
+            next_step?: string | null;
+        };
+        /**
+         * PlannedCost
+         * @description For a month. The planned volume comes on top of the present one, until that is removed.
+         */
+        PlannedCost: {
+            /** Planned */
+            planned: number | null;
+            /** Present */
+            present: number | null;
+            /** Currency */
+            currency: string;
+            /** Unknown */
+            unknown: string;
+            /** Origin */
+            origin: string;
         };
         /** PlannedFinding */
         PlannedFinding: {
@@ -4723,6 +6546,54 @@ export interface components {
             /** Made At */
             made_at?: string | null;
         };
+        /** PriceListOut */
+        PriceListOut: {
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "azure" | "saved-answer" | "own-table" | "made-up";
+            /**
+             * Date
+             * Format: date
+             */
+            date: string;
+            /** Currency */
+            currency: string;
+            /**
+             * Origin
+             * @description The source and the date as a sentence
+             */
+            origin: string;
+            /**
+             * Warning
+             * @description Why they may be out of date. It is also part of `origin`
+             */
+            warning: string | null;
+        };
+        /** PricesOut */
+        PricesOut: {
+            in_force: components["schemas"]["PriceListOut"] | null;
+            /**
+             * Count
+             * @description How many prices that list holds
+             */
+            count: number;
+            /** Is Uploaded */
+            is_uploaded: boolean;
+            /**
+             * Reads Azure
+             * @description Whether the Retail Prices API is read while no file is uploaded
+             */
+            reads_azure: boolean;
+            /** Asked At */
+            asked_at: string | null;
+            /**
+             * Error
+             * @description Why the latest request to it failed
+             */
+            error: string | null;
+        };
         /** Problem */
         Problem: {
             /** Detail */
@@ -4734,6 +6605,69 @@ export interface components {
             iops?: number | null;
             /** Bytes Per S */
             bytes_per_s?: number | null;
+        };
+        /** ReadinessCellOut */
+        ReadinessCellOut: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /**
+             * Reasons
+             * @description The obstacles if it is blocked, and else what is not known
+             */
+            reasons: string[];
+            /**
+             * Ready
+             * @description How many of `parts` are ready or done
+             */
+            ready: number;
+            /**
+             * Parts
+             * @description For Premium SSD v2, the sets of volumes that share disks
+             */
+            parts: number;
+        };
+        /** ReadinessOut */
+        ReadinessOut: {
+            /**
+             * Name
+             * @description The SID of the system, or the name of the host
+             */
+            name: string;
+            /**
+             * Premium V2
+             * @enum {string}
+             */
+            premium_v2: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /**
+             * Nvme
+             * @enum {string}
+             */
+            nvme: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /** Hosts */
+            hosts: components["schemas"]["HostReadinessOut"][];
+            /**
+             * Unread
+             * @description The hosts of which there is no evidence that can be read
+             */
+            unread: string[];
+        };
+        /** ReadinessRowOut */
+        ReadinessRowOut: {
+            /** Host Id */
+            host_id: number;
+            /** Host */
+            host: string;
+            /** Landscape */
+            landscape: string;
+            /** Systems */
+            systems: components["schemas"]["SystemRef"][];
+            /** Vm Size */
+            vm_size: string | null;
+            premium_v2: components["schemas"]["ReadinessCellOut"];
+            nvme: components["schemas"]["ReadinessCellOut"];
         };
         /** ReceiptOut */
         ReceiptOut: {
@@ -4772,6 +6706,11 @@ export interface components {
              */
             environments?: ("production" | "qa" | "development" | "sandbox")[];
             /**
+             * Landscapes
+             * @description By name. Null for all that the caller has
+             */
+            landscapes?: string[] | null;
+            /**
              * Least Severity
              * @default warning
              * @enum {string}
@@ -4787,6 +6726,17 @@ export interface components {
              * @default false
              */
             digest?: boolean;
+            /**
+             * Monthly Report
+             * @description One mail for each of its landscapes, on the first of the month
+             * @default false
+             */
+            monthly_report?: boolean;
+            /**
+             * Time Zone
+             * @description In which its mail gives times. Webhooks are always in UTC
+             */
+            time_zone?: string | null;
             /**
              * Based On
              * @description The `version` that was edited. If it has changed, the answer is 409
@@ -4823,6 +6773,11 @@ export interface components {
              */
             environments?: ("production" | "qa" | "development" | "sandbox")[];
             /**
+             * Landscapes
+             * @description By name. Null for all that the caller has
+             */
+            landscapes?: string[] | null;
+            /**
              * Least Severity
              * @default warning
              * @enum {string}
@@ -4838,6 +6793,17 @@ export interface components {
              * @default false
              */
             digest?: boolean;
+            /**
+             * Monthly Report
+             * @description One mail for each of its landscapes, on the first of the month
+             * @default false
+             */
+            monthly_report?: boolean;
+            /**
+             * Time Zone
+             * @description In which its mail gives times. Webhooks are always in UTC
+             */
+            time_zone?: string | null;
         };
         /** RecipientOut */
         RecipientOut: {
@@ -4855,6 +6821,11 @@ export interface components {
             /** Environments */
             environments: ("production" | "qa" | "development" | "sandbox")[];
             /**
+             * Landscapes
+             * @description Null for all
+             */
+            landscapes: string[] | null;
+            /**
              * Least Severity
              * @enum {string}
              */
@@ -4863,6 +6834,10 @@ export interface components {
             reminder: boolean;
             /** Digest */
             digest: boolean;
+            /** Monthly Report */
+            monthly_report: boolean;
+            /** Time Zone */
+            time_zone: string | null;
             /** Version */
             version: string;
             /**
@@ -4923,6 +6898,24 @@ export interface components {
             /** Reached */
             reached: boolean;
         };
+        /** RecordingOut */
+        RecordingOut: {
+            /**
+             * Since
+             * Format: date-time
+             */
+            since: string;
+            /**
+             * Until
+             * Format: date-time
+             */
+            until: string;
+            /**
+             * Notes
+             * @description What was left out or assumed
+             */
+            notes: string[];
+        };
         /** RejectionIn */
         RejectionIn: {
             /** Comment */
@@ -4942,6 +6935,21 @@ export interface components {
             left: number;
             /** Total */
             total: number;
+            /**
+             * First Sweeps
+             * @description For each first sweep under way, what it is reading
+             */
+            first_sweeps: (("vms" | "disks" | "network" | "shares" | "sap-center") | null)[];
+            /**
+             * Found
+             * @description Hosts that are known from Azure alone
+             */
+            found: number;
+            /**
+             * Found Left
+             * @description Those of them that have not been checked yet
+             */
+            found_left: number;
         };
         /** Remedy */
         Remedy: {
@@ -4968,7 +6976,7 @@ export interface components {
              * Origin
              * @enum {string}
              */
-            origin: "agent" | "import";
+            origin: "agent" | "import" | "azure";
             /** Dmi Uuid */
             dmi_uuid: string | null;
             /** Resource Id */
@@ -5007,6 +7015,16 @@ export interface components {
              * @default 24
              */
             overlap_hours?: number;
+        };
+        /** RowOut */
+        RowOut: {
+            /** Cells */
+            cells: string[];
+            /**
+             * Link
+             * @description The path of its page in the dashboard
+             */
+            link: string;
         };
         /** RuleCounts */
         RuleCounts: {
@@ -5316,6 +7334,42 @@ export interface components {
              */
             outdated: string | null;
         };
+        /** SavingOut */
+        SavingOut: {
+            /** Id */
+            id: string;
+            /** Kind */
+            kind: string;
+            /** Summary */
+            summary: string;
+            /**
+             * Place
+             * @description Its host, or its resource group
+             */
+            place: string;
+            /** Storage */
+            storage: string;
+            /** Host Id */
+            host_id?: number | null;
+            /** Finding Id */
+            finding_id?: number | null;
+            /** Monthly */
+            monthly?: number | null;
+            /**
+             * Unknown
+             * @description Why it has no price
+             */
+            unknown?: string | null;
+        };
+        /** SavingsOut */
+        SavingsOut: {
+            /** Items */
+            items: components["schemas"]["SavingOut"][];
+            /** Total */
+            total: number;
+            prices: components["schemas"]["PriceListOut"] | null;
+            saving: components["schemas"]["SumOut"] | null;
+        };
         /** SearchOut */
         SearchOut: {
             /** Items */
@@ -5325,6 +7379,27 @@ export interface components {
              * @description Whether further hits were left out
              */
             more: boolean;
+        };
+        /** SectionOut */
+        SectionOut: {
+            /**
+             * Topic
+             * @enum {string}
+             */
+            topic: "status" | "opened" | "fixed" | "withdrawn" | "oldest" | "waivers" | "capacity" | "throttling" | "coverage";
+            /** Title */
+            title: string;
+            /** Summary */
+            summary: string;
+            /** Columns */
+            columns: string[];
+            /**
+             * Rows
+             * @description The first 15
+             */
+            rows: components["schemas"]["RowOut"][];
+            /** Total */
+            total: number;
         };
         /** SeenFinding */
         SeenFinding: {
@@ -5358,6 +7433,51 @@ export interface components {
             size_bytes: number | null;
             /** Disk Keys */
             disk_keys: string[];
+        };
+        /**
+         * SeriesOut
+         * @description Each list of figures runs along the `starts` of the answer. Null is not known.
+         */
+        SeriesOut: {
+            /** Key */
+            key: string;
+            /** Label */
+            label: string;
+            /**
+             * Is Total
+             * @description Whether it is a total of the VM, and no volume
+             */
+            is_total: boolean;
+            /**
+             * Includes Others
+             * @description Whether the figures are of disks that it shares with other volumes
+             */
+            includes_others: boolean;
+            /** Role */
+            role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
+            /** Sids */
+            sids: string[];
+            /** Limits */
+            limits: components["schemas"]["LimitsOut"][];
+            /** Gaps */
+            gaps: components["schemas"]["GapOut"][];
+            /** Iops */
+            iops: (number | null)[];
+            /** Peak Iops */
+            peak_iops: (number | null)[];
+            /** Bytes Per S */
+            bytes_per_s: (number | null)[];
+            /** Peak Bytes Per S */
+            peak_bytes_per_s: (number | null)[];
+            /** Read Ms */
+            read_ms: (number | null)[];
+            /** Write Ms */
+            write_ms: (number | null)[];
+            /**
+             * Ms
+             * @description Of reads and writes together
+             */
+            ms: (number | null)[];
         };
         /** SessionOut */
         SessionOut: {
@@ -5454,6 +7574,29 @@ export interface components {
             /** Unknown */
             unknown?: string | null;
         };
+        /** Sign */
+        Sign: {
+            /**
+             * Sids
+             * @default []
+             */
+            sids?: string[];
+            /** Tier */
+            tier?: ("database" | "application") | null;
+            /** Database */
+            database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
+            /** Environment */
+            environment?: ("production" | "qa" | "development" | "sandbox") | null;
+            /** Landscape */
+            landscape?: string | null;
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "administrator" | "sap-center" | "sid-tag" | "name-pattern" | "framework-name";
+            /** Sentence */
+            sentence: string;
+        };
         /** SignInIn */
         SignInIn: {
             /** Username */
@@ -5503,6 +7646,15 @@ export interface components {
              */
             url: string;
         };
+        /** SkippedVmOut */
+        SkippedVmOut: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /** Reason */
+            reason: string;
+        };
         /** SmtpOut */
         SmtpOut: {
             /** Host */
@@ -5546,6 +7698,18 @@ export interface components {
              */
             size: number;
         };
+        /**
+         * Speed
+         * @description For each disk. All disks of a volume get the same, since the slowest sets the pace.
+         */
+        Speed: {
+            /** Iops */
+            iops: number;
+            /** Mbps */
+            mbps: number;
+            /** Reasons */
+            reasons: string[];
+        };
         /** StatusChange */
         StatusChange: {
             /** Host Id */
@@ -5574,6 +7738,33 @@ export interface components {
             /** Ok */
             ok: number;
         };
+        /** Step */
+        Step: {
+            /** Text */
+            text: string;
+            /**
+             * In Downtime
+             * @default false
+             */
+            in_downtime?: boolean;
+            /** Command */
+            command?: string | null;
+        };
+        /** StoreCost */
+        StoreCost: {
+            /** Store */
+            store: string;
+            /** Name */
+            name: string | null;
+            /** Description */
+            description: string;
+            /** Volumes */
+            volumes: string[];
+            /** Monthly */
+            monthly: number | null;
+            /** Unknown */
+            unknown: string | null;
+        };
         /** StoryOut */
         StoryOut: {
             finding: components["schemas"]["FindingOut"];
@@ -5583,6 +7774,11 @@ export interface components {
             events: components["schemas"]["EventOut"][];
             /** Notes */
             notes: components["schemas"]["NoteOut"][];
+            /**
+             * Azure Changes
+             * @description Who wrote in Azure when it opened, changed or closed
+             */
+            azure_changes: components["schemas"]["ChangeWriters"][];
             /**
              * Other Lives
              * @description The latest of the same rule, host and subject, newest first
@@ -5641,10 +7837,38 @@ export interface components {
             /** Sweeping */
             sweeping: boolean;
             /**
+             * Step
+             * @description What the running sweep is reading
+             */
+            step: ("vms" | "disks" | "network" | "shares" | "sap-center") | null;
+            /**
              * Stale
              * @description Whether its facts are too old to decide, so that the VMs' metadata stands in
              */
             stale: boolean;
+        };
+        /** SumOut */
+        SumOut: {
+            /**
+             * Monthly
+             * @description Null unless everything in it has a price
+             */
+            monthly: number | null;
+            /**
+             * Priced Part
+             * @description Of what has a price
+             */
+            priced_part: number;
+            /**
+             * Unpriced
+             * @description How many disks, shares or savings have none
+             */
+            unpriced: number;
+            /**
+             * Why
+             * @description The reasons for the first few of those
+             */
+            why: string;
         };
         /**
          * Support
@@ -5705,6 +7929,58 @@ export interface components {
              */
             database_system_id?: number | null;
         };
+        /** SystemCostOut */
+        SystemCostOut: {
+            prices: components["schemas"]["PriceListOut"] | null;
+            cost: components["schemas"]["SumOut"] | null;
+            /** Hosts */
+            hosts: components["schemas"]["HostCostOut"][];
+            /** Notes */
+            notes: string[];
+        };
+        /** SystemCostRowOut */
+        SystemCostRowOut: {
+            /** Id */
+            id: number;
+            /** Sid */
+            sid: string;
+            /** Landscape */
+            landscape: string;
+            /** Hosts */
+            hosts: number;
+            /**
+             * Database Sid
+             * @description The system whose storage is included as its database
+             */
+            database_sid: string | null;
+            cost: components["schemas"]["SumOut"];
+        };
+        /** SystemCoverageOut */
+        SystemCoverageOut: {
+            /** Id */
+            id: number;
+            /** Sid */
+            sid: string;
+            /** Landscape */
+            landscape: string;
+            /**
+             * Environment
+             * @enum {string}
+             */
+            environment: "production" | "qa" | "development" | "sandbox";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "unknown" | "warning" | "critical";
+            /** Stale */
+            stale: boolean;
+            /**
+             * Hosts
+             * @description The one that most needs an agent comes first
+             */
+            hosts: components["schemas"]["CoveredHostOut"][];
+        };
         /** SystemDetailOut */
         SystemDetailOut: {
             /** Id */
@@ -5734,7 +8010,7 @@ export interface components {
              */
             unknown_reason: string | null;
             /** Databases */
-            databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb")[];
+            databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql")[];
             /** Host Names */
             host_names: string[];
             findings: components["schemas"]["SeverityCounts"];
@@ -5831,7 +8107,7 @@ export interface components {
              */
             unknown_reason: string | null;
             /** Databases */
-            databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb")[];
+            databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql")[];
             /** Host Names */
             host_names: string[];
             findings: components["schemas"]["SeverityCounts"];
@@ -5883,6 +8159,27 @@ export interface components {
              */
             recipient_id?: number | null;
         };
+        /** ThrottledOut */
+        ThrottledOut: {
+            /** Id */
+            id: number;
+            /** Sid */
+            sid: string;
+            /** Landscape */
+            landscape: string;
+            /** Episodes */
+            episodes: number;
+            /**
+             * Seconds
+             * @description The lengths of its episodes, added up
+             */
+            seconds: number;
+            /**
+             * Latest At
+             * Format: date-time
+             */
+            latest_at: string;
+        };
         /** TickIn */
         TickIn: {
             /** Comment */
@@ -5906,6 +8203,44 @@ export interface components {
             /** Link */
             link: string | null;
         };
+        /** TimeZoneIn */
+        TimeZoneIn: {
+            /** Time Zone */
+            time_zone: string;
+        };
+        /** ToNvme */
+        ToNvme: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /** Opens */
+            opens: string[];
+            /** Steps */
+            steps: components["schemas"]["Step"][];
+            /** To Check */
+            to_check: string[];
+            verdict: components["schemas"]["Verdict"];
+            /** Size */
+            size: string | null;
+        };
+        /** ToPremiumV2 */
+        ToPremiumV2: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /** Opens */
+            opens: string[];
+            /** Steps */
+            steps: components["schemas"]["Step"][];
+            /** To Check */
+            to_check: string[];
+            /** Volumes */
+            volumes: components["schemas"]["Conversion"][];
+        };
         /** TokenIn */
         TokenIn: {
             /** Name */
@@ -5917,6 +8252,11 @@ export interface components {
             role: "viewer" | "operator" | "approver" | "admin";
             /** Expires In Days */
             expires_in_days?: number | null;
+            /**
+             * Landscapes
+             * @description By name. Null for all that the caller has
+             */
+            landscapes?: string[] | null;
         };
         /** TokenOut */
         TokenOut: {
@@ -5929,6 +8269,11 @@ export interface components {
              * @enum {string}
              */
             role: "viewer" | "operator" | "approver" | "admin";
+            /**
+             * Landscapes
+             * @description Null for all that its owner has
+             */
+            landscapes?: string[] | null;
             owner: components["schemas"]["UserOut"] | null;
             /**
              * Created At
@@ -5979,6 +8324,13 @@ export interface components {
             disk_groups?: components["schemas"]["DiskGroupView"][];
             /** Raw Devices */
             raw_devices?: components["schemas"]["VolumeView"][];
+            /** Disk Sets */
+            disk_sets?: components["schemas"]["DiskSetView"][];
+            /**
+             * Has Guest
+             * @default true
+             */
+            has_guest?: boolean;
             /** Rules Off */
             rules_off?: string[];
         };
@@ -5995,6 +8347,43 @@ export interface components {
             reason: string;
             /** Any Refused */
             any_refused: boolean;
+        };
+        /** UnattachedDiskOut */
+        UnattachedDiskOut: {
+            /** Resource Id */
+            resource_id: string;
+            /** Subscription Id */
+            subscription_id: string;
+            /** Resource Group */
+            resource_group: string;
+            /** Name */
+            name: string;
+            /** Location */
+            location: string | null;
+            /** Storage Type */
+            storage_type: string | null;
+            /** Size Gib */
+            size_gib: number | null;
+            /** Tier */
+            tier: string | null;
+            /** Iops */
+            iops: number | null;
+            /** Mbps */
+            mbps: number | null;
+            /**
+             * Observed At
+             * Format: date-time
+             */
+            observed_at: string;
+            /** Stale */
+            stale: boolean;
+        };
+        /** Unpriced */
+        Unpriced: {
+            /** Store */
+            store: string;
+            /** Reason */
+            reason: string;
         };
         /** UploadIn */
         UploadIn: {
@@ -6031,10 +8420,17 @@ export interface components {
             display_name?: string | null;
             /** Email */
             email?: string | null;
+            /** Time Zone */
+            time_zone?: string | null;
             /** Role */
             role?: ("viewer" | "operator" | "approver" | "admin") | null;
             /** Active */
             active?: boolean | null;
+            /**
+             * Landscapes
+             * @description By name. Null for all that the caller has
+             */
+            landscapes?: string[] | null;
         };
         /** UserIn */
         UserIn: {
@@ -6052,13 +8448,36 @@ export interface components {
              */
             email?: string;
             /**
+             * Time Zone
+             * @description In which that mail gives times
+             */
+            time_zone?: string | null;
+            /**
              * Role
              * @enum {string}
              */
             role: "viewer" | "operator" | "approver" | "admin";
+            /**
+             * Landscapes
+             * @description By name. Null for all that the caller has
+             */
+            landscapes?: string[] | null;
         };
         /** UserOut */
         UserOut: {
+            /**
+             * Landscapes
+             * @description Null for all
+             */
+            landscapes?: string[] | null;
+            /**
+             * Landscapes By Role
+             * @description The roles that hold in only some of those
+             * @default {}
+             */
+            landscapes_by_role?: {
+                [key: string]: string[];
+            };
             /** Id */
             id: number;
             /** Username */
@@ -6072,6 +8491,8 @@ export interface components {
             role: "viewer" | "operator" | "approver" | "admin";
             /** Email */
             email: string;
+            /** Time Zone */
+            time_zone: string | null;
             /** Active */
             active: boolean;
             /** Password Is Temporary */
@@ -6096,6 +8517,59 @@ export interface components {
             user: components["schemas"]["UserOut"];
             /** Temporary Password */
             temporary_password: string;
+        };
+        /** Verdict */
+        Verdict: {
+            /** Subject */
+            subject: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "blocked" | "unknown" | "ready" | "done" | "not-applicable";
+            /** Obstacles */
+            obstacles?: components["schemas"]["Obstacle"][];
+            /** Unknown */
+            unknown?: components["schemas"]["Obstacle"][];
+        };
+        /** VerdictOut */
+        VerdictOut: {
+            /**
+             * Answer
+             * @description The worst of the hosts
+             * @enum {string}
+             */
+            answer: "at-limit" | "slow" | "not-the-disks" | "unknown";
+            /**
+             * Hosts
+             * @description The worst first
+             */
+            hosts: components["schemas"]["HostVerdictOut"][];
+        };
+        /** VmDecisionIn */
+        VmDecisionIn: {
+            /** Vm Ids */
+            vm_ids: number[];
+            /**
+             * Decision
+             * @description `adopt` also corrects a sign. `reset` takes back both, so that tags and names decide again
+             * @enum {string}
+             */
+            decision: "adopt" | "ignore" | "reset";
+            /** Sid */
+            sid?: string | null;
+            /**
+             * Landscape
+             * @description Only an administrator may name it
+             */
+            landscape?: string | null;
+        };
+        /** VmDecisionOut */
+        VmDecisionOut: {
+            /** Changed */
+            changed: number;
+            /** Skipped */
+            skipped: components["schemas"]["SkippedVmOut"][];
         };
         /** VmLimitsView */
         VmLimitsView: {
@@ -6153,12 +8627,40 @@ export interface components {
             /** Zone */
             zone?: string | null;
         };
+        /** VolumeCost */
+        VolumeCost: {
+            /** Volume */
+            volume: string;
+            /** Monthly */
+            monthly: number | null;
+            /** Shared With */
+            shared_with: string[];
+        };
         /** VolumeIn */
         VolumeIn: {
             /** Host Id */
             host_id: number;
             /** Mount */
             mount: string;
+        };
+        /** VolumeLatencyOut */
+        VolumeLatencyOut: {
+            /** Volume */
+            volume: string;
+            /**
+             * Of
+             * @description reads, writes or requests
+             */
+            of: string;
+            /** Ms */
+            ms: number;
+            /**
+             * Usual Ms
+             * @description Just before the episode
+             */
+            usual_ms: number | null;
+            /** Suffered */
+            suffered: boolean;
         };
         /** VolumePlanOut */
         VolumePlanOut: {
@@ -6182,6 +8684,8 @@ export interface components {
             /** Remarks */
             remarks: string[];
             commands: components["schemas"]["NewVolume"] | null;
+            /** @description Null without prices */
+            cost: components["schemas"]["PlannedCost"] | null;
         };
         /** VolumeSpaceOut */
         VolumeSpaceOut: {
@@ -6213,7 +8717,7 @@ export interface components {
             /** Sids */
             sids: string[];
             /** Database */
-            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+            database: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
             /** Role */
             role: ("log" | "data" | "system" | "hadr-queue" | "archive" | "shared" | "temp" | "backup" | "home" | "sap" | "other") | null;
             /** Roles */
@@ -6392,6 +8896,43 @@ export interface components {
             reason: string;
             /** Made By */
             made_by: string;
+        };
+        /** Write */
+        Write: {
+            /** Caller */
+            caller: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Operation */
+            operation: string;
+            /** Correlation Id */
+            correlation_id: string;
+            /**
+             * Resource
+             * @description The name of the VM, disk or network interface
+             */
+            resource: string;
+        };
+        /** Writer */
+        Writer: {
+            /**
+             * Caller
+             * @description An address, or the id of an application. Empty if Azure names none
+             */
+            caller: string;
+            /**
+             * Target
+             * @description What it wrote to, in words
+             */
+            target: string;
+            /**
+             * Writes
+             * @description Oldest first
+             */
+            writes: components["schemas"]["Write"][];
         };
     };
     responses: never;
@@ -6579,6 +9120,12 @@ export interface operations {
                      * @description For a new host; a known host stays in its own
                      */
                     landscape?: string | null;
+                    /**
+                     * Zone
+                     * @description Of the times in its recordings of load that name none
+                     * @default UTC
+                     */
+                    zone?: string;
                 };
             };
         };
@@ -6758,6 +9305,37 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["PasswordIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_my_time_zone: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TimeZoneIn"];
             };
         };
         responses: {
@@ -7461,6 +10039,167 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_coverage: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_SystemCoverageOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_coverage_totals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CoverageTotalsOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_estate_vms: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                state?: ("discovered" | "unsigned" | "ignored") | null;
+                q?: string | null;
+                host_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_EstateVmOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_on_vms: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VmDecisionIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VmDecisionOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_unattached_disks: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_UnattachedDiskOut_"];
                 };
             };
             /** @description Client Error */
@@ -8235,6 +10974,174 @@ export interface operations {
             };
         };
     };
+    list_landscapes: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_NamedLandscapeOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_landscape: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LandscapeNameIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedLandscapeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_landscape: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LandscapeNameIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedLandscapeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_merge: {
+        parameters: {
+            query: {
+                into_id: number;
+            };
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MergeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_landscape: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergeIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MergeOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_about: {
         parameters: {
             query?: never;
@@ -8331,7 +11238,7 @@ export interface operations {
                 q?: string | null;
                 status?: ("ok" | "unknown" | "warning" | "critical") | null;
                 environment?: ("production" | "qa" | "development" | "sandbox") | null;
-                database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+                database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
                 landscape?: string | null;
             };
             header?: never;
@@ -8369,6 +11276,14 @@ export interface operations {
                 q?: string | null;
                 severity?: ("info" | "warning" | "critical") | null;
                 rule?: string | null;
+                landscape?: string | null;
+                system?: number | "none" | null;
+                owner?: number | ("me" | "none") | null;
+                new?: boolean;
+                suspected?: boolean;
+                due_before?: string | null;
+                sort?: "severity" | "rule" | "system" | "host" | "owner" | "opened" | "due";
+                reverse?: boolean;
             };
             header?: never;
             path?: never;
@@ -8579,6 +11494,12 @@ export interface operations {
                      * @description For a new host; a known host stays in its own
                      */
                     landscape?: string | null;
+                    /**
+                     * Zone
+                     * @description Of the times in its recordings of load that name none
+                     * @default UTC
+                     */
+                    zone?: string;
                 };
             };
         };
@@ -8921,74 +11842,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OwnerOut"][];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    assign_finding: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                finding_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["AssignmentIn"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    add_comment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                finding_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["CommentIn"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["NoteOut"];
                 };
             };
             /** @description Client Error */
@@ -9523,6 +12376,765 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_load_verdict: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                system_id?: number | null;
+                zone?: string;
+                since?: string | null;
+                until?: string | null;
+                /** @description The length, unless both times are given */
+                hours?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VerdictOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_throttled_systems: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ThrottledOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_load: {
+        parameters: {
+            query?: {
+                since?: string | null;
+                until?: string | null;
+                /** @description The length, unless both times are given */
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoadOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_recording: {
+        parameters: {
+            query?: {
+                /** @description The name of a sar file, such as sar02, tells its day */
+                name?: string;
+                zone?: string;
+                date_order?: ("dmy" | "mdy") | null;
+                /** @description When an iostat without times was started */
+                start?: string | null;
+                /** @description Its interval in seconds */
+                interval?: number | null;
+            };
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecordingOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_episodes: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_EpisodeOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_peaks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PeakOut"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    watch_monitor: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                system_id?: number | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description The length, unless both times are given */
+                hours?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_readiness: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                q?: string | null;
+                premium_v2?: ("blocked" | "unknown" | "ready" | "done" | "not-applicable") | null;
+                nvme?: ("blocked" | "unknown" | "ready" | "done" | "not-applicable") | null;
+                landscape?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ReadinessRowOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_system_readiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadinessOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_host_readiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                host_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReadinessOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_readiness: {
+        parameters: {
+            query?: {
+                q?: string | null;
+                premium_v2?: ("blocked" | "unknown" | "ready" | "done" | "not-applicable") | null;
+                nvme?: ("blocked" | "unknown" | "ready" | "done" | "not-applicable") | null;
+                landscape?: string | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_prices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PricesOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_prices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PricesOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_prices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_cost: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_savings: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavingsOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_system_cost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                system_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SystemCostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_finding_cost: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingCostOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_cost: {
+        parameters: {
+            query?: {
+                system_id?: number | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_savings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_monthly_report: {
+        parameters: {
+            query?: {
+                /** @description Such as 2026-03. Without it, the running month */
+                month?: string | null;
+                /** @description In which the month and its days begin */
+                time_zone?: string;
+            };
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthlyReportOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_monthly_report_pdf: {
+        parameters: {
+            query?: {
+                /** @description Such as 2026-03. Without it, the running month */
+                month?: string | null;
+                /** @description In which the month and its days begin */
+                time_zone?: string;
+            };
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_monthly_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                landscape_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageOut"];
+                };
             };
             /** @description Client Error */
             "4XX": {
@@ -10248,6 +13860,282 @@ export interface operations {
             };
         };
     };
+    list_finding_groups: {
+        parameters: {
+            query: {
+                by: "rule" | "system" | "owner";
+                limit?: number;
+                offset?: number;
+                sid?: string | null;
+                q?: string | null;
+                severity?: ("info" | "warning" | "critical") | null;
+                rule?: string | null;
+                landscape?: string | null;
+                system?: number | "none" | null;
+                owner?: number | ("me" | "none") | null;
+                new?: boolean;
+                suspected?: boolean;
+                due_before?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GroupOut_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_finding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssignmentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                finding_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoteOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_findings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkAssignmentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    comment_on_findings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkCommentIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_due_date: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkDueDateIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    request_waivers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkWaiverIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    make_change_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangePlanOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_audit: {
         parameters: {
             query?: {
@@ -10325,6 +14213,12 @@ export interface operations {
                 q?: string | null;
                 severity?: ("info" | "warning" | "critical") | null;
                 rule?: string | null;
+                landscape?: string | null;
+                system?: number | "none" | null;
+                owner?: number | ("me" | "none") | null;
+                new?: boolean;
+                suspected?: boolean;
+                due_before?: string | null;
             };
             header?: never;
             path: {
@@ -10361,8 +14255,44 @@ export interface operations {
                 q?: string | null;
                 status?: ("ok" | "unknown" | "warning" | "critical") | null;
                 environment?: ("production" | "qa" | "development" | "sandbox") | null;
-                database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb") | null;
+                database?: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql") | null;
                 landscape?: string | null;
+            };
+            header?: never;
+            path: {
+                format: "csv" | "xlsx";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_load: {
+        parameters: {
+            query?: {
+                host_id?: number | null;
+                system_id?: number | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description The length, unless both times are given */
+                hours?: number;
             };
             header?: never;
             path: {
@@ -10472,6 +14402,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FirstStepsOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    terraform_attributes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanAttributesOut"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_terraform_plan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanCheckOut"];
                 };
             };
             /** @description Client Error */
