@@ -43,7 +43,8 @@ function HostCost({ host, currency }: { host: Schemas["HostCostOut"]; currency: 
           rows={numbered(host.volumes)}
           columns={{
             Volume: (row) => row.volume,
-            "Shares its storage with": (row) => row.shared_with.join(", "),
+            "Shares its storage with":
+              host.volumes.some((row) => row.shared_with.length > 0) && ((row) => row.shared_with.join(", ")),
             "Monthly cost": (row) => <Money amount={row.monthly} currency={currency} />,
           }}
         />
