@@ -74,6 +74,9 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
           <Button component={Link} to={`/systems/${system.id}/golive`} variant="default" size="xs">
             Go-live
           </Button>
+          <Button component={Link} to={`/readiness/systems/${system.id}`} variant="default" size="xs">
+            Readiness
+          </Button>
           <EditSystemButton system={system} />
         </Group>
       }
