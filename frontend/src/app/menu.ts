@@ -4,7 +4,7 @@ export const MENU: Record<string, Record<string, string>> = {
   Findings: { "/findings": "Findings" },
   Hosts: { "/hosts": "All hosts", "/coverage": "Coverage", "/terraform": "Check a Terraform plan" },
   Benchmarks: { "/benchmarks": "Benchmarks" },
-  "Go-lives": { "/golives": "Checklists" },
+  "Go-lives": { "/golives": "Checklists", "/readiness": "Readiness" },
   Settings: {
     "/settings": "Azure and access",
     "/alerts": "Alerts",
