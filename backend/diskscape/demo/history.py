@@ -30,8 +30,9 @@ from diskscape.server.db.accounts import User
 from diskscape.server.db.alerts import Alert
 from diskscape.server.db.audit import Actor
 from diskscape.server.db.hosts import Host
-from diskscape.server.db.judging import Finding
+from diskscape.server.db.judging import Finding, SystemState
 from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE
+from diskscape.server.db.monthly import OkPeriod
 from diskscape.server.db.owed import Work
 from diskscape.server.db.policy import System
 from diskscape.server.db.space import SpaceSample
@@ -174,6 +175,9 @@ def play_history(runtime: Runtime, hosts: Sequence[ExampleHost], secrets: Mappin
     with runtime.transaction() as db:
         # Faults that came and went in the past are no news.
         db.execute(delete(Alert).where(Alert.ending.is_not(None)))
+        # The agents are taken to have reported all along. Findings say when a system was not OK.
+        known = [state.system_id for state in db.scalars(select(SystemState)) if state.gap is None]
+        db.add_all(OkPeriod(system_id=each, since=runtime.now() - DAYS * _DAY, until=runtime.now()) for each in known)
 
 
 def _report_times(host: ExampleHost, group: set[str]) -> set[float]:

@@ -60,8 +60,8 @@ def test_a_past_month_says_how_things_stood_at_its_end(site):
         "OK1": "OK",
     }
     assert march["verdict"] == [
-        "At the end of March 2026, 1 of 4 SAP systems was healthy.",
-        "Of the others, 1 was in a critical state (PRD) and 2 were not known to be healthy (QAS and STL).",
+        "At the end of March 2026, 1 of 4 SAP systems was known to be healthy.",
+        "Of the others, 1 was in a critical state (PRD) and 2 were in an unknown state (QAS and STL).",
         "During the month, 3 problems opened and 1 was fixed; 1 was still open.",
     ]
     assert [cells(march[topic], "Host") for topic in ("fixed", "withdrawn", "oldest")] == [
@@ -73,7 +73,7 @@ def test_a_past_month_says_how_things_stood_at_its_end(site):
     assert "as of today, 3 Apr 2026" in march["basis"] and march["waivers"]["total"] == 1
     assert march["figures"]["Throttled hosts"] == ("Not measured", "No data")
     assert [each.split()[1] for each in march["decisions"]] == ["when", "whether", "who"]
-    assert april["figures"]["Healthy systems"] == ("0 of 4", "1 of 4")
+    assert april["figures"]["Healthy systems"] == ("0 of 4, 3 unknown", "1 of 4, 2 unknown")
     assert (cells(april["oldest"], "Host"), len(april["trend"])) == ([("okdb01",)], 3)
     assert "1 more under a waiver" in april["verdict"][-1]
 
@@ -124,7 +124,7 @@ def test_a_system_that_is_known_from_azure_alone_is_not_healthy(open_site, azure
     site.wait(seconds=1)
     found = report(site)
     assert (found["figures"]["Healthy systems"][0], cells(found["coverage"], "Evidence")) == (
-        "0 of 1",
+        "0 of 1, 1 unknown",
         [("Azure alone",)],
     )
 

@@ -47,17 +47,25 @@ def capacity(db: Session, landscape_id: int, month: Month, end: datetime, proble
     samples = select(SpaceSample).where(SpaceSample.host_id.in_({host_id for host_id, _ in listed[:MOST_ROWS]}))
     recent = db.scalars(samples.where(SpaceSample.at.between(end - WINDOW, end))).all()
 
+    def growth_of(key: _Key) -> Growth | None:
+        readings = by_mount((each.at, each.bytes_by_mount) for each in recent if each.host_id == key[0])
+        return growth(readings.get(key[1], ()))
+
+    # The forecast needs a month of samples, so the month's growth chooses the rows and the forecast only orders them.
+    growths = {key: growth_of(key) for key in listed[:MOST_ROWS]}
+    full_at = {key: found.full_at.timestamp() for key, found in growths.items() if found and found.full_at}
+    shown = sorted(growths, key=lambda key: (urgency(key)[:2], full_at.get(key, inf)))
+
     def line(key: _Key) -> RowOut:
         (host_id, mount), finding = key, short[key].severity.capitalize() if key in short else "None"
         if (space := last.get(key)) is None:
             return row(f"/hosts/{host_id}", short[key].host, mount, finding, "Not measured", "", "", "")
-        readings = by_mount((each.at, each.bytes_by_mount) for each in recent if each.host_id == host_id)
         size, gain = space.used + space.available, change.get(key) if first.get(key) != space else None
         return row(
             f"/hosts/{host_id}",
             *(space.host, mount, finding, f"{space.used / max(size, 1):.0%} of {name_size(size)}"),
             "Not known" if gain is None else f"{'-' if gain < 0 else '+'}{name_size(abs(gain))}",
-            *(month.date_of(space.at), _forecast(growth(readings.get(mount, ())), month, end)),
+            *(month.date_of(space.at), _forecast(growths[key], month, end)),
         )
 
     hosts = counted(len({host_id for host_id, _ in last}), "host")
@@ -67,7 +75,7 @@ def capacity(db: Session, landscape_id: int, month: Month, end: datetime, proble
         if last
         else "Used space was not measured in this month, or its readings are no longer kept."
     )
-    return section("capacity", "Capacity", summary, _COLUMNS, [line(key) for key in listed[:MOST_ROWS]], len(listed))
+    return section("capacity", "Capacity", summary, _COLUMNS, [line(key) for key in shown], len(listed))
 
 
 def _readings(

@@ -17,7 +17,7 @@ _INK = {"critical": RED, "warning": AMBER, "unknown": GREY, "ok": GREEN}
 # They differ in lightness too, for printers without colour.
 _FILL = {"critical": RED, "warning": HexColor("#eba21a"), "unknown": HexColor("#d5d9df"), "ok": HexColor("#3f9d5a")}
 _LARGE = Style(size=10.5)
-_SHORTEST_COLUMN, _LONGEST_COLUMN = 8, 44
+_SHORTEST_COLUMN, _LONGEST_COLUMN = 8, 40
 
 
 def render(report: MonthlyReportOut) -> bytes:
@@ -53,7 +53,7 @@ def _section(section: SectionOut) -> Iterator[Flowable]:
     yield Text(section.summary, before=2)
     if section.rows:
         columns = zip(section.columns, *(each.cells for each in section.rows), strict=True)
-        shares = [min(max(_SHORTEST_COLUMN, *map(len, column)), _LONGEST_COLUMN) + 3 for column in columns]
+        shares = [min(max(_SHORTEST_COLUMN, *map(len, column)), _LONGEST_COLUMN) + 5 for column in columns]
         rows = [[Text(cell, SMALL, most_lines=6) for cell in each.cells] for each in section.rows]
         yield table(section.columns, shares, rows)
 

@@ -43,11 +43,12 @@ def verdict(
     when = "Today" if is_running else f"At the end of {month.name}"
     sentences = [f"{when}, Diskscape {have} evidence of no SAP system in this landscape."]
     if statuses:
-        sentences = [f"{when}, {counts['ok']} of {counted(len(statuses), 'SAP system')} {be(counts['ok'])} healthy."]
+        healthy = "known to be healthy" if counts["unknown"] else "healthy"
+        sentences = [f"{when}, {counts['ok']} of {counted(len(statuses), 'SAP system')} {be(counts['ok'])} {healthy}."]
     words: dict[Status, str] = {
         "critical": "in a critical state",
         "warning": "in a warning state",
-        "unknown": "not known to be healthy",
+        "unknown": "in an unknown state",
     }
     if others := [
         f"{counts[status]} {be(counts[status])} {state} "
@@ -75,7 +76,11 @@ def decisions(
     def fixes(severity: str) -> list[str]:
         groups = sorted(
             by_rule([each for each in problems if each.severity == severity]),
-            key=lambda alike: (all(each.sids and production.isdisjoint(each.sids) for each in alike), -len(alike)),
+            key=lambda alike: (
+                all(each.sids and production.isdisjoint(each.sids) for each in alike),
+                -len(alike),
+                min(each.opened_at for each in alike),
+            ),
         )
         return [_fix(alike, production, month) for alike in groups[:_MOST_DECISIONS]]
 
@@ -87,7 +92,7 @@ def decisions(
         )
     if unknown := [each.sid for each in worst_first(statuses) if statuses[each] == "unknown"]:
         others.append(
-            f"Decide who provides the missing evidence for {_some(unknown)}. Without it, problems there can go unseen."
+            f"Decide who finds out why the state of {_some(unknown)} is unknown. Problems there can go unseen."
         )
     for (_, host), seconds in throttling.seconds.most_common(1):
         others.append(

@@ -46,7 +46,7 @@ def systems(statuses: Statuses, before: Statuses, month: Month) -> SectionOut:
 def changes(outcome: Outcome, found: Sequence[Change], month: Month) -> SectionOut:
     first = sorted(found, key=lambda each: (each.problem.severity != "critical", each.at))[:MOST_ROWS]
     rows, title = [_row(each.problem, month.date_of(each.at)) for each in first], outcome.capitalize()
-    summary = _CHANGES[outcome].format(counted(len(found), "problem"))
+    summary = _CHANGES[outcome].format(counted(len(found), "problem")) if found else f"There were none in {month.name}."
     return section(outcome, f"{title} problems", summary, (*_COLUMNS, title), rows, len(found))
 
 

@@ -87,9 +87,11 @@ def report_of(db: Session, landscape: Landscape, month: Month, now: datetime) ->
 def _figures(
     statuses: Statuses, problems: Problems, throttling: Throttling, start: datetime, end: datetime
 ) -> dict[str, str]:
+    systems = Counter(statuses.values())
+    unknown = f", {systems['unknown']} unknown" if systems["unknown"] else ""
     still_open = Counter(each.severity for each in problems.open_at(end))
     return {
-        "Healthy systems": f"{Counter(statuses.values())['ok']} of {len(statuses)}",
+        "Healthy systems": f"{systems['ok']} of {len(statuses)}{unknown}",
         "Open critical problems": str(still_open["critical"]),
         "Open warnings": str(still_open["warning"]),
         "Problems opened": str(len(problems.that("opened", start, end))),
