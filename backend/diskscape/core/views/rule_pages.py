@@ -13,8 +13,8 @@ _INTRODUCTION = """\
 # Rules
 
 This page is written by `make docs` from the files in `backend/diskscape/core/rules/`. `diskscape rules ID` prints one
-rule. [Judging](judging.md) explains statuses, roles and limits, and [Policy](policy.md) how to turn a rule off or
-change its severity or its settings.
+rule. [How a host is checked](checks.md) explains statuses, roles and limits. [Policy](policy.md) says how to turn a
+rule off or change its severity or its settings.
 """
 
 
