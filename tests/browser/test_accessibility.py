@@ -87,7 +87,7 @@ def test_a_page_of_an_empty_installation(empty, page, route):
     ("route", "button"),
     [
         ("/systems/:id", "Edit system"),
-        ("/hosts/:id", "Plan for one downtime"),
+        ("/hosts/:id", "Change plan (one downtime)"),
         ("/findings/:id", "Ask for a waiver"),
         ("/benchmarks", "Add a run"),
         ("/alerts?tab=recipients", "New recipient"),
