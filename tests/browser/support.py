@@ -64,7 +64,7 @@ def sign_in(page, password, username="admin"):
 def choose_password(page, temporary, chosen):
     page.get_by_label("Temporary password").fill(temporary)
     page.get_by_label("New password").fill(chosen)
-    page.get_by_label("Repeat it").fill(chosen)
+    page.get_by_label("Repeat the password").fill(chosen)
     click(page, "Change password")
     expect(page.get_by_role("navigation", name="Main")).to_be_visible()
 

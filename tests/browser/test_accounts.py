@@ -18,7 +18,7 @@ def test_the_first_administrator_chooses_a_password_and_is_led_to_the_first_host
 
     follow(page, "Add your first host")
     page.get_by_label("Token name").fill("First hosts")
-    click(page, "Make token")
+    click(page, "Create token")
     expect(page.get_by_text("Other machines cannot reach")).to_be_visible()
     click(page, "Copy")
     assert f"enrol --server {empty_site.url} --token dse_" in copied(page)
@@ -63,7 +63,7 @@ def test_a_new_viewer_reads_and_is_offered_no_changes(signed_in, demo):
     expect(viewer.get_by_role("button", name="Edit system")).to_have_count(0)
 
     viewer.goto(f"{demo.url}/hosts/add")
-    expect(viewer.get_by_text("This needs an administrator")).to_be_visible()
+    expect(viewer.get_by_text("You need the administrator role")).to_be_visible()
 
 
 def test_an_api_token_is_shown_once_and_works_until_revoked(signed_in, demo):

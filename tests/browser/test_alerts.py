@@ -13,7 +13,7 @@ def test_the_demo_s_button_shows_an_alert_and_its_all_clear(admin):
     expect(admin.frame_locator("iframe").get_by_text("az vm update").first).to_be_visible()
     click(admin, "Close")
 
-    click(admin, "Put the cache setting right")
+    click(admin, "Fix the cache setting")
     cured = admin.get_by_role("listitem").filter(has_text="[Resolved, was critical] CRP on crpdb01")
     expect(cured).to_contain_text("Sent basis@example.com")
 
@@ -32,7 +32,7 @@ def test_a_maintenance_window_is_added_and_ended(admin):
 
     click(row(admin, "System SBX"), "End now")
     click(admin.get_by_role("dialog"), "End now")
-    expect(row(admin, "System SBX")).to_contain_text("Over")
+    expect(row(admin, "System SBX")).to_contain_text("Ended")
 
 
 def test_a_failing_webhook_raises_the_banner_until_it_works(page, empty_site):
@@ -42,7 +42,7 @@ def test_a_failing_webhook_raises_the_banner_until_it_works(page, empty_site):
     follow(page, "Settings")
     follow(page, "Alerts")
     expect(page.get_by_text("Nobody is being alerted.")).to_be_visible()
-    banner = page.get_by_role("alert").filter(has_text="Alerts are not getting through.")
+    banner = page.get_by_role("alert").filter(has_text="Alerts are not being delivered.")
 
     with Hook() as hook:
         hook.status = 404

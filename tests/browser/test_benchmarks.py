@@ -56,7 +56,7 @@ def test_an_upload_stays_text_and_can_be_removed(signed_in, demo):
     signed_in.get_by_label("Job file").fill("directory=/tmp")
     click(signed_in, "Store and explain")
     expect(signed_in.get_by_role("dialog")).to_contain_text("it tested /tmp, which is not on /sybase/GTP")
-    signed_in.get_by_label("It did run on this volume").check()
+    signed_in.get_by_label("I confirm that it ran on this volume").check()
     click(signed_in, "Store and explain")
 
     expect(signed_in.get_by_role("region", name="Explanation")).to_contain_text("It sits at the disks' IOPS limit.")

@@ -24,7 +24,7 @@ def test_a_systems_page_shows_its_windows_and_its_copy_which_is_then_moved(empty
     call(page, "POST", "/alerts/windows", {"starts_at": tomorrow, "ends_at": later, "reason": "Network work"})
 
     page.goto(empty_site.url)
-    expect(row(page, "PRD")).to_contain_text("Copy with this SID?")
+    expect(row(page, "PRD")).to_contain_text("Possible system copy")
     follow(row(page, "PRD"), "PRD")
     main = page.get_by_role("main")
     for text in ("In maintenance.", "Kernel patch", "Maintenance is planned.", "sbxdb01 looks like a system copy"):

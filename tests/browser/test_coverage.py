@@ -26,4 +26,4 @@ def test_vms_with_no_sign_are_ignored_together_and_restored(signed_in, demo):
         signed_in.get_by_label(f"Select {name}").check()
     click(signed_in, "Stop ignoring")
     click(signed_in.get_by_role("dialog"), "Stop ignoring")
-    expect(signed_in.get_by_text("There is no such VM")).to_be_visible()
+    expect(signed_in.get_by_text("There are no VMs in this list")).to_be_visible()

@@ -189,7 +189,7 @@ def test_a_faulty_system_is_fixed_waived_benchmarked_signed_and_drifts(page, tea
 
 def test_a_go_live_is_planned_and_its_waivers_are_refused_granted_and_ended(page, team):
     team.open_as("operator", "/golives")
-    expect(page.get_by_text("No go-live is coming")).to_be_visible()
+    expect(page.get_by_text("No go-live is planned")).to_be_visible()
     click(page, "Plan a go-live")
     page.get_by_placeholder("Search SID").click()
     page.get_by_role("option", name="PRD").click()

@@ -27,7 +27,7 @@ def test_a_change_leads_to_the_host_as_it_was(admin):
     expect(disk).to_have_accessible_name(re.compile("host cache None"))
 
     admin.get_by_label("Show as of").fill("2001-01-01T00:00")
-    expect(host_panel(admin, "ep1db01")).to_contain_text("Nothing is on record")
+    expect(host_panel(admin, "ep1db01")).to_contain_text("Nothing is stored")
     click(admin, "Later state")
     expect(disk).to_be_visible()
 

@@ -11,7 +11,7 @@ from tests.browser.support import call, choose_password, click, follow, row, sig
 
 def test_a_host_with_no_sid_is_given_one(admin):
     admin.get_by_role("link", name="with no SID").click()
-    click(row(admin, "newdb01"), "Give a SID")
+    click(row(admin, "newdb01"), "Assign a SID")
     admin.get_by_role("dialog").get_by_role("textbox").fill("new")
     click(admin, "Save")
     expect(row(admin, "newdb01")).to_have_count(0)
@@ -25,7 +25,7 @@ def test_a_clone_is_accepted_as_a_new_host(admin):
     admin.get_by_label("Accept as a new host").check()
     admin.get_by_role("textbox", name="Landscape").fill("copies")
     click(admin, "Confirm")
-    expect(admin.get_by_text("No machine awaits a decision")).to_be_visible()
+    expect(admin.get_by_text("No decision is pending")).to_be_visible()
     admin.get_by_role("tab", name="All hosts").click()
     expect(row(admin, "ep1db01")).to_have_count(2)
     expect(row(admin, "copies")).to_contain_text("ep1db01")
@@ -58,7 +58,7 @@ def test_the_add_host_page_shows_who_arrives_and_leads_a_namesake_to_its_decisio
     choose_password(page, empty_site.first_password, "a password of my own")
     call(page, "POST", "/reports", outputs.report(ase(Machine("prddb01"), "PRD"), datetime.now(UTC)))
     page.get_by_label("Token name").fill("First hosts")
-    click(page, "Make token")
+    click(page, "Create token")
     expect(page.get_by_text("No host has enrolled with this token yet")).to_be_visible()
     token = re.search(r"--token (\S+)", page.get_by_role("main").inner_text())[1]
 

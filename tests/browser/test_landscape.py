@@ -33,7 +33,7 @@ def test_a_failed_refresh_says_that_the_page_is_old(admin):
     admin.evaluate("() => { window.realFetch = fetch; window.fetch = () => Promise.reject(new TypeError()) }")
     admin.clock.set_fixed_time("2100-01-01")
     admin.evaluate("document.dispatchEvent(new Event('visibilitychange', {bubbles: true}))")
-    expect(admin.get_by_role("alert")).to_contain_text("What you see is old")
+    expect(admin.get_by_role("alert")).to_contain_text("This page is out of date")
     expect(row(admin, "EP1")).to_be_visible()
 
     admin.evaluate("() => { window.fetch = window.realFetch }")

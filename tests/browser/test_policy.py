@@ -41,9 +41,9 @@ def save(page, version):
 
 def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor):
     closed = call(editor, "GET", "/findings?rule=cache-setting")["items"][0]["id"]
-    field(editor, "Wrong host cache setting", "Checked").select_option("off")
+    field(editor, "Wrong host cache setting", "Enabled").select_option("off")
     editor.get_by_label("Applies to").select_option("systems.PRD")
-    expect(field(editor, "Wrong host cache setting", "Checked")).to_contain_text("Inherit: off (Whole landscape)")
+    expect(field(editor, "Wrong host cache setting", "Enabled")).to_contain_text("Inherit: off (All systems)")
     editor.get_by_label("least_disks").fill("4")
     editor.reload()
 
@@ -53,11 +53,11 @@ def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor
     expect(editor.get_by_role("table", name="Hosts that would change status")).to_contain_text("prddb01CriticalWarning")
     editor.get_by_label("Comment").fill("<b>A trial</b>")
     assert save(editor, 1)["document"]["systems"] == {"PRD": {"rules": {"single-disk-data": {"least_disks": 4}}}}
-    expect(editor.get_by_text("Every host has been judged again")).to_be_visible()
+    expect(editor.get_by_text("Every host has been checked again")).to_be_visible()
     tab(editor, "Differences from the defaults")
-    expect(row(editor, "Whole landscape: cache-setting")).to_contain_text("off")
+    expect(row(editor, "All systems: cache-setting")).to_contain_text("off")
     tab(editor, "Versions")
-    expect(row(editor, "<b>A trial</b>")).to_contain_text("In force")
+    expect(row(editor, "<b>A trial</b>")).to_contain_text("Active")
 
     editor.goto(editor.url.partition("/policy")[0] + f"/findings/{closed}")
     expect(editor.get_by_role("link", name="cache-setting", exact=True)).to_have_attribute(
@@ -71,7 +71,7 @@ def test_a_rule_is_switched_off_through_the_preview_and_then_shown_as_off(editor
     expect(editor.get_by_text("Switched off, so not checked:")).to_be_visible()
     expect(editor.get_by_text("1 rule off")).to_be_visible()
     follow(editor, "cache-setting")
-    expect(editor.get_by_role("region", name="Your policy")).to_contain_text("Whole landscape: switched off")
+    expect(editor.get_by_role("region", name="Your policy")).to_contain_text("All systems: switched off")
 
 
 def test_every_form_writes_keys_that_the_server_takes(editor):
@@ -141,9 +141,9 @@ def test_the_draft_outlives_a_bad_file_and_a_conflict(editor):
     expect(editor.get_by_role("alert")).to_contain_text("has saved version 1 meanwhile")
     editor.unroute("**/api/v1/policy")
     click(editor, "Back to the draft")
-    click(editor, "Repeat my changes on it")
+    click(editor, "Apply my changes to it")
     click(editor, "Preview and save")
-    expect(editor.get_by_role("dialog")).to_contain_text("comments are dropped")
+    expect(editor.get_by_role("dialog")).to_contain_text("comments will be lost")
     rules = save(editor, 2)["document"]["landscape"]["rules"]
     assert rules == {"vm-limit": {"enabled": False}, "disk-unused": {"severity": "warning"}}
 
@@ -161,7 +161,7 @@ def test_a_viewer_reads_the_policy_and_cannot_edit_it(admin, demo):
     admin.goto(f"{demo.url}/policy")
     sign_in(admin, made["temporary_password"], "policy-reader")
     choose_password(admin, made["temporary_password"], "a password of my own")
-    expect(field(admin, "Unused disk", "Checked")).to_be_disabled()
+    expect(field(admin, "Unused disk", "Enabled")).to_be_disabled()
     tab(admin, "File")
     expect(admin.get_by_label("Policy file")).not_to_be_editable()
     expect(admin.get_by_role("button", name="Import a file")).to_have_count(0)

@@ -1,4 +1,5 @@
 import csv
+import re
 from datetime import UTC, datetime
 
 from playwright.sync_api import expect
@@ -40,7 +41,7 @@ def test_a_healthy_system_folds_its_notes_away(admin):
     follow(admin, "HDP")
     expect(admin.get_by_text("No critical or warning finding is open")).to_be_visible()
     expect(admin.get_by_role("article")).to_have_count(0)
-    admin.get_by_text("(info), with no effect on the status").click()
+    admin.get_by_text(re.compile("info findings?, with no effect on the status")).click()
     expect(admin.get_by_role("article").first).to_have_attribute("data-tone", "info")
 
 
@@ -53,7 +54,7 @@ def test_a_volume_shows_its_limits_and_the_host_its_plan(admin):
     expect(row(admin, "Disks")).to_contain_text("15,000")
     expect(selection).to_contain_text("EP1_data_001.dat")
 
-    click(primary, "Plan for one downtime")
+    click(primary, "Change plan (one downtime)")
     plan = downloaded(admin, admin.get_by_role("button", name="Download the plan"))
     assert """'storageProfile.dataDisks[lun=6].caching="None"'""" in plan
 

@@ -74,10 +74,10 @@ def test_judging_again_is_shown_on_every_page_until_it_is_over(admin):
 
     follow(admin, "Findings")
     progress["left"] = 1000
-    expect(admin.get_by_role("progressbar", name="Hosts judged again")).to_have_attribute("value", "4000")
+    expect(admin.get_by_role("progressbar", name="Hosts checked again")).to_have_attribute("value", "4000")
 
     progress["left"] = 0
-    expect(admin.get_by_text("Hosts are being judged again")).to_have_count(0)
+    expect(admin.get_by_text("Hosts are being checked again")).to_have_count(0)
 
 
 def test_every_page_warns_while_judging_has_stopped(admin):
@@ -104,9 +104,9 @@ def test_an_unfolded_fix_and_an_open_plan_are_in_the_link(admin, demo):
     expect(admin.get_by_role("heading", name="How to fix it")).to_have_count(1)
 
     admin.goto(demo.url + example_of(admin, "/hosts/:id"))
-    click(admin, "Plan for one downtime")
+    click(admin, "Change plan (one downtime)")
     admin.reload()
-    expect(admin.get_by_role("dialog")).to_contain_text("Plan for ep1db01")
+    expect(admin.get_by_role("dialog")).to_contain_text("Change plan for ep1db01")
 
 
 def test_the_keyboard_skips_the_header_and_lands_in_each_new_page(admin):
@@ -167,7 +167,7 @@ def test_print_is_whole_and_names_its_source_and_the_screen_is_left_as_it_was(si
     text = " ".join(each.get_textpage().get_text_range() for each in PdfDocument(signed_in.pdf(format="A4")))
 
     assert all(each in text for each in (signed_in.url, "Role and SID", "/sybase/EP1/saplog_1", "Expected None"))
-    assert not any(each in text for each in ("Go-lives", "Used space", "Plan for one downtime"))
+    assert not any(each in text for each in ("Go-lives", "Used space", "Change plan (one downtime)"))
     assert signed_in.evaluate("printed.mantineColorScheme") == "light"
     expect(signed_in.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
     expect(signed_in.locator("details[open]")).to_have_count(0)

@@ -63,7 +63,7 @@ def test_shares_are_drawn_with_their_facts_and_an_application_tier_is_named(show
     follow(page, "APP")
     steps = page.get_by_role("region", name="Next steps")
     expect(steps).to_contain_text("Only the application tier of APP is known")
-    click(steps, "Say where its database is")
+    click(steps, "Set where its database runs")
     expect(page.get_by_role("dialog")).to_contain_text("Edit APP")
 
 
@@ -86,7 +86,7 @@ def test_an_unknown_status_says_what_to_do_and_a_declaration_settles_it(show, pa
         expect(page.locator(f'[data-mount="{volume}"]')).to_contain_text("500 MB/s")
     expect(steps).to_have_count(0)
     selection = page.get_by_role("region", name="Selection", exact=True)
-    expect(selection).to_contain_text(re.compile("Declared byadmin.*rests on a declaration"))
+    expect(selection).to_contain_text(re.compile("Declared byadmin.*is based on a declaration"))
 
     page.get_by_role("button", name="Remove declaration").first.click()
     click(page.get_by_role("dialog"), "Remove declaration")

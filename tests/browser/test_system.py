@@ -41,7 +41,7 @@ def test_the_table_scrolls_to_the_selection(admin):
 
 
 def test_the_diagram_works_by_keyboard(admin, primary):
-    primary.get_by_role("button", name="Plan for one downtime").focus()
+    primary.get_by_role("button", name="Change plan (one downtime)").focus()
     for key in ("Tab", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
         admin.keyboard.press(key)
     expect(primary.locator(f'[data-mount="{LOG}"]')).to_have_attribute("aria-pressed", "true")
@@ -87,7 +87,7 @@ def test_a_system_is_unknown_until_it_names_its_database(admin):
     expect(admin.get_by_text("Why it is unknown")).to_be_visible()
 
     click(admin, "Edit system")
-    admin.get_by_label("Is another system").check()
+    admin.get_by_label("Is a separate system").check()
     admin.get_by_label("SID of the database system").fill("hdp")
     click(admin, "Save")
     admin.get_by_text(re.compile("more hosts? (is|are) OK")).click()

@@ -40,4 +40,4 @@ def test_all_critical_findings_go_to_three_owners_and_into_one_plan_in_under_twe
     expect(admin.locator("[data-group]")).to_have_count(1)
     admin.get_by_role("button", name="Unassigned:").click()
     admin.get_by_role("button", name=critical[0]["summary"]).first.click()
-    expect(admin.get_by_role("complementary", name="Details")).to_contain_text("left it without an owner")
+    expect(admin.get_by_role("complementary", name="Details")).to_contain_text("removed its owner")

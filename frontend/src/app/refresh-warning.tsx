@@ -23,8 +23,8 @@ export function RefreshWarning() {
   if (!Number.isFinite(readAt)) return null;
   return (
     <div className={classes.warning}>
-      <Notice tone="warning" role="alert" title="What you see is old.">
-        It was read at {formatTime(readAt)} and could not be refreshed. Check your connection and that Diskscape is
+      <Notice tone="warning" role="alert" title="This page is out of date.">
+        It was loaded at {formatTime(readAt)} and could not be refreshed. Check your connection and that Diskscape is
         running. <TextButton onClick={() => client.invalidateQueries()}>Try again</TextButton>
       </Notice>
     </div>

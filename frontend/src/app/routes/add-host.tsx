@@ -8,7 +8,7 @@ export default function AddHostRoute() {
   return (
     <Page title="Add host">
       <Group gap="sm">
-        <Hint>To judge a VM once, with no agent on it:</Hint>
+        <Hint>To check a VM once, without an agent:</Hint>
         <ImportHostButton />
       </Group>
       <AdminOnly>

@@ -19,7 +19,7 @@ export default function CompareRoute() {
         <SideBySide systemId={first} otherId={otherId} />
       ) : (
         <EmptyState title="Choose a system">
-          One system shows its nodes side by side. Add a second to compare, say, QA with production.
+          One system shows its nodes side by side. Add a second one to compare QA with production, for example.
         </EmptyState>
       )}
     </Page>

@@ -39,7 +39,7 @@ function FindingPage({ history }: { history: FindingHistory }) {
       }
     >
       {successor && (
-        <Notice tone={successor.severity} title="This fault has come back.">
+        <Notice tone={successor.severity} title="This problem has come back.">
           <Link to={`/findings/${successor.id}`}>See the open finding</Link>
         </Notice>
       )}
@@ -68,7 +68,7 @@ function ClosedFinding({ finding }: { finding: Finding }) {
     <Paper withBorder p="sm">
       <Facts
         items={{
-          "Fault then": `${finding.summary} (${SEVERITIES[finding.severity].toLowerCase()})`,
+          "Finding then": `${finding.summary} (${SEVERITIES[finding.severity].toLowerCase()})`,
           Where: <FindingPlace finding={finding} />,
           Expected: finding.expected,
           "Observed then": finding.observed,

@@ -12,7 +12,7 @@ export default function ImportHostRoute() {
   return (
     <Page
       title="Import a host"
-      beside={<Hint>Judge a VM once, from command output, with no agent.</Hint>}
+      beside={<Hint>Check a VM once from command output, without an agent.</Hint>}
       actions={<RecordingButton />}
     >
       {useHasRole("operator") ? (
@@ -20,8 +20,8 @@ export default function ImportHostRoute() {
           {(loaded) => <ImportHost commands={loaded} verdict={(check) => <CheckVerdict check={check} />} />}
         </Loaded>
       ) : (
-        <EmptyState title="This needs an operator">
-          Ask one to do it, or an administrator to change your role.
+        <EmptyState title="You need the operator role">
+          Ask an operator to do this, or an administrator to change your role.
         </EmptyState>
       )}
     </Page>

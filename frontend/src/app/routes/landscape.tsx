@@ -23,7 +23,7 @@ export function LandscapeRoute() {
         {(landscape) =>
           landscape.hosts === 0 ? (
             <>
-              <Hint>No host is known yet. Start with Azure, and you see your SAP systems within minutes.</Hint>
+              <Hint>There are no hosts yet. Connect Azure to see your SAP systems within minutes.</Hint>
               <Guide />
             </>
           ) : (

@@ -11,7 +11,7 @@ export default function PasswordRoute() {
   return (
     <Page
       title="Your account"
-      beside={isFromProvider && <Hint>Your password and your role are kept by the identity provider.</Hint>}
+      beside={isFromProvider && <Hint>The identity provider manages your password and your role.</Hint>}
     >
       {!isFromProvider && (
         <Section title="Password">

@@ -16,7 +16,7 @@ export default function PlannerRoute() {
   const { changes, isChanged, reset } = useDesign();
   const query = usePlan({ ...whole(picked), ...changes });
   return (
-    <Page title="Planner" beside={<Hint>What a stripe set sustains while nothing else on the VM does I/O.</Hint>}>
+    <Page title="Planner" beside={<Hint>See how fast a stripe set is when the VM has no other I/O.</Hint>}>
       <Paper withBorder p="sm">
         <Stack gap="xs">
           <Group align="end" gap="xs">
@@ -29,7 +29,7 @@ export default function PlannerRoute() {
             <Button variant="default" disabled={!isChanged} onClick={reset}>
               Undo changes
             </Button>
-            {!whole(picked) && <Hint>Start from a real volume, or plan from nothing.</Hint>}
+            {!whole(picked) && <Hint>Start from a real volume, or plan a new one.</Hint>}
           </Group>
           {query.data && <DesignForm plan={query.data} />}
         </Stack>

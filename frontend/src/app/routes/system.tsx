@@ -31,7 +31,7 @@ export default function SystemRoute({ id }: { id: number }) {
   if (!former) return <Loaded query={query}>{(system) => <CurrentSystem system={system} />}</Loaded>;
   return (
     <Page title={former.sid}>
-      <Notice tone="stale" title="This system has no host any more.">
+      <Notice tone="stale" title="This system no longer has a host.">
         Only its history is left.
       </Notice>
       <UrlTabs tabs={historyTabs({ system_id: id })} />
@@ -50,7 +50,7 @@ function CurrentSystem({ system }: { system: SystemDetail }) {
       <SystemVerdict system={system} />
       <SystemNextSteps
         system={system}
-        settings={<EditSystemButton system={system} label="Say where its database is" />}
+        settings={<EditSystemButton system={system} label="Set where its database runs" />}
       />
       <Workbench hosts={system.hosts} sids={sids} />
     </>

@@ -82,11 +82,11 @@ export function Inspector({ hosts, selected, select }: Props) {
         <Hint>
           {findings.length ? "No critical or warning finding is open." : "No finding is open."}
           {hosts.some((host) => host.not_evaluated.length > 0 || !host.topology || host.rules_off.length > 0) &&
-            " That covers only what was checked."}
+            " This applies only to what was checked."}
         </Hint>
       )}
       {node?.chain.findings.size === 0 && findings.length > 0 && (
-        <Hint>None of the findings below is on this chain.</Hint>
+        <Hint>None of the findings below concerns your selection.</Hint>
       )}
       {unfolded.map(entry)}
       <Notes count={folded.length} open={folded.some(isLit)}>
@@ -94,7 +94,7 @@ export function Inspector({ hosts, selected, select }: Props) {
       </Notes>
       {!selected && (
         <div data-screen-only>
-          <Hint>Select a disk, a share, a volume, a mount or a finding to light up its chain.</Hint>
+          <Hint>Select a disk, share, volume, mount or finding to highlight what belongs to it.</Hint>
         </div>
       )}
     </aside>

@@ -29,8 +29,8 @@ export function Deliveries({ message }: { message: Message }) {
           <Button variant="default" size="compact-xs" loading={again.isPending} onClick={() => again.mutate()}>
             Try again
           </Button>
-          <ConfirmButton label="Give up" title="Give up on this message?" run={() => dismiss(message.id)}>
-            Whoever has not got it yet never will. Its findings stay open.
+          <ConfirmButton label="Stop sending" title="Stop sending this message?" run={() => dismiss(message.id)}>
+            The remaining recipients will not get it. Its findings stay open.
           </ConfirmButton>
         </Group>
       )}
@@ -44,14 +44,14 @@ const isUnsent = (state: Delivery["state"]) => state === "waiting" || state === 
 function badge({ state, last_error }: Delivery) {
   if (state === "sent") return <ToneBadge tone="ok">Sent</ToneBadge>;
   if (state === "refused") return <ToneBadge tone="critical">Refused</ToneBadge>;
-  if (state === "dismissed") return <ToneBadge tone="unknown">Given up</ToneBadge>;
-  if (state === "superseded") return <ToneBadge tone="unknown">Superseded</ToneBadge>;
-  return last_error ? <ToneBadge tone="warning">Retrying</ToneBadge> : <ToneBadge tone="info">Waiting</ToneBadge>;
+  if (state === "dismissed") return <ToneBadge tone="unknown">Stopped</ToneBadge>;
+  if (state === "superseded") return <ToneBadge tone="unknown">Replaced</ToneBadge>;
+  return last_error ? <ToneBadge tone="warning">Retrying</ToneBadge> : <ToneBadge tone="info">Pending</ToneBadge>;
 }
 
 function attempts({ state, attempts, last_error, next_attempt_at }: Delivery) {
-  if (state === "sent") return `At attempt ${attempts}. Before that: ${last_error}`;
-  if (state === "superseded") return "Not sent, because another message to this recipient has taken its place.";
+  if (state === "sent") return `Sent at attempt ${attempts}. Earlier error: ${last_error}`;
+  if (state === "superseded") return "Not sent, because a newer message to this recipient replaces it.";
   return (
     <>
       {withStop(last_error ?? "")} {plural(attempts, "attempt")}

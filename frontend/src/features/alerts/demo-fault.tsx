@@ -19,15 +19,15 @@ export function DemoFault() {
     <Paper withBorder p="sm">
       <Group justify="space-between" gap="xs">
         <div style={{ flex: "1 1 320px" }}>
-          <strong>See the whole loop</strong>
+          <strong>Try an alert</strong>
           <Hint>
             {fault.present
-              ? `In the stand-in for Azure, ${fault.disk}, now has a write cache. Read the mail below, then put it right.`
-              : `Turns on the write cache of ${fault.disk}, in the stand-in for Azure. The mail appears below in a few seconds.`}
+              ? `In the simulated Azure, ${fault.disk}, now has a write cache. Read the mail below, then fix the setting.`
+              : `This turns on the write cache of ${fault.disk}, in the simulated Azure. The mail appears below in a few seconds.`}
           </Hint>
         </div>
         <Button loading={set.isPending} onClick={() => set.mutate(!fault.present)}>
-          {fault.present ? "Put the cache setting right" : "Set a wrong cache setting"}
+          {fault.present ? "Fix the cache setting" : "Set a wrong cache setting"}
         </Button>
       </Group>
       <ErrorNotice error={set.error} />

@@ -28,7 +28,7 @@ export function MessageDialog({ id, close }: { id: number; close: () => void }) 
                   "Message-ID": message.message_id,
                 }}
               />
-              <SegmentedControl size="xs" aria-label="Form" data={["HTML", "Text"]} value={form} onChange={setForm} />
+              <SegmentedControl size="xs" aria-label="Format" data={["HTML", "Text"]} value={form} onChange={setForm} />
             </Group>
             {form === "HTML" ? (
               <iframe

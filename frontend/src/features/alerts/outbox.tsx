@@ -23,7 +23,7 @@ const SHOW = { unsent: "Not delivered" };
 const HOLDS = {
   grouping: "until the grouping time ends",
   burst: "for one summary, while more are coming",
-  flapping: "until the fault stops coming and going",
+  flapping: "until the finding stops opening and closing",
   maintenance: "by a maintenance window",
   "no recipient": "until a recipient is chosen for that SID, environment and severity",
 };
@@ -38,25 +38,25 @@ export function Outbox({ alerting }: { alerting: Alerting }) {
   const canAct = useHasRole("operator") && !!alerting.trouble;
   const opened = url.id("message");
   const empty = show ? (
-    <EmptyState title="No message is waiting or refused" />
+    <EmptyState title="No message is pending or refused" />
   ) : (
     <EmptyState title="Nothing has been sent yet">
-      A message appears here when a warning or critical finding opens, gets worse or ends.
+      A message appears here when a warning or critical finding opens, gets worse or closes.
     </EmptyState>
   );
   return (
     <Section
       title="Outbox"
-      about="Every mail and webhook message of the last 90 days. What cannot be delivered is tried again."
+      about="Every mail and webhook message of the last 90 days. Diskscape retries failed deliveries."
       actions={
         <Group gap="xs">
           {canAct && alerting.trouble?.any_refused && (
             <DialogButton
-              label="Give up on refused"
-              title="Give up on what was refused?"
+              label="Stop sending refused"
+              title="Stop sending the refused messages?"
               size="sm"
               form={(close) => (
-                <DialogForm submit="Give up" danger close={close} run={() => dismiss(null)}>
+                <DialogForm submit="Stop sending" danger close={close} run={() => dismiss(null)}>
                   <div>Those recipients will never get these messages. The findings stay open.</div>
                 </DialogForm>
               )}

@@ -47,7 +47,7 @@ export function MailSettings({ alerting }: { alerting: Alerting }) {
             : "None: DISKSCAPE_SMTP_URL is not set",
           Sender: smtp && alerting.sender,
           Grouping: `${plural(alerting.group_seconds, "second")} per SID`,
-          "Reminder and digest": `Daily and on Mondays, at ${String(hour).padStart(2, "0")}:00 UTC`,
+          "Reminder and summary": `Daily and on Mondays, at ${String(hour).padStart(2, "0")}:00 UTC`,
           "Links lead to": `${alerting.links_to}${alerting.has_public_url || isDemo ? "" : " (set DISKSCAPE_PUBLIC_URL to change it)"}`,
         }}
       />

@@ -9,7 +9,7 @@ export function TroubleBanner() {
   const trouble = useAlerting().data?.trouble;
   if (!trouble) return null;
   return (
-    <Notice tone="critical" role="alert" title="Alerts are not getting through.">
+    <Notice tone="critical" role="alert" title="Alerts are not being delivered.">
       {plural(trouble.unsent, "message")} undelivered since <Time at={trouble.since} />. {withStop(trouble.reason)}{" "}
       <Link to="/alerts?show=unsent">See the outbox</Link>
     </Notice>

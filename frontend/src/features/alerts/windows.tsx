@@ -13,7 +13,7 @@ import { WindowForm } from "./window-form";
 const STATES = {
   active: <ToneBadge tone="warning">Holding alerts</ToneBadge>,
   planned: <ToneBadge tone="info">Planned</ToneBadge>,
-  over: "Over",
+  over: "Ended",
 };
 
 const end = (window_id: number) =>
@@ -25,7 +25,7 @@ export function Windows() {
   return (
     <Section
       title="Maintenance windows"
-      about="A window holds alerts, and at its end sends what is still open. Findings and status are not affected."
+      about="A window holds alerts back. When it ends, those for open findings are sent. Findings and status do not change."
       actions={
         isOperator && (
           <DialogButton
@@ -61,7 +61,9 @@ export function Windows() {
                 (({ id, state, covers }) =>
                   state !== "over" && (
                     <ConfirmButton label={state === "active" ? "End now" : "Remove"} title={covers} run={() => end(id)}>
-                      {state === "active" ? "What it has held and is still open is sent now." : "It will hold nothing."}
+                      {state === "active"
+                        ? "Held alerts are sent now if their findings are still open."
+                        : "It will not hold any alerts."}
                     </ConfirmButton>
                   )),
             }}

@@ -17,7 +17,7 @@ import { DayFilter, useDayParam } from "./day-filter";
 const ACTIONS = {
   signoff: "Submissions and sign-offs",
   waiver: "Waivers",
-  "checklist.": "Ticks",
+  "checklist.": "Ticked items",
   "checklist-item": "Manual items",
   golive: "Go-live dates and metadata",
   policy: "Policy",
@@ -28,7 +28,7 @@ const ACTIONS = {
   "enrolment-token": "Enrolment tokens",
   system: "Systems",
   host: "Hosts",
-  volume: "Vanished volumes",
+  volume: "Missing volumes",
   finding: "Owners and comments",
   benchmark: "Benchmarks",
   azure: "Azure",

@@ -48,7 +48,7 @@ export function PasswordForm({ currentLabel }: { currentLabel: string }) {
           onChange={setChosen}
         />
         <TextInput
-          label="Repeat it"
+          label="Repeat the password"
           type="password"
           autoComplete="new-password"
           required

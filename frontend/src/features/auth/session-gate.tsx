@@ -27,7 +27,7 @@ export function SessionGate({ children }: { children: ReactNode }) {
         if (!me.must_change_password) return children;
         return (
           <Door title="Choose your password">
-            <Hint>The password of {me.username} is temporary. Replace it to go on.</Hint>
+            <Hint>The password of {me.username} is temporary. Change it to continue.</Hint>
             <PasswordForm currentLabel="Temporary password" />
             <Button variant="default" onClick={() => signOut.mutate()}>
               Sign out

@@ -17,7 +17,10 @@ export function Sessions({ of }: { of: keyof typeof SCOPES }) {
   const list = usePaged(["sessions", of], (query) => unwrap(api.GET(path, { params: { query } })));
   const end = (session_id: number) => unwrap(api.DELETE(`${path}/{session_id}`, { params: { path: { session_id } } }));
   return (
-    <Section title={title} about="A session also ends when nobody uses it. A page that refreshes by itself is not use.">
+    <Section
+      title={title}
+      about="A session also ends when it is idle. An automatic refresh does not count as activity."
+    >
       <PagedList list={list} empty={null}>
         {(sessions) => (
           <DataTable
@@ -29,7 +32,7 @@ export function Sessions({ of }: { of: keyof typeof SCOPES }) {
               From: (session) => session.address || "Unknown",
               "Signed in": (session) => <Time at={session.created_at} />,
               "Last used": (session) => <Age at={session.active_at} />,
-              "Ends by": (session) => <Time at={session.expires_at} />,
+              Expires: (session) => <Time at={session.expires_at} />,
               Action: (session) =>
                 session.is_current ? (
                   "This session"

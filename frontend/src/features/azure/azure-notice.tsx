@@ -10,7 +10,7 @@ export function AzureNotice() {
   if (azure.subscriptions.length === 0) {
     return (
       <Notice tone="info" title="Azure is not connected.">
-        Cache settings come from the VMs' own metadata, which can lag. <Link to="/settings">Connect Azure</Link>
+        Cache settings come from the VMs' own metadata, which can be outdated. <Link to="/settings">Connect Azure</Link>
       </Notice>
     );
   }
@@ -21,15 +21,15 @@ export function AzureNotice() {
   const title = joined(
     [
       failing > 0 && `${plural(failing, "Azure subscription")} could not be read.`,
-      missing > 0 && `Hosts run in ${plural(missing, "subscription")} that Diskscape is not set to read.`,
+      missing > 0 && `Hosts run in ${plural(missing, "subscription")} that Diskscape is not configured to read.`,
       unlisted > 0 &&
-        `Azure does not list the VM of ${plural(unlisted, "host")}: deleted, moved or hidden by its role.`,
+        `Azure does not list the VM of ${plural(unlisted, "host")}. It was deleted or moved, or Diskscape may not read it.`,
     ],
     " ",
   );
   return (
     <Notice tone="warning" title={title}>
-      Cache settings there are old or provisional.{" "}
+      Their cache settings are old or unconfirmed.{" "}
       {failing || missing ? <Link to="/settings">See why</Link> : <Link to="/hosts">See the hosts</Link>}
     </Notice>
   );

@@ -45,7 +45,7 @@ function Subscriptions({ azure }: { azure: Azure }) {
       {azure.unconfigured_subscriptions.length > 0 && (
         <Notice tone="warning" title="Some hosts run in subscriptions that are not read.">
           Add <code>{azure.unconfigured_subscriptions.join(",")}</code> to <code>DISKSCAPE_AZURE_SUBSCRIPTIONS</code>{" "}
-          and restart. Until then, their own metadata stands in.
+          and restart. Until then, Diskscape uses their VM metadata.
         </Notice>
       )}
       <DataTable
@@ -56,7 +56,7 @@ function Subscriptions({ azure }: { azure: Azure }) {
           Subscription: (each) => <code style={{ whiteSpace: "nowrap" }}>{each.id}</code>,
           State: state,
           "Last attempt": (each) => <Age at={each.last_attempt_at} />,
-          "Facts read": (each) => <EvidenceAge at={each.last_success_at} stale={each.stale} />,
+          "Last read": (each) => <EvidenceAge at={each.last_success_at} stale={each.stale} />,
           Next: (each) => each.next_sweep_at && <Age at={each.next_sweep_at} />,
           VMs: (each) => each.vm_count ?? "–",
           Details: details,
@@ -72,7 +72,7 @@ function state(subscription: Subscription) {
   if (!subscription.last_success_at) return <ToneBadge tone="unknown">Not read yet</ToneBadge>;
   if (subscription.stale) return <ToneBadge tone="warning">Overdue</ToneBadge>;
   return subscription.warnings?.length ? (
-    <ToneBadge tone="warning">Read in part</ToneBadge>
+    <ToneBadge tone="warning">Partly read</ToneBadge>
   ) : (
     <ToneBadge tone="ok">Read</ToneBadge>
   );
@@ -91,8 +91,8 @@ function details({ error, warnings, stale, last_success_at, throttled_until, swe
           Azure asks to wait until <Time at={throttled_until} />.
         </Hint>
       )}
-      {stale && <Hint>Its facts are too old to decide, so a VM's own metadata stands in once it reports.</Hint>}
-      {error && !stale && last_success_at && <Hint>The older facts of the last good sweep are still in use.</Hint>}
+      {stale && <Hint>This data is too old, so Diskscape uses the VM metadata in each host's next report.</Hint>}
+      {error && !stale && last_success_at && <Hint>Diskscape still uses the data of the last successful sweep.</Hint>}
     </Stack>
   );
 }
@@ -102,8 +102,8 @@ function NotConfigured({ azure }: { azure: Azure }) {
   if (!useHasRoleEverywhere("viewer")) {
     return (
       <EmptyState title="Azure is not read for any of your hosts">
-        Their cache settings come from the VMs' own metadata, which can lag. An administrator of all landscapes can
-        connect their subscriptions.
+        Their cache settings come from the VMs' own metadata, which can be outdated. An administrator of all landscapes
+        can connect their subscriptions.
       </EmptyState>
     );
   }

@@ -46,14 +46,14 @@ function Form({ start, close }: { start?: VolumeRef; close: () => void }) {
       <TextInput
         type="datetime-local"
         label="When it ran (optional)"
-        description="It is explained against the layout of that time. By default, the time in the output, which in fio's text is read as UTC."
+        description="Diskscape uses the disk layout of that time. The default is the time in the output (as UTC for fio's text)."
         max="2999-12-31T23:59"
         value={time}
         onChange={(event) => setTime(event.currentTarget.value)}
       />
       {isDoubted && (
         <Checkbox
-          label="It did run on this volume"
+          label="I confirm that it ran on this volume"
           checked={confirmed === claim}
           onChange={(event) => setConfirmed(event.currentTarget.checked ? claim : undefined)}
         />

@@ -41,7 +41,7 @@ export function EvidencePage({ detail }: { detail: RunDetail }) {
           <RunDisks detail={detail} />
         </Section>
         {explanation.gauges.length > 0 && (
-          <Section title="Limits" about="A run sits at a limit when it reaches 90% to 110% of it.">
+          <Section title="Limits" about="A run is at a limit when it reaches 90% to 110% of it.">
             <DataTable
               label="Limits"
               minWidth={520}
@@ -58,10 +58,10 @@ export function EvidencePage({ detail }: { detail: RunDetail }) {
           </Section>
         )}
         <Section title="Job">
-          {detail.job ? <CodeBlock>{detail.job}</CodeBlock> : <Hint>None was given beside the output.</Hint>}
+          {detail.job ? <CodeBlock>{detail.job}</CodeBlock> : <Hint>No job file was provided.</Hint>}
         </Section>
         <Section title="Raw output">
-          <CodeBlock>{detail.output || "It printed nothing."}</CodeBlock>
+          <CodeBlock>{detail.output || "There was no output."}</CodeBlock>
         </Section>
       </Page>
     </div>

@@ -29,7 +29,7 @@ export function Explanation({ run, explanation }: Explained) {
       {remedies.length > 0 && (
         <div className={classes.columns}>
           <Remedies title="What would help" remedies={remedies.filter((remedy) => remedy.helps)} />
-          <Remedies title="What would not" remedies={remedies.filter((remedy) => !remedy.helps)} />
+          <Remedies title="What would not help" remedies={remedies.filter((remedy) => !remedy.helps)} />
         </div>
       )}
       <div className={classes.columns}>
@@ -72,7 +72,7 @@ function Latency({ side, mean_us, percentiles_us }: Schemas["Latency"] & { side:
     const us = percentiles_us?.[name];
     return us ? [{ label: `${name}%`, us }] : [];
   });
-  const about = `${duration(mean_us)} on average.${points.length ? " Each bar is the time within which that share was done." : ""}`;
+  const about = `${duration(mean_us)} on average.${points.length ? " Each bar is a percentile." : ""}`;
   return (
     <ChartCard title={`${side} latency`} about={about} height={points.length ? 150 : 0}>
       {points.length > 0 && <LatencyChart points={points} />}

@@ -23,7 +23,7 @@ export function LatestRun({ onDisks, ...volume }: VolumeRef & { onDisks: boolean
       )}
       <Group gap="sm" fz={13}>
         <Link to={volumePath(volume)}>
-          {data?.total ? `Trend and ${plural(data.total, "run")}` : "None yet: run one"}
+          {data?.total ? `Trend and ${plural(data.total, "run")}` : "Run the first one"}
         </Link>
         {onDisks && <Link to={plannerPath(volume)}>Plan a change</Link>}
       </Group>

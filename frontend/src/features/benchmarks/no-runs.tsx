@@ -8,12 +8,12 @@ export function NoRuns({ mount }: { mount?: string }) {
   const command = benchCommand(mount ?? "MOUNT_POINT");
   return (
     <EmptyState title={mount ? "This volume has no benchmark yet" : "No benchmark yet"}>
-      Run this on the host while its database is stopped. It uses a scratch file of its own, and asks before it writes.
+      Run this on the host while its database is stopped. It uses its own test file, and asks before it writes.
       <Group justify="center" gap="xs" my="xs">
         <CodeBlock>{command}</CodeBlock>
         <CopyButton text={command} />
       </Group>
-      An operator can also add output of fio or dd that is at hand.
+      An operator can also add existing output of fio or dd.
     </EmptyState>
   );
 }

@@ -9,7 +9,7 @@ export function OutputField({ value, onChange }: { value: string; onChange: (tex
 
   async function read(file: File | null) {
     if (!file) return;
-    setError(file.size > LONGEST ? `${file.name} is larger than 1 MB, which no output of a few runs is.` : null);
+    setError(file.size > LONGEST ? `${file.name} is larger than the limit of 1 MB.` : null);
     if (file.size <= LONGEST) await readText(file).then(onChange, (cause: Error) => setError(cause.message));
   }
 

@@ -42,7 +42,7 @@ export function LayoutFacts({ detail }: { detail: RunDetail }) {
         Linux: joined([detail.vm.os_release, detail.vm.kernel]),
         Volume: joined([detail.mount, detail.file_system]),
         Striping: detail.striping,
-        "Azure facts from": sources[detail.source ?? ""] ?? "nowhere: none were known",
+        "Azure data from": sources[detail.source ?? ""] ?? "not available",
       }}
     />
   );

@@ -42,8 +42,8 @@ export function RunPage({ detail }: { detail: RunDetail }) {
           <h3>The run</h3>
           <RunFacts detail={detail} />
         </section>
-        <section className={classes.card} aria-label="The layout then">
-          <h3>The layout then</h3>
+        <section className={classes.card} aria-label="The layout at that time">
+          <h3>The layout at that time</h3>
           <LayoutFacts detail={detail} />
         </section>
       </div>
@@ -54,7 +54,7 @@ export function RunPage({ detail }: { detail: RunDetail }) {
         </Fold>
       )}
       <Fold summary="Raw output" open={detail.verdict === "failed"}>
-        <CodeBlock wrap={false}>{detail.output || "It printed nothing."}</CodeBlock>
+        <CodeBlock wrap={false}>{detail.output || "There was no output."}</CodeBlock>
       </Fold>
     </Page>
   );
@@ -64,7 +64,7 @@ export function OutdatedNotice({ detail }: { detail: RunDetail }) {
   if (!detail.outdated) return null;
   return (
     <Notice tone="stale" title="This run is outdated.">
-      Since then, {detail.outdated}. It is explained against the layout shown below, and no rule counts it.
+      Since then, {detail.outdated}. The explanation uses the layout below, and no rule uses this run.
     </Notice>
   );
 }
@@ -80,8 +80,8 @@ function RemoveButton({ detail }: { detail: RunDetail }) {
       form={(close) => (
         <DialogForm submit="Remove run" danger run={remove} close={close}>
           <div>
-            Use this for a run that was put on the wrong volume. Its output goes, and the audit log notes it. A run that
-            a sign-off cites cannot be removed.
+            Use this if a run was added to the wrong volume. Its output is deleted, and the audit log records that. A
+            run that is part of a sign-off cannot be removed.
           </div>
         </DialogForm>
       )}

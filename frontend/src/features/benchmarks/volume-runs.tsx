@@ -18,7 +18,7 @@ export function VolumeRuns({ mount, runs, total }: Props) {
   return (
     <>
       {runs.length === total && !runs.some((run) => run.standing === "valid") && (
-        <Notice tone="unknown" title="No run counts for this volume as it is now.">
+        <Notice tone="unknown" title="No run is valid for this volume's current layout.">
           Each is outdated, distorted or failed. Run <code>{benchCommand(mount)}</code> on the host. Where burst credits
           distorted a run, add <code>--profile write-throughput --runtime 3600</code>.
         </Notice>
@@ -36,7 +36,7 @@ function Trend({ runs }: { runs: RunSummary[] }) {
   const like = (workload: string) => runs.filter((run) => run.workload === workload);
   const repeated = [...new Set(runs.map((run) => run.workload))].filter((each) => like(each).length > 1);
   const workload = repeated.find((each) => each === url.get("workload")) ?? repeated[0];
-  if (!workload) return <Hint>The trend, and before beside after, show once a workload has been run twice.</Hint>;
+  if (!workload) return <Hint>Run a workload twice to see its trend and a comparison.</Hint>;
   const choice = (
     <NativeSelect
       aria-label="Workload"
@@ -49,7 +49,7 @@ function Trend({ runs }: { runs: RunSummary[] }) {
     <>
       <Section
         title="Trend"
-        about="The dashed line is what the layout of the time sustains without cache hits or bursting."
+        about="The dashed line is the ceiling at that time, without cache hits or bursting."
         actions={choice}
       >
         <div className={classes.columns}>

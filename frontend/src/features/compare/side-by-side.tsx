@@ -124,8 +124,8 @@ function NodeHeading({ node: { host, system, azure_stale } }: { node: Schemas["N
       <Link to={`/hosts/${host.id}`}>{host.name}</Link>
       <div className={classes.aside}>
         <SystemLinks systems={[system]} /> · reported <EvidenceAge at={host.reported_at} stale={host.stale} />{" "}
-        {azure_stale && <ToneBadge tone="stale">Old Azure facts</ToneBadge>}
-        {host.error && <ToneBadge tone="critical">Judging failed</ToneBadge>}
+        {azure_stale && <ToneBadge tone="stale">Old Azure data</ToneBadge>}
+        {host.error && <ToneBadge tone="critical">Check failed</ToneBadge>}
       </div>
     </th>
   );

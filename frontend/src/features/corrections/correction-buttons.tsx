@@ -76,7 +76,7 @@ function MountForm({ host, volume, close }: MountProps & { close: () => void }) 
       {disks && (
         <Checkbox.Group
           label="Disks"
-          description="Their findings become certain. That holds until a disk is replaced or the host reports."
+          description="Their findings become certain. This applies until a disk is replaced or the host reports."
           value={luns}
           onChange={setLuns}
         >
@@ -111,8 +111,8 @@ export function GiveSidButton({ host }: { host: Host }) {
   if (!useHasRole("operator")) return null;
   return (
     <DialogButton
-      label="Give a SID"
-      title={`Give ${host.name} a SID`}
+      label="Assign a SID"
+      title={`Assign a SID to ${host.name}`}
       size="compact-xs"
       form={(close) => <SidForm host={host} close={close} />}
     />
@@ -125,7 +125,7 @@ function SidForm({ host, close }: { host: Host; close: () => void }) {
     <DialogForm submit="Save" close={close} run={() => save(host.id, { mount: null, sid })}>
       <TextInput
         {...SID_FIELD}
-        description="It goes to the host, and to its database volumes that have none."
+        description="It applies to the host, and to its database volumes that have no SID."
         required
         value={sid}
         onChange={setSid}

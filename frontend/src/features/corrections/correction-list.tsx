@@ -28,7 +28,7 @@ export function CorrectionList({ corrections }: { corrections: Schemas["Correcti
           title={`Remove the correction of ${mount ?? "the host's SID"}?`}
           run={() => remove(id)}
         >
-          The host is checked again by what its {disk ? "disks' names and tags" : "own paths"} suggest.
+          The host is checked again, based on its {disk ? "disks' names and tags" : "own paths"}.
         </ConfirmButton>
       )}
     </Group>

@@ -54,14 +54,14 @@ function DeclarationForm({ host, volume, close }: Props & { close: () => void })
       run={() => save(host.id, { volume: volume.key, kind, mbps: figure(mbps), iops: figure(iops) })}
     >
       <Hint>
-        Diskscape cannot check this, and judges {host.name} by your word. The declaration is shown with your name and
-        goes into the audit log.
+        Diskscape cannot verify these values, and uses them to check {host.name}. The declaration is shown with your
+        name and goes into the audit log.
       </Hint>
       <Choice label="Kind" choices={STORE_KINDS} value={kind} onChange={setKind} data-autofocus />
       <NumberInput
         {...WHOLE_NUMBER}
         label="Throughput in MB/s"
-        description="For reads and writes together. HANA's data and log need it to be OK."
+        description="For reads and writes together. Without it, HANA data and log volumes cannot be OK."
         value={mbps}
         onChange={setMbps}
       />
@@ -84,7 +84,7 @@ export function DeclarationList({ host, volumes }: { host: HostDetail; volumes: 
       <Hint>
         <strong>{each.volume}</strong> is declared as {declaredFacts(each)} by{" "}
         <Said by={each.made_by} at={each.made_at} />
-        {!applies(each.volume) && ". That has no effect now: the volume is gone, or lies on storage that Azure knows."}
+        {!applies(each.volume) && ". That has no effect now: the volume is gone, or is on storage that Azure reports."}
       </Hint>
       {isOperator && (
         <ConfirmButton
@@ -92,7 +92,7 @@ export function DeclarationList({ host, volumes }: { host: HostDetail; volumes: 
           title={`Remove the declaration for ${each.volume}?`}
           run={() => remove(each.id)}
         >
-          The host is judged again without it, so its status may become unknown.
+          The host is checked again without it, so its status may become unknown.
         </ConfirmButton>
       )}
     </Group>

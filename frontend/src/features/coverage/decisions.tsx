@@ -61,7 +61,7 @@ function AdoptForm({ run, close }: FormProps) {
     >
       <TextInput
         label="SID"
-        description="It goes before tags and names, until the host's first report shows what runs on it. Leave it empty if you do not know it."
+        description="It overrides tags and names until the host's first report shows what runs on it. Leave it empty if you do not know it."
         maxLength={3}
         value={sid}
         onChange={(event) => setSid(event.currentTarget.value.toUpperCase())}

@@ -27,7 +27,7 @@ export function SystemCoverage() {
     <PagedList list={list} empty={empty}>
       {(systems) => (
         <>
-          <Hint>The systems where an agent would settle most come first.</Hint>
+          <Hint>The systems that need an agent most are listed first.</Hint>
           <DataTable
             label="Coverage by system"
             rows={systems}

@@ -12,10 +12,13 @@ export function UnattachedDisks() {
     unwrap(api.GET("/api/v1/coverage/unattached-disks", { params: { query } })),
   );
   return (
-    <PagedList list={list} empty={<EmptyState title="No sweep has found an unattached disk" />}>
+    <PagedList list={list} empty={<EmptyState title="No unattached disk has been found" />}>
       {(disks) => (
         <>
-          <Hint>No VM has these disks, but Azure still charges for them. They may hold data that someone needs.</Hint>
+          <Hint>
+            These disks are not attached to a VM, but Azure still charges for them. They may hold data that someone
+            needs.
+          </Hint>
           <DataTable
             label="Unattached disks"
             rows={disks.map((disk) => ({ ...disk, id: disk.resource_id }))}

@@ -22,7 +22,7 @@ const ABOUT: Record<VmState, string> = {
   discovered: "These VMs show a sign of SAP and have no agent. They are checked from Azure alone.",
   unsigned:
     "Nothing shows that these VMs run SAP, so they are not checked. Adopt those that do, or name your own SID tags in the policy.",
-  ignored: "These VMs were ignored, or their hosts were retired. No sweep brings them back.",
+  ignored: "These VMs were ignored, or their hosts were retired. Diskscape does not add them again by itself.",
 };
 
 export function VmList({ state }: { state: VmState }) {
@@ -38,7 +38,7 @@ export function VmList({ state }: { state: VmState }) {
   const empty = q ? (
     <NoMatch what="VM" filters={{ q }} />
   ) : (
-    <EmptyState title={isConnected ? "There is no such VM" : "Only Azure can list these VMs"}>
+    <EmptyState title={isConnected ? "There are no VMs in this list" : "Azure is not connected"}>
       {!isConnected && <Link to="/settings">Connect Azure</Link>}
     </EmptyState>
   );
@@ -74,7 +74,7 @@ export function VmList({ state }: { state: VmState }) {
         >
           {outcome.skipped.map(({ id, name, reason }) => (
             <div key={id}>
-              {name} was left as it is: {reason}.
+              {name} was not changed: {reason}.
             </div>
           ))}
         </Notice>

@@ -26,7 +26,7 @@ export function AddHost() {
   return (
     <Stack maw={900} gap="sm">
       <Paper withBorder p="md">
-        <Section title="1. Make an enrolment token" about="One token enrols any number of hosts until it expires.">
+        <Section title="1. Create an enrolment token" about="One token enrols any number of hosts until it expires.">
           {create.data ? (
             <div>
               <strong>{create.data.token.name}</strong> enrols hosts into the landscape “{create.data.token.landscape}”{" "}
@@ -51,7 +51,7 @@ export function AddHost() {
                   />
                   <TextInput
                     label="Landscape"
-                    description="Keeps apart copies that repeat a SID"
+                    description="Separates systems that have the same SID"
                     list="landscapes"
                     maxLength={100}
                     required
@@ -76,7 +76,7 @@ export function AddHost() {
                 </datalist>
                 <ErrorNotice error={create.error} />
                 <Button type="submit" mr="auto" loading={create.isPending}>
-                  Make token
+                  Create token
                 </Button>
               </Stack>
             </form>
@@ -88,12 +88,12 @@ export function AddHost() {
           title="2. Run two lines on the host"
           about="It needs Python 3.6 or later and root. The agent opens no port and reports every 15 minutes."
         >
-          {create.data ? <Lines made={create.data} /> : <Hint>They appear here once you have made the token.</Hint>}
+          {create.data ? <Lines made={create.data} /> : <Hint>They appear here after you create the token.</Hint>}
         </Section>
       </Paper>
       {create.data && (
         <Paper withBorder p="md">
-          <Section title="3. See it arrive">
+          <Section title="3. Wait for the host">
             <Arrivals token={create.data.token} />
           </Section>
         </Paper>
@@ -117,7 +117,7 @@ function Lines({ made }: { made: Schemas["EnrolmentTokenWithSecret"] }) {
           ),
           Proxy: (
             <>
-              Add <code>--proxy http://HOST:PORT</code> after both words. The agent does not read{" "}
+              Add <code>--proxy http://HOST:PORT</code> after both commands. The agent does not read{" "}
               <code>https_proxy</code>.
             </>
           ),

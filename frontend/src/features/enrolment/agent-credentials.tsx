@@ -23,7 +23,7 @@ export function AgentCredentials() {
   return (
     <Section
       title="Agent credentials"
-      about="Each lets one machine send its own reports, and read nothing."
+      about="A credential lets one machine send its own reports. It gives no read access."
       actions={<SearchFilter label="Search by host" />}
     >
       <PagedList list={list} empty={q ? <NoMatch what="credential" filters={{ q }} /> : none}>
@@ -39,7 +39,7 @@ export function AgentCredentials() {
               ),
               Landscape: ({ host }) => host.landscape,
               Enrolled: (credential) => <Time at={credential.created_at} />,
-              "Host last heard": ({ host }) => <Age at={host.heard_at} />,
+              "Last contact": ({ host }) => <Age at={host.heard_at} />,
               State: (credential) => <State credential={credential} />,
               Action: (credential) => !credential.revoked_at && <RevokeButton credential={credential} />,
             }}
@@ -70,7 +70,7 @@ function RevokeButton({ credential: { id, host, shared_with } }: Props) {
       Its reports are refused at once, and the host soon shows as silent. To bring it back, enrol it again and accept it
       as a replacement.{" "}
       {shared_with.length > 0 && (
-        <strong>The same goes for {shared_with.join(", ")}, since a clone has the same secret.</strong>
+        <strong>The same applies to {shared_with.join(", ")}, since a clone has the same secret.</strong>
       )}
     </ConfirmButton>
   );

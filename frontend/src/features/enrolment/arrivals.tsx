@@ -31,7 +31,7 @@ export function Arrivals({ token }: { token: Token }) {
   return (
     <>
       {enrolled === 0 && refused.length === 0 && (
-        <Hint>No host has enrolled with this token yet. This page keeps looking.</Hint>
+        <Hint>No host has enrolled with this token yet. This page updates by itself.</Hint>
       )}
       {enrolled > 0 && (
         <Notice
@@ -39,7 +39,7 @@ export function Arrivals({ token }: { token: Token }) {
           role="status"
           title={`${plural(enrolled, "host has", "hosts have")} enrolled with this token.`}
         >
-          A host sends its first report at once. <Link to="/hosts">See the verdict under Hosts</Link>
+          A host sends its first report at once. <Link to="/hosts">See the result under Hosts</Link>
         </Notice>
       )}
       {refused.length > 0 && (

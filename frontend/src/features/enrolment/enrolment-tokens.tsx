@@ -18,10 +18,13 @@ export function EnrolmentTokens() {
   return (
     <Section
       title="Enrolment tokens"
-      about="A host trades one for a credential of its own."
+      about="A host uses a token once to get its own credential."
       actions={<AddHostButton />}
     >
-      <PagedList list={list} empty={<EmptyState title="No enrolment token yet">“Add host” makes one.</EmptyState>}>
+      <PagedList
+        list={list}
+        empty={<EmptyState title="No enrolment token yet">Choose “Add host” to create one.</EmptyState>}
+      >
         {(tokens) => (
           <DataTable
             label="Enrolment tokens"
@@ -30,12 +33,12 @@ export function EnrolmentTokens() {
               Name: (token) => <strong>{token.name}</strong>,
               Landscape: (token) => token.landscape,
               "Hosts enrolled": (token) => token.hosts_enrolled,
-              "Made by": (token) => token.created_by,
+              "Created by": (token) => token.created_by,
               State: (token) => <TokenState token={token} />,
               Action: (token) =>
                 isLive(token) && (
                   <ConfirmButton label="Revoke" title={`Revoke ${token.name}?`} run={() => revoke(token.id)}>
-                    No more hosts can enrol with it. Those that did keep reporting.
+                    No more hosts can enrol with it. Enrolled hosts keep reporting.
                   </ConfirmButton>
                 ),
             }}

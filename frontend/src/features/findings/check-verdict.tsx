@@ -19,14 +19,14 @@ export function CheckVerdict({ check }: { check: Schemas["CheckView"] }) {
   return (
     <>
       <Group gap="xs" mt="xs">
-        <Title order={3}>Verdict</Title>
+        <Title order={3}>Result</Title>
         <ToneBadge tone={check.status} />
         <Hint>
           {joined([check.sids.join(", ") || "No SID found", plural(volumes.length, "volume"), check.vm?.size])}
         </Hint>
       </Group>
       <Hint>
-        Under your policy, with the facts from Azure. What needs the host's history is judged once it is imported.
+        This uses your policy and the data from Azure. Rules that need the host's history run after the import.
       </Hint>
       {check.findings.filter((finding) => !isNote(finding)).map(line)}
       <Notes count={notes.length}>{notes.map(line)}</Notes>

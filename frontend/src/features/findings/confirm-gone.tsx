@@ -17,7 +17,7 @@ export function ConfirmGone({ finding }: { finding: Finding }) {
         title={`Was ${volumeKeyOf(finding)} removed on purpose?`}
         run={() => confirm(finding.id)}
       >
-        The finding is withdrawn, and Diskscape no longer expects this volume on {finding.host}. The audit log keeps
+        The finding is withdrawn, and Diskscape no longer expects this volume on {finding.host}. The audit log records
         your name.
       </ConfirmButton>
     </div>

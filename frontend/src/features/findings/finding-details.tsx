@@ -20,7 +20,7 @@ import { Fix } from "./fix";
 
 const SOURCES = {
   arm: "Azure Resource Manager",
-  imds: "the VM's own metadata (provisional)",
+  imds: "the VM's own metadata (unconfirmed)",
   host: "the host's command output",
 };
 
@@ -112,7 +112,7 @@ function Suspected({ finding }: { finding: Finding }) {
   const hostId = finding.host_id;
   return (
     <Hint>
-      <strong>Suspected:</strong> it rests on a guess.{" "}
+      <strong>Suspected:</strong> it is based on a guess.{" "}
       {key && (
         <Link to={`/hosts/${hostId}?${selecting({ hostId, kind: "mount", key })}`}>Confirm the role of {key}</Link>
       )}

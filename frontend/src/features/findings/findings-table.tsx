@@ -171,7 +171,8 @@ function Nothing() {
     </EmptyState>
   ) : (
     <EmptyState title="No finding is open">
-      That covers only what could be checked. <Link to="/findings?tab=not-evaluated">See what was not evaluated</Link>
+      This applies only to what could be checked.{" "}
+      <Link to="/findings?tab=not-evaluated">See what was not evaluated</Link>
     </EmptyState>
   );
 }

@@ -18,7 +18,7 @@ export function LinkedFinding({ id }: { id: number }) {
       {closed_at ? (
         <>
           was {events.at(-1)?.kind} on <Time at={closed_at} />.
-          {other_lives.some((other) => !other.closed_at) && " The fault has come back since."}
+          {other_lives.some((other) => !other.closed_at) && " The problem has come back since."}
         </>
       ) : (
         "is open, but is not among the findings here."

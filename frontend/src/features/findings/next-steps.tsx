@@ -63,7 +63,7 @@ function Steps({ status, children }: { status: Status; children: ReactNode }) {
           {list}
         </Notice>
       ) : (
-        <Fold summary="There may be more faults. To let Diskscape see the rest:" open>
+        <Fold summary="There may be more problems. To let Diskscape check everything:" open>
           {list}
         </Fold>
       )}

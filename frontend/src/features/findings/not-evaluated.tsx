@@ -89,8 +89,8 @@ export function NotEvaluatedList() {
   const empty = filters.q ? (
     <NoMatch what="host" filters={filters} />
   ) : (
-    <EmptyState title="No rule lacked evidence">
-      A rule that cannot be judged on a host is listed here with the reason and the next step.
+    <EmptyState title="No rule is missing evidence">
+      A rule that cannot be evaluated on a host is listed here with the reason and the next step.
     </EmptyState>
   );
   return (

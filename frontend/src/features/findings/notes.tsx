@@ -9,7 +9,7 @@ export const isNote = (finding: { severity: Severity }) => finding.severity === 
 export function Notes({ count, open, children }: { count: number; open?: boolean; children: ReactNode }) {
   if (count === 0) return null;
   return (
-    <Fold summary={`${plural(count, "note")} (info), with no effect on the status`} open={open}>
+    <Fold summary={`${plural(count, "info finding")}, with no effect on the status`} open={open}>
       {children}
     </Fold>
   );

@@ -43,7 +43,7 @@ export function SystemVerdict({ system }: { system: SystemDetail }) {
                 <>
                   {" · "}
                   <Link to={`/findings?${new URLSearchParams({ q: sid, landscape: system.landscape })}`}>
-                    Assign or plan them all
+                    Assign or plan all findings
                   </Link>
                 </>
               )}
@@ -57,7 +57,7 @@ export function SystemVerdict({ system }: { system: SystemDetail }) {
         </Notice>
       ) : (
         <Notice tone="ok" title={`The storage of ${sid} is OK.`}>
-          {limits || "There is nothing that you must do."}
+          {limits || "No action is needed."}
         </Notice>
       )}
     </section>

@@ -51,7 +51,7 @@ function StepRow({ step, isDone, isNext }: { step: Step; isDone: boolean; isNext
           {isDone && <ToneBadge tone="ok">Done</ToneBadge>}
         </Group>
         <Hint>
-          {step.about} {!isDone && `It counts as done once ${step.doneWhen}.`}
+          {step.about} {!isDone && `It is done when ${step.doneWhen}.`}
         </Hint>
       </div>
       {!isDone &&

@@ -20,36 +20,36 @@ export const STEPS: Record<keyof Schemas["FirstStepsOut"], Step> = {
   estate: {
     title: "See your SAP systems",
     about:
-      "Diskscape finds SAP VMs by their tags and names, and shows the faults that Azure alone can show. Adopt the VMs that it has missed.",
+      "Diskscape finds SAP VMs by their tags and names, and shows the problems that are visible in Azure. Adopt the VMs that it has missed.",
     doneWhen: "a VM in Azure has been checked",
-    link: { to: "/coverage", label: "Open the coverage" },
+    link: { to: "/coverage", label: "Open Coverage" },
     needs: "viewer",
   },
   enrolled: {
     title: "Add agents where they matter",
     about:
-      "An agent settles what is only suspected, and reports every 15 minutes. The Coverage page says which VMs need one first.",
+      "An agent confirms or clears suspected findings, and reports every 15 minutes. The Coverage page says which VMs need one first.",
     doneWhen: "an agent's first report has been checked",
     link: { to: "/hosts/add", label: "Add an agent" },
     needs: "admin",
   },
   imported: {
     title: "Import a host",
-    about: "Where an agent has to wait for a change request, run a few commands on the VM and paste the terminal.",
+    about: "If you cannot install an agent yet, run a few commands on the VM and paste their output.",
     doneWhen: "a host has been imported",
     link: { to: "/hosts/import", label: "Import a host" },
     needs: "operator",
   },
   mail: {
     title: "Get a mail",
-    about: "Name a mail server and who is alerted, then send a test mail.",
-    doneWhen: "the mail server has accepted one",
+    about: "Set a mail server and the recipients, then send a test mail.",
+    doneWhen: "the mail server has accepted a mail",
     link: { to: "/alerts", label: "Set up alerts" },
     needs: "admin",
   },
   benchmark: {
     title: "Explain a benchmark",
-    about: "Add the output of fio or dd to one of a host's volumes, and see which limit of Azure it met.",
+    about: "Add the output of fio or dd to one of a host's volumes, and see which Azure limit it reached.",
     doneWhen: "a run is stored",
     link: { to: "/benchmarks", label: "Add a run" },
     needs: "operator",

@@ -16,8 +16,8 @@ import { aboutSystem, lookOf } from "./wording";
 const LINES_NAMED = 3;
 const WAITS_FOR: Record<Stage, string> = {
   blocked: "The system has no host",
-  ready: "An operator has yet to submit it",
-  submitted: "An approver has yet to sign it",
+  ready: "An operator must submit it",
+  submitted: "An approver must sign it",
   rejected: "It must be submitted again",
   revoked: "It must be signed again",
   changed: "It must be submitted again",
@@ -30,12 +30,12 @@ export function Board() {
   const done = url.get("show") === "finished";
   const empty = done ? (
     <EmptyState title="No go-live is finished">
-      One is finished once it is signed, unchanged, and its date has passed.
+      A go-live is finished when it is signed, unchanged and past its date.
     </EmptyState>
   ) : (
-    <EmptyState title="No go-live is coming">
-      An operator plans one by giving a system a date. Its checklist fills itself from the evidence, one person submits
-      it, and another signs.
+    <EmptyState title="No go-live is planned">
+      An operator plans one by setting a date for a system. Diskscape fills in the checklist, one person submits it, and
+      another signs it.
       <br />
       To see a checklist now, open a system in the <Link to="/">landscape</Link> and choose “Go-live”.
     </EmptyState>
@@ -45,8 +45,8 @@ export function Board() {
       <Group justify="space-between" gap="xs">
         <SegmentedControl
           aria-label="Which go-lives"
-          data={["Coming", "Finished"]}
-          value={done ? "Finished" : "Coming"}
+          data={["Upcoming", "Finished"]}
+          value={done ? "Finished" : "Upcoming"}
           onChange={(value) => url.set({ show: value === "Finished" ? "finished" : null, page: null })}
         />
         <PlanGoLiveButton />
@@ -75,7 +75,7 @@ export function Board() {
                   <PlannedDay day={planned_on} stage={stage} />
                 </Stack>
               ),
-              "What blocks": (entry) => <Blockers entry={entry} />,
+              "Blocked by": (entry) => <Blockers entry={entry} />,
               Waivers: ({ waivers }) =>
                 waivers ? <ToneBadge tone="waived">{plural(waivers, "waiver")}</ToneBadge> : <Hint>None</Hint>,
             }}
@@ -93,7 +93,7 @@ function Blockers({ entry }: { entry: BoardEntry }) {
   return (
     <Stack gap={3} maw={700} fz={13} style={{ overflowWrap: "anywhere" }}>
       <FirstLines lines={changes} label="Changed" noun="change" />
-      <FirstLines lines={found} label="Newly found" noun="fault" />
+      <FirstLines lines={found} label="Newly found" noun="problem" />
       {blockers.map((item) => (
         <div key={item.id}>
           <ItemBadge state={item.state} /> {item.title}{" "}

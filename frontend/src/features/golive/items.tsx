@@ -15,7 +15,7 @@ import { blocks, ITEM_STATES } from "./wording";
 export function Items({ checklist }: { checklist: Checklist }) {
   const rank = (item: Item) => (blocks(item) ? 0 : item.state === "waived" ? 1 : 2);
   return (
-    <Section title="Checklist" about="What blocks comes first, then what is waived.">
+    <Section title="Checklist" about="Blocking items come first, then waived items.">
       <Paper withBorder>
         {checklist.items
           .toSorted((a, b) => rank(a) - rank(b))
@@ -52,7 +52,7 @@ function ItemRow({ item, checklist }: { item: Item; checklist: Checklist }) {
         {[...new Set(item.notes)].map((note) => (
           <div key={note}>{note}</div>
         ))}
-        {notes.length > 0 && <Fold summary={`${plural(notes.length, "note")} (info)`}>{notes.map(finding)}</Fold>}
+        {notes.length > 0 && <Fold summary={plural(notes.length, "info finding")}>{notes.map(finding)}</Fold>}
         {item.evidence.length > 0 && <ItemEvidence item={item} hosts={checklist.hosts} />}
       </Stack>
     </article>

@@ -10,9 +10,9 @@ export function MetadataLeave({ checklist }: { checklist: Checklist }) {
   return (
     <Group gap="xs" style={{ rowGap: 0 }}>
       {allowed ? (
-        <strong>Allowed by an administrator to stand in for Azure</strong>
+        <strong>An administrator accepts it instead of Azure's data</strong>
       ) : (
-        `Does not stand in for Azure${isAdmin ? "" : ", unless an administrator allows it"}`
+        `Not accepted instead of Azure's data${isAdmin ? "" : ", unless an administrator allows it"}`
       )}
       {isAdmin && (
         <DialogButton
@@ -36,8 +36,8 @@ function Form({ checklist, close }: { checklist: Checklist; close: () => void })
     >
       <div>
         {allow
-          ? "The VM's own metadata, or az vm show in a capture, then stands in for a sweep of Azure Resource Manager. It is only the host's word, and can be out of date. The signed record says that it was allowed."
-          : "The cache settings then lack evidence until a sweep of Azure Resource Manager confirms them."}
+          ? "The VM's own metadata, or az vm show in a capture, is then accepted instead of data from Azure Resource Manager. It comes only from the host, and can be out of date. The signed record says that it was allowed."
+          : "The cache settings then count as missing evidence until Azure Resource Manager confirms them."}
       </div>
     </DialogForm>
   );

@@ -48,7 +48,7 @@ function DateForm({ system, day, close }: Props & { close: () => void }) {
     <DialogForm submit="Save" close={close} run={() => plan(system.id, { planned_on: text || null })}>
       <TextInput
         {...DAY_FIELD}
-        description="A date puts the system on the board of go-lives. Empty the field to remove it."
+        description="A date puts the system on the board of go-lives. Clear the field to remove it."
         data-autofocus
         value={text}
         onChange={setText}

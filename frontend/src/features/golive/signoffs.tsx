@@ -22,12 +22,12 @@ export function Signoffs({ checklist }: { checklist: Checklist }) {
     if (signoff.revocation) return <ToneBadge tone="critical">Revoked</ToneBadge>;
     if (signoff.id < (checklist.signoff?.id ?? 0)) return "Replaced";
     if (checklist.changed_since_signoff.length) return <ToneBadge tone="warning">Changed since</ToneBadge>;
-    if (checklist.newly_found.length) return <ToneBadge tone="warning">Faults newly found</ToneBadge>;
+    if (checklist.newly_found.length) return <ToneBadge tone="warning">New problems found</ToneBadge>;
     if (checklist.blocked_since_signoff.length) return <ToneBadge tone="warning">Would not pass now</ToneBadge>;
-    return <ToneBadge tone="signed">In force</ToneBadge>;
+    return <ToneBadge tone="signed">Current</ToneBadge>;
   };
   return (
-    <Section title="Sign-offs" about="Each record is complete in itself, and is never edited or deleted.">
+    <Section title="Sign-offs" about="Each record is complete, and is never edited or deleted.">
       <PagedList list={list} empty={null}>
         {(signoffs) => (
           <DataTable
@@ -81,8 +81,8 @@ function RevokeButton({ signoff, inForce }: { signoff: Signoff; inForce: boolean
           run={(reason) => revoke(signoff.id, reason)}
         >
           <div>
-            {signoff.signed_by} signed it on <Time at={signoff.signed_at} />. The record is kept, and marked as revoked
-            for good. {inForce && "The system is then no longer signed, and its gate shuts."}
+            {signoff.signed_by} signed it on <Time at={signoff.signed_at} />. The record is kept, and permanently marked
+            as revoked. {inForce && "The system is then no longer signed, and its gate closes."}
           </div>
         </CommentDialogForm>
       )}

@@ -12,8 +12,14 @@ import { awaitingDecision, type Step } from "./steps";
 import { aboutSystem, shortDigest, tally } from "./wording";
 
 export const STEPS: Record<Step, { label: string; effect: string }> = {
-  submit: { label: "Submit", effect: "Approvers get mail. One who is not you signs or rejects exactly this." },
-  sign: { label: "Sign", effect: "Your signature binds exactly this. It can be revoked, but never edited or deleted." },
+  submit: {
+    label: "Submit",
+    effect: "Approvers get a mail. An approver other than you signs or rejects exactly this state.",
+  },
+  sign: {
+    label: "Sign",
+    effect: "Your signature applies to exactly this state. It can be revoked, but never edited or deleted.",
+  },
   reject: { label: "Reject", effect: "The submitter gets mail with your comment, and can submit again." },
 };
 
@@ -64,12 +70,12 @@ export function StepForm({ step, first, seen, now, close }: Props) {
               ))}
             </ul>
           ),
-          Metadata: seen.metadata_allowed && "The VM's own metadata may stand in for Azure",
+          Metadata: seen.metadata_allowed && "The VM's own metadata is accepted instead of Azure's data",
           Submitted: submission && (
             <Said by={submission.submitted_by} at={submission.submitted_at} comment={submission.comment} />
           ),
           "As of": <Time at={seen.as_of} />,
-          Digest: <code title={digest}>{shortDigest(digest)}</code>,
+          Hash: <code title={digest}>{shortDigest(digest)}</code>,
         }}
       />
       {overtaken.length > 0 ? (

@@ -16,8 +16,8 @@ export function nextSteps(checklist: Checklist, reader: Reader): { steps: Step[]
   const isSigned = signoffInForce(checklist)?.digest === checklist.digest;
 
   if (isSigned && !isSubmitted) return only();
-  if (!checklist.ready) return only(`It can be ${isSubmitted ? "signed" : "submitted"} once nothing blocks.`);
-  if (checklist.judging_owed) return only("New evidence is being judged. Nothing is submitted or signed meanwhile.");
+  if (!checklist.ready) return only(`It can be ${isSubmitted ? "signed" : "submitted"} when no item blocks it.`);
+  if (checklist.judging_owed) return only("New evidence is being checked. You can submit or sign when that is done.");
   if (!isSubmitted) return reader.isOperator ? { steps: ["submit", ...rejecting] } : only("An operator can submit it.");
   if (isOwn) return only("You submitted it, so another person, an approver, must sign or reject it.");
   return reader.isApprover ? { steps: ["sign", "reject"] } : only("Only an approver can sign or reject it.");

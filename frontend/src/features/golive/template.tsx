@@ -24,7 +24,7 @@ export function Template() {
   return (
     <Section
       title="Manual items"
-      about={`What Diskscape cannot see for itself. Each is on every system's checklist, and blocks until a person ticks it.${isAdmin ? "" : " Administrators edit them."}`}
+      about={`Diskscape cannot check these items. Each one blocks every system's checklist until a person ticks it.${isAdmin ? "" : " Administrators edit them."}`}
       actions={isAdmin && <DialogButton label="Add item" variant="filled" {...adding()} />}
     >
       <Loaded query={useTemplate()}>
@@ -68,7 +68,7 @@ function Actions({ item }: { item: ManualItem }) {
         form={(close) => <ItemForm item={item} close={close} />}
       />
       <ConfirmButton label="Remove" title={`Remove “${item.title}”?`} run={() => removeManualItem(item.id)}>
-        It leaves the checklist of every system. Signed records keep it.
+        It is removed from the checklist of every system. Signed records keep it.
       </ConfirmButton>
     </Group>
   );
@@ -83,8 +83,8 @@ function ItemForm({ item, close }: { item?: Partial<ManualItem>; close: () => vo
       <CommentField label="What to check" value={description} onChange={setDescription} />
       <Hint>
         {item?.id
-          ? "Other words undo this item's tick on every system. Signed records stay as they are."
-          : "It blocks every checklist until it is ticked there, also those that await a signature."}
+          ? "If you change the text, the item must be ticked again on every system. Signed records stay as they are."
+          : "It blocks every checklist until it is ticked there, even a submitted one."}
       </Hint>
     </DialogForm>
   );

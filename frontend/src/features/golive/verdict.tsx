@@ -44,7 +44,7 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
       )}
       {signoff && stage === "rejected" && (
         <Notice tone="warning" title="A rejection does not revoke a sign-off.">
-          The gate still goes by that of <Time at={signoff.signed_at} />, until an approver revokes it below.
+          The gate still uses the sign-off of <Time at={signoff.signed_at} />, until an approver revokes it below.
         </Notice>
       )}
       {signoff && checklist.judging_owed && (
@@ -63,19 +63,19 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
       )}
       {found.length > 0 && (
         <Changes title="Newly found since the sign-off:" changes={found}>
-          No change to the system caused this: newer rules see more. The gate is shut meanwhile. Fix or waive each, then
+          The system has not changed, but newer rules find more. The gate is closed. Fix or waive each problem, then
           submit and sign again.
         </Changes>
       )}
       {blocked.length > 0 && (
-        <Changes title="The gate is shut:" changes={blocked}>
-          It opens again once each is fixed, supplied or waived, or with a new sign-off.
+        <Changes title="The gate is closed:" changes={blocked}>
+          It opens again when each item is fixed, has its evidence or is waived, or after a new sign-off.
         </Changes>
       )}
       {signoff && drift.length + found.length + blocked.length === 0 && signoff.digest !== digest && (
         <Hint>
-          The configuration is as it was signed, but other evidence has moved on. The items below are today's; the
-          signed ones are in the record.
+          The configuration is as it was signed, but other evidence has changed. The items below are current. The signed
+          ones are in the record.
         </Hint>
       )}
       <Facts
@@ -90,7 +90,7 @@ export function Verdict({ checklist }: { checklist: Checklist }) {
               <DateButton system={system} day={checklist.planned_on} />
             </Group>
           ),
-          "VM's metadata": <MetadataLeave checklist={checklist} />,
+          "VM metadata": <MetadataLeave checklist={checklist} />,
           "Evidence as of": <Time at={checklist.as_of} />,
         }}
       />

@@ -21,7 +21,7 @@ const STAGES: Record<Stage, Look> = {
   rejected: { label: "Rejected", tone: "critical" },
   signed: { label: "Signed", tone: "ok" },
   changed: { label: "Changed since sign-off", tone: "warning" },
-  "newly-found": { label: "Signed, but faults newly found", tone: "warning" },
+  "newly-found": { label: "Signed, but new problems found", tone: "warning" },
   revoked: { label: "Sign-off revoked", tone: "critical" },
 };
 

@@ -60,8 +60,8 @@ export function AsItWas({ scope, sids, diagram }: Props) {
         )}
       </Group>
       {(other || Date.parse(at) < Date.now()) && <Difference scope={scope} since={since} until={until} />}
-      <Notice tone="stale" title="This is the past.">
-        It shows the record and the findings of <Time at={at} />. An unmarked volume may not have been judged, and
+      <Notice tone="stale" title="This is an earlier state.">
+        It shows the configuration and findings of <Time at={at} />. An unmarked volume may not have been checked, and
         device names may have differed.
       </Notice>
       <Loaded query={query}>
@@ -94,11 +94,11 @@ function SnapshotPanel({
         <Hint>
           {snapshot.since ? (
             <>
-              {joined([snapshot.topology?.vm?.size, "on record like this from "])}
+              {joined([snapshot.topology?.vm?.size, "unchanged from "])}
               <Time at={snapshot.since} /> to {snapshot.until ? <Time at={snapshot.until} /> : "its latest report"}
             </>
           ) : (
-            "Nothing is on record for that time: the host had not yet reported, or that history is no longer kept."
+            "Nothing is stored for that time: the host had not yet reported, or that history is no longer kept."
           )}
         </Hint>
       </Group>

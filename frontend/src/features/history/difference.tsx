@@ -39,14 +39,14 @@ function OfHost({ host, since, named }: { host: Schemas["DifferenceOut"]; since:
   return (
     <div>
       {named && <Title order={3}>{host.host}</Title>}
-      {!from && <Hint>No configuration is on record for the later time, so nothing can be compared.</Hint>}
+      {!from && <Hint>No configuration is stored for the later time, so nothing can be compared.</Hint>}
       {from && Date.parse(from) > Date.parse(since) && (
         <Hint>
-          No configuration is on record for the earlier time. This is the difference since <Time at={from} />.
+          No configuration is stored for the earlier time. This is the difference since <Time at={from} />.
         </Hint>
       )}
       <ul className={classes.lines}>
-        {from && host.changes.length === 0 && <li className={classes.aside}>No difference in what is on record.</li>}
+        {from && host.changes.length === 0 && <li className={classes.aside}>The stored configuration is the same.</li>}
         <ChangeLines changes={host.changes} />
         {events.map((event) => (
           <EventLine key={event.id} event={event} />

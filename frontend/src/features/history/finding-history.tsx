@@ -53,7 +53,7 @@ function Note({ note: { kind, made_by, text } }: { note: Schemas["NoteOut"] }) {
   return (
     <>
       <strong>{made_by}</strong> {kind === "assigned" && `assigned it to ${text}`}
-      {kind === "unassigned" && "left it without an owner"}
+      {kind === "unassigned" && "removed its owner"}
       {kind === "due" && (text ? `set its due date to ${formatDate(startOfDay(text))}` : "removed its due date")}
       {kind === "comment" && <div className={classes.comment}>{text}</div>}
     </>
@@ -65,7 +65,7 @@ export function OtherOccurrences({ history: { other_lives: others, lives: count 
   const cut = count - 1 > others.length && `The latest ${others.length} are listed.`;
   return (
     <Section
-      title="The same fault at other times"
+      title="The same problem at other times"
       about={joined([`It has opened ${count === 2 ? "twice" : `${count} times`}.`, cut], " ")}
     >
       <Paper withBorder p="sm">

@@ -47,7 +47,7 @@ export function Timeline({ scope }: { scope: Scope }) {
           value={filters.until}
           onChange={(until) => filter({ until })}
         />
-        <Checkbox label="With info findings" checked={info} onChange={() => filter({ info: info ? null : "1" })} />
+        <Checkbox label="Include info findings" checked={info} onChange={() => filter({ info: info ? null : "1" })} />
       </Group>
       <PagedList list={list} empty={empty}>
         {(entries) => (

@@ -35,7 +35,7 @@ export function UsedSpace({ hosts, sids }: { hosts: Host[]; sids?: string[] }) {
           />
         )}
         <SpanChoice />
-        <Hint>Used space, under a line for the volume's size. A dashed line is the forecast.</Hint>
+        <Hint>The area is the used space, the solid line the size, and the dashed line the forecast.</Hint>
       </Group>
       {host && <Volumes hostId={host.id} sids={sids} />}
     </>
@@ -51,7 +51,7 @@ function Volumes({ hostId, sids }: { hostId: number; sids?: string[] }) {
     <Loaded query={useSpace(hostId, useDays())}>
       {(volumes) =>
         volumes.length === 0 ? (
-          <EmptyState title="No used space is on record">It comes from df, with each report.</EmptyState>
+          <EmptyState title="No used space has been recorded">It comes from df, with each report.</EmptyState>
         ) : (
           <div className={classes.volumes}>
             {volumes

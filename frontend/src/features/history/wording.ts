@@ -4,7 +4,7 @@ import type { FindingEvent } from "./api";
 export const EVENTS: Record<FindingEvent["kind"], string> = {
   opened: "Opened",
   worsened: "Worsened",
-  eased: "Eased",
+  eased: "Improved",
   changed: "Changed",
   resolved: "Resolved",
   withdrawn: "Withdrawn",

@@ -15,11 +15,12 @@ const EVENTS: Record<string, string> = {
 };
 
 const NO_WRITER = {
-  pending: "Azure's Activity Log shows no writer yet. It can be up to 20 minutes late.",
+  pending: "Azure's Activity Log does not show yet who changed it. It can be up to 20 minutes late.",
   complete: "Azure's Activity Log shows no write to the VM or its changed disks between the two readings.",
   refused: (
     <>
-      Diskscape may not read Azure's Activity Log. <Link to="/settings">The Azure page</Link> names the missing right.
+      Diskscape may not read Azure's Activity Log. <Link to="/settings">The Azure page</Link> names the missing
+      permission.
     </>
   ),
   failed: "Azure's Activity Log could not be read.",
@@ -43,7 +44,7 @@ export function WriterLines({ change: { writers, state }, inFull }: { change: Ch
             ))}
         </li>
       ))}
-      {state !== "complete" && <li className={classes.aside}>The Activity Log may still name more writers.</li>}
+      {state !== "complete" && <li className={classes.aside}>The Activity Log may show more changes later.</li>}
     </>
   );
 }

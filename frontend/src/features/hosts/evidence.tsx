@@ -26,7 +26,7 @@ export function Evidence({ host }: { host: HostDetail }) {
     );
   }
   return (
-    <EmptyState title="No report has been judged yet">
+    <EmptyState title="No report has been checked yet">
       On the host, run <code>sudo systemctl start diskscape-agent</code>, then read{" "}
       <code>journalctl -u diskscape-agent</code>.
     </EmptyState>
@@ -54,7 +54,7 @@ function Report({ host, reportedAt }: { host: HostDetail; reportedAt: string }) 
             />
           </Paper>
           {problems.length > 0 && (
-            <Section title="Collection errors" about="Each costs only the rules that need that file.">
+            <Section title="Collection errors" about="An error affects only the rules that need that file.">
               {problems.map(([file, problem]) => (
                 <Notice key={file} tone="warning" title={file}>
                   {problem}

@@ -10,7 +10,7 @@ import { Age, EvidenceAge, Time } from "@/shared/ui/time";
 export const isFromAzureAlone = (host: Host) => host.origin === "azure";
 
 export function AzureSource({ host }: { host: Host }) {
-  if (host.azure_source !== "arm") return host.azure_source ? "VM metadata (provisional)" : "not known";
+  if (host.azure_source !== "arm") return host.azure_source ? "VM metadata (unconfirmed)" : "not known";
   if (!host.arm_observed_at) return "az vm show, as imported";
   return (
     <>
@@ -32,7 +32,7 @@ export function HostSummary({ host }: { host: HostDetail }) {
         {!isFromAzureAlone(host) && <EvidenceAge at={host.reported_at} stale={host.stale} />} · cache settings:{" "}
         <AzureSource host={host} />
       </Hint>
-      <span role="status">{host.judging_owed && <ToneBadge tone="info">Judging a change…</ToneBadge>}</span>
+      <span role="status">{host.judging_owed && <ToneBadge tone="info">Checking a change…</ToneBadge>}</span>
     </>
   );
 }
@@ -42,7 +42,7 @@ export function HostWarnings({ host }: { host: HostDetail }) {
   return (
     <>
       {host.error && (
-        <Notice tone="critical" title="Judging failed, so this is an earlier state.">
+        <Notice tone="critical" title="The check failed, so you see an earlier state.">
           {withStop(host.error)} The server's log has the details.
         </Notice>
       )}
@@ -61,12 +61,12 @@ export function HostWarnings({ host }: { host: HostDetail }) {
         <Notice tone="stale" title={host.reported_at ? "This evidence is old." : "This host has never reported."}>
           {host.reported_at && (
             <>
-              The last report is of <Time at={host.reported_at} />.{" "}
+              The last report is from <Time at={host.reported_at} />.{" "}
             </>
           )}
           {host.origin === "agent" ? (
             <>
-              See that the VM runs, then read <code>journalctl -u diskscape-agent</code> on it.
+              Check that the VM is running, then read <code>journalctl -u diskscape-agent</code> on it.
             </>
           ) : (
             "No agent is enrolled for it. Send its report or import it again, or enrol its agent."
@@ -74,8 +74,8 @@ export function HostWarnings({ host }: { host: HostDetail }) {
         </Notice>
       )}
       {host.topology?.vm?.stale && (
-        <Notice tone="stale" title="The facts from Azure are old.">
-          The cache settings may have changed since. Either the sweeps fail, and Settings says why, or Azure no longer
+        <Notice tone="stale" title="The data from Azure is old.">
+          The cache settings may have changed since. Either Azure cannot be read (Settings shows why), or it no longer
           lists this VM.
         </Notice>
       )}

@@ -36,7 +36,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
   ) : retired ? (
     <EmptyState title="No host is retired">An operator retires a host on its own page. Its history stays.</EmptyState>
   ) : unassigned ? (
-    <EmptyState title="No host lacks a SID" />
+    <EmptyState title="There is no host without a SID" />
   ) : (
     <EmptyState title="No host yet">
       <Link to="/settings">Connect Azure</Link>, and Diskscape finds your SAP VMs. You can also add an agent to a VM, or
@@ -47,7 +47,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
   return (
     <>
       {unassigned && (
-        <Hint>A host that reports is judged, but no system's status shows its faults until it has a SID.</Hint>
+        <Hint>These hosts are checked, but their findings count for no system until they have a SID.</Hint>
       )}
       <Group gap="xs">
         <SearchFilter label="Search host or SID" />
@@ -107,7 +107,7 @@ export function HostsTable({ unassigned = false, retired = false, giveSid, actio
 }
 
 function collection(host: Host) {
-  if (host.error) return <ToneBadge tone="critical">Judging failed</ToneBadge>;
+  if (host.error) return <ToneBadge tone="critical">Check failed</ToneBadge>;
   const count = Object.keys(host.problems).length;
   if (count) return <Link to={`/hosts/${host.id}?tab=evidence`}>{plural(count, "error")}</Link>;
   return <Hint>{host.reported_at ? "No errors" : isFromAzureAlone(host) ? "No agent" : "No report yet"}</Hint>;

@@ -26,12 +26,12 @@ function MoveForm({ host, from, close }: Props & { close: () => void }) {
   return (
     <DialogForm submit="Move" close={close} disabled={!isElsewhere} run={() => changeHost(host.id, { landscape })}>
       <div>
-        It leaves its systems in the landscape {from}, and takes its findings and history along. Sign-offs stay behind.
-        A system that is new in the other landscape counts as production until you edit it.
+        It leaves its systems in the landscape {from}, and keeps its findings and history. Sign-offs do not move. A
+        system that is new in the other landscape counts as production until you edit it.
       </div>
       <Autocomplete
         label="Landscape"
-        description={!own && "A new name makes the landscape."}
+        description={!own && "A new name creates a landscape."}
         data={others}
         maxLength={100}
         openOnFocus={false}
@@ -55,11 +55,13 @@ export function CopyNotices({ system }: { system: System }) {
         <Group gap="xs" mt={6}>
           <MoveHostButton host={host} from={system.landscape} />
           <DialogButton
-            label="It is no copy"
+            label="It is not a copy"
             title={`${host.name} belongs to ${system.sid}`}
             form={(close) => (
               <DialogForm submit="Confirm" close={close} run={() => changeHost(host.id, { is_no_copy: true })}>
-                <div>Confirm this for a replica or another host of this system. It stays, and this notice goes.</div>
+                <div>
+                  Confirm this for a replica or another host of this system. The host stays, and this notice disappears.
+                </div>
               </DialogForm>
             )}
           />

@@ -19,9 +19,9 @@ export function RefusedMachines() {
   return (
     <Section
       title="Refused machines"
-      about="A machine that looks like a known host: a rebuilt VM, or a clone from a system copy or Site Recovery. Its reports are refused until an administrator says what it is."
+      about="These machines look like a known host, for example after a rebuild, a system copy or Site Recovery. Their reports are refused until an administrator decides."
     >
-      <PagedList list={useClaims()} empty={<EmptyState title="No machine awaits a decision" />}>
+      <PagedList list={useClaims()} empty={<EmptyState title="No decision is pending" />}>
         {(claims) => claims.map((claim) => <ClaimCard key={claim.id} claim={claim} />)}
       </PagedList>
     </Section>
@@ -94,13 +94,13 @@ function DecisionForm({ claim, close }: { claim: Claim; close: () => void }) {
             description={
               isSameVm
                 ? `Not possible: it has the resource id of ${known.name}, so it is the same Azure VM.`
-                : `For a copy that runs beside ${known.name}. Both then report.`
+                : `For a copy that runs in addition to ${known.name}. Both then report.`
             }
           />
           <Radio
             value="replacement"
             label="Accept as a replacement"
-            description={`For a rebuild, a restore or a failover. It takes over the history of ${known.name}, and the machine before it can no longer report.`}
+            description={`For a rebuild, a restore or a failover. It takes over the history of ${known.name}, and the previous machine can no longer report.`}
           />
           <Radio
             value="dismissed"

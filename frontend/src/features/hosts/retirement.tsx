@@ -30,8 +30,8 @@ function RetireForm({ host, close }: { host: Host; close: () => void }) {
   return (
     <DialogForm submit="Retire" danger close={close} run={() => retireHost(host.id, reason)}>
       <div>
-        It leaves its systems and the lists, and its open findings are withdrawn. Its history stays. A new report
-        restores it, so stop its agent or its VM first.
+        It is removed from its systems and from all lists, and its open findings are withdrawn. Its history stays. A new
+        report restores it, so stop its agent or its VM first.
       </div>
       <TextInput
         label="Reason (optional)"
@@ -48,7 +48,7 @@ export function RetiredNotice({ host }: { host: Host }) {
   if (!host.retired_at) return null;
   return (
     <Notice tone="stale" title="This host is retired.">
-      It has not been judged since <Time at={host.retired_at} />, so the absence of findings says nothing about it.
+      It has not been checked since <Time at={host.retired_at} />, so it may have problems that are not shown.
     </Notice>
   );
 }

@@ -31,7 +31,7 @@ export function ArchiveProgress({ file, sent }: { file: File; sent: number }) {
       <div style={{ overflowWrap: "anywhere" }}>
         {isSent ? `Reading ${file.name}…` : `Sending ${file.name}: ${formatBytes(sent)} of ${formatBytes(file.size)}`}
       </div>
-      <Progress value={isSent ? 100 : (100 * sent) / file.size} animated={isSent} aria-label="Share that is sent" />
+      <Progress value={isSent ? 100 : (100 * sent) / file.size} animated={isSent} aria-label="Upload progress" />
       <Hint>Only the outputs about storage are taken from it. The server does not keep the archive.</Hint>
     </Stack>
   );

@@ -100,7 +100,7 @@ export function ImportHost({ commands, verdict }: Props) {
           <ErrorNotice error={archive.error} />
           {isSent && <ErrorNotice error={query.error} />}
           {isSent && !preview && !query.error && <Loading />}
-          {!isGiven && <Hint>What was recognised, and the verdict, appear here as you paste.</Hint>}
+          {!isGiven && <Hint>The recognised outputs and the result appear here as you paste.</Hint>}
           {preview && (
             <Stack gap="xs" opacity={isCurrent ? 1 : 0.5} aria-busy={!isCurrent}>
               <Recognised outputs={preview.files} />
@@ -114,7 +114,7 @@ export function ImportHost({ commands, verdict }: Props) {
                 <TextInput
                   label="Host name"
                   placeholder={preview?.hostname ?? undefined}
-                  description="In place of the one that the capture shows"
+                  description="Replaces the name in the capture"
                   maxLength={253}
                   value={upload.hostname}
                   onChange={(event) => change({ hostname: event.currentTarget.value })}
@@ -125,7 +125,7 @@ export function ImportHost({ commands, verdict }: Props) {
                     preview?.existing_host?.landscape ??
                     (onlyLandscape || (own && !own.includes("default") ? own[0] : "default"))
                   }
-                  description="Keeps apart copies that repeat a SID"
+                  description="Separates systems that have the same SID"
                   list="landscapes"
                   maxLength={100}
                   value={upload.landscape}
@@ -180,7 +180,7 @@ function Target({ preview }: { preview: Preview }) {
         The capture is dated <Time at={preview.collected_at} />.{" "}
         {known ? (
           <>
-            {preview.is_outdated ? "It is of" : "It updates"} the known host{" "}
+            {preview.is_outdated ? "It is from" : "It updates"} the known host{" "}
             <Link to={`/hosts/${known.id}`} target="_blank">
               {known.name}
             </Link>

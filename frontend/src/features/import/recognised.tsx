@@ -9,7 +9,7 @@ import { ToneBadge } from "@/shared/ui/status-badge";
 
 type Output = Schemas["FileState"];
 
-const STATES = { missing: "Missing", partial: "Read in part", unreadable: "Unreadable", recognised: "Recognised" };
+const STATES = { missing: "Missing", partial: "Partly read", unreadable: "Unreadable", recognised: "Recognised" };
 
 /** Which outputs were read, and the command for each of the others. */
 export function Recognised({ outputs }: { outputs: Output[] }) {
@@ -33,7 +33,7 @@ export function Recognised({ outputs }: { outputs: Output[] }) {
         <Lacking key={output.name} output={output} />
       ))}
       {optional.length > 0 && (
-        <Fold summary={`${plural(optional.length, "more output")} would add to it`}>
+        <Fold summary={`${plural(optional.length, "more output")} would improve the check`}>
           {optional.map((output) => (
             <Lacking key={output.name} output={output} />
           ))}
@@ -58,7 +58,7 @@ function Lacking({ output: { name, state, needed, adds, command, remarks = [] } 
       </Group>
       <Hint>
         {withStop(adds)}
-        {remarks.length > 0 && ` Trouble: ${withStop(remarks.join("; "))}`}
+        {remarks.length > 0 && ` Problem: ${withStop(remarks.join("; "))}`}
       </Hint>
       <CodeBlock>{command}</CodeBlock>
     </Stack>

@@ -31,7 +31,7 @@ export function sizeRefusal({ text, files: all }: Pick<Upload, "text" | "files">
   const bytes = files.reduce((sum, file) => sum + Math.ceil(file.size / 3) * 4 + BYTES_PER_PART, pasted);
   if (bytes <= limits.max_bytes) return null;
   const most = `${formatBytes(limits.max_bytes)} of text, or ${formatBytes(limits.max_bytes * 0.75)} of files`;
-  return `This is too large to send: the limit is ${most}. Leave out all but the commands' output.`;
+  return `This is too large to send: the limit is ${most}. Send only the output of the commands.`;
 }
 
 export async function bodyOf({ text, files: all, fromArchive = [], hostname, landscape, zone }: Upload) {

@@ -1,6 +1,5 @@
 import { Group } from "@mantine/core";
 import type { Schemas } from "@/shared/api/types";
-import { plural } from "@/shared/lib/format";
 import { keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
@@ -13,7 +12,7 @@ export function FindingCounts({ counts, waived }: { counts: Schemas["SeverityCou
       {present.map((severity) =>
         severity === "info" ? (
           <Hint key={severity}>
-            <span style={{ whiteSpace: "nowrap" }}>{plural(counts.info, "note")}</span>
+            <span style={{ whiteSpace: "nowrap" }}>{counts.info} info</span>
           </Hint>
         ) : (
           <ToneBadge key={severity} tone={severity}>

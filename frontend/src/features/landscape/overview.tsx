@@ -66,7 +66,7 @@ export function Overview({ landscape, rulesOff }: { landscape: Schemas["Landscap
             </Title>
             {rules.length > RULES_SHOWN && <Link to="/findings">All {rules.length} rules</Link>}
           </Group>
-          {rules.length === 0 && <Hint>None is open.</Hint>}
+          {rules.length === 0 && <Hint>No finding is open.</Hint>}
           {rules.slice(0, RULES_SHOWN).map((rule) => (
             <Group key={rule.rule} justify="space-between" gap="0 10px" fz={13}>
               <Link to={`/findings?rule=${rule.rule}`}>{rule.title}</Link>

@@ -38,7 +38,7 @@ export function SystemsTable({ landscapes, actions }: Props) {
     <NoMatch what="system" filters={filters} />
   ) : (
     <EmptyState title="No SID has been found yet">
-      See whether the <Link to="/hosts">hosts</Link> have reported. An operator can give one a SID there.
+      See whether the <Link to="/hosts">hosts</Link> have reported. An operator can assign a SID there.
     </EmptyState>
   );
 
@@ -70,7 +70,7 @@ export function SystemsTable({ landscapes, actions }: Props) {
                 <Group gap={4} maw={260}>
                   <StatusBadge status={system.status} stale={system.stale} />
                   <SystemBadges system={system} />
-                  {system.conflicts.length > 0 && <ToneBadge tone="warning">Copy with this SID?</ToneBadge>}
+                  {system.conflicts.length > 0 && <ToneBadge tone="warning">Possible system copy</ToneBadge>}
                 </Group>
               ),
               Evidence: (system) => <EvidenceAge at={system.oldest_report_at} stale={system.stale} />,
@@ -84,7 +84,7 @@ export function SystemsTable({ landscapes, actions }: Props) {
                   {system.description}
                   {system.unknown_reason && (
                     <Text fz={13} c="dimmed" lineClamp={2} title={system.unknown_reason}>
-                      Not judged: {system.unknown_reason}
+                      Not checked: {system.unknown_reason}
                     </Text>
                   )}
                 </Box>

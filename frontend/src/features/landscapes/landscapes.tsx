@@ -23,7 +23,7 @@ export function Landscapes() {
   return (
     <Section
       title="Landscapes"
-      about="A landscape keeps the systems of one team, region or customer apart. Users, tokens and alert recipients can be limited to landscapes. To move a host, open its page."
+      about="A landscape groups the systems of one team, region or customer. Users, tokens and alert recipients can be limited to landscapes. To move a host, open its page."
       actions={
         <DialogButton
           label="Add landscape"
@@ -50,7 +50,7 @@ export function Landscapes() {
               }}
             />
           ) : (
-            <EmptyState title="No landscape yet">The first host that is added makes one.</EmptyState>
+            <EmptyState title="No landscape yet">Adding the first host creates one.</EmptyState>
           )
         }
       </Loaded>

@@ -33,7 +33,7 @@ export function MonitorNotices({ monitor, hostId }: { monitor: ReturnType<typeof
       <ErrorNotice error={monitor.error} />
       {monitor.isAsking && (
         <Notice tone="info" role="status">
-          Diskscape is asking Azure Monitor for the load of this period. The page fills in by itself.
+          Diskscape is asking Azure Monitor for the load of this period. The page updates by itself.
         </Notice>
       )}
       {own?.problems.map((problem) => (
@@ -56,7 +56,7 @@ export function aboutSources({ sources }: HostLoad) {
   }
   return (
     `${from} Azure Monitor gives averages over one minute or more, so 15 seconds at a limit look like 25% load. ` +
-    "It does not tell the latency of reads from that of writes on disks, and has none on NVMe. " +
+    "It has one latency for reads and writes on disks, and none on NVMe. " +
     "For a period of more than two days its averages are longer: zoom in to get minutes."
   );
 }

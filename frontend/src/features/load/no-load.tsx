@@ -7,8 +7,8 @@ export function NoLoad({ name = "this system" }: { name?: string }) {
   return (
     <Paper withBorder p="md">
       <Section
-        title={`No load of ${name} is on record`}
-        about="Without samples, Diskscape cannot say if it was the disks."
+        title={`No load has been recorded for ${name}`}
+        about="Without samples, Diskscape cannot tell whether the disks were slow."
       >
         <List size="sm" spacing="xs">
           <List.Item>

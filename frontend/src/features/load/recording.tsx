@@ -103,11 +103,7 @@ function RecordingForm({ host, close }: { host?: Target; close: () => void }) {
         </SimpleGrid>
       </Fold>
       {file && sent !== null && (
-        <Progress
-          value={(100 * sent) / (file.size || 1)}
-          animated={sent >= file.size}
-          aria-label="Share that is sent"
-        />
+        <Progress value={(100 * sent) / (file.size || 1)} animated={sent >= file.size} aria-label="Upload progress" />
       )}
     </DialogForm>
   );

@@ -22,12 +22,12 @@ export function PlanButton({ host }: { host: HostDetail }) {
         ml="auto"
         onClick={() => url.set({ plan: String(host.id) }, { replace: true })}
       >
-        {host.plan.needs_downtime ? "Plan for one downtime" : "Plan, with no downtime"}
+        {host.plan.needs_downtime ? "Change plan (one downtime)" : "Change plan (no downtime)"}
       </Button>
       <Modal
         opened={url.id("plan") === host.id}
         onClose={() => url.set({ plan: null }, { replace: true })}
-        title={`Plan for ${host.name}`}
+        title={`Change plan for ${host.name}`}
         size={860}
       >
         <PlanText host={host} plan={host.plan} />
@@ -38,7 +38,7 @@ export function PlanButton({ host }: { host: HostDetail }) {
 
 function PlanText({ host, plan }: { host: HostDetail; plan: Schemas["Plan"] }) {
   const fileStem = `plan-${host.name.replace(/[^\w.-]/g, "_")}`;
-  const notes = plan.left_out > 0 ? `It leaves out ${plural(plan.left_out, "note")}.` : undefined;
+  const notes = plan.left_out > 0 ? `It leaves out ${plural(plan.left_out, "info finding")}.` : undefined;
   return (
     <Stack style={{ overflowWrap: "anywhere" }}>
       <Group justify="space-between" gap="xs">
@@ -51,11 +51,11 @@ function PlanText({ host, plan }: { host: HostDetail; plan: Schemas["Plan"] }) {
         </Group>
       </Group>
       {(host.stale || host.error || host.topology?.vm?.stale) && (
-        <Notice tone="stale" title="It rests on old evidence.">
+        <Notice tone="stale" title="It is based on old evidence.">
           Check that each disk is still where the plan says before you run anything.
         </Notice>
       )}
-      <Section title="What it addresses" about={notes}>
+      <Section title="What it fixes" about={notes}>
         {plan.findings.map(({ rule, severity, mount, summary }) => (
           <div key={`${rule} ${mount} ${summary}`}>
             <ToneBadge tone={severity} /> {joined([summary, mount])}

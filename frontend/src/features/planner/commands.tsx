@@ -7,7 +7,8 @@ import type { VolumePlan } from "./api";
 
 export function Commands({ plan: { commands, obstacles, capacity_gib } }: { plan: VolumePlan }) {
   if (obstacles.length > 0) return null;
-  if (!commands) return <Hint>No commands are given, as this mount point gives no safe name for a new volume.</Hint>;
+  if (!commands)
+    return <Hint>There are no commands, because no safe volume name can be made from this mount point.</Hint>;
   return (
     <Section
       title={`Add it as ${commands.mount}`}

@@ -17,8 +17,8 @@ export function DiscoveryForm({ document, readOnly, set }: FormProps) {
   return (
     <Stack gap="sm" maw={640}>
       <Hint>
-        Your own signs by which a VM in Azure is recognised as one of SAP's. Press Enter after each. Letter case does
-        not matter. In a name, <code>{"{SID}"}</code> stands for the SID, and <code>*</code>, <code>?</code> and{" "}
+        Add your own tags and names that mark a VM in Azure as an SAP VM. Press Enter after each. Letter case does not
+        matter. In a name, <code>{"{SID}"}</code> stands for the SID, and <code>*</code>, <code>?</code> and{" "}
         <code>[0-9]</code> are wildcards.
       </Hint>
       {keysOf(DISCOVERY).map((key) => (

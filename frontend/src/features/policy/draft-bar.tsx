@@ -22,13 +22,13 @@ export function DraftBar({ draft, policy, setDraft, onSaved }: Props) {
           <strong>
             {isBehind
               ? `${policy.made_by} has saved version ${policy.version} since you began.`
-              : "Your draft is not in force yet."}
+              : "Your draft is not active yet."}
           </strong>
           <Hint>
             {!isBehind
               ? "This browser keeps it until you save or discard it."
               : isMerged
-                ? "Your changes can be repeated on it. Where both set a value, yours holds."
+                ? "You can apply your changes to it. Where both set a value, yours is used."
                 : "Your file would undo what that version changed. The preview lists each difference."}
           </Hint>
         </div>
@@ -38,7 +38,7 @@ export function DraftBar({ draft, policy, setDraft, onSaved }: Props) {
           </ConfirmButton>
           {isBehind ? (
             <Button onClick={() => setDraft(rebased(draft, policy))}>
-              {isMerged ? "Repeat my changes on it" : "Go on with my file"}
+              {isMerged ? "Apply my changes to it" : "Continue with my file"}
             </Button>
           ) : (
             <Button onClick={open}>Preview and save</Button>

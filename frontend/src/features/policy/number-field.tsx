@@ -20,7 +20,7 @@ export function NumberField({ value, least, most, onChange, ...rest }: Props) {
       min={least}
       max={most}
       value={number ?? ""}
-      error={isOutside && `Give ${least} to ${most}`}
+      error={isOutside && `Enter ${least} to ${most}`}
       onChange={({ currentTarget: field }) => onChange(field.value === "" ? undefined : field.valueAsNumber)}
     />
   );

@@ -29,8 +29,8 @@ export function OffHoursForm({ document, scope, parents, readOnly, set }: Scoped
   return (
     <>
       <Hint>
-        When a system is meant to be off, <RuleLink rule="host-silent" /> does not report its hosts. A host that serves
-        production is never excused.
+        When a system is meant to be off, <RuleLink rule="host-silent" /> does not report its hosts. Off-hours never
+        apply to a production host.
       </Hint>
       {isProduction && <Notice tone="info">This scope is production, so off-hours have no effect here.</Notice>}
       <Paper withBorder p="sm">
@@ -60,7 +60,7 @@ export function OffHoursForm({ document, scope, parents, readOnly, set }: Scoped
                     type="time"
                     label={label}
                     value={String(own[key] ?? "")}
-                    error={!own[key] && !!(own.start || own.end) && "Give both times, or neither"}
+                    error={!own[key] && !!(own.start || own.end) && "Enter both times, or neither"}
                     disabled={readOnly}
                     onChange={(event) => set([...path, key], event.currentTarget.value || undefined)}
                   />

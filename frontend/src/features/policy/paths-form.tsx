@@ -46,8 +46,8 @@ export function PathsForm({ document, scope, parents, readOnly, set }: ScopedFor
     <>
       <Hint>
         A pattern gives a SID and a role to mounts at unusual paths, such as <code>{"/data/{SID}/log*"}</code>.{" "}
-        <code>*</code> stands for one folder or a part of its name. The first match of the narrowest scope decides, and
-        a usual data or log path keeps its role.
+        <code>*</code> stands for one folder or a part of its name. The first match in the most specific scope is used,
+        and a usual data or log path keeps its role.
       </Hint>
       {patterns.length ? <Paper withBorder>{patterns.map(row)}</Paper> : <EmptyState title="No pattern is set here" />}
       {!readOnly && (

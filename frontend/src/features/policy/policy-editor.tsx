@@ -58,7 +58,7 @@ export function PolicyEditor({ policy }: { policy: Policy }) {
         <>
           {!readOnly && (draft?.dropsComments || hasComments(own.text ?? "")) && (
             <Notice tone="info" title="The file has comments.">
-              Editing by form rewrites it, which drops them. To keep them, edit it under File instead.
+              If you edit it in a form, they are lost. To keep them, edit it under File instead.
             </Notice>
           )}
           <Forms
@@ -75,7 +75,7 @@ export function PolicyEditor({ policy }: { policy: Policy }) {
       <Notice
         tone="critical"
         role="alert"
-        title={tab === "file" ? "Mend the draft in its form first." : "Mend the draft under File first."}
+        title={tab === "file" ? "Fix the draft in its form first." : "Fix the draft under File first."}
       >
         {reading.error.message}
       </Notice>
@@ -89,7 +89,7 @@ export function PolicyEditor({ policy }: { policy: Policy }) {
       actions={
         <Group gap="xs">
           <Button component="a" href="/api/v1/policy.toml" download variant="default" size="compact-sm">
-            {draft ? "Export what is in force" : "Export"}
+            {draft ? "Export the active policy" : "Export"}
           </Button>
           {!readOnly && <ImportFileButton hasDraft={!!draft} load={load} />}
         </Group>
@@ -120,10 +120,10 @@ function InForce({ policy, readOnly }: { policy: Policy; readOnly: boolean }) {
     <Hint>
       {policy.made_at ? (
         <>
-          Version {policy.version} is in force, saved by {policy.made_by}, <Time at={policy.made_at} />.
+          Version {policy.version} is active, saved by {policy.made_by}, <Time at={policy.made_at} />.
         </>
       ) : (
-        "The rules' own defaults are in force."
+        "The default settings are active."
       )}
       {readOnly && " Only administrators of all landscapes can change it."}
     </Hint>
@@ -134,10 +134,10 @@ function Saved({ policy }: { policy: Policy }) {
   return (
     <Notice tone="info" role="status" title={`Version ${policy.version} is saved.`}>
       {policy.hosts_to_judge > 0 ? (
-        "It applies to each host as soon as that is judged again."
+        "It applies to each host as soon as the host is checked again."
       ) : (
         <>
-          Every host has been judged again. <Link to="/findings">See the findings</Link>
+          Every host has been checked again. <Link to="/findings">See the findings</Link>
         </>
       )}
     </Notice>

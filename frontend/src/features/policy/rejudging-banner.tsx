@@ -47,9 +47,9 @@ export function RejudgingBanner() {
     );
   }
   return (
-    <Notice tone="stale" title="Hosts are being judged again.">
-      <progress aria-label="Hosts judged again" max={total} value={total - left} /> {left} of {plural(total, "host")} to
-      go. Until then, verdicts may be those of the earlier policy or rules.
+    <Notice tone="stale" title="Hosts are being checked again.">
+      <progress aria-label="Hosts checked again" max={total} value={total - left} /> {left} of {plural(total, "host")}{" "}
+      to go. Until then, results may come from the earlier policy or rules.
     </Notice>
   );
 }

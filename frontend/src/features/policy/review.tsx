@@ -53,7 +53,7 @@ export function Review({ draft, policy, comment, setComment, close, onSaved }: P
         {!error && (
           <TextInput
             label="Comment"
-            description="Why you change it. It is kept with the version."
+            description="Give the reason for the change. It is kept with the version."
             maxLength={200}
             value={comment}
             onChange={(event) => setComment(event.currentTarget.value)}
@@ -65,7 +65,7 @@ export function Review({ draft, policy, comment, setComment, close, onSaved }: P
             role="alert"
             title={`Not saved: ${policy.made_by} has saved version ${policy.version} meanwhile.`}
           >
-            Your draft is kept. Go back to carry it over.
+            Your draft is kept. Go back to apply it to the new version.
           </Notice>
         ) : (
           <ErrorNotice error={error ?? save.error} />
@@ -107,7 +107,9 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
         <Hint>Tried on the latest evidence of {plural(preview.hosts_total - failed.length, "host")}.</Hint>
       </div>
       <WriteCacheWarning document={preview.document} />
-      {dropsComments && <Notice tone="warning">The file's comments are dropped, since a form has rewritten it.</Notice>}
+      {dropsComments && (
+        <Notice tone="warning">The file's comments will be lost, because it was edited in a form.</Notice>
+      )}
       <Section title={`${plural(settings.length, "change")} to the policy`}>
         {settings.length === 0 ? (
           <Hint>Only the file's comments or its layout differ.</Hint>
@@ -123,7 +125,10 @@ function Outcome({ preview, policy, dropsComments }: { preview: Preview; policy:
       <StatusChanges changes={preview.status_changes} />
       <FindingChanges changes={preview.changes} />
       {failed.length > 0 && (
-        <Notice tone="unknown" title={`Nothing can be said of ${plural(failed.length, "host")} whose judging fails:`}>
+        <Notice
+          tone="unknown"
+          title={`There is no result for ${plural(failed.length, "host")}, because the check fails:`}
+        >
           {failed.join(", ")}
         </Notice>
       )}

@@ -70,7 +70,7 @@ function RuleRow({ rule, document, scope, parents, readOnly, set }: ScopedFormPr
       <Choice
         key={level}
         size="xs"
-        label={rule.severities.length > 1 ? `Severity in place of ${level}` : "Severity"}
+        label={rule.severities.length > 1 ? `Severity instead of ${level}` : "Severity"}
         none={`Inherit: ${inheritedText(wider, level)}`}
         choices={SEVERITIES}
         value={value}
@@ -87,7 +87,7 @@ function RuleRow({ rule, document, scope, parents, readOnly, set }: ScopedFormPr
     <FormRow name={rule.title} heading={heading} isOwn={Object.keys(own).length > 0}>
       <Choice
         size="xs"
-        label="Checked"
+        label="Enabled"
         none={`Inherit: ${inheritedText(inherited("enabled"), true)}`}
         choices={{ on: "On", off: "Off" }}
         value={own.enabled === undefined ? null : own.enabled ? "on" : "off"}

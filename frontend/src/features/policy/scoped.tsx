@@ -85,5 +85,8 @@ function caveat(scope: Scope, systems: System[]) {
   const copies = systemsOf(scope, systems);
   if (scope[0] === "systems" && copies.length === 0) return "No such system has reported.";
   const differ = new Set(copies.map((copy) => copy.environment)).size > 1;
-  return differ && `Each copy of this SID inherits from its own environment; shown is that in ${copies[0]?.landscape}.`;
+  return (
+    differ &&
+    `Each copy of this SID inherits from its own environment. This page shows the one in ${copies[0]?.landscape}.`
+  );
 }

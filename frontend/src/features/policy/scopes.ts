@@ -16,7 +16,7 @@ export function parseScope(text = ""): Scope {
 }
 
 export function scopeName([kind, name = ""]: Scope) {
-  if (kind === "landscape") return "Whole landscape";
+  if (kind === "landscape") return "All systems";
   return kind === "systems" ? `System ${name}` : String(valueAt(ENVIRONMENTS, [name]) ?? name);
 }
 

@@ -13,7 +13,7 @@ import { NumberField } from "./number-field";
 const SIZE_NAME = /^standard_[\w-]{1,60}$/i;
 const FIGURES: Record<string, string> = {
   memory_gib: "Memory, GiB",
-  max_data_disks: "Most data disks",
+  max_data_disks: "Max. data disks",
   uncached_iops: "Uncached IOPS",
   uncached_mbps: "Uncached MB/s",
   burst_uncached_iops: "Uncached IOPS in a burst",
@@ -24,7 +24,7 @@ const FIGURES: Record<string, string> = {
   burst_cached_mbps: "Cached MB/s in a burst",
   pv2_ultra_iops: "Premium SSD v2 and Ultra IOPS",
   pv2_ultra_mbps: "Premium SSD v2 and Ultra MB/s",
-  max_wa_disks: "Most Write Accelerator disks",
+  max_wa_disks: "Max. Write Accelerator disks",
   wa_iops: "Write Accelerator IOPS",
 };
 
@@ -75,8 +75,8 @@ export function SizesForm({ choices, document, readOnly, set }: FormProps & { ch
   return (
     <>
       <Hint>
-        Limits of VM sizes that the built-in table lacks or knows only in part, for the whole landscape. Take them from
-        Microsoft's page for the size, and fill in only what is lacking.
+        Add the limits of VM sizes that Diskscape does not fully know. They apply to all landscapes. Take them from
+        Microsoft's page for the size, and fill in only what is missing.
       </Hint>
       {spelling.size > 0 ? (
         <Paper withBorder>{[...spelling.values()].map(row)}</Paper>

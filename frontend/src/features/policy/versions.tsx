@@ -23,7 +23,7 @@ export function Versions({ inForce, ...viewing }: Props) {
           columns={{
             Version: ({ id }) => (
               <>
-                {id} {id === inForce && <ToneBadge tone="info">In force</ToneBadge>}
+                {id} {id === inForce && <ToneBadge tone="info">Active</ToneBadge>}
               </>
             ),
             Saved: (version) => <Time at={version.made_at ?? null} />,

@@ -17,7 +17,7 @@ export function RuleText({ rule }: { rule: Rule }) {
             {rule.why} <ReferenceLink url={rule.reference} />
           </div>
         </Section>
-        <Section title="Cure">{rule.cure}</Section>
+        <Section title="How to fix it">{rule.cure}</Section>
         {(rule.notes.length > 0 || headings) && (
           <Section title="Details">
             {rule.notes.map((note) => (

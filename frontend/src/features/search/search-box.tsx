@@ -122,7 +122,9 @@ const ADVICE =
 function outcome(found: { items: Hit[]; more: boolean } | false) {
   if (!found) return "Searching…";
   if (found.more) return "There are more. Add a SID or a host's name to narrow it down.";
-  return found.items.length ? "Enter opens, and the arrow keys choose." : "No SID, host, mount or disk matches.";
+  return found.items.length
+    ? "Choose with the arrow keys, and press Enter to open."
+    : "No SID, host, mount or disk matches.";
 }
 
 /** A slash that is typed into a field belongs there, and an open dialog keeps the focus. */

@@ -24,12 +24,12 @@ export function DelayBanner() {
     <Notice tone="critical" role="alert" title="Statuses may be out of date, even an OK.">
       {silent && (
         <>
-          No worker has run since <Time at={silent} />, so nothing is judged and no alert is sent.{" "}
+          No worker has run since <Time at={silent} />, so nothing is checked and no alert is sent.{" "}
         </>
       )}
       {waiting && (
         <>
-          A report has been waiting to be judged since <Time at={waiting} />.{" "}
+          A report has been waiting to be checked since <Time at={waiting} />.{" "}
         </>
       )}
       <Link to="/status">See what to do</Link>

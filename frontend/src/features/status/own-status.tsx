@@ -65,7 +65,7 @@ function Verdict({ status }: { status: Schemas["OwnStatusOut"] }) {
     <Notice tone="warning" role="status" title="Diskscape is working, but needs attention." />
   ) : (
     <Notice tone="critical" role="alert" title="Diskscape is not working fully.">
-      A new disk fault could go unnoticed. Mend the first failure first: it may cause those below it.
+      A new disk problem could be missed. Fix the first failure first, because it may cause the others.
     </Notice>
   );
 }

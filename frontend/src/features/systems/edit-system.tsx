@@ -56,13 +56,13 @@ function SystemForm({ system, close }: { system: System; close: () => void }) {
           <Radio value="own" label="Runs under this SID" />
           <Radio
             value="other"
-            label="Is another system"
+            label="Is a separate system"
             description="That system's hosts and findings then count here too."
           />
           <Radio
             value="none"
             label="None: application only"
-            description="It can then be OK with no database volume checked."
+            description="The system can then be OK without a database volume."
           />
         </Stack>
       </Radio.Group>

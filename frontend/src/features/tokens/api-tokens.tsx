@@ -29,7 +29,7 @@ export function ApiTokens() {
   return (
     <Section
       title="API tokens"
-      about="For scripts. A token acts as its owner, and never beyond the owner's current role and landscapes."
+      about="Scripts use tokens. A token acts as its owner, and never has more than the owner's current role and landscapes."
       actions={
         <DialogButton
           label="New token"
@@ -42,7 +42,7 @@ export function ApiTokens() {
     >
       <PagedList
         list={list}
-        empty={<EmptyState title="No API token yet">Make one when a script needs to call the API.</EmptyState>}
+        empty={<EmptyState title="No API token yet">Create one when a script needs to call the API.</EmptyState>}
       >
         {(tokens) => (
           <DataTable
@@ -106,7 +106,7 @@ function TokenActions({ token }: { token: Schemas["TokenOut"] }) {
       )}
       {isLive(token) && (
         <ConfirmButton label="Revoke" title={`Revoke ${token.name}?`} run={() => revoke(token.id)}>
-          Whatever uses this token, or a token that was made with it, loses access at once. This cannot be undone.
+          Anything that uses this token, or a token that was made with it, loses access at once. This cannot be undone.
         </ConfirmButton>
       )}
     </Group>
@@ -124,12 +124,12 @@ function RotationForm({ id, close }: { id: number; close: () => void }) {
       result={showSecret}
     >
       <div>
-        This makes a new token with the same name, role, landscapes and lifetime. Tokens made with the old one end with
-        it.
+        This makes a new token with the same name, role, landscapes and lifetime. Tokens made with the old one expire
+        with it.
       </div>
       <TextInput
-        label="Hours that the old one goes on working"
-        description="Time to put the new one in its place"
+        label="Hours until the old token expires"
+        description="This gives you time to replace it"
         type="number"
         min={0}
         max={720}

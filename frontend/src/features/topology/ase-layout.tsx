@@ -53,7 +53,7 @@ function AseLayout({ host, sid, folders, select }: Omit<Props, "sids"> & { sid: 
       ...folder,
       volume: volumes.find(({ mount }) => mount === folder.mount),
     }));
-  const separation = onOthers ? `${onOthers} with no file system of its own` : "each a file system of its own";
+  const separation = onOthers ? `${onOthers} without a separate file system` : "each on its own file system";
   return (
     <Fold summary={`${title}: ${plural(folders.length, "folder")}, ${separation}`} open={onOthers > 0}>
       <DataTable
@@ -64,7 +64,7 @@ function AseLayout({ host, sid, folders, select }: Omit<Props, "sids"> & { sid: 
           Folder: ({ path }) => path,
           Volume: ({ mount, is_mount_point: isOwn, volume }) => (
             <>
-              {!isOwn && <strong>{mount ? `Lies on ${mount} ` : "Not known"}</strong>}
+              {!isOwn && <strong>{mount ? `Is on ${mount} ` : "Not known"}</strong>}
               {volume ? (
                 <Anchor
                   component="button"

@@ -13,9 +13,9 @@ import type { Volume } from "./volumes";
 type Metric = Schemas["BoundView"];
 type Format = (value: number) => string;
 
-const OF_DISKS = "The lowest known limit is bold. It holds while nothing else on the VM does I/O.";
+const OF_DISKS = "The lowest known limit is bold. It applies when the VM has no other I/O.";
 const OF_SHARE = "Reads and writes count together, from every host and mount that uses the share.";
-const DECLARED = "This ceiling rests on a declaration. Diskscape has not checked it.";
+const DECLARED = "This ceiling is based on a declaration. Diskscape has not checked it.";
 
 /** Every limit on a volume. The lowest is its ceiling. */
 export function CeilingDetails({ host, volume: { ceiling, shares, declared } }: { host: HostDetail; volume: Volume }) {

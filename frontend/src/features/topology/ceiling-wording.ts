@@ -22,7 +22,7 @@ const SHORT_SCOPES: Record<Scope, string> = {
   declared: "declaration",
 };
 
-export const BY_SIZE = "From the disks' sizes alone. A raised performance tier would not show.";
+export const BY_SIZE = "This is based only on the disk sizes. A higher performance tier is not visible.";
 
 export const formatIops = (iops: number) => iops.toLocaleString("en");
 

@@ -40,7 +40,7 @@ export function HostTopology({ host, sids, selected, select }: Omit<ViewProps, "
         )}
         {volumes.some((volume) => volume.ceiling?.by_size) && <Hint>* {BY_SIZE}</Hint>}
         {volumes.some((volume) => belongsElsewhere(volume, sids)) && (
-          <Hint>Faults of other SIDs' volumes are not marked here. The host's own page shows them all.</Hint>
+          <Hint>Findings on other SIDs' volumes are not marked here. The host's own page shows them all.</Hint>
         )}
         <AseLayouts host={host} sids={sids} select={select} />
       </Stack>

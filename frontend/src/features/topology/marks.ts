@@ -26,7 +26,7 @@ export function marksOf(source: Source, findings: Finding[], rules: Rule[] = [])
       // Of the notes, only those about the disk's own setting or identity are worth a mark.
       if (finding.severity === "info" && !cache && !words) return [];
       // A held finding tells of earlier evidence, so the setting that is shown may not be the wrong one.
-      if (finding.held_reason) return [{ severity, cache: false, text: "Earlier fault still open" }];
+      if (finding.held_reason) return [{ severity, cache: false, text: "Earlier finding still open" }];
       return [{ severity, cache, text: cache ? `Expected ${expected}` : (words ?? finding.title) }];
     })
     .map((mark) => (mark.severity === "waived" ? { ...mark, text: `Waived: ${mark.text}` } : mark))

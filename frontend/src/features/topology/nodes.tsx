@@ -169,7 +169,7 @@ export function VolumeNode({ volume, usage, severity, unjudged, foreign, correct
           {tone && tone !== "info" && (
             <span className={classes.mark} data-tone={tone}>
               <ToneIcon tone={tone} size={13} />
-              {tone === "unknown" ? "not judged" : tone}
+              {tone === "unknown" ? "not checked" : tone}
             </span>
           )}
         </span>{" "}

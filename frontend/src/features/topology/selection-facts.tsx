@@ -73,7 +73,7 @@ const diskItems = (disk: Disk) => ({
   "Host cache": joined([diskCache(disk), disk.write_accelerator && "Write Accelerator on"]),
   Limits: joined([rates(disk.iops, disk.mbps), disk.limits_by_size && "by its size only"]),
   Burst: rates(disk.burst_iops, disk.burst_mbps),
-  Tracing: disk.note,
+  Note: disk.note,
 });
 
 /** Azure's portal gives a share's throughput in MiB/s, and SAP its minimum in MB/s. */
@@ -110,7 +110,7 @@ function volumeItems(volume: Volume, host: HostDetail) {
     Layers: layerStack(volume),
     [isGroup ? "Members" : segments.length > 1 ? "Segments" : "Layout"]:
       (!isGroup && layouts.join("; then ")) || slots(disks),
-    "Known by": isGroup && (volume.known_by ? KNOWN_BY[volume.known_by] : "nothing: these disks name no group"),
+    "Identified by": isGroup && (volume.known_by ? KNOWN_BY[volume.known_by] : "nothing: these disks name no group"),
     // The ceiling tells why a share is not known.
     ...(shares[0]?.name && { ...shareItems(shares[0]), "In Azure": null }),
     Declared: declared && declaredFacts(declared),

@@ -38,7 +38,7 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
     "Role and SID",
     "Volume and ceiling",
     ...(hasShares
-      ? ["LUN or share", "In Azure", "Host cache, faults"]
+      ? ["LUN or share", "In Azure", "Host cache, findings"]
       : ["LUN and device", "Azure disk", "Host cache"]),
   ];
   const rules = useRules().data;
@@ -96,7 +96,7 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
     <>
       <Table.Td rowSpan={rowSpan}>
         {selector("mount", volume.key, volume.key)}
-        <Hint>{joined([volume.kind, formatBytes(volume.size_bytes), isUnjudged(volume, host) && "not judged"])}</Hint>
+        <Hint>{joined([volume.kind, formatBytes(volume.size_bytes), isUnjudged(volume, host) && "not checked"])}</Hint>
         {!!volume.device_file_count && <Hint>{plural(volume.device_file_count, "device file")}</Hint>}
       </Table.Td>
       <Table.Td rowSpan={rowSpan}>
@@ -155,7 +155,7 @@ export function TopologyTable({ host, graph, sids, selected, select }: ViewProps
               <Table.Tr key={volume.key}>
                 {volumeCells(volume, 1)}
                 <Table.Td colSpan={3}>
-                  <Hint>No disk was traced</Hint>
+                  <Hint>No disk was found</Hint>
                 </Table.Td>
               </Table.Tr>
             ),

@@ -51,7 +51,7 @@ export const sourceTitle = ({ disk, share }: Source) =>
 
 export function unmountedNote(disk: Disk) {
   if (!disk.device && disk.kind === "os") return "Known from Azure alone";
-  if (!disk.device) return "Azure lists it; no device of the host is known to be it";
+  if (!disk.device) return "Listed in Azure, but not matched to a device";
   return disk.content ? `No mount seen; holds ${disk.content}` : "No mount seen";
 }
 

@@ -15,7 +15,7 @@ export function Users() {
   return (
     <Section
       title="Users"
-      about="A user is deactivated and never deleted, since the history refers to them."
+      about="You can deactivate users but not delete them, because the history refers to them."
       actions={
         <DialogButton
           label="Add user"

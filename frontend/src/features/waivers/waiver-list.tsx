@@ -24,7 +24,9 @@ export function WaiverList() {
     <>
       <Group gap="xs">
         <ChoiceFilter param="state" label="State" choices={WAIVER_STATES} />
-        <Hint>A waiver accepts one fault, or one lack of evidence, for a time. It lapses if that gets worse.</Hint>
+        <Hint>
+          A waiver accepts one finding or gap in the evidence for a limited time. It ends if the problem gets worse.
+        </Hint>
       </Group>
       <PagedList list={list} empty={empty}>
         {(waivers) => <WaiverTable waivers={waivers} />}

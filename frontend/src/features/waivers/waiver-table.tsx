@@ -14,7 +14,7 @@ export const WAIVER_STATES: Record<Waiver["state"], string> = {
   requested: "Requested",
   granted: "Granted",
   refused: "Refused",
-  lapsed: "Lapsed",
+  lapsed: "No longer valid",
   expired: "Expired",
   ended: "Ended",
 };
@@ -66,7 +66,7 @@ export function WaiverTable({ waivers, readOnly }: { waivers: Waiver[]; readOnly
             )}
             {waiver.ended_at && (
               <div>
-                Over since <Time at={waiver.ended_at} />. {waiver.ended_because}
+                Ended on <Time at={waiver.ended_at} />. {waiver.ended_because}
               </div>
             )}
             {waiver.state === "requested" && <Hint>None yet</Hint>}

@@ -28,6 +28,6 @@ export async function unwrap<T>(call: Promise<{ data?: T; error?: unknown; respo
   });
   if (response.ok) return data as T;
   const detail = error && typeof error === "object" && "detail" in error ? error.detail : null;
-  const fallback = `The server answered with status ${response.status}. If that lasts, look at its log.`;
+  const fallback = `The server answered with status ${response.status}. If this continues, check its log.`;
   throw new ApiError(typeof detail === "string" ? detail : fallback, response.status);
 }

@@ -4,5 +4,9 @@ import { EmptyState } from "./empty-state";
 
 export function AdminOnly({ children }: { children: ReactNode }) {
   if (useHasRole("admin")) return children;
-  return <EmptyState title="This needs an administrator">Ask one to do it, or to change your role.</EmptyState>;
+  return (
+    <EmptyState title="You need the administrator role">
+      Ask an administrator to do this, or to change your role.
+    </EmptyState>
+  );
 }

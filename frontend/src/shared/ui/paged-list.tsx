@@ -24,9 +24,7 @@ export function PagedList<Item>({ list: { query, page, size, setPage }, empty, c
             {children(items)}
             {(last > 1 || page > 1) && (
               <Group justify="end" gap="xs">
-                <Hint>
-                  {items.length ? `${first}–${first + items.length - 1} of ${total}` : "The list ends earlier."}
-                </Hint>
+                <Hint>{items.length ? `${first}–${first + items.length - 1} of ${total}` : "This page is empty."}</Hint>
                 <Button
                   variant="default"
                   size="xs"

@@ -22,7 +22,7 @@ type Signed = Pick<System, "signoff" | "signed_at" | "findings">;
 /** An unwaived fault is sure to block the checklist. Missing evidence does too, which a list cannot see: hence "was". */
 function SignoffBadge({ system: { signoff, signed_at, findings } }: { system: Signed }) {
   if (signoff === "changed") return <ToneBadge tone="warning">Changed since sign-off</ToneBadge>;
-  if (signoff === "newly-found") return <ToneBadge tone="warning">Signed, with faults newly found</ToneBadge>;
+  if (signoff === "newly-found") return <ToneBadge tone="warning">Signed, but new problems found</ToneBadge>;
   if (findings.critical || findings.warning)
     return <ToneBadge tone="warning">Signed, but would not pass now</ToneBadge>;
   return (

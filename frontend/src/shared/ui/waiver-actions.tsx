@@ -21,7 +21,7 @@ export function WaiverActions({ waiver }: { waiver: Waiver }) {
       {decides ? (
         <>
           <Action waiver={waiver} submit="Grant" title="Grant this waiver?" run={decide(true)}>
-            Until it expires or lapses, this raises no alarm and does not block a go-live.
+            While the waiver is valid, this causes no alert and does not block a go-live.
           </Action>
           <Action waiver={waiver} submit="Refuse" title="Refuse this waiver?" danger run={decide(false)}>
             The person who asked gets mail with your comment.
@@ -30,8 +30,8 @@ export function WaiverActions({ waiver }: { waiver: Waiver }) {
       ) : (
         <Action
           waiver={waiver}
-          submit={isRequest ? "Take back" : "End waiver"}
-          title={isRequest ? "Take back this request?" : "End this waiver now?"}
+          submit={isRequest ? "Cancel request" : "End waiver"}
+          title={isRequest ? "Cancel this request?" : "End this waiver now?"}
           label="Reason"
           required
           danger

@@ -48,8 +48,8 @@ function Form({ target, subject, close }: Props & { close: () => void }) {
       <Hint>
         An approver other than you decides.{" "}
         {"finding_id" in target
-          ? "Once waived, the finding stays visible, sends no mail and does not count towards the status. The waiver lapses if it gets worse."
-          : "The waiver covers only this missing evidence, never a finding. It lapses if more goes missing."}
+          ? "Once waived, the finding stays visible, sends no mail and does not count towards the status. The waiver ends if the finding gets worse."
+          : "The waiver covers only this missing evidence, never a finding. It ends if more evidence is missing."}
       </Hint>
     </WaiverForm>
   );
