@@ -10,7 +10,7 @@ PYTEST := $(BIN)/pytest -q --numprocesses 3 --dist loadfile --no-loadscope-reord
 	--override-ini tmp_path_retention_policy=failed
 # The agent forks for each thing that it reads, which costs several times as much in a process that holds the server.
 AGENT_TESTS := $(BIN)/pytest -q --noconftest --disable-plugin-autoload -p tests.support.loopback tests/diskscape_agent
-WITHOUT_SERVER := tests/fuzz tests/diskscape/core tests/diskscape/cli \
+WITHOUT_SERVER := tests/test_docs.py tests/fuzz tests/diskscape/core tests/diskscape/cli \
 	--ignore tests/diskscape/cli/test_serve.py --ignore tests/diskscape/cli/test_golive.py
 COMPILE := uv pip compile --quiet --universal --generate-hashes --no-header --python-version 3.11 pyproject.toml
 
