@@ -192,12 +192,12 @@ def test_a_log_in_memory_is_newly_found(upgraded):
 
 
 def test_only_what_is_new_is_mailed(upgraded):
-    lapsed = [subject for subject in upgraded.mailed if subject.startswith("[Waiver lapsed]")]
+    lapsed = [subject for subject in upgraded.mailed if subject.startswith("[Waiver no longer valid]")]
 
     assert [subject for subject in upgraded.mailed if subject not in lapsed] == [
         "[Critical] Diskscape upgraded: 2 critical in G07, ORA"
     ]
-    assert {subject.split()[2].rstrip(",") for subject in lapsed} <= {*NOW_IN_DOUBT}
+    assert {subject.split()[4].rstrip(",") for subject in lapsed} <= {*NOW_IN_DOUBT}
     # These lack what they lacked before, though the rule now names the volumes for which it does.
     assert [each for each in lapsed if each.split("] ")[1].startswith(("G09, Disk", "G11, Disk", "G12, Disk"))] == []
 
