@@ -41,7 +41,7 @@ def test_of_several_runs_it_takes_the_last_unless_told():
     [
         ("--disks 3xP40", "both --iops and --block-size"),
         (f"{PSYNC} --disks 3xP40 --iops 5", "not both"),
-        (f"{PSYNC} --disks 3xP45", "no disk type"),
+        (f"{PSYNC} --disks 3xP45", "not a disk type"),
         (f"{PSYNC} --disks 0xP40", "such as 3xP40"),
         (f"{PSYNC} --disks 3", "type too"),
         (f"{PSYNC} --disks 3xP40 --caching Write", "one of None"),

@@ -18,4 +18,4 @@ class TooLarge(Exception):
 
 def at_most(limit: int, count: int, what: str) -> None:
     if count > limit:
-        raise TooLarge(f"the host has more than {limit:,} {what}, which is more than Diskscape judges")
+        raise TooLarge(f"the host has more than {limit:,} {what}, which is more than Diskscape can check")

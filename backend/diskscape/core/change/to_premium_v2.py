@@ -11,7 +11,7 @@ from diskscape.core.model.stores import Disk
 from diskscape.core.model.wording import name_disks
 from diskscape.core.performance.layout import PREMIUM_V2, ULTRA
 
-_UNREAD = GapKind("v2-disk-unread", "Connect its subscription under Settings, and see that its sweeps succeed.")
+_UNREAD = GapKind("v2-disk-unread", "Connect its subscription under Settings, and make sure that its sweeps succeed.")
 _NO_ZONE = GapKind(
     "v2-no-zone",
     "Look up in Microsoft's list whether the region offers Premium SSD v2 to VMs without a zone, and in an "

@@ -13,8 +13,8 @@ from diskscape.core.model.volumes import FileSystem
 from diskscape.core.model.wording import name_some
 
 SETTLE_FIRST = (
-    "This rests on a guess of what the disks hold. Settle it first: let the agent report as root, or give the volume "
-    "its role on the host's page."
+    "This is based on a guess of what the disks hold. Confirm it first: let the agent report as root, or give the "
+    "volume its role on the host's page."
 )
 _TEMPORARY_DISK_WARNING = "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n"
 
@@ -48,12 +48,12 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
     stop = (
         "deallocate the VM, which empties its temporary disk"
         if work.deallocates
-        else "shut the VM down, which keeps its place in Azure"
+        else "shut the VM down, without deallocating it"
     )
     steps = [
         unsaved and f"First move {unsaved} off the temporary disk. The steps below would destroy what is there.",
         *work.before,
-        "Confirm the current settings in Azure: these come from the metadata of the VM, which can lag."
+        "Confirm the current settings in Azure: these come from the metadata of the VM, which can be out of date."
         if work.disks and host.source == "imds"
         else "",
         ("Make sure that you have a backup, and plan a downtime." if work.while_stopped else "Plan a downtime.")
@@ -87,7 +87,9 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
 
 def _capacity_warning(host: Host) -> str:
     risk = (
-        "That is most likely on the M family, as here" if host.vm.is_m_family else "That is most likely on the M family"
+        "The risk is highest for M-family sizes, such as this one"
+        if host.vm.is_m_family
+        else "The risk is highest for M-family sizes"
     )
     return (
         f"A VM that is deallocated gives up its capacity, and Azure may have none to start it again. {risk}. "

@@ -35,7 +35,7 @@ class Omitted:
 
     @property
     def line(self) -> str:
-        why = "It is waived" if self.waived else f"It is kept open from earlier evidence: {self.held_reason}"
+        why = "It is waived" if self.waived else f"It stays open because of earlier evidence: {self.held_reason}"
         return f"{_line(self.severity, self.summary, self.volume)}. {why}."
 
 

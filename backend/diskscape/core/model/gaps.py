@@ -60,7 +60,7 @@ COLLECT = "Let the agent report as root. The host's page shows what is wrong wit
 COLLECT_NOW = "sudo python3 diskscape-agent.pyz collect --output capture.tar.gz"
 _SWEEP = (
     "Connect its subscription under Settings, with the rights Microsoft.Compute/virtualMachines/read and "
-    "Microsoft.Compute/disks/read, and see that its sweeps succeed."
+    "Microsoft.Compute/disks/read, and make sure that its sweeps succeed."
 )
 _DEVICES = ("lsscsi", "lsblk", "lvs", "mdstat")
 
@@ -77,9 +77,9 @@ NO_WINDOWS_GUEST = GapKind(
 )
 FILE_UNREAD = GapKind("file-unread", COLLECT)
 GUEST_FACT_UNKNOWN = GapKind("guest-fact-unknown", COLLECT, COLLECT_NOW)
-HOST_TOO_LARGE = GapKind("host-too-large", "Look at the host's evidence for what has grown past the limit.")
+HOST_TOO_LARGE = GapKind("host-too-large", "Look in the host's evidence to find what is over the limit.")
 FOLDER_UNLISTED = GapKind(
-    "folder-unlisted", "See that root can list the folder and that its mount answers.", COLLECT_NOW
+    "folder-unlisted", "Make sure that root can list the folder and that its mount responds.", COLLECT_NOW
 )
 DEVICES_UNKNOWN = GapKind("devices-unknown", COLLECT, COLLECT_NOW, _DEVICES)
 DISK_UNMAPPED = GapKind(
@@ -107,7 +107,7 @@ PARTLY_MOUNTED = GapKind(
 )
 ASM_GROUP_UNKNOWN = GapKind(
     "asm-group-unknown",
-    "Let the agent read the ASM headers as root. If a group's name does not tell what it holds, give it its role on "
+    "Let the agent read the ASM headers as root. If a group's name does not show what it holds, give it its role on "
     "the host's page.",
     COLLECT_NOW,
 )
@@ -118,15 +118,15 @@ ASM_SIGNATURE_UNKNOWN = GapKind(
 )
 ASM_DISK_ABSENT = GapKind(
     "asm-disk-absent",
-    "See in the kernel's log whether the disk was lost, and in V$ASM_DISK whether a group misses it. If the disk is "
-    "new, rescan the host's disks. Then let the host report again.",
+    "Check in the kernel's log whether the disk was lost, and in V$ASM_DISK whether it is missing from a group. If "
+    "the disk is new, rescan the host's disks. Then let the host report again.",
     "sudo journalctl -k",
 )
 STORE_UNKNOWN = GapKind(
     "store-unknown", "Move the files to a managed disk or to NFS on NetApp Files, or correct the role of the mount."
 )
 FOREIGN_STORE = GapKind(
-    "foreign-store", "Declare the kind and the speed of its storage on the host's page. Only a server can keep that."
+    "foreign-store", "Declare the kind and the speed of its storage on the host's page. This needs a Diskscape server."
 )
 SHOW_NETAPP_VOLUMES = (
     "az netappfiles volume show --output json --ids $(az resource list --resource-type "
@@ -141,7 +141,7 @@ SHARE_UNKNOWN = GapKind(
 )
 SHARE_SPEED_UNKNOWN = SHARE_UNKNOWN._replace(
     next_step="List the volumes again with a current Azure CLI and without --query, or let the server sweep their "
-    "subscription. Size and service level do not tell the speed in a pool with manual QoS."
+    "subscription. In a pool with manual QoS, the speed does not follow from size and service level."
 )
 NOT_MOUNTED = GapKind(
     "not-mounted",

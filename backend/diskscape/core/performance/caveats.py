@@ -52,7 +52,10 @@ def caveats(run: Run, layout: Layout, gauges: Sequence[Gauge], forced: bool) -> 
     if run.partial:
         yield Caveat("partial", f"The figures cannot be relied on: {run.partial}.")
     if run.seconds is not None and run.seconds < _SHORTEST_SECONDS:
-        yield Caveat("brief", f"It ran for only {run.seconds:.2g} s, too short to settle. Run it for 30 s or more.")
+        yield Caveat(
+            "brief",
+            f"It ran for only {run.seconds:.2g} s, which is too short for a stable result. Run it for 30 s or more.",
+        )
     # What only slows a run does no harm to one that reached a limit all the same.
     is_short = not any(gauge.is_reached for gauge in gauges)
     yield from (Caveat(kind, text, is_short) for kind, text in _brakes(run, layout))
@@ -86,7 +89,7 @@ def _brakes(run: Run, layout: Layout) -> Iterator[tuple[Kind, str]]:
         busiest = max(disks, key=lambda disk: disk.ios)
         if busiest.ios / total > 1.5 / layout.width:
             share = f"{busiest.ios / total:.0%} of the I/O, where each of {layout.width} striped disks"
-            advice = "The file does not lie on the whole stripe set, or the run was made on another volume."
+            advice = "The file is not spread over the whole stripe set, or the run was made on another volume."
             yield "uneven", f"{busiest.name} did {share} should do {1 / layout.width:.0%}. {advice}"
 
 
@@ -97,7 +100,7 @@ def stall(run: Run) -> str | None:
     if worst >= _STALL_US:
         return f"The run stalled: one I/O took {worst / 1e6:,.1f} s."
     if run.sampled_iops and run.iops < _LEAST_OF_SAMPLES * run.sampled_iops:
-        return f"The run stalled: while it moved it did {run.sampled_iops:,.0f} IOPS, far above its average."
+        return f"The run stalled: between the pauses it did {run.sampled_iops:,.0f} IOPS, far above its average."
     return None
 
 
@@ -134,7 +137,7 @@ def _page_cache(run: Run) -> str | None:
     elif means and min(means) < _MEMORY_US:
         evidence = f"An I/O took {duration(min(means))}, which only memory can do"
     elif run.direct is None and run.write_latency and run.write_latency.mean_us < _NETWORK_US:
-        return f"A write took {duration(run.write_latency.mean_us)}, so a cache took it, and no disk. {advice}"
+        return f"A write took {duration(run.write_latency.mean_us)}, so it went to a cache and not to a disk. {advice}"
     else:
         return None
     if run.direct:
@@ -154,14 +157,17 @@ def _host_cache(run: Run, layout: Layout, gauges: Sequence[Gauge]) -> str | None
     if run.write_bytes_per_s and not run.synced and any(disk.caching == READ_WRITE for disk in disks):
         is_quick = write_us is not None and write_us < _HOST_CACHE_US
         if is_quick or is_log_write(run) or any(gauge.is_passed for gauge in gauges):
-            return "With ReadWrite the host cache confirms a write before the disks have it, so this is not their pace."
+            return (
+                "With ReadWrite the host cache confirms a write before the disks have it, so this is not the speed of "
+                "the disks."
+            )
     beaten = [each for each in gauges if each.scope in ("disk", "vm-uncached") and each.measured > AT_MOST * each.limit]
     unexplained = [
         each for each in beaten if each.burst or _holds_despite_hits(gauges) or not _burst_level(each, gauges)
     ]
     if layout.is_cached and run.read_bytes_per_s and unexplained:
         name = limit_name(unexplained[0].scope, unexplained[0].metric, unexplained[0].burst)
-        return f"It beat {name}, as hits in the host cache can. {_PAST_THE_CACHE}"
+        return f"It exceeded {name}, which hits in the host cache can do. {_PAST_THE_CACHE}"
     return None
 
 
@@ -180,13 +186,13 @@ def _beyond_limits(run: Run, layout: Layout, gauges: Sequence[Gauge], explained:
         )
         if burst and burst.ratio <= AT_MOST and (base.is_passed or not explained):
             if base.scope == "disk" and on_demand:
-                yield Caveat("burst", f"It passed {name} by on-demand bursting, which is billed.", spoils=False)
+                yield Caveat("burst", f"It exceeded {name} by on-demand bursting, which is billed.", spoils=False)
                 continue
             is_drained = (run.seconds or 0) > _CREDIT_SECONDS
             advice = (
                 "The rate is an average that includes them." if is_drained else "Run it for an hour to use them up."
             )
-            text = f"It passed {name} on burst credits, which last 30 minutes at the full rate. {advice}"
+            text = f"It exceeded {name} on burst credits, which last 30 minutes at the full rate. {advice}"
             # Credits change how many writes go through, but not how long one takes.
             yield Caveat("burst", text, spoils=not (is_drained or is_log_write(run)))
             return
@@ -195,6 +201,6 @@ def _beyond_limits(run: Run, layout: Layout, gauges: Sequence[Gauge], explained:
                 "a higher performance tier, performance plus or bursting" if base.scope == "disk" else "another size"
             )
             yield Caveat(
-                "wrong-limits", f"It passed {name}, so that limit did not apply. Look for a cache, or {causes}."
+                "wrong-limits", f"It exceeded {name}, so that limit did not apply. Look for a cache, or {causes}."
             )
             return

@@ -106,17 +106,17 @@ def headline(run: Run, found: Assessment) -> str:
         case _ if is_buffered(run):
             return "It measured Linux's page cache, so it does not show what the disks can do."
         case "at-limit" if found.may_be_of_a_cache:
-            return "Its figures match a limit, but a cache may have answered, so that can be chance."
+            return "Its figures match a limit, but that may be a coincidence, because a cache may have answered."
         case "at-limit":
             named = [gauge for gauge in found.reached if not gauge.burst] or found.reached
-            return f"It sits at {listed(limit_name(each.scope, each.metric, each.burst) for each in named)}."
+            return f"It reached {listed(limit_name(each.scope, each.metric, each.burst) for each in named)}."
         case "above-limits":
             return "It ran faster than this layout can sustain."
         case "latency-bound" if is_log_write(run):
             return "It was bound by latency, as a test of single log writes should be."
         case "latency-bound":
             return "It was bound by latency: too few I/Os were in flight to reach a limit."
-    return "It reached none of the known limits." if found.gauges else "No limit is known to hold it against."
+    return "It reached none of the known limits." if found.gauges else "No limit is known to compare it with."
 
 
 def _share(gauge: Gauge) -> str:
@@ -149,21 +149,21 @@ def _sentences(run: Run, layout: Layout, found: Assessment, fitting: list[Fittin
         if found.nearest.ratio >= CLOSE:
             yield "That is close to the limit, but does not prove that it was throttled."
         elif any(_unknown(layout)):
-            yield "A limit that is not known may have held it back."
+            yield "An unknown limit may have slowed it down."
         else:
             depth = "too few I/Os in flight, " if run.in_flight is None else ""
             yield f"Raising a limit that it did not reach would not help. Look for {depth}other load on the VM."
     if fitting:
         names = [each.size for each in fitting[:_SIZES_NAMED]]
         names += [f"{len(fitting) - _SIZES_NAMED} more"] * (len(fitting) > _SIZES_NAMED)
-        yield f"Inferred, as no VM size is known: the figures would fit a limit of {listed(names)}."
+        yield f"Inferred, because no VM size is known: the figures would fit a limit of {listed(names)}."
 
 
 def _at_limit(run: Run, layout: Layout, found: Assessment) -> Iterator[str]:
     disks = [gauge for gauge in found.gauges if gauge.scope == "disk" and not gauge.burst]
     if disks and all(gauge.ratio < CLOSE for gauge in disks):
         offer = listed(rate(gauge.metric, gauge.limit) for gauge in disks)
-        yield f"The disks ({layout.disks_label}) offer {offer}, and are not what held it back."
+        yield f"The disks ({layout.disks_label}) offer {offer}, and were not the bottleneck."
     if (run.in_flight or 0) > 2 * IN_FLIGHT_PER_DISK * layout.width and run.iops:
         wait = duration((run.in_flight or 0) / run.iops * 1e6)
         yield f"Its latency of {wait} is time spent queueing, with {run.in_flight:,.0f} I/Os in flight at that rate."
@@ -181,7 +181,7 @@ def _latency_bound(run: Run, layout: Layout) -> Iterator[str]:
     )
     if top := reach(layout, run.io_size, bool(run.write_iops)):
         figures = both(top.iops, top.bytes_per_s)
-        yield f"More in flight could give up to {figures}."
+        yield f"More I/Os in flight could give up to {figures}."
         if not top.gap:
             yield "More disks or a larger VM would not speed up this test."
 

@@ -117,7 +117,7 @@ def disk_named(name: str, caching: str | None = None) -> AzureDisk:
         return AzureDisk(storage_type=_PROVISIONED[key], caching=NONE)
     row = next((row for row in disk_tiers() if row["tier"].lower() == key), None)
     if row is None:
-        raise BadLayout(f"{name[:40]!r} is no disk type; give a tier such as P30, E20 or S30, or PremiumV2 or Ultra")
+        raise BadLayout(f"{name[:40]!r} is not a disk type; give a tier such as P30, E20 or S30, or PremiumV2 or Ultra")
     size = int(row["size_gib"])
     # One GiB less is still the same tier, and can be cached.
     size -= size == SMALLEST_UNCACHEABLE_GIB and caching != NONE

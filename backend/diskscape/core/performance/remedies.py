@@ -94,7 +94,7 @@ def _slowest(layout: Layout) -> AzureDisk:
 def _more_disks(layout: Layout) -> Iterator[_Change]:
     count = min(max(2 * layout.width, len(layout.volume.disks)), layout.vm.max_data_disks or MOST_DISKS)
     if count > layout.width and disk_limits(_slowest(layout)).base.iops:
-        note = "That takes a new volume, since disks added to this one would not widen its stripes."
+        note = "That needs a new volume, since disks added to this one would not widen its stripes."
         yield f"A stripe set of {count} such disks", layout.with_disks([_slowest(layout)] * count), note
 
 
@@ -155,7 +155,9 @@ def _larger_vms(layout: Layout, io_size: float, writes: bool) -> Iterator[_Chang
         if chosen and chosen.vm.size not in (named, layout.vm.size):
             named, clears = chosen.vm.size, best >= disks_alone.iops
             note = (
-                "No smaller size of this series lets the disks give all they can at this block size." if clears else ""
+                "No smaller size of this series lets the disks reach their full speed at this block size."
+                if clears
+                else ""
             )
             setting = "" if start is layout else f" with cache {NONE}"
             yield f"The VM size {named}{setting}", chosen, f"{note} {_uncached_note(layout) if setting else ''}".strip()

@@ -66,7 +66,7 @@ def load_document(text: str) -> dict[str, Any]:
         line = found[1] if (found := re.search(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
         raise BadPolicy(printable(f"line {line}: it is not valid TOML: {cause[:200]}")) from None
     except (RecursionError, ValueError):
-        raise BadPolicy("it is nested too deeply or holds an absurd number") from None
+        raise BadPolicy("it is nested too deeply or holds a number that is too large") from None
 
 
 def policy_of(document: dict[str, Any], rules: KnownRules, is_stored: bool = False) -> Policy:

@@ -164,7 +164,7 @@ def _steps_to_v2(host: Host, verdicts: list[Verdict], speeds: dict[Disk, Speed])
     if blocked := [each.subject for each in verdicts if each.state == "blocked"]:
         before.append(Step(f"These steps leave out what is blocked: {name_some(blocked)}."))
     if any(each.state == "unknown" for each in verdicts):
-        before.append(Step("Settle what is not known. Azure may refuse a disk when the VM is already stopped."))
+        before.append(Step("First find out what is not known. Azure may refuse a disk when the VM is already stopped."))
     before.append(Step("Take a backup, and a snapshot of each disk. The only way back is through a snapshot."))
     plain = tuple(DiskChange(disk, NONE, False) for disk in speeds if disk.caching != NONE or disk.accelerated)
     updates = [
@@ -193,7 +193,7 @@ def _steps_to_v2(host: Host, verdicts: list[Verdict], speeds: dict[Disk, Speed])
 def _steps_to_nvme(host: Host, verdict: Verdict, size: str | None) -> Iterator[Step]:
     before = []
     if verdict.state != "ready":
-        before.append(Step("Fix each obstacle and settle what is not known. Go on when this page says Ready."))
+        before.append(Step("Fix each obstacle, and find out what is not known. Go on when this page says Ready."))
     if not size:
         before.append(Step("Choose a size that takes NVMe, and put it in place of NEW_SIZE below."))
     before.append(Step("Take a backup of the VM. The change leaves the data alone, and can be reversed."))

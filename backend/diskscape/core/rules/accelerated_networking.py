@@ -10,7 +10,7 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 
 _SETTLE_FIRST = (
-    "Some VM sizes accelerate a network interface although its flag is off. Settle that first: let the agent report, "
+    "Some VM sizes accelerate a network interface although its flag is off. Check that first: let the agent report, "
     "or look in the VM for a Mellanox or MANA network adapter."
 )
 
@@ -58,7 +58,7 @@ RULE = Rule(
     title="Accelerated networking is off",
     group="Azure",
     checklist="networking",
-    fails_when="A NIC lacks it, and the guest shows no accelerated interface for that NIC.",
+    fails_when="Accelerated networking is off for a NIC, and the guest shows no accelerated interface for that NIC.",
     severities={"warning": ""},
     why="Without it, every packet between SAP and its database, to a replica or to NFS goes through the virtual "
     "switch of the physical host, which adds latency. Managed disks do not use the VM's network.",

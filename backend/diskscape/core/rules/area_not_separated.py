@@ -64,14 +64,14 @@ RULE = Rule(
     group="Layout",
     checklist="areas",
     fails_when="The folder sybsystem, sybsecurity, saptemp, sybtemp, sapdiag, repdata or backups exists and has no "
-    "file system of its own. It is reported on the volume where the folder lies.",
+    "file system of its own. It is reported on the volume that holds the folder.",
     severities={"info": ""},
     why="An area that grows, such as a dump or the HADR queue, can fill the file system that it shares. If that "
     "holds the system databases or the server's own logs, ASE stops.",
     cure="Give each area a logical volume. The small ones can share a disk.",
     notes=(
         "It needs the agent's folder listing.",
-        "Microsoft asks only that data and log be apart, and lets sybsecurity and saptools share their disks.",
+        "Microsoft only asks for separate disks for data and log, and lets sybsecurity and saptools share their disks.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-sapase",
     check=check,

@@ -56,7 +56,7 @@ RULE = Rule(
     id="azure-disagrees",
     version=1,
     title="Azure and the VM disagree",
-    why="Diskscape judges by what Azure Resource Manager says. If the VM still sees something else after Azure was "
+    why="Diskscape relies on what Azure Resource Manager says. If the VM still sees something else after Azure was "
     "asked again, either a change did not take effect or the metadata of the VM is out of date.",
     reference="https://learn.microsoft.com/azure/virtual-machines/instance-metadata-service",
     group="Azure",

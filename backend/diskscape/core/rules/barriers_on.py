@@ -52,7 +52,7 @@ RULE = Rule(
     title="Barriers could be turned off",
     group="File systems and Linux",
     checklist="file-systems",
-    fails_when="Data or log has barriers on, its cache is None or ReadOnly, and the kernel honours the option.",
+    fails_when="Data or log has barriers on, its cache is None or ReadOnly, and the kernel supports the option.",
     severities={"info": ""},
     why="Without a write cache, a write is durable once it is confirmed, so a barrier only costs time.",
     cure="If a benchmark shows a gain, add nobarrier (XFS) or barrier=0 (ext4)." + _XFS_NOTE,

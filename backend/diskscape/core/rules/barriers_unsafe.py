@@ -53,13 +53,13 @@ RULE = Rule(
     title="Barriers off over a write cache",
     group="File systems and Linux",
     checklist="file-systems",
-    fails_when="Barriers are off, now or in fstab, on a ReadWrite disk and on a kernel that honours the option.",
+    fails_when="Barriers are off, now or in fstab, on a ReadWrite disk and on a kernel that supports the option.",
     severities={"critical": ""},
     why="Barriers make the host write its cache to the disk when the file system asks. Without them, a crash of the "
     "physical host can lose writes that were confirmed, and corrupt the file system.",
     cure="Remove the option and mount the file system again.",
     notes=(
-        "ext3, ext4 and btrfs always honour the option. XFS does so before kernel 4.10, as on RHEL 7 and SLES 12 SP3.",
+        "ext3, ext4 and btrfs always support the option. XFS does so before kernel 4.10, as on RHEL 7 and SLES 12 SP3.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/premium-storage-performance",
     applies_to=Scope(on="disks", without_role=True),

@@ -31,7 +31,9 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-LEAST_PERCENT = Setting("benchmark-short", "least_percent", 75, "Least share of the ceiling to reach", most=90)
+LEAST_PERCENT = Setting(
+    "benchmark-short", "least_percent", 75, "Percentage of the ceiling that a benchmark must reach", most=90
+)
 _NO_LIMIT = gaps.DISK_LIMIT_UNKNOWN("none is")
 
 
@@ -75,7 +77,7 @@ def _fix(layout: Layout) -> Fix:
             "In Azure Monitor, look at the IOPS and Bandwidth Consumed Percentage of the data disks and of the VM "
             "for that time. 100% means that a limit was reached after all.",
             f"Run it again while the VM is idle: {bench_command(layout.volume.key, options)}",
-            "If it is still short, open a support case with Microsoft, and attach the run's evidence page.",
+            "If it is still too slow, open a support case with Microsoft, and attach the run's evidence page.",
         )
     )
 
@@ -86,14 +88,16 @@ RULE = Rule(
     title="Benchmark under the ceiling",
     group="Performance, capacity and freshness",
     checklist="benchmarks",
-    fails_when="A run of the latest valid benchmark reaches under 75% of the volume's ceiling, and sits at no limit.",
+    fails_when=(
+        "A run of the latest valid benchmark reaches under 75% of the volume's ceiling, and is not at any limit."
+    ),
     severities={"warning": ""},
-    why="The volume gives less than its disks and its VM are paid to give, and no limit of Azure explains that.",
-    cure="Rule out other load and run it again. If it stays short, open a support case with the run's evidence page.",
+    why="The volume is slower than the disks and the VM that you pay for, and no limit of Azure explains that.",
+    cure="Run it again with no other load. If it is still too slow, open a support case with the run's evidence page.",
     notes=(
-        "An outdated, failed or distorted run counts neither way, nor does one with too few I/Os in flight to reach "
-        "the ceiling. A run that mostly writes counts until a later benchmark has one too. A volume that was never "
-        "benchmarked is not judged.",
+        "An outdated, failed or distorted run is ignored, and so is one with too few I/Os in flight to reach the "
+        "ceiling. A run that mostly writes counts until a later benchmark also has such a run. A volume that was "
+        "never benchmarked is not checked.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-benchmarks",
     settings=(LEAST_PERCENT,),

@@ -13,9 +13,7 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-MINUTES = Setting(
-    "burst-dependent", "minutes", 10, "Minutes above the base limit that make a day count", "lower", 1, 1440
-)
+MINUTES = Setting("burst-dependent", "minutes", 10, "Minutes a day above the base limit", "lower", 1, 1440)
 DAYS = Setting("burst-dependent", "days", 3, "On how many days of a week that must happen", "lower", 1, 7)
 _WEEK = load.COVERAGE * 7 * DAY
 

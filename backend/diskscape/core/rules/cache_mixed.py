@@ -16,7 +16,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     if not volume.is_identified or not (
         areas or (inputs.host.installations and any(advice.areas_judged(volume, disk) for disk in disks))
     ):
-        return not_applicable(subject, "it is no SAP volume")
+        return not_applicable(subject, "it is not an SAP volume")
     if len({disk.caching for disk in disks} - {None}) < 2:
         judged = (disk for disk in volume.disks if disk.kind != "os")
         return passed_unless(subject, (inputs.host.gap_of(disk) or advice.gap_of(disk) for disk in judged))
@@ -51,12 +51,12 @@ RULE = Rule(
     id="cache-mixed",
     version=2,
     title="Mixed cache settings in one volume",
-    why="A volume spreads its I/O over all its disks. If only some are cached, its speed depends on where a block "
-    "happens to lie, and it is held to both the cached and the uncached limit of the VM.",
+    why="A volume spreads its I/O over all its disks. If only some are cached, its speed depends on which disk holds "
+    "a block, and both the cached and the uncached limit of the VM apply to it.",
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",
     group="Azure",
     checklist="cache",
-    fails_when="The disks of one volume have different cache settings, each suitable by itself.",
+    fails_when="The disks of one volume have different cache settings, although each of these settings is allowed.",
     severities={"warning": ""},
     cure="Give every disk of the volume the same setting.",
     applies_to=Scope(on="disks", kind=WITH_GROUPS_AND_SETS, without_role=True),

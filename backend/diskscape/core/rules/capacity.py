@@ -32,12 +32,17 @@ from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import EVERY_FILE_SYSTEM
 from diskscape.core.rules.support.state import State
 
-WARNING_DAYS = Setting("capacity", "warning_days", 14, "Warn if it is full within so many days", most=365)
+WARNING_DAYS = Setting("capacity", "warning_days", 14, "Warning if it will be full within this many days", most=365)
 CRITICAL_DAYS = Setting(
-    "capacity", "critical_days", 3, "Critical if it is full within so many days", most=365, not_above=WARNING_DAYS.key
+    "capacity",
+    "critical_days",
+    3,
+    "Critical if it will be full within this many days",
+    most=365,
+    not_above=WARNING_DAYS.key,
 )
-PERCENT = Setting("capacity", "percent", 95, "Warn from this share of used space", "lower", most=100)
-CRITICAL_PERCENT = Setting("capacity", "critical_percent", 98, "Critical from this share", "lower", most=100)
+PERCENT = Setting("capacity", "percent", 95, "Warning from this percentage of used space", "lower", most=100)
+CRITICAL_PERCENT = Setting("capacity", "critical_percent", 98, "Critical from this percentage", "lower", most=100)
 _SETTINGS = (WARNING_DAYS, CRITICAL_DAYS, PERCENT, CRITICAL_PERCENT)
 # A finding stays until the forecast is clearly better, so that one at the edge does not come and go.
 _MARGIN = 1.25
@@ -136,7 +141,7 @@ def _judge_inodes(inputs: RuleInput, volume: Volume) -> Fault | None:
         return None
     steps = (
         f"Find where the files are: sudo du -x --inodes --max-depth=2 {shlex.quote(volume.key)} | sort -n | tail",
-        "Remove those that need not stay, or enlarge the volume: its number of inodes grows with its size.",
+        "Remove the files that you do not need, or enlarge the volume: its number of inodes grows with its size.",
     )
     return Fault(
         severity=severity,
@@ -257,7 +262,7 @@ def _fix(volume: Volume) -> Fix:
     return Fix(
         (
             f"Find what grows: sudo du -xh --max-depth=2 {shlex.quote(volume.key)} | sort -h | tail",
-            f"If it must stay, {grow}. Never delete a database's data or log files to make room.",
+            f"If you need these files, {grow}. Never delete a database's data or log files to make room.",
         )
     )
 
@@ -289,18 +294,21 @@ RULE = Rule(
     title="Volume is full or filling up",
     group="Performance, capacity and freshness",
     checklist="areas",
-    fails_when="An SAP volume or / has used 95% of its space or its inodes. With the server's history, also: any "
-    "volume will be full within 14 days, or is over 95% used and growing.",
+    fails_when="An SAP volume or / has used 95% of its space or its inodes. The server, which has the history, also "
+    "reports any volume that will be full within 14 days, or is over 95% used and growing.",
     severities={"critical": "from 98%, or if it will be full within 3 days", "warning": ""},
     why="A database stops when its log, its archive or its data has no room left.",
-    cure="Remove what need not stay, or extend the volume.",
+    cure="Remove files that you do not need, or extend the volume.",
     notes=(
-        "The data and log of ASE, Oracle and MaxDB are preallocated files, so such a volume is judged by its "
-        "growth alone. Growth that would take more than a year to fill it is fine.",
+        "The data and log of ASE, Oracle and MaxDB are preallocated files, so only the growth of such a volume is "
+        "checked. Growth that would take more than a year to fill it is fine.",
         "Over 95%, the growth between the last two reports is enough if it fills the volume within 3 days. On a "
         "preallocated volume that may be one new file, so the finding closes after a day with no growth, unless the "
         "volume is 99.9% full.",
-        "A finding stays open until the volume is clearly better, so that one at the edge does not come and go.",
+        (
+            "A finding stays open until the volume is clearly better, so that it does not open and close repeatedly "
+            "near the threshold."
+        ),
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     settings=_SETTINGS,

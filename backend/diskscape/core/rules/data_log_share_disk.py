@@ -60,8 +60,8 @@ RULE = Rule(
     title="Data and log share a disk",
     group="Layout",
     checklist="areas",
-    fails_when="Data and log lie on the same disk, or in the same NetApp volume. It is reported on the log volume. "
-    "Redo in ASM's +DATA is no fault.",
+    fails_when="Data and log are on the same disk, or in the same NetApp volume. It is reported on the log volume. "
+    "Redo logs in ASM's +DATA are accepted.",
     severities={"critical": "in production", "warning": "elsewhere"},
     why="Every commit waits for the log, and a disk that is busy with data makes it wait longer. One disk also has "
     "one cache setting, while data and log need different ones.",

@@ -109,8 +109,8 @@ RULE = Rule(
     fails_when="A disk is not in the state running (SCSI) or live (NVMe), or its count of I/O errors "
     "keeps growing from report to report.",
     severities={"critical": "if it is not running", "warning": "for a growing count"},
-    why="Linux takes a disk offline when it stops answering. Every I/O to it then fails, and with it the whole "
-    "stripe set.",
+    why="Linux takes a disk offline when it stops answering. Every I/O to it then fails, and so does the whole stripe "
+    "set.",
     cure="Find the cause in the kernel's log and in Azure's resource health.",
     notes=(
         "A few errors at boot are normal. Linux also counts each SCSI command that the virtual disk does not support, "

@@ -61,15 +61,15 @@ def _fix(inputs: RuleInput, volume: Volume) -> Fix:
         before=(
             "Do not run mkfs, pvcreate, mdadm --create or vgreduce --removemissing, and do not delete a disk that "
             "looks unused. The data is most likely still on it.",
-            "Find out what happened: sudo dmesg -T shows when the disk left, and the VM's Activity Log in Azure shows "
-            "whether it was detached or its host cache was changed.",
+            "Find out what happened: sudo dmesg -T shows when the disk disappeared, and the VM's Activity Log in "
+            "Azure shows whether it was detached or its host cache was changed.",
             "Check that the last backup of the database can be restored, and take a snapshot of each disk of "
             f"{shlex.quote(volume.key)}. A backup that is made now may be incomplete.",
         ),
         while_stopped=(
             "If the disk is detached, attach the same disk again, at its old LUN and with its old host cache.",
-            f"See that /etc/fstab or the cluster names {shlex.quote(volume.key)} by its UUID or its logical volume, "
-            "since the disk may get another letter.",
+            f"Make sure that /etc/fstab or the cluster names {shlex.quote(volume.key)} by its UUID or its logical "
+            "volume, since the disk may get another letter.",
         ),
         restarts=("Restart the VM, so that the volume is put together again from the disks as they are now.",),
         afterwards=(
@@ -94,10 +94,10 @@ RULE = Rule(
     "a disk to change its host cache, so this can follow a change on a running VM.",
     cure="Stop the database, attach the same disk again and restart the VM. Never format the disk that came back.",
     notes=(
-        "LVM, md and df say so themselves. Any other loss counts only if lsblk and a second list of the disks are "
-        "whole and agree with each other and with the mounts.",
-        "XFS shuts down after a failed write and still shows as mounted for writing, so only df's error tells. That "
-        "error is recognised in English only.",
+        "LVM, md and df report a loss directly. Any other loss counts only if lsblk and a second list of the disks "
+        "are complete and agree with each other and with the mounts.",
+        "XFS shuts down after a failed write and still shows as mounted for writing, so only the error of df shows "
+        "the problem. That error is recognised in English only.",
     ),
     reference="https://learn.microsoft.com/troubleshoot/azure/virtual-machines/linux/troubleshoot-device-names-problems",
     applies_to=Scope(),

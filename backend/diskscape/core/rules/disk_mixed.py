@@ -95,8 +95,8 @@ RULE = Rule(
     checklist="disk-types",
     fails_when="The disks of one stripe set or ASM disk group differ in type, size or performance.",
     severities={"warning": ""},
-    why="A stripe set gives each disk an equal share of the I/O, so it runs at the pace of the slowest and uses no "
-    "more of each than the smallest holds. What the others cost beyond that is wasted.",
+    why="A stripe set gives each disk an equal share of the I/O, so it runs at the speed of the slowest disk, and "
+    "uses only as much space on each disk as the smallest one has. The extra cost of the other disks is wasted.",
     cure="Raise the smaller or slower disks to match, or move the files to equal disks.",
     notes=("A raised performance tier, and the settings of Premium SSD v2, show only through Azure Resource Manager.",),
     reference="https://learn.microsoft.com/azure/sap/workloads/planning-guide-storage",

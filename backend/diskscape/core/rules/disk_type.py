@@ -138,11 +138,11 @@ RULE = Rule(
     "on disks or the reverse, or another SAP volume that is not for backups is on Standard HDD.",
     severities={"critical": "for data and log", "warning": "for other volumes"},
     why="Standard disks have no guaranteed performance, and zone-redundant disks add latency to every write. "
-    "Microsoft does not support production data or logs on them, nor any on Azure Files.",
+    "Microsoft does not support production data or logs on them, and supports no data or logs on Azure Files.",
     cure="Convert a Standard disk to Premium SSD while the VM is deallocated, or move the files.",
     notes=(
         "Standard SSD is allowed for ASE, Db2 and MaxDB outside production. HANA and Oracle never allow it.",
-        "No database supports data or log on SMB or in memory. Other lasting files in memory are a warning.",
+        "No database supports data or log on SMB or in memory. Other permanent files in memory give a warning.",
         "Microsoft allows no Java instance folder on Azure Files either. That is not reported.",
         "Every database may use NetApp Files. An NFS server that Azure does not know is not evaluated, until "
         "an operator declares what it is.",

@@ -75,7 +75,7 @@ RULE = Rule(
     group="Azure",
     checklist="cache",
     fails_when="A database volume cannot be traced to LUNs that Azure lists.",
-    severities={"info": "the status is then at best unknown"},
+    severities={"info": "the status can then not be ok"},
     cure="Install Azure's udev rules, or add the missing output to the capture.",
     applies_to=Scope(databases=ANY_DATABASE, on="disks", kind=WITH_GROUPS),
     judge=judge,

@@ -68,7 +68,7 @@ RULE = Rule(
     checklist="disk-types",
     fails_when="An attached data disk holds nothing. ASM, swap, SBD and shared disks count as in use.",
     severities={"info": ""},
-    why="An attached disk is paid for and takes one of the VM's slots. It may also be the sign of an extension that "
+    why="An attached disk costs money and takes one of the VM's slots. It may also be the sign of an extension that "
     "was never finished.",
     cure="Use it, or detach it.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",

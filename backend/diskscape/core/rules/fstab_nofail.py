@@ -35,7 +35,7 @@ RULE = Rule(
     checklist="file-systems",
     fails_when="The fstab line of a volume on data disks lacks nofail.",
     severities={"info": ""},
-    why="Without it, one missing or damaged disk stops the boot before SSH starts, and the VM can be mended only "
+    why="Without it, one missing or damaged disk stops the boot before SSH starts, and the VM can be repaired only "
     "through its serial console.",
     cure="Add nofail.",
     notes=("This is general advice for Azure, not a rule for SAP.",),

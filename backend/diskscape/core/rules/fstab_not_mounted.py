@@ -14,11 +14,11 @@ from diskscape.core.rules.support.rule import Rule
 def judge(inputs: RuleInput, volume: FileSystem, subject: Subject, entry: Mount) -> Outcome:
     host, areas = inputs.host, volume.areas
     if volume.source:
-        return passed(subject) if areas else not_applicable(subject, "it is no SAP volume")
+        return passed(subject) if areas else not_applicable(subject, "it is not an SAP volume")
     if host.mounts_gap:
         return not_evaluated(subject, host.mounts_gap)
     if not areas or volume.mount in host.elsewhere or "x-systemd.automount" in entry.options:
-        return not_applicable(subject, "it is no SAP volume that fstab mounts at boot")
+        return not_applicable(subject, "it is not an SAP volume that fstab mounts at boot")
     mount, above = shlex.quote(volume.mount), host.covered.get(volume.mount)
     steps = (
         f"Look for files in {mount}. If the database has written any there, stop it and keep them: a mount hides them.",

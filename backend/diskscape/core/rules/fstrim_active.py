@@ -13,7 +13,7 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
     release, jobs = inputs.host.guest.release, inputs.host.guest.fstrim_jobs
     hana = tuple(Area("data", "hana", each.sid) for each in inputs.host.installations if each.database == "hana")
     if not hana or (release and not release.is_sles):
-        yield not_applicable(HOST, "it is no HANA host on SLES")
+        yield not_applicable(HOST, "it is not a HANA host on SLES")
     elif not jobs.rows:
         yield passed_unless(HOST, [jobs.gap])
     elif release is None:

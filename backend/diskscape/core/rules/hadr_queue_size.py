@@ -21,7 +21,7 @@ from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
 LOG_RATIO = Setting(
-    "hadr-queue-size", "log_ratio", 1, "The queue must be larger than the log devices times this", most=100
+    "hadr-queue-size", "log_ratio", 1, "Minimum size of the queue, as a multiple of the log devices", most=100
 )
 
 

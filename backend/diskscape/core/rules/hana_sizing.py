@@ -28,14 +28,14 @@ from diskscape.core.rules.support.scope import WITH_SETS, Scope
 
 RATIOS: dict[Role, Setting] = {
     "data": Setting("hana-sizing", "data_ratio", 1.2, "Size of data, as a multiple of the VM's memory", most=10),
-    "log": Setting("hana-sizing", "log_ratio", 0.5, "Size of the log, likewise", most=10),
-    "shared": Setting("hana-sizing", "shared_ratio", 1, "Size of shared, likewise", most=10),
+    "log": Setting("hana-sizing", "log_ratio", 0.5, "Size of the log, as a multiple of the VM's memory", most=10),
+    "shared": Setting("hana-sizing", "shared_ratio", 1, "Size of shared, as a multiple of the VM's memory", most=10),
 }
 ENOUGH_GIB: dict[Role, Setting] = {
-    "log": Setting("hana-sizing", "log_enough_gib", 500, "A log of this size suits any VM"),
-    "shared": Setting("hana-sizing", "shared_enough_gib", 1024, "A shared volume of this size suits any VM"),
+    "log": Setting("hana-sizing", "log_enough_gib", 500, "A log of this size is enough for any VM"),
+    "shared": Setting("hana-sizing", "shared_enough_gib", 1024, "A shared volume of this size is enough for any VM"),
 }
-IOPS_PERCENT = Setting("hana-sizing", "iops_percent", 100, "The share of the table's IOPS that is needed", most=1000)
+IOPS_PERCENT = Setting("hana-sizing", "iops_percent", 100, "Percentage of the table's IOPS that is needed", most=1000)
 # The memory in TiB from which a row holds, and its IOPS for data and for the log.
 _IOPS = ((0, 3000, 3000), (1, 5000, 4000), (2, 12000, 4000), (4, 20000, 5000), (8, 25000, 5000))
 # LVM and the file system keep a little of each disk.
@@ -73,7 +73,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         summary=f"{name_areas(areas)} is under Microsoft's starting values",
         expected=f"{expected}, for {memory:,.0f} GiB of memory",
         observed=" and ".join(short.values()),
-        fix=Fix((f"If SAP's sizing of this system calls for it, raise {shlex.quote(volume.key)} to {expected}.",)),
+        fix=Fix((f"If SAP's sizing of this system requires it, raise {shlex.quote(volume.key)} to {expected}.",)),
         source=inputs.host.source,
         areas=areas,
     )
@@ -116,8 +116,8 @@ RULE = Rule(
     title="HANA volume under its starting values",
     group="Performance, capacity and freshness",
     checklist="vm-limits",
-    fails_when="HANA data, log or shared is smaller than the VM's memory calls for, or on Premium SSD v2 or Ultra "
-    "has fewer IOPS than the table.",
+    fails_when="HANA data, log or shared is too small for the VM's memory, or on Premium SSD v2 or Ultra has fewer "
+    "IOPS than the table.",
     severities={"info": ""},
     why="HANA keeps on disk all that it holds in memory, and needs room beyond that for savepoints and for log "
     "that has not been backed up yet.",

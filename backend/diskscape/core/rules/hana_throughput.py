@@ -23,14 +23,14 @@ from diskscape.core.rules.support.scope import WITH_SETS, Scope
 from diskscape.core.rules.support.storage_types import unsupported_areas
 
 LEAST_MBPS: dict[Role, Setting] = {
-    "data": Setting("hana-throughput", "data_mbps", 400, "Least throughput of the data volume"),
-    "log": Setting("hana-throughput", "log_mbps", 250, "Least throughput of the log volume"),
+    "data": Setting("hana-throughput", "data_mbps", 400, "Minimum throughput of the data volume"),
+    "log": Setting("hana-throughput", "log_mbps", 250, "Minimum throughput of the log volume"),
 }
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
     if volume.is_misplaced or any(share.service == "azure-files" for share in volume.shares):
-        return not_applicable(subject, "another rule reports where it lies")
+        return not_applicable(subject, "another rule reports its location")
     if (top := inputs.ceiling(volume)) is None:
         return not_applicable(subject, "its storage has no limits that could be known")
     bound = top.throughput
@@ -45,7 +45,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     bursts = (bound.in_burst or 0) >= least
     short = [limit.scope for limit in bound.limits if limit.base and limit.base < least]
     if short == ["disk"] and (cause := _reported_cause(inputs, volume, least)):
-        return not_applicable(subject, f"{cause} reports what holds it back")
+        return not_applicable(subject, f"{cause} reports what limits it")
     guessed = top.by_size and "disk" in short
     steps = (
         "These figures follow from the disks' sizes. Check their performance tier in Azure first." if guessed else "",
@@ -124,8 +124,8 @@ RULE = Rule(
     fails_when="The ceiling of a HANA volume, on disks or on NetApp Files, is under 400 MB/s for data or 250 MB/s "
     "for the log.",
     severities={"warning": "", "info": "if bursting reaches the figure"},
-    why="These are the least that SAP certifies HANA for. Below them, starting the database, savepoints and large "
-    "commits take longer than HANA is built to expect.",
+    why="These are SAP's minimum figures for HANA. Below them, starting the database, savepoints and large commits "
+    "take longer than HANA is built to expect.",
     cure="Raise the performance of the disks or the NetApp volume, or the VM's size, whichever sets the ceiling.",
     notes=(
         "Microsoft's own Premium SSD layouts for small VMs reach the figures only by bursting.",

@@ -12,7 +12,9 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.state import State
 
-INTERVALS = Setting("host-silent", "intervals", 3, "Report intervals of 15 minutes", "lower", least=2, most=1000)
+INTERVALS = Setting(
+    "host-silent", "intervals", 3, "Missed report intervals, of 15 minutes each", "lower", least=2, most=1000
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _fault(inputs: RuleInput, history: History) -> Fault:
         f"Check that the VM runs.{f' Azure last showed it as {history.power_state}.' if history.power_state else ''}",
         "On the host, send a report and read why it fails: "
         "sudo systemctl start diskscape-agent; sudo journalctl -u diskscape-agent -n 20",
-        "If the host is gone for good, retire it on its page in Diskscape.",
+        "If the host no longer exists, retire it on its page in Diskscape.",
     )
     return Fault(
         severity="warning",
@@ -98,12 +100,13 @@ RULE = Rule(
     fails_when="No report has arrived for three intervals.",
     severities={"warning": ""},
     why="Diskscape still shows the host's last layout, and would not notice a new volume or a lost one.",
-    cure="Mend the agent or its connection, or retire the host.",
+    cure="Fix the agent or its connection, or retire the host.",
     notes=(
         "An agent that has enrolled and never reported counts, and so does a host that reports with an operator's "
         "token.",
-        "Hosts that were imported by hand and retired hosts are exempt. Outside production, so are a VM that Azure "
-        "shows as stopped and a system in the off-hours of its policy, unless it fell silent before them.",
+        "Hosts that were imported by hand and retired hosts are exempt. Outside production, a VM that Azure shows as "
+        "stopped is also exempt. So is a system in the off-hours of its policy, unless it stopped reporting before "
+        "they began.",
         "After Diskscape itself has been down, every host has three intervals to report.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/deployment-checklist",

@@ -15,9 +15,13 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-MS = Setting("io-latency", "ms", 5, "The time of a log write that is too long", "lower", least=0.1, most=10_000)
-TIMES = Setting("io-latency", "times", 3, "How many times its usual time it must take too", "lower", least=1, most=100)
-CALM_DAYS = Setting("io-latency", "calm_days", 7, "Days of samples without that which fix it", least=1, most=28)
+MS = Setting("io-latency", "ms", 5, "Longest acceptable time of a log write", "lower", least=0.1, most=10_000)
+TIMES = Setting(
+    "io-latency", "times", 3, "The write must also take this many times its usual time", "lower", least=1, most=100
+)
+CALM_DAYS = Setting(
+    "io-latency", "calm_days", 7, "Days of samples without the problem before it is resolved", least=1, most=28
+)
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -73,15 +77,15 @@ RULE = Rule(
     title="Log writes slower than usual",
     group="Performance, capacity and freshness",
     checklist=None,
-    fails_when="For 15 minutes, at no limit and with real load, the writes to a log volume took more than three times "
-    "their usual time and more than 5 ms.",
+    fails_when="For 15 minutes, the writes to a log volume took more than three times their usual time and more than "
+    "5 ms. There was real load, and no limit was reached.",
     severities={"warning": ""},
     why="Every commit waits for its write to the log. If no limit explains the delay, the cause is most likely in "
     "Azure's storage or on the way to it.",
     cure="Look for maintenance or a fault in Azure at that time, and open a support case if it comes back.",
     notes=(
-        "Real load is five writes a second or more. The usual time is the median of the daily means of the last month. "
-        "The finding stays open until samples cover seven days without that.",
+        "Real load is five writes a second or more. The usual time is the median of the daily means of the last "
+        "month. The finding stays open until samples cover seven days without the problem.",
     ),
     reference=load.REFERENCE,
     settings=(MS, TIMES, CALM_DAYS),

@@ -38,8 +38,8 @@ def _fault(inputs: RuleInput, wrong: tuple[Disk, ...]) -> Fault:
     steps = (
         "Apply the saptune solution for this database, which sets the scheduler at once and at every boot: "
         "sudo saptune solution list, then sudo saptune solution apply NAME",
-        "Without saptune, write none (noop on SLES 12) to /sys/block/DEVICE/queue/scheduler for "
-        f"{name_disks(wrong)}, and make it last with a udev rule.",
+        f"Without saptune, write none (noop on SLES 12) to /sys/block/DEVICE/queue/scheduler for {name_disks(wrong)}, "
+        "and make it permanent with a udev rule.",
     )
     return Fault(
         severity="warning",

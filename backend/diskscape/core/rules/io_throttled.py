@@ -22,7 +22,9 @@ MINUTES: dict[Role, Setting] = {
     "log": Setting("io-throttled", "log_minutes", 5, "Minutes at a limit in 24 hours, for a log", "lower", 1, 1440),
     "data": Setting("io-throttled", "data_minutes", 30, "The same for a data volume", "lower", 1, 1440),
 }
-CALM_DAYS = Setting("io-throttled", "calm_days", 7, "Days of samples without that which fix it", least=1, most=28)
+CALM_DAYS = Setting(
+    "io-throttled", "calm_days", 7, "Days of samples without the problem before it is resolved", least=1, most=28
+)
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -100,14 +102,15 @@ RULE = Rule(
     title="Held at a limit",
     group="Performance, capacity and freshness",
     checklist=None,
-    fails_when="In the last 24 hours, episodes at a limit of a disk, a share or the VM held a log volume for 5 minutes "
-    "or a data volume for 30.",
+    fails_when="In the last 24 hours, a limit of a disk, a share or the VM throttled a log volume for 5 minutes or a "
+    "data volume for 30 minutes.",
     severities={"warning": "", "info": "outside production"},
     why="At a limit, Azure makes every request wait. Commits and queries slow down, whichever volume caused the load.",
     cure="Move the load that causes it, such as a backup, or raise the limit.",
     notes=(
-        "The finding stays open until samples cover seven days without that, so a nightly episode is one finding. "
-        "Days without samples do not count. A change that lifts the limit above the load seen fixes it at once.",
+        "The finding stays open until samples cover seven days without the problem, so a nightly episode is one "
+        "finding. Days without samples do not count. A change that lifts the limit above the load seen fixes it at "
+        "once.",
     ),
     reference=load.REFERENCE,
     settings=(*MINUTES.values(), CALM_DAYS),

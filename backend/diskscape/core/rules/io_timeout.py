@@ -49,7 +49,7 @@ def _fault(inputs: RuleInput, short: Mapping[AnyDisk, float]) -> Fault:
         "disk, and restart that agent. Look in /etc/udev/rules.d for a rule that sets another value."
         if scsi
         else "",
-        f"Write {nvme * 1000:.0f} to /sys/block/DEVICE/queue/io_timeout for each NVMe disk. To make it last, add "
+        f"Write {nvme * 1000:.0f} to /sys/block/DEVICE/queue/io_timeout for each NVMe disk. To make it permanent, add "
         f"nvme_core.io_timeout={nvme:.0f} to the kernel's command line."
         if nvme
         else "",

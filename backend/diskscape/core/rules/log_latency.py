@@ -22,8 +22,12 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-HANA_MS = Setting("log-latency", "hana_ms", 1, "Longest mean write to a HANA log", "lower", least=0.1, most=1000)
-OTHER_MS = Setting("log-latency", "other_ms", 0, "The same for other databases; 0 sets none", "lower", most=1000)
+HANA_MS = Setting(
+    "log-latency", "hana_ms", 1, "Longest average time of a write to a HANA log", "lower", least=0.1, most=1000
+)
+OTHER_MS = Setting(
+    "log-latency", "other_ms", 0, "The same for other databases; 0 turns the check off", "lower", most=1000
+)
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
@@ -87,8 +91,8 @@ RULE = Rule(
     why="Every commit waits for its write to the log, so this time is added to each transaction that changes data.",
     cure="Use Write Accelerator, Premium SSD v2 or Ultra for the log.",
     notes=(
-        "A run counts if it only wrote, one I/O of at most 16 KiB at a time. An outdated, failed or distorted run "
-        "counts neither way. A volume that was never benchmarked is not judged.",
+        "A run counts if it only wrote, one I/O of at most 16 KiB at a time. An outdated, failed or distorted run is "
+        "ignored. A volume that was never benchmarked is not checked.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
     settings=(HANA_MS, OTHER_MS),

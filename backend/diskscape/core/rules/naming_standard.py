@@ -44,14 +44,14 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         return not_applicable(subject, "it is on the OS disk or the temporary disk, whose names are Linux's own")
     if not volume.vg or not volume.lv:
         gap = volume.chain_gap
-        return not_evaluated(subject, gap) if gap else not_applicable(subject, "it is no LVM volume")
+        return not_evaluated(subject, gap) if gap else not_applicable(subject, "it is not an LVM volume")
     if any(_fits(volume.vg, groups) and _fits(volume.lv, names) for groups, names in standards.values()):
         return passed(subject)
     area, (groups, names) = next(iter(standards.items()))
     rename = (
-        f"Rename {shlex.quote(f'{volume.vg}/{volume.lv}')} with vgrename and lvrename, and change every mention of the "
-        "old names in /etc/fstab and in the cluster. A group's new name holds for all its volumes. If the name is "
-        "your standard, add it to the policy instead."
+        f"Rename {shlex.quote(f'{volume.vg}/{volume.lv}')} with vgrename and lvrename, and change every mention of "
+        "the old names in /etc/fstab and in the cluster. A group's new name applies to all its volumes. If the name "
+        "is your standard, add it to the policy instead."
     )
     fault = Fault(
         severity="info",
@@ -83,8 +83,8 @@ RULE = Rule(
     checklist="striping",
     fails_when="The name of a volume group or a logical volume does not match the policy's patterns.",
     severities={"info": ""},
-    why="A name that tells the role keeps people from extending or detaching the wrong disk, and lets scripts check "
-    "a host by its names.",
+    why="A name that shows the role keeps people from extending or detaching the wrong disk, and lets scripts check a "
+    "host by its names.",
     cure="Rename the volume, or put your own patterns in the policy.",
     notes=("Only ASE has default patterns. They are a convention, not a rule of Microsoft or SAP.",),
     table=(

@@ -126,8 +126,8 @@ RULE = Rule(
     "supports data and log only on NFS 4.1, and for Oracle also on NFS 3. It names no version for MaxDB.",
     cure="Change the options and mount the share again. The volume in Azure must offer the same version.",
     notes=(
-        "Advised are rsize, wsize and timeo as below, with noatime for HANA and Oracle, and sync for Db2, which "
-        "Microsoft calls required. It gives no options for ASE.",
+        "Microsoft advises rsize, wsize and timeo as below, and noatime for HANA and Oracle. It requires sync for "
+        "Db2, and gives no options for ASE.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-netapp",
     settings=(BLOCK_BYTES, TIMEOUT),

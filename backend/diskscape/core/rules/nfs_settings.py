@@ -55,8 +55,8 @@ RULE = Rule(
     "connection that has been idle starts slowly.",
     cure="Set them in /etc/sysctl.d.",
     notes=(
-        "Microsoft gives these for HANA. net.ipv4.tcp_timestamps is not judged, since it must be 0 behind a "
-        "load balancer and 1 elsewhere.",
+        "Microsoft gives these for HANA. net.ipv4.tcp_timestamps is not checked, since it must be 0 behind a load "
+        "balancer and 1 elsewhere.",
     ),
     table=(("Setting", "Advised"), *ADVISED.items()),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-netapp",

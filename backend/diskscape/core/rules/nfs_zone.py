@@ -13,7 +13,7 @@ from diskscape.core.rules.support.scope import Scope
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:
     share, vm = volume.shares[0], inputs.host.vm
     if volume.declared or share.service == "azure-files":
-        return not_applicable(subject, "it is no NetApp volume that Azure knows")
+        return not_applicable(subject, "it is not a NetApp volume that Azure knows")
     if share.azure is None:
         return passed_unless(subject, [share.gap])
     if not (vm.zone and share.azure.zone):
@@ -42,10 +42,10 @@ RULE = Rule(
     checklist="networking",
     fails_when="A NetApp volume under data or log is in another availability zone than its VM.",
     severities={"warning": ""},
-    why="Every I/O then crosses between data centres, which can add more than the millisecond that a log "
-    "write may take. The database also fails with either zone.",
+    why="Every I/O then crosses between data centres, which can add more than the millisecond that a log write may "
+    "take. The database also stops if either zone fails.",
     cure="Create the volume again in the VM's zone, and move the files.",
-    notes=("Zone numbers hold only within one subscription, so a volume of another subscription is not judged.",),
+    notes=("Zone numbers are valid only within one subscription, so a volume of another subscription is not checked.",),
     reference="https://learn.microsoft.com/azure/sap/workloads/planning-guide-storage",
     applies_to=Scope(DATA_AND_LOG, on="shares"),
     judge=judge,

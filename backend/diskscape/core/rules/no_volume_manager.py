@@ -47,9 +47,9 @@ RULE = Rule(
     title="No volume manager",
     group="Layout",
     checklist="striping",
-    fails_when="Data or log sits straight on a disk or a partition. Premium SSD v2, Ultra and ASM are exempt.",
+    fails_when="Data or log is directly on a disk or a partition. Premium SSD v2, Ultra and ASM are exempt.",
     severities={"warning": "for data", "info": "for a log"},
-    why="Without LVM or md, a file system cannot be striped or moved to other disks while it is in use. It is held "
+    why="Without LVM or md, a file system cannot be striped or moved to other disks while it is in use. It is limited "
     "to the size and the speed of its one disk.",
     cure="Move the files to an LVM volume.",
     notes=("Microsoft requires LVM or md only where a volume is striped.",),

@@ -69,11 +69,11 @@ RULE = Rule(
     title="Several disks, not striped",
     group="Layout",
     checklist="striping",
-    fails_when="Data or log spans several disks, and a quarter or more of it is striped at no layer. Several paths "
-    "to one disk are one disk.",
+    fails_when="Data or log spans several disks, and a quarter or more of it is striped at no layer. Several paths to "
+    "one disk count as one disk.",
     severities={"warning": ""},
     why="A linear volume fills one disk before it uses the next. A busy file then has the speed of one disk, while "
-    "the others stand idle.",
+    "the others are idle.",
     cure="Move the files to a striped volume.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     applies_to=DATA_AND_LOG_ON_DATA_DISKS,

@@ -69,8 +69,8 @@ RULE = Rule(
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     group="Layout",
     checklist="os-disk",
-    fails_when="Files of data, log, archived log, system databases, the HADR queue or HANA's shared volume lie on "
-    "the OS disk. Empty folders, as on a passive cluster node, do not count.",
+    fails_when="Files of data, log, archived log, system databases, the HADR queue or HANA's shared volume are on the "
+    "OS disk. Empty folders, as on a passive cluster node, do not count.",
     severities={"critical": "", "warning": "for HANA's shared volume"},
     cure="Move the files to data disks of their own.",
     applies_to=Scope(kind=WITH_GROUPS, without_role=True),

@@ -28,7 +28,7 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
             HOST, inputs.host.azure_gap or gaps.AZURE_FACT_UNKNOWN("Azure gives no cache setting for the OS disk")
         )
     elif facts.ephemeral:
-        yield not_applicable(HOST, "the OS disk is ephemeral, and Azure fixes its setting")
+        yield not_applicable(HOST, "the OS disk is ephemeral, so its setting cannot be changed")
     elif facts.caching == READ_WRITE:
         yield passed_unless(HOST, [inputs.host.gap_of(disk)])
     else:

@@ -23,7 +23,9 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-PERCENT = Setting("oversized", "percent", 20, "The share of its speed under which a volume's peak is", most=40)
+PERCENT = Setting(
+    "oversized", "percent", 20, "Report a volume whose peak is under this percentage of its speed", most=40
+)
 DAYS = Setting("oversized", "days", 30, "For how many days", "lower", least=1, most=30)
 _COVERAGE, _HEADROOM = 0.98, 2
 _OF_A_FLEXIBLE_POOL = Rate(None, 128 << 20)
@@ -146,7 +148,7 @@ RULE = Rule(
     "NetApp Files' Flexible service level cost money whether they are used or not.",
     cure="Lower the speed, and keep twice the peak.",
     notes=(
-        "It never advises less than HANA's least throughput or Microsoft's starting values for its IOPS. A passive "
+        "It never advises less than HANA's minimum throughput or Microsoft's starting values for its IOPS. A passive "
         "cluster node is not checked.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-understand-billing",

@@ -60,8 +60,8 @@ RULE = Rule(
     checklist="areas",
     fails_when="origlog and mirrlog of the same letter share a disk or a NetApp volume. It is reported on the mirror.",
     severities={"warning": ""},
-    why="Oracle writes every commit to both. On one disk the two writes wait for each other, and one damaged "
-    "disk takes both copies.",
+    why="Oracle writes every commit to both. On one disk the two writes wait for each other, and one damaged disk "
+    "destroys both copies.",
     cure="Put each mirror on another disk than its original. Microsoft pairs origlogA with mirrlogB, and "
     "origlogB with mirrlogA.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-oracle",

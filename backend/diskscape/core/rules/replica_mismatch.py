@@ -74,7 +74,7 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
     for sid, own in _seen(inputs).by_sid.items():
         subject, peers = Subject.of_system(sid), [(peer, seen[sid]) for peer, seen in others if sid in seen]
         if all(_is_one_site(own.replica, seen.replica) for _, seen in peers) or any(peer.is_older for peer, _ in peers):
-            yield not_applicable(subject, "it has no replica, or another node carries the comparison")
+            yield not_applicable(subject, "it has no replica, or the comparison is shown under another node")
         else:
             yield _judge(inputs, history, subject, own, peers)
 
@@ -222,15 +222,15 @@ RULE = Rule(
     title="Database nodes differ",
     group="Layout",
     checklist="replicas",
-    fails_when="The database nodes of one SID (HADR, system replication, DR) differ, for two reports running, in "
-    "the sizes, disk types or cache settings of data and log, or in the sizes of ASE device files.",
+    fails_when="The database nodes of one SID (HADR, system replication, DR) differ, in two reports in a row, in the "
+    "sizes, disk types or cache settings of data and log, or in the sizes of ASE device files.",
     severities={"warning": ""},
     why="After a takeover the replica carries the whole load, and ASE can load a dump only into devices that are "
-    "large enough. A change that was made on one node alone shows at the worst moment.",
+    "large enough. A change that was made on only one node is often not noticed until a takeover.",
     cure="Make the same change on every node.",
     notes=(
-        "A system has one such finding, listed under its oldest node. A cache setting that is wrong by itself "
-        "is left to cache-setting.",
+        "A system has one such finding, listed under its oldest node. A cache setting that is wrong in any case is "
+        "reported by cache-setting.",
         "HANA nodes that share one /hana/shared export are one site, not replicas. Sites are compared by "
         "their largest nodes.",
     ),
@@ -239,5 +239,5 @@ RULE = Rule(
     check=check,
     varies_with=frozenset({"reports"}),
     keeps=STATE,
-    withdrawn_because="The system has no second database node now, or another node carries the comparison.",
+    withdrawn_because="The system has no second database node now, or the comparison is shown under another node.",
 )

@@ -55,7 +55,7 @@ RULE = Rule(
     fails_when="Db2 or Oracle data or log is on a file system whose disks have 4 KiB sectors.",
     severities={"info": ""},
     why="Premium SSD v2 and Ultra have 4 KiB sectors by default. Db2 and Oracle assume 512 bytes, and their direct "
-    "I/O fails on such disks unless they are told.",
+    "I/O fails on such disks unless they are configured for 4 KiB.",
     cure="Check the database's setting. For a Db2 older than 11.5, create the disks with 512-byte sectors.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-ibm",
     applies_to=Scope(DATA_AND_LOG, ("db2", "oracle"), on="data disks"),

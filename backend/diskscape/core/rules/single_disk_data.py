@@ -13,7 +13,9 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import Scope
 
-LEAST_DISKS = Setting("single-disk-data", "least_disks", 2, "Fewest disks under a data volume", least=1, most=64)
+LEAST_DISKS = Setting(
+    "single-disk-data", "least_disks", 2, "Minimum number of disks under a data volume", least=1, most=64
+)
 
 
 def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area, ...]) -> Outcome:

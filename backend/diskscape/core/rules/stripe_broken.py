@@ -75,7 +75,7 @@ RULE = Rule(
     severities={"warning": ""},
     why="The newest data, which is usually the busiest, lands in the added segment. There it has the speed of fewer "
     "disks, although the volume still looks striped.",
-    cure="Grow by a new sapdata_n+1 with a whole stripe set. To cure the present volume, move its files.",
+    cure="Grow by a new sapdata_n+1 with a whole stripe set. To fix the present volume, move its files.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-sapase",
     applies_to=DATA_AND_LOG_ON_DATA_DISKS,
     judge=judge,

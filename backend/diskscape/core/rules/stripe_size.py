@@ -88,8 +88,8 @@ RULE = Rule(
     cure="Move the files to a volume with the right stripe size.",
     notes=(
         "For ASE, Microsoft calls 128 KiB a starting point, and its own deployment framework uses 256 KiB for data "
-        "and 64 KiB for the log. If your tests favour those, raise the settings below.",
-        "Microsoft gives no figure for Oracle and MaxDB, so they are not judged.",
+        "and 64 KiB for the log. If those do better in your tests, raise the settings below.",
+        "Microsoft gives no figure for Oracle and MaxDB, so they are not checked.",
     ),
     reference="https://learn.microsoft.com/azure/sap/workloads/hana-vm-operations-storage",
     settings=(ASE_DATA_MIN, ASE_DATA_MAX, ASE_LOG_MAX, ASE_LOG_ADVISED, *EXACT.values()),

@@ -9,7 +9,9 @@ from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import data_and_log
 
-SPARE_SETS = Setting("vm-disk-slots", "spare_sets", 1, "For how many more data stripe sets there must be room", most=64)
+SPARE_SETS = Setting(
+    "vm-disk-slots", "spare_sets", 1, "Number of further data stripe sets that need free slots", most=64
+)
 
 
 def check(inputs: RuleInput) -> Iterator[Outcome]:

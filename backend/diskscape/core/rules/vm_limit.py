@@ -18,9 +18,15 @@ from diskscape.core.rules.support.rule import Rule
 from diskscape.core.rules.support.scope import WITH_GROUPS_AND_SETS, Scope
 
 LEAST_PERCENT = Setting(
-    "vm-limit", "least_percent", 25, "Warn if a volume can use less than this share of its disks' performance", most=100
+    "vm-limit",
+    "least_percent",
+    25,
+    "Warning if a volume can use less than this percentage of its disks' performance",
+    most=100,
 )
-_NOTE_PERCENT = Setting("vm-limit", "note_percent", 75, "Note it if it can use less than this share", most=100)
+_NOTE_PERCENT = Setting(
+    "vm-limit", "note_percent", 75, "Info finding if it can use less than this percentage", most=100
+)
 _VM_PERCENT = Setting(
     "vm-limit", "total_percent", 100, "How much of the VM's limit all disks together may offer", "lower", least=100
 )
@@ -60,7 +66,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     reached = " and ".join(bound.format(limit.base) for bound, (_, limit) in held.items())
     offered = " and ".join(bound.format(rate) for bound, (rate, _) in held.items())
     needed = " and ".join(bound.format(round(rate * share)) for bound, (rate, _) in held.items())
-    weigh = f"Decide whether {name_areas(areas)} needs more than {reached}. If not, cheaper disks would do as well."
+    weigh = f"Decide whether {name_areas(areas)} needs more than {reached}. If not, cheaper disks would be enough."
     is_low = any((limit.base or 0) < least * rate for rate, limit in held.values())
     fault = Fault(
         severity="warning" if is_low and any(area.database != "mssql" for area in areas) else "info",
@@ -130,8 +136,8 @@ RULE: Rule = Rule(
     cure="Resize the VM. More disks do not help.",
     notes=(
         "Limits are compared without bursting, which lasts about half an hour.",
-        "Disks are often bought for their size, so a limit that only takes away some of their speed is no "
-        "more than a note.",
+        "Disks are often bought for their size, so a limit that only takes away some of their speed gives only an "
+        "info finding.",
         "For SQL Server it is always a note, because Microsoft's deployment framework builds such VMs below 25%.",
     ),
     reference="https://learn.microsoft.com/azure/virtual-machines/disks-performance",

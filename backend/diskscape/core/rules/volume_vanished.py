@@ -179,10 +179,13 @@ RULE = Rule(
     title="Data or log volume is gone",
     group="Layout",
     checklist="areas",
-    fails_when="A data or log volume that was seen earlier is gone from its host, until an operator confirms it. "
-    "One that a cluster mounts must be gone from all its nodes.",
+    fails_when="A data or log volume that was seen earlier is gone from its host, and no operator has confirmed that. "
+    "A volume that a cluster mounts must be gone from all its nodes.",
     severities={"critical": ""},
-    why="A volume that is gone has no setting left to judge, so the system would look healthier for having lost it.",
+    why=(
+        "A volume that is gone has no settings left to check. Without this rule, the system would look healthier after "
+        "losing it."
+    ),
     cure="Mount it again, or confirm that it was removed on purpose.",
     reference="https://learn.microsoft.com/azure/virtual-machines/linux/add-disk",
     check=check,

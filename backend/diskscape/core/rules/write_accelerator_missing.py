@@ -57,10 +57,10 @@ RULE = Rule(
     checklist="write-accelerator",
     fails_when="A HANA log disk is Premium SSD v1 without Write Accelerator.",
     severities={"critical": "in production", "info": "elsewhere"},
-    cure="On an M-family VM, turn it on. On any other, move the log to Premium SSD v2 or Ultra.",
+    cure="On an M-family VM, turn on Write Accelerator. On any other VM, move the log to Premium SSD v2 or Ultra.",
     notes=(
         "Microsoft's storage planning guide calls such a log unsupported. Its Premium SSD guide notes that many "
-        "customers run non-production and small systems so.",
+        "customers run non-production and small systems without it.",
     ),
     applies_to=Scope(("log",), ("hana",), on="disks", kind=WITH_SETS),
     judge=judge,

@@ -49,7 +49,7 @@ RULE = Rule(
     title="Write Accelerator in the wrong place",
     group="Azure",
     checklist="write-accelerator",
-    fails_when="It is on for a data volume that holds no log, or for only some of a volume's disks.",
+    fails_when="Write Accelerator is on for a data volume that holds no log, or for only some of a volume's disks.",
     severities={"warning": ""},
     why="Write Accelerator is made for the small writes of a log. All accelerated disks of a VM share one low IOPS "
     "limit, so data takes that away from the log, and a volume that has it on only some disks waits for the others.",

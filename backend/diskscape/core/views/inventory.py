@@ -81,7 +81,7 @@ def doubt_about_vm(capture: Capture) -> str | None:
     is_proven = evidence.arm.vm_id and read_identity(capture).dmi_uuid
     if is_proven or re.search(rf"(?i)(?<![a-z0-9]){re.escape(host)}(?![a-z0-9])", vm):
         return None
-    return f"az vm show describes the VM {vm}, and the host is {host}. The verdict holds only if they are the same."
+    return f"az vm show describes the VM {vm}, and the host is {host}. The result is valid only if they are the same."
 
 
 def _lacks_namespace(row: ScsiDevice) -> bool:

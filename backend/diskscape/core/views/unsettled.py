@@ -26,7 +26,7 @@ def what_an_agent_would_settle(judgement: Judgement) -> Unsettled:
     parts = [_count(suspicions, "suspected finding")] * bool(suspicions)
     parts += [f"the role of {_count(disks, 'disk')}"] * bool(disks)
     if host.vm.is_windows:
-        rest = f" Confirm the roles of its disks to settle {' and '.join(parts)}." if parts else ""
+        rest = f" Confirm the roles of its disks to clarify {' and '.join(parts)}." if parts else ""
         return Unsettled(suspicions, disks, 0, f"The agent does not run on Windows.{rest}")
     is_production = any(inputs.policy.environment(sid) == "production" for sid in host.sids or [""])
     has_database = bool(host.installations) or any(each.areas_with(*DATA_AND_LOG) for each in host.disk_sets)
@@ -35,7 +35,7 @@ def what_an_agent_would_settle(judgement: Judgement) -> Unsettled:
     ranks = (bool(suspicions), is_production, has_database, min(suspicions, 99), min(disks, 99))
     weight = 1 + sum(rank * factor for rank, factor in zip(ranks, (40_000, 20_000, 10_000, 100, 1), strict=True))
     checks = "striping, file systems and mounts" if has_database else "file systems and mounts"
-    settles = f"settle {' and '.join(parts)}, and " if parts else ""
+    settles = f"clarify {' and '.join(parts)}, and " if parts else ""
     return Unsettled(suspicions, disks, weight, f"An agent would {settles}check {checks}.")
 
 

@@ -161,7 +161,7 @@ def test_volumes_on_one_disk_are_told_apart_only_by_their_own_samples():
     [mixed] = find_episodes(load_of(CACHED, (90, busy)), CACHED)
     [apart] = find_episodes(load_of(CACHED, (90, busy | {f"volume:{temp}": writing(990)})), CACHED)
 
-    assert "which the samples do not tell apart" in mixed.headline
+    assert "which the samples do not show separately" in mixed.headline
     assert (apart.mounts[0], apart.shares[temp]) == (temp, 0.9)
 
 

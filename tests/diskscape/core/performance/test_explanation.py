@@ -163,7 +163,10 @@ def test_disks_that_cannot_be_cached_help_where_they_beat_the_present_ones_uncac
 def test_other_load_is_suspected_only_once_every_limit_is_known():
     texts = [explained(run(9000), "3xP40", "None", size).explanation for size in (LARGE, None)]
 
-    assert [("other load" in text, "not known may have" in text) for text in texts] == [(True, False), (False, True)]
+    assert [("other load" in text, "unknown limit may have" in text) for text in texts] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 def test_small_disks_need_no_larger_vm():

@@ -68,4 +68,4 @@ def test_a_cache_change_deallocates_nothing_and_what_does_warns_of_capacity():
     [conversion] = checked(machine, only="disk-type").findings
 
     assert "deallocat" not in cache.fix and "-StayProvisioned" in cache.fix_powershell
-    assert conversion.fix_az.startswith("az vm deallocate") and "on the M family, as here" in conversion.fix
+    assert conversion.fix_az.startswith("az vm deallocate") and "M-family sizes, such as this one" in conversion.fix

@@ -93,7 +93,9 @@ def _at_limits(layout: LoadLayout, held: Sequence[Stretch]) -> str:
 def _caused(cause: Cause) -> str:
     amount = "all" if cause.share >= 0.995 else f"{cause.share:.0%}"
     if len(cause.together) > 1:
-        return f"the load on {listed(cause.together)}, which the samples do not tell apart, caused {amount} of that"
+        return (
+            f"the load on {listed(cause.together)}, which the samples do not show separately, caused {amount} of that"
+        )
     is_backup = cause.volume.areas_with("backup") and cause.direction == "writes"
     what = f"the backup to {cause.volume.key}" if is_backup else load_on(cause.volume, cause.direction)
     return f"{what} caused {amount} of that"

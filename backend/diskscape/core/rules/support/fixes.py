@@ -20,9 +20,9 @@ def change_disks(inputs: RuleInput, changes: Sequence[DiskChange]) -> Fix:
         room = (
             f"This VM size allows it on {most} disks."
             if most
-            else "Only M-family sizes have it, each on so many disks."
+            else "Only M-family sizes have it, and each allows it on a limited number of disks."
         )
-        before.append(f"Check that there is room for Write Accelerator. {room}")
+        before.append(f"Check that the VM allows Write Accelerator on these disks. {room}")
     return in_downtime(inputs.host, Downtime(before=tuple(before), disks=tuple(changes)))
 
 
@@ -76,8 +76,8 @@ def _replace_members(inputs: RuleInput, group: DiskGroup, areas: Sequence[Area],
 
 def _new_share(_: RuleInput, area: Area) -> str:
     return (
-        f"create a NetApp volume for nothing but the {area.label}, with NFS 4.1 and in the zone of the VM. Give it "
-        "no less throughput than the files have now."
+        f"create a NetApp volume only for the {area.label}, with NFS 4.1 and in the zone of the VM. Give it no less "
+        "throughput than the files have now."
     )
 
 
@@ -92,6 +92,6 @@ def _new_volume(inputs: RuleInput, area: Area) -> str:
         )
         disks = f"{accelerated}a Premium SSD v2 or Ultra disk,"
     return (
-        f"attach {disks} for nothing else. Create an LVM volume with XFS, striped over all of them: "
-        f"lvcreate -i COUNT -I {advised_stripe_kib(inputs, area):g}k -l 100%PVS -n LV VG DISKS"
+        f"attach {disks} for these files only. Create an LVM volume with XFS, striped over all of them: lvcreate -i "
+        f"COUNT -I {advised_stripe_kib(inputs, area):g}k -l 100%PVS -n LV VG DISKS"
     )

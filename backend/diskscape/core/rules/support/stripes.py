@@ -14,7 +14,7 @@ def _kib(key: str, default: int, meaning: str, stricter: Literal["higher", "lowe
 ASE_DATA_MIN = _kib("ase_data_min_kib", 64, "Smallest stripe of ASE data", "higher")
 ASE_DATA_MAX = _kib("ase_data_max_kib", 128, "Largest stripe of ASE data")
 ASE_LOG_MAX = _kib("ase_log_max_kib", 64, "Largest stripe of an ASE log")
-ASE_LOG_ADVISED = _kib("ase_log_advised_kib", 32, "A larger stripe of an ASE log is noted")
+ASE_LOG_ADVISED = _kib("ase_log_advised_kib", 32, "A larger stripe of an ASE log gives an info finding")
 EXACT: dict[tuple[Database | None, Role], Setting] = {
     ("hana", "data"): _kib("hana_data_kib", 256, "Stripe of HANA data"),
     ("hana", "log"): _kib("hana_log_kib", 64, "Stripe of a HANA log"),

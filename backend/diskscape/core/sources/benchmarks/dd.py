@@ -99,7 +99,7 @@ def _copy(call: _Call) -> Copy:
     flags = operands.get("iflag" if direction == "read" else "oflag", "").split(",")
     partial = "it was interrupted" if call.interrupted else None
     if direction == "write" and operands.get("if") != "/dev/zero":
-        partial = partial or "it copied from something other than /dev/zero, which may have set the pace"
+        partial = partial or "it copied from something other than /dev/zero, which may have limited the speed"
     return Copy(
         bytes=count,
         seconds=seconds,

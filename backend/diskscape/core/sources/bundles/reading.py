@@ -91,7 +91,7 @@ def _while_it_may_be_a_bundle(name: str, members: Iterable[Member]) -> Iterator[
         has_outputs = has_outputs or last.endswith((".txt", ".json")) or "sos_commands/" in member.path
         yield member
     if packed and not has_outputs:
-        raise UnusableCapture(f"{name} holds another archive, {packed[1]}; take that out and give it")
+        raise UnusableCapture(f"{name} holds another archive, {packed[1]}; unpack it and use that archive")
 
 
 def _needed(name: str, members: Iterable[Member]) -> tuple[dict[str, dict[str, bytes]], Recordings]:

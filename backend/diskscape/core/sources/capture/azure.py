@@ -112,7 +112,7 @@ def own_vm(output: Output, files: Mapping[str, str]) -> Output:
     if len(vms) > 1:
         sign, matches = _matches(vms, files)
         if len(matches) != 1:
-            cause = f"{len(matches) or 'none'} of them have {sign}" if sign else "nothing tells which host this is"
+            cause = f"{len(matches) or 'none'} of them have {sign}" if sign else "nothing shows which host this is"
             doubt = f"several VMs are described, and {cause}; give only this host's, as az vm show prints it"
             return output._replace(doubt=doubt, failed=True)
         vms = matches

@@ -33,7 +33,7 @@ def capture_in(name: str, file: IO[bytes], check: Check | None = None) -> Captur
         raise too_large(name)
     capture = _assembled([(name, data)], "", check)
     if not capture.files and not capture.errors:
-        raise UnusableCapture(f"{name} is no capture: it holds no output of lsscsi, lvs, mount or the like")
+        raise UnusableCapture(f"{name} is not a capture: it holds no output of commands such as lsscsi, lvs or mount")
     return capture
 
 

@@ -40,7 +40,7 @@ def items_in(document: object) -> Iterator[Json]:
         body = page if isinstance(page, dict) else {}
         items = body.get("Items", [body] if "meterName" in body else None)
         if not isinstance(items, list) or not all(isinstance(each, dict) for each in items):
-            raise UnusablePrices('the JSON is no answer of the Retail Prices API, which has a list named "Items"')
+            raise UnusablePrices('the JSON is not an answer of the Retail Prices API, which has a list named "Items"')
         yield from ({"currencyCode": body.get("BillingCurrency")} | each for each in items)
 
 

@@ -83,7 +83,7 @@ def test_the_only_entry_is_the_vm():
 @pytest.mark.parametrize(
     ("listed", "files", "cause"),
     [
-        (THREE, {}, "nothing tells which host this is"),
+        (THREE, {}, "nothing shows which host this is"),
         (THREE, {"hostname_txt": "db09"}, "none of them have the name db09"),
         (THREE, {"hostname_txt": "db01", "imds_json": metadata(9)}, "none of them have the resource id"),
         ([vm(1), vm(2, osProfile={"computerName": "db01"})], {"hostname_txt": "db01"}, "2 of them have the name"),
