@@ -69,7 +69,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
     commands.add_parser("sample", help=SAMPLE_SUMMARY)  # Only to list it: it reads its own options.
 
-    doctor = command("doctor", "try everything that the agent depends on, and name the cure")
+    doctor = command("doctor", "test what the agent depends on, and say how to fix what fails")
 
     upgrade = command("upgrade", "replace the installed agent and its units with the server's")
     upgrade.add_argument("--this-file", action="store_true", help="install the running file, and download nothing")
@@ -83,13 +83,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             "--sampler", choices=("on", "off"), help="whether to sample the load (default: as before, and on at first)"
         )
     for each in (bench, doctor):
-        each.add_argument("--format", choices=("text", "json"), default="text", help="of what is printed")
+        each.add_argument("--format", choices=("text", "json"), default="text", help="the output format")
     for each in (enrol, push, bench, doctor, upgrade, uninstall):
         _add_folder_options(each)
     for each in (collect, enrol, push, bench, doctor):
         _add_collection_options(each)
     for each in commands.choices.values():
-        each.add_argument("--root", metavar="DIR", type=_folder, default="/", help="take DIR for /, for tests")
+        each.add_argument("--root", metavar="DIR", type=_folder, default="/", help="use DIR instead of /, for tests")
 
     options = parser.parse_args(argv)
     if options.command is None:
@@ -128,14 +128,14 @@ def _add_bench_options(parser: argparse.ArgumentParser) -> None:
         "--size",
         type=_checked(sizes.parse),
         default=plan.DEFAULT_SIZE,
-        help=f"of the scratch file, such as 512M or 30G (default {plan.DEFAULT_SIZE // sizes.GIB}G)",
+        help=f"size of the scratch file, such as 512M or 30G (default {plan.DEFAULT_SIZE // sizes.GIB}G)",
     )
     add(
         "--runtime",
         metavar="SECONDS",
         type=_runtime,
         default=plan.DEFAULT_RUNTIME,
-        help="of each run (default %(default)s)",
+        help="length of each run (default %(default)s)",
     )
     add("--warm", action="store_true", help="read the scratch file once first, to fill Azure's host cache")
     add("--force", action="store_true", help="run even though a database may be using the volume or its disks")

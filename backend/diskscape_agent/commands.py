@@ -76,7 +76,7 @@ def _enrol(options: Namespace) -> int:
                 changed = install(host, config_dir, state_dir)
                 service.set_up(host, config_dir, options.sampler, restart=changed)
             except (AgentError, OSError) as error:
-                warn(f"no timer was installed: {describe(error)}. Put that right and run the same command again")
+                warn(f"no timer was installed: {describe(error)}. Fix that and run the same command again")
                 status = FAILED
         if accepted:
             Sender(client, secret, host_spool(state_dir)).push(_collect_aloud(host))

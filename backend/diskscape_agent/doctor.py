@@ -51,7 +51,7 @@ def as_text(checks: List[Check]) -> str:
     for check in checks:
         lines.append(f"{check.status:7}  {check.name:{width}}  {check.found}")
         if check.cure:
-            lines.append(f"{'':7}  {'':{width}}  Cure: {check.cure}")
+            lines.append(f"{'':7}  {'':{width}}  Fix: {check.cure}")
     return "\n".join(lines)
 
 
@@ -81,7 +81,7 @@ def _collection(capture: Capture) -> Iterator[Check]:
             cure = f"Install the package {package}" + (", if this host uses LVM" if package == "lvm2" else "")
             yield Check(name, WARNING if command in _OPTIONAL_COMMANDS else FAILED, why, cure)
         elif "timed out" in why:
-            yield Check(name, FAILED, why, "Look for a dead NFS server or a suspended disk in 'dmesg', and mend it")
+            yield Check(name, FAILED, why, "Look for a dead NFS server or a suspended disk in 'dmesg', and fix it")
         elif os.geteuid() != 0 and ("root" in why or "Permission denied" in why):
             yield Check(name, FAILED, why, _SUDO)
         else:
@@ -111,7 +111,7 @@ def _enrolment(config_dir: str) -> Tuple[Optional[config.Config], Check]:
         cure = _SUDO if isinstance(error, PermissionError) else ENROL_AGAIN
         return None, Check("enrolment", FAILED, describe(error), cure)
     if saved is None:
-        return None, Check("enrolment", FAILED, f"there is no {path}", 'Run the lines of the "Add host" page')
+        return None, Check("enrolment", FAILED, f"there is no {path}", 'Run the commands on the "Add host" page')
     if os.stat(path).st_mode & 0o077:
         cure = f"chmod 600 {path}; if someone may have read it, revoke the credential and enrol again"
         return saved, Check("enrolment", FAILED, f"other users have access to {path}", cure)
@@ -128,7 +128,7 @@ def _server(saved: config.Config, capture: Capture) -> List[Check]:
             cure = "Check that the server runs, and DNS and firewalls; for another proxy, enrol again with --proxy"
         return [Check("server", FAILED, str(error), cure)]
     if answer.status not in (401, 409, 422):
-        cure = "Run 'diskscape doctor' on the server, and check any proxy before it. Reports wait here meanwhile"
+        cure = "Run 'diskscape doctor' on the server, and check any proxy in front of it. Reports wait here meanwhile"
         return [Check("server", FAILED, answer.explain(), cure)]
     accept = "Have an administrator accept this host on the Hosts page"
     if answer.status != 422:
@@ -209,7 +209,12 @@ def _spool(state_dir: str) -> Check:
         nearest = os.path.dirname(nearest)
     try:
         if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
-            return Check("spool", FAILED, f"{nearest} is no writable folder", "Make it one, and run as root")
+            return Check(
+                "spool",
+                FAILED,
+                f"{nearest} is not a writable folder",
+                "Create it as a writable folder, and run as root",
+            )
         space = os.statvfs(nearest)
         waiting = {each.folder: len(each.paths()) for each in every_spool(state_dir) if each.paths()}
     except OSError as error:
@@ -222,7 +227,7 @@ def _spool(state_dir: str) -> Check:
 
 
 def _how_to_send(folders: Iterable[str], state_dir: str) -> str:
-    cure = "Once the server takes them, run 'push'"
+    cure = "Once the server accepts them, run 'push'"
     others = ", ".join(folder for folder in folders if folder != host_spool(state_dir).folder)
     if others:
         cure += f". Those in {others} go only with an operator's --token or DISKSCAPE_TOKEN; delete them if unwanted"

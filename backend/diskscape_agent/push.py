@@ -56,7 +56,7 @@ class Sender:
         """Raises AgentError unless this capture reached the server."""
         hostname = capture.hostname()
         if hostname is None:
-            raise AgentError("the capture has no hostname.txt, so the server could not tell whose it is")
+            raise AgentError("the capture has no hostname.txt, so the server cannot know which host it is from")
         newest = report.build(capture, hostname)
         if handover.FILE not in newest["files"] and handover.FILE in capture.files:
             samples = None  # There was no room for them.
@@ -117,7 +117,7 @@ class Sender:
 
     def _why_it_waits(self, answer: Answer) -> str:
         if answer.is_busy:
-            return f"{answer.explain()}. It is busy or briefly away, so the next run will try again"
+            return f"{answer.explain()}. It is busy or temporarily unavailable, so the next run will try again"
         if answer.status in (401, 403) and self.token_advice:
             return f"{answer.explain()}. {self.token_advice}"
         if answer.status == 401 and self.token.startswith(HOST_SECRET_PREFIX):

@@ -28,7 +28,7 @@ def from_server(
     program = client.download(os.path.basename(install.PROGRAM))
     _check_sum(program, sha256)
     if not _is_agent(program):
-        raise AgentError(f"what {client.server} sent is not a whole agent with an 'upgrade' command; {_UNCHANGED}")
+        raise AgentError(f"what {client.server} sent is not a complete agent with an 'upgrade' command; {_UNCHANGED}")
     with tempfile.NamedTemporaryFile(dir=os.path.dirname(host.path(install.PROGRAM)), suffix=".pyz") as file:
         file.write(program)
         file.flush()

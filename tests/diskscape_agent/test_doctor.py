@@ -134,4 +134,4 @@ class DoctorTest(HostTestCase):
         self.server.answers = [(503, {})]
         self.fails(1, "the next run will try again", "push")
         self.finds("spool", "warning", "push")
-        self.finds("spool", "failed", "Make it one", "--state-dir", self.root + "/etc/fstab/state")
+        self.finds("spool", "failed", "Create it as a writable folder", "--state-dir", self.root + "/etc/fstab/state")

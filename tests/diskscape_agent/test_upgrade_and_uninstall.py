@@ -96,9 +96,9 @@ class UpgradeTest(InstalledTestCase):
         for answer, words, *options in (
             ((404, {}), "cannot download"),
             ((302, {}, {"Location": "/elsewhere"}), "redirect"),
-            ((200, b"<html>Sign in</html>"), "not a whole agent"),
-            ((200, good[:-5000]), "not a whole agent"),
-            ((200, good.replace(b"Nice=10", b"Nice=99")), "not a whole agent"),
+            ((200, b"<html>Sign in</html>"), "not a complete agent"),
+            ((200, good[:-5000]), "not a complete agent"),
+            ((200, good.replace(b"Nice=10", b"Nice=99")), "not a complete agent"),
             ((200, edited_agent(("def main(", "def main(,"))), "could not install itself: SyntaxError"),
             ((200, good), "not the one given", "--sha256", "0" * 64),
         ):

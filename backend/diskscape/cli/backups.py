@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from diskscape.server.operations.backup.contents import Manifest
     from diskscape.server.settings import Settings
 
-Replace = Annotated[bool, typer.Option("--replace", help="Give up the data that the database holds now.")]
+Replace = Annotated[bool, typer.Option("--replace", help="Discard the data that the database holds now.")]
 _PIPE = Path("-")
 
 
 def backup(
     file: Annotated[Path, typer.Argument(help="Where to write it; - for standard output.", dir_okay=False)],
-    replace: Annotated[bool, typer.Option("--replace", help="Replace FILE, once the new backup is whole.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace FILE, once the new backup is complete.")] = False,
     output: Output = "text",
 ) -> None:
     """Write the whole database to a file, also while the server runs.
@@ -87,7 +87,7 @@ def _check_destination(file: Path, replace: bool) -> None:
 def restore(
     file: Annotated[Path, typer.Argument(help="What diskscape backup wrote; - for standard input.")],
     replace: Replace = False,
-    check: Annotated[bool, typer.Option("--check", help="Only read FILE, and say whether it is whole.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only read FILE, and say whether it is complete.")] = False,
     output: Output = "text",
 ) -> None:
     """Fill the database from a backup, and migrate it. Stop the server, workers and beat first.
@@ -111,7 +111,7 @@ def restore(
                 deque(contents.rows, maxlen=0)
             else:
                 kept = restoring.restore(load_settings(), contents, replace)
-        text = "The backup is whole: {}." if check else "Restored {}."
+        text = "The backup is complete: {}." if check else "Restored {}."
         text += f"\nThe database that it replaced is kept as {kept}." if kept else ""
         _summarise(output, contents.manifest, text, replaced=kept and str(kept))
 
@@ -155,8 +155,8 @@ def _retire(file: Path, target: "Settings") -> None:
         mark_moved(file, database_name(target), wall_clock())
     except OSError as error:
         raise Conflict(
-            f"The data is in PostgreSQL now, but {file} could not be marked as moved: {error.strerror}. "
-            "Put it out of Diskscape's reach."
+            f"The data is in PostgreSQL now, but {file} could not be marked as moved: {error.strerror}. Move it to a "
+            "folder that Diskscape does not use."
         ) from None
 
 

@@ -55,7 +55,9 @@ def check(
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Check the Terraform plan against this server, with no capture.")
     ] = None,
-    token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="For --server; a viewer's will do.")] = "",
+    token: Annotated[
+        str, typer.Option(envvar="DISKSCAPE_TOKEN", help="An API token for --server. The role viewer is enough.")
+    ] = "",
     ca_file: Annotated[Path | None, typer.Option(help="For --server: trust these certificates.")] = None,
 ) -> None:
     """Check one host offline, as production, or what a Terraform plan would do.

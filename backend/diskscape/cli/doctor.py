@@ -14,7 +14,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "unknown": "red
 _VERDICTS = {
     "ok": "Nothing is wrong.",
     "warning": "Nothing failed, but see the warnings.",
-    "failed": "Something failed. Mend the first failure first: it may cause the others.",
+    "failed": "Something failed. Start with the first failure, because it may cause the others.",
 }
 
 
@@ -22,7 +22,7 @@ def doctor(
     only: Annotated[list[str] | None, typer.Option(metavar="NAME", help=f"Run only this check: {NAMES}.")] = None,
     output: Output = "text",
 ) -> None:
-    """Test what Diskscape depends on, and name the cure for what fails.
+    """Test what Diskscape depends on, and say how to fix what fails.
 
     Run it as the server's user and with its settings. It changes nothing and sends no mail. Exits with 1 if a check
     failed or could not be made, else with 0.

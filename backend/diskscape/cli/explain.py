@@ -46,14 +46,16 @@ def explain(
     vm_cached_iops: Annotated[int | None, _limit("The VM's cached IOPS limit.")] = None,
     vm_cached_mbps: Annotated[int | None, _limit("The VM's cached MB/s limit.")] = None,
     nvme: Annotated[bool, typer.Option("--nvme", help="The VM has an NVMe disk controller.")] = False,
-    write_accelerator: Annotated[bool, typer.Option("--write-accelerator", help="The disks have it.")] = False,
+    write_accelerator: Annotated[
+        bool, typer.Option("--write-accelerator", help="The disks have Write Accelerator.")
+    ] = False,
     bursting: Annotated[bool, typer.Option("--bursting", help="The disks have on-demand bursting.")] = False,
     run: Annotated[int | None, typer.Option(min=1, help="Which of the file's runs. The default is the last.")] = None,
     output: Output = "text",
 ) -> None:
-    """Say what bound a benchmark, from its output or from typed figures.
+    """Say what limited a benchmark, from its output or from typed figures.
 
-    Exits with 0 whatever the verdict, and with 1 if the file cannot be read.
+    Exits with 0 whatever the result, and with 1 if the file cannot be read.
 
     \b
     Examples:

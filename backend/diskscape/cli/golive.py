@@ -25,9 +25,9 @@ _INTACT = "The record is intact. Compare the seal with that on the PDF or in Dis
 def verify(
     file: Annotated[Path, typer.Argument(help="The JSON of a go-live record.")], output: Output = "text"
 ) -> None:
-    """Work out the digest and the seal of a go-live record again.
+    """Calculate the digest and the seal of a go-live record again.
 
-    Exits with 0 if both hold, 1 if the record was altered, and 3 if it is no record.
+    Exits with 0 if both match, 1 if the record was altered, and 3 if it is not a record.
 
     \b
     Examples:
@@ -48,8 +48,8 @@ def verify(
         _stop(_CANNOT_TELL, f"{file}: {error}")
     is_intact, is_revoked = result.digest_holds and result.seal_holds, bool(document.get("revocation"))
     lines = [
-        f"Digest {result.digest}  {'holds' if result.digest_holds else 'DIFFERS'}",
-        f"Seal   {result.seal}  {'holds' if result.seal_holds else 'DIFFERS'}",
+        f"Digest {result.digest}  {'matches' if result.digest_holds else 'DIFFERS'}",
+        f"Seal   {result.seal}  {'matches' if result.seal_holds else 'DIFFERS'}",
     ]
     if is_intact:
         lines += [_INTACT, *["The sign-off had been revoked when this file was downloaded."] * is_revoked]
@@ -68,14 +68,14 @@ def _each_key_once(pairs: list[tuple[str, object]]) -> dict[str, object]:
 def gate(
     sid: Annotated[str, typer.Argument(metavar="SID")],
     server: Annotated[str, typer.Option(metavar="URL", help="HTTPS, unless it is loopback.")],
-    token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="An API token; a viewer's will do.")],
+    token: Annotated[str, typer.Option(envvar="DISKSCAPE_TOKEN", help="An API token. The role viewer is enough.")],
     landscape: Annotated[str | None, typer.Option(help="Needed if several landscapes have this SID.")] = None,
     ca_file: Annotated[Path | None, typer.Option(help="Trust these certificates instead of the system's.")] = None,
     output: Output = "text",
 ) -> None:
     """Tell a deployment pipeline whether a system is signed off and unchanged.
 
-    Exits with 0 if so, 1 if it is not signed, has changed or would not pass now, and 3 if that cannot be told.
+    Exits with 0 if so, 1 if it is not signed, has changed or would not pass now, and 3 if that is not known.
 
     \b
     Examples:
@@ -94,7 +94,7 @@ def gate(
     except NoAnswer as error:
         _stop(_CANNOT_TELL, str(error))
     except (LookupError, TypeError):
-        _stop(_CANNOT_TELL, "the server's answer is not that of Diskscape")
+        _stop(_CANNOT_TELL, "the answer does not come from a Diskscape server")
     state = _state(signoff, {"changed": changes, "newly-found": newly_found, "blocked": blockers}, is_open)
     if output == "json":
         facts = {
@@ -115,11 +115,11 @@ def gate(
         case "changed":
             _stop(_REFUSED, f"{sid} has changed since its sign-off:", changes)
         case "newly-found":
-            _stop(_REFUSED, f"{sid} is unchanged, but newer rules have found faults since its sign-off:", newly_found)
+            _stop(_REFUSED, f"{sid} is unchanged, but newer rules have found problems since its sign-off:", newly_found)
         case "blocked":
             _stop(_REFUSED, f"{sid} is signed off, but would not pass now:", blockers)
         case "unknown":
-            _stop(_CANNOT_TELL, f"{sid} is signed off, but a change could have gone unseen:", doubts)
+            _stop(_CANNOT_TELL, f"{sid} is signed off, but a change may have gone unnoticed:", doubts)
     if output == "text":
         signed_at = datetime.fromisoformat(signoff["signed_at"]).astimezone(UTC)
         signed = f"by {signoff['signed_by']} on {signed_at:%d %b %Y at %H:%M} UTC, digest {signoff['digest']}"

@@ -45,7 +45,9 @@ def io(
         datetime | None, _time("--from", "Look only from this time on, such as '2026-03-02 02:00'.")
     ] = None,
     until: Annotated[datetime | None, _time("--to", "Look only up to this time.")] = None,
-    time_zone: Annotated[str, typer.Option(help="Of times that name none, such as Europe/Berlin.")] = "UTC",
+    time_zone: Annotated[
+        str, typer.Option(help="The time zone for times that have none, such as Europe/Berlin.")
+    ] = "UTC",
     date_order: Annotated[DateOrder | None, typer.Option(help="Whether 03/02/26 has its day or month first.")] = None,
     interval: Annotated[int | None, typer.Option(min=1, max=86_400, help="Seconds, for iostat without -t.")] = None,
     start: Annotated[datetime | None, _time("--start", "When an iostat without -t was started.")] = None,

@@ -55,7 +55,7 @@ def serve(
 
 
 def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
-    """Serve an example landscape from a temporary folder, with a stand-in for Azure on loopback.
+    """Serve an example landscape from a temporary folder, with a simulated Azure on loopback.
 
     \b
     Examples:
@@ -72,7 +72,7 @@ def demo(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
 
 
 def worker() -> None:
-    """Judge hosts and sweep Azure. Needs DISKSCAPE_REDIS_URL.
+    """Check hosts and sweep Azure. Needs DISKSCAPE_REDIS_URL.
 
     \b
     Examples:
@@ -85,7 +85,7 @@ def worker() -> None:
 
 
 def beat() -> None:
-    """Wake the workers for sweeps and for work that is still owed. Needs DISKSCAPE_REDIS_URL.
+    """Wake the workers for sweeps and for pending work. Needs DISKSCAPE_REDIS_URL.
 
     \b
     Examples:

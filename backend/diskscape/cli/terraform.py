@@ -54,7 +54,7 @@ def against_server(path: Path, remote: Remote, output: str) -> Status:
         text = json.dumps({"change": check}, indent=2) if output == "json" else answer[output]
         status = _STATUSES.get(check["result"], "unknown")
     except (LookupError, TypeError, AttributeError):
-        raise NoAnswer("the server's answer is not that of Diskscape") from None
+        raise NoAnswer("the answer does not come from a Diskscape server") from None
     print(*map(printable, str(text).split("\n")), sep="\n")
     return status
 

@@ -113,7 +113,7 @@ def _heading(text: str, style: str = "bold") -> Text:
 
 def _next_steps(view: CheckView, most: int | None = None) -> Iterator[Text]:
     if view.next_steps:
-        yield _heading("Next steps" if view.status == "unknown" else "Next steps, since there may be more faults")
+        yield _heading("Next steps" if view.status == "unknown" else "Next steps, since there may be more problems")
     for number, step in enumerate(view.next_steps[:most], 1):
         first, *more = step.reasons
         # A reason may begin with the name of a file or a command, which keeps its letters.
@@ -139,12 +139,12 @@ def _remarks(view: CheckView, outputs: list[FileState]) -> Iterator[Text]:
         yield from (_paragraph(f"{name} {problem}") for name, problem in view.problems.items())
     in_steps = {line for step in view.next_steps for line in (step.command or "").splitlines()}
     if lacking := [it for it in outputs if it.needed and it.state != "recognised" and it.command not in in_steps]:
-        yield _heading("To judge the rest, add the whole output of")
+        yield _heading("To check the rest, add the whole output of")
         yield from (_text(f"  {output.command}") for output in lacking)
     if _is_application_server(view):
         yield Text("\nThis is an application server: it holds SAP's files and no database.")
     elif not view.installations and view.all_volumes and view.has_guest:
-        yield Text("\nNo database was recognised by its paths, so no volume was judged as data or log.")
+        yield Text("\nNo database was recognised by its paths, so no volume was checked as data or log.")
     if view.plan and len(view.plan.findings) > 1:
         yield Text("\nAdd --plan to get these fixes as one plan.")
 

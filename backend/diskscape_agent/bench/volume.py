@@ -79,7 +79,7 @@ def _mount_at(host: Host, point: str, descriptor: int) -> Mount:
 
 def _check_usable(mount: Mount) -> None:
     if mount.fs_type in _IN_MEMORY:
-        raise AgentError(f"{mount.point} is {mount.fs_type}, which lies in memory and not on disks")
+        raise AgentError(f"{mount.point} is {mount.fs_type}, which is in memory and not on disks")
     if "ro" in mount.options:
         raise AgentError(f"{mount.point} is mounted read-only, and every test needs a scratch file")
     if "data=journal" in mount.options:  # ext4 then accepts O_DIRECT and ignores it.

@@ -44,7 +44,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--output", metavar="FILE", help="add the samples to this file, for 'diskscape io'")
     where.add_argument("--folder", metavar="DIR", help="keep the newest samples here for 'push', as the service does")
-    parser.add_argument("--root", metavar="DIR", default="/", help="take DIR for /, for tests")
+    parser.add_argument("--root", metavar="DIR", default="/", help="use DIR instead of /, for tests")
     options = parser.parse_args(words)
     if not (options.output or options.folder):
         parser.error("the path is empty")

@@ -19,7 +19,7 @@ def lvs(host: Host) -> Result:
         return _complete(host, output, _json_has_rows(output))
     table = host.run("lvs", "-a", "--segments", "--units", "b", "-o", _COLUMNS)
     text = _complete(host, table, bool(table.stdout.strip()))
-    return Substitute("lvs.txt", text, f"lvs.txt stands in, as {output.complaint()}")
+    return Substitute("lvs.txt", text, f"lvs.txt is used instead, because {output.complaint()}")
 
 
 def pvs(host: Host) -> str:

@@ -73,7 +73,7 @@ def test_the_summary_fits_one_screen_and_details_add_the_fixes(tmp_path):
 
 def test_the_command_for_what_is_missing_is_named(check):
     assert "Metadata:true" in check(ase(), without="imds.json").stdout
-    assert "To judge the rest" not in check(ase()).stdout
+    assert "To check the rest" not in check(ase()).stdout
 
 
 def test_the_plan_names_the_rules_that_are_off(check, tmp_path_factory):
