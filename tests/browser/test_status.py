@@ -28,7 +28,7 @@ def test_it_names_the_cure_for_a_missing_worker_and_turns_green_by_itself(page, 
         wait_for(lambda: page.request.get(f"{site.url}/api/v1/status").json()["state"] == "ok")
 
         expect(page.get_by_text("Diskscape is working.")).to_be_visible()
-        expect(part(page, "Alerts")).to_contain_text("Nobody is told of a new fault.")
+        expect(part(page, "Alerts")).to_contain_text("Nobody is told of a new problem.")
 
         page.route("**/api/v1/status", lambda route: route.fulfill(status=404, json={"detail": "Gone."}))
         expect(page.get_by_text("Diskscape does not answer properly.")).to_be_visible()

@@ -80,7 +80,7 @@ def test_redis_is_away(stack):
     with Traffic(stack.api) as traffic:
         stack.redis.stop()
         traffic.flow()
-        wait_for(lambda: "stays owed" in stack.log("serve"))
+        wait_for(lambda: "stays pending" in stack.log("serve"))
         stack.redis.start()
         traffic.flow(rounds=1)
 

@@ -122,7 +122,7 @@ def test_no_secret_reaches_the_log_of_the_api_a_worker_beat_or_the_agent(tmp_pat
         redis.stop()
         cached(machine, "None", 6)
         runs.append(agent.run("push"))
-        wait_for(lambda: "stays owed" in stack.log("serve") and "redis" in stack.log("worker").lower())
+        wait_for(lambda: "stays pending" in stack.log("serve") and "redis" in stack.log("worker").lower())
         postgres.stop(signal.SIGQUIT)
         redis.start()
         runs += [agent.run("push"), stack.run("migrate"), stack.run("worker")]

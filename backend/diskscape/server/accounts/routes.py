@@ -50,7 +50,7 @@ def sign_out(caller: Anyone, response: Response) -> None:
 
 @router.post("/session/activity", status_code=204, dependencies=[Depends(authenticate)])
 def note_activity() -> None:
-    """Puts off the idle time-out, as any change does. Reading does not, since pages refresh by themselves."""
+    """Restarts the idle time-out, as any change does. Reading does not, because pages refresh automatically."""
 
 
 @router.get("/me")

@@ -20,7 +20,9 @@ Landscapes = Annotated[
 
 class AccessOut(Out):
     landscapes: list[str] | None = Field(None, description="Null for all")
-    landscapes_by_role: dict[UserRole, list[str]] = Field({}, description="The roles that hold in only some of those")
+    landscapes_by_role: dict[UserRole, list[str]] = Field(
+        {}, description="The roles that apply in only some of those landscapes"
+    )
 
 
 class SignInIn(In):
@@ -59,7 +61,7 @@ class SessionOut(Out):
     user_agent: str
     created_at: datetime
     active_at: datetime
-    expires_at: datetime = Field(description="When it ends at the latest")
+    expires_at: datetime = Field(description="The latest time at which it ends")
     is_current: bool
 
 
@@ -72,7 +74,7 @@ class UserIn(In):
     username: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,99}$")]
     display_name: Line = ""
     email: Email = Field("", description="For mail about waivers and sign-offs")
-    time_zone: Zone | None = Field(None, description="In which that mail gives times")
+    time_zone: Zone | None = Field(None, description="The time zone of that mail")
     role: UserRole
     landscapes: Landscapes = None
 
@@ -96,7 +98,9 @@ class UserOut(AccessOut):
     active: bool
     password_is_temporary: bool
     single_sign_on: bool
-    role_withdrawn_at: datetime | None = Field(description="Since when the identity provider gives the user no role")
+    role_withdrawn_at: datetime | None = Field(
+        description="The time since which the identity provider has given the user no role"
+    )
     created_at: datetime
     last_sign_in_at: datetime | None
 
@@ -127,7 +131,7 @@ class TokenOut(Out):
     expires_at: datetime | None
     revoked_at: datetime | None
     rotated_at: datetime | None
-    made_with_id: int | None = Field(description="The token that made this one. It ends with that")
+    made_with_id: int | None = Field(description="The token that created this one. This token ends when that one does")
     pauses_at: datetime | None = Field(None, description="When it stops, unless its owner uses single sign-on again")
 
 

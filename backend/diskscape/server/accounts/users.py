@@ -49,7 +49,7 @@ def person(db: Session, actor: Actor, action: str) -> User:
         raise Forbidden(f"A token with no owner cannot {action}. Sign in, or use a token of your own.")
     if isinstance(actor, Caller) and actor.is_second_identity:
         raise Forbidden(
-            f"This account cannot {action}: where there is single sign-on, only its accounts stand for a person."
+            f"This account cannot {action}: when single sign-on is set up, only its accounts identify a person."
         )
     return db.get_one(User, actor.user_id)
 

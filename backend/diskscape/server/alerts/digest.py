@@ -69,7 +69,7 @@ def _notification(systems: list[tuple[System, Status]], entries: list[Entry], ur
     paragraphs = [f"Systems: {by_status}." if systems else "No system that you follow has reported."]
     if unknown := sorted(system.sid for system, status in systems if status == "unknown"):
         names = ", ".join(unknown[:_MOST_NAMED]) + (" and more" if unknown[_MOST_NAMED:] else "")
-        paragraphs.append(f"Evidence is missing or old for {names}, so faults there may be unseen.")
+        paragraphs.append(f"Evidence is missing or old for {names}, so problems there may go unnoticed.")
     if entries:
         fresh = sum(entry.since > now - WEEK for entry in entries)
         paragraphs.append(f"Open findings: {wording.tally(entries)}. New in the last seven days: {fresh}.")

@@ -75,7 +75,11 @@ def collect(db: Session, url: str, readers: Sequence[Destination], now: datetime
             hold(alert, "maintenance", window_end)
         else:
             ended_at = finding.changed_at if alert.ending else None
-            note = _note(db, alert, finding, host) if state else "It was open before its alerts went to you."
+            note = (
+                _note(db, alert, finding, host)
+                if state
+                else "It was already open before you started to receive its alerts."
+            )
             entry = impact.entry(finding, alert.view, state or "opened", url, ended_at=ended_at, note=note)
             item = ScopedEntry(entry, impact.scopes, dict(alert.thread), state is not None, [host.landscape_id])
             found.append(PendingAlert(alert, impact, item, alert.pending_since or alert.changed_at))
@@ -150,21 +154,21 @@ def _is_flapping(alert: Alert) -> bool:
 
 def _note(db: Session, alert: Alert, finding: Finding, host: Host) -> str:
     if alert.ending == "withdrawn":
-        return f"{_why_withdrawn(alert, finding, host)} That does not show that it was fixed."
+        return f"{_why_withdrawn(alert, finding, host)} This does not mean that the problem was fixed."
     if alert.ending and finding.severity == "info" and finding.closed_at is None:
-        return f"This alert is resolved. What is left is only a hint: {finding.view['summary']}."
+        return f"This alert is resolved. Only an info finding is left: {finding.view['summary']}."
     if alert.ending and finding.mount and not _is_mounted(db, host, finding.mount):
-        return f"This alert is resolved only in that {finding.mount} is no longer mounted."
+        return f"This alert is resolved only because {finding.mount} is no longer mounted."
     if alert.ending:
-        unsent = "" if _was_told(alert) else " It came and went before an alert was sent."
-        return f"New evidence shows that this fault is resolved.{unsent}"
+        unsent = "" if _was_told(alert) else " It started and ended before an alert was sent."
+        return f"New evidence shows that this problem is resolved.{unsent}"
     notes = []
     if alert.notified_severity and _rise(alert) > 0:
         notes.append(f"It has got worse: it was a {alert.notified_severity}.")
     elif alert.notified_severity:
         notes.append(f"It has spread to LUN {', '.join(map(str, _new_luns(alert)))}.")
     if _is_flapping(alert):
-        notes.append("It keeps coming and going, so the all-clear will wait until it has stayed away for an hour.")
+        notes.append("The problem keeps returning, so Diskscape reports its end only after an hour without it.")
     if alert.view["source"] == "imds":
         notes.append("This comes from the VM's own metadata, which can lag behind Azure.")
     return " ".join(notes)
@@ -186,5 +190,5 @@ def _why_withdrawn(alert: Alert, finding: Finding, host: Host) -> str:
     if alert.cause == "operator" and rule and rule.is_confirmable:
         return "An operator has confirmed that the volume was removed on purpose."
     if finding.closed_at is None:
-        return "It now counts only as a hint."
+        return "It is now only an info finding."
     return (rule and rule.withdrawn_because) or "The rule no longer applies here, as after a failover to another node."

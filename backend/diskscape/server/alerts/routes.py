@@ -26,7 +26,7 @@ def update_recipient(recipient_id: Id, body: schemas.RecipientChange, caller: Ad
 
 @router.delete("/recipients/{recipient_id}", status_code=204)
 def remove_recipient(recipient_id: Id, caller: Admin) -> None:
-    """What has not reached it yet is given up."""
+    """Messages that have not reached it yet are discarded."""
     service.remove_recipient(caller, recipient_id)
 
 
@@ -42,7 +42,7 @@ def add_window(body: schemas.WindowIn, caller: Operator) -> schemas.WindowOut:
 
 @router.delete("/windows/{window_id}", status_code=204)
 def end_window(window_id: Id, caller: Operator) -> None:
-    """Ends it now, which releases what it held. One that has not begun is removed."""
+    """Ends the window now, and sends the alerts that it held back. A window that has not begun is removed."""
     service.end_window(caller, window_id)
 
 
@@ -81,11 +81,11 @@ def send_test_message(body: schemas.TestIn, caller: Operator) -> schemas.Message
 
 @router.post("/retries", status_code=204)
 def retry_messages(body: schemas.MessageChoice, caller: Operator) -> None:
-    """Tries what is waiting or was refused again, now."""
+    """Sends the waiting and the refused messages again now."""
     service.retry_messages(caller, body)
 
 
 @router.post("/dismissals", status_code=204)
 def dismiss_messages(body: schemas.MessageChoice, caller: Operator) -> None:
-    """Gives up what one message has not delivered. With no message, gives up only what was refused."""
+    """Discards the open deliveries of one message. Without a message, discards only the refused deliveries."""
     service.dismiss_messages(caller, body)

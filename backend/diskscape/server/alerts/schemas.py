@@ -39,10 +39,10 @@ class AlertingOut(Out):
     sender: str
     alert_to: list[str] = Field(description="The addresses in DISKSCAPE_ALERT_TO")
     has_readers: bool
-    reaches_anyone: bool = Field(description="Whether there is a webhook, or a mail address and a mail server")
+    reaches_anyone: bool = Field(description="Whether a webhook is set up, or a mail address and a mail server")
     mail_lacks_server: bool = Field(description="Whether there are mail addresses but no DISKSCAPE_SMTP_URL")
     group_seconds: float
-    hour: int = Field(description="Of the reminder and the digest, in UTC")
+    hour: int = Field(description="The time of the reminder and the weekly digest, in UTC")
     links_to: str
     has_public_url: bool
     held: list[HeldOut]
@@ -95,7 +95,7 @@ class RecipientIn(In):
     reminder: bool = False
     digest: bool = False
     monthly_report: bool = Field(False, description="One mail for each of its landscapes, on the first of the month")
-    time_zone: Zone | None = Field(None, description="In which its mail gives times. Webhooks are always in UTC")
+    time_zone: Zone | None = Field(None, description="The time zone of its mail. Webhooks are always in UTC")
 
     @field_validator("sids")
     @classmethod
@@ -138,7 +138,7 @@ class RecipientOut(Out):
     monthly_report: bool
     time_zone: str | None
     version: str
-    warning: str | None = Field(description="Says which of its SIDs match no system, and so bring it no alert")
+    warning: str | None = Field(description="Names the SIDs that match no system, and therefore cause no alerts")
 
 
 class WindowIn(In):

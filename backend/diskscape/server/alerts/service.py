@@ -66,7 +66,7 @@ def update_recipient(caller: Caller, recipient_id: int, body: schemas.RecipientC
         if body.based_on not in (None, _version(db, row)):
             raise Conflict("Somebody has changed this recipient meanwhile. Open it again and repeat your change.")
         if (row.kind == "mail") != (body.kind == "mail"):
-            raise Invalid("kind: a mail address and a webhook cannot become each other; add a new recipient")
+            raise Invalid("kind: a mail address cannot be changed into a webhook, or the reverse; add a new recipient")
         before, former_key = _public(db, row), audience.destination_of(row).key
         has_new_target = body.url not in (None, row.secret_url) or body.kind != row.kind
         earlier = Recipient(landscape_ids=row.landscape_ids)
@@ -160,7 +160,7 @@ def end_window(caller: Caller, window_id: int) -> None:
         window = existing(db, MaintenanceWindow, window_id, "maintenance window")
         before = _window_out(db, window, caller.now)
         if before.state == "over":
-            raise Conflict("This maintenance window is over already.")
+            raise Conflict("This maintenance window has already ended.")
         audit(db, caller, "window.end", before.covers, before.model_dump(mode="json"), about=window)
         if before.state == "planned":
             db.delete(window)
@@ -198,7 +198,7 @@ def set_demo_fault(caller: Caller, body: schemas.DemoFaultIn) -> None:
 
 def _demo_fault(caller: Caller) -> DemoFault:
     if caller.runtime.demo_fault is None or caller.reach is not None:
-        raise NotFound("Only the demo has a stand-in for Azure. Diskscape never changes the real one.")
+        raise NotFound("Only the demo has a simulated Azure. Diskscape never changes anything in the real Azure.")
     return caller.runtime.demo_fault
 
 
@@ -253,7 +253,9 @@ def send_test_message(caller: Caller, body: schemas.TestIn) -> schemas.MessageOu
             tone="info",
             subject="[Test] Diskscape can reach you",
             link=outbox.dashboard_url(db, caller.settings),
-            paragraphs=[f"{caller.name} asked for this test. It took the path that alerts take. No action is needed."],
+            paragraphs=[
+                f"{caller.name} asked for this test. It was sent in the same way as an alert. No action is needed."
+            ],
         )
         outbox.retry_now(db, caller.now, Delivery.reader.in_([reader.key for reader in readers]))
         message = outbox.post(db, caller.settings, notification, readers, caller.now)

@@ -18,8 +18,8 @@ from diskscape.server.db.policy import System
 from diskscape.server.settings import INTERVALS_UNTIL_STALE, Settings
 
 _WHY = (
-    "Until Azure can be read, cache settings come from the VMs' own metadata, which can lag. A wrong setting may go "
-    "unnoticed, and a fault that Azure showed stays open."
+    "Until Azure can be read, cache settings come from the VMs' own metadata, which can be out of date. A wrong "
+    "setting may go unnoticed, and a finding that is based on Azure's data stays open."
 )
 
 

@@ -40,7 +40,7 @@ def alert(entries: list[Entry], url: str, headline: str | None = None) -> Notifi
     if headline and len(_systems(entries)) > 1:
         subject = f"[{first.label.capitalize()}] {headline}: {tally(entries)} in {_name_systems(entries)}"
         hosts = counted(len({entry.host for entry in entries}), "host")
-        text = f"This one summary stands for the alerts of {hosts}. Each line links to its finding and its fix."
+        text = f"This summary replaces the separate alerts of {hosts}. Each line links to its finding and its fix."
         return listing("summary", first.tone, subject, [text], entries, url)
     was = f", was {first.severity}" if first.is_over else ""
     more = f" (and {tally(others)})" if others else ""
@@ -49,8 +49,8 @@ def alert(entries: list[Entry], url: str, headline: str | None = None) -> Notifi
 
 
 def reminder(entries: list[Entry], url: str) -> Notification:
-    subject = f"[Critical] Reminder: {counted(len(entries), 'fault')} still open in {_name_systems(entries)}"
-    text = "This reminder comes once a day while a critical fault stays open."
+    subject = f"[Critical] Reminder: {counted(len(entries), 'finding')} still open in {_name_systems(entries)}"
+    text = "This reminder comes once a day while a critical finding stays open."
     return listing("reminder", "critical", subject, [text], entries, url, _MOST_DETAILED if len(entries) <= 3 else 0)
 
 

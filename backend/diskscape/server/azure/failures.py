@@ -38,11 +38,11 @@ def explain(error: Exception) -> str:
     elif isinstance(error, ClientAuthenticationError):
         cause = "Signing in to Azure failed. Check the tenant, the client id and that the secret has not expired."
     elif status == 404:
-        cause = "Azure does not know it (404). Check the subscription id and DISKSCAPE_AZURE_CLOUD."
+        cause = "Azure did not find it (404). Check the subscription id and DISKSCAPE_AZURE_CLOUD."
     elif status == 429:
         cause = "Azure is throttling requests (429). Diskscape waits as long as Azure asks, then tries again."
     elif status and status >= 500:
-        cause = f"Azure had a fault of its own ({status}). Diskscape will try again."
+        cause = f"Azure had an internal error ({status}). Diskscape will try again."
     elif isinstance(error, ServiceRequestError | ServiceResponseError):
         cause = "Azure could not be reached. Check the network, the proxy and the trusted certificates."
     else:

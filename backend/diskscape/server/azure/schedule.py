@@ -30,7 +30,7 @@ def sweep_states(db: Session, settings: Settings) -> list[Subscription]:
 def _for_limited(row: Subscription) -> Subscription:
     """Its number of VMs and its warnings may be about other landscapes."""
     times = fields(row, "next_sweep_at", "throttled_until", "last_attempt_at", "last_success_at", "refused")
-    warnings = ["It was read only in part. Those who have all landscapes see why."] if row.warnings else []
+    warnings = ["It was read only in part. Users with access to all landscapes can see why."] if row.warnings else []
     return Subscription(id=row.id, error=row.error, warnings=warnings, **times)
 
 

@@ -19,11 +19,11 @@ class SubscriptionOut(Out):
     warnings: list[str] | None
     sweeping: bool
     step: SweepStep | None = Field(description="What the running sweep is reading")
-    stale: bool = Field(description="Whether its facts are too old to decide, so that the VMs' metadata stands in")
+    stale: bool = Field(description="Whether its data is too old, so that the VMs' metadata is used instead")
 
 
 class AzureOut(Out):
     sweep_minutes: float
     subscriptions: list[SubscriptionOut] = Field(description="Empty if Azure is not configured")
-    unconfigured_subscriptions: list[str] = Field(description="Those that hosts are in and that are not swept")
+    unconfigured_subscriptions: list[str] = Field(description="Subscriptions that have hosts and are not swept")
     unlisted_hosts: int = Field(description="Hosts whose VM the last good sweep of its subscription did not list")

@@ -148,7 +148,7 @@ class Sweep:
         return bool(self.throttled_for)
 
     def _warn(self, what: str, actions: str, error: Exception) -> None:
-        needs = f"That takes {actions}. " if failures.is_refusal(error) else ""
+        needs = f"That needs {actions}. " if failures.is_refusal(error) else ""
         self.throttled_for = failures.retry_after(error, self._runtime.now())
         self.warnings.append(f"{what} could not be read. {needs}{failures.explain(error)}")
 

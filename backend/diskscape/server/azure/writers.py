@@ -36,7 +36,7 @@ class ChangeWriters(BaseModel):
     id: int
     since: datetime
     until: datetime
-    state: LookupState = Field(description="Of the lookup. Writers may be missing unless it is `complete`")
+    state: LookupState = Field(description="The state of the lookup. Writers may be missing unless it is `complete`")
     writers: list[Writer]
     event: EventKind | None = Field(None, description="What happened to the finding then")
 

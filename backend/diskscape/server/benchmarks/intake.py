@@ -139,7 +139,7 @@ def runs_in(text: str) -> tuple[Run, ...]:
 def upload(db: Session, runtime: Runtime, actor: Actor, host: Host, body: UploadIn) -> list[BenchmarkRun]:
     mount, text, job, ran_at = body.mount, body.text, body.job, body.ran_at
     if ran_at and ran_at > actor.now + _CLOCK_SLACK:
-        raise Invalid("ran_at: it lies in the future.")
+        raise Invalid("ran_at: it is in the future.")
     runs, output, batch = runs_in(f"{job}\n{text}" if job else text), _without_credentials(text), str(uuid.uuid4())
     lock(db, f"host:{host.id}")
     times = [min(ran_at or _printed_time(run, actor.now), actor.now) for run in runs]
@@ -149,12 +149,16 @@ def upload(db: Session, runtime: Runtime, actor: Actor, host: Host, body: Upload
     present = today.layout_of(host_at.volume_of(today, host, mount))
     sign = sign_of_elsewhere(f"{job}\n{output}", host.name, mount, (each.mount for each in today.host.file_systems))
     if sign and not body.is_of_this_volume:
-        raise Invalid(f"This output seems to be of another volume: {sign}. If it is of this one, confirm that.")
+        raise Invalid(
+            f"This output seems to come from another volume: {sign}. If it comes from this one, confirm that."
+        )
     is_undated = not ran_at and _zone_matters(db, runtime, host, mount, runs, actor.now)
     for number, (run, at) in enumerate(zip(runs, times, strict=True)):
         if not any(volume.key == mount for volume in hosts[at].host.volumes):
             advice = " If that time is wrong, give the right one." * (not ran_at)
-            raise Invalid(f"The run is of {at:%Y-%m-%d %H:%M} UTC, when {host.name} had no volume at {mount}.{advice}")
+            raise Invalid(
+                f"The run is from {at:%Y-%m-%d %H:%M} UTC, when {host.name} had no volume at {mount}.{advice}"
+            )
         volume = host_at.volume_of(hosts[at], host, mount)
         row = _row(host, hosts[at], volume, run, (" ".join(output.split()), number), actor.now)
         row.ran_at, row.batch, row.origin, row.added_by, row.forced = at, batch, "upload", actor.name, False

@@ -37,7 +37,7 @@ def new_volume(layout: Layout, start: Start | None) -> NewVolume | None:
     in_cluster = bool(start and start.volume.key in start.host.guest.cluster_mounts.rows)
     az = _az(start.host.vm if start else AzureVm(), layout, mount, luns)
     notes = {
-        "Replace the words in capitals. As they stand, the commands fail before they change anything.": not is_known
+        "Replace the words in capitals. Until you do, the commands fail before they change anything.": not is_known
         or bool(re.search(r" (?:SUBSCRIPTION|RESOURCE_GROUP|VM_NAME) ", az)),
         "A cluster mounts the present volume, so the new one is left out of /etc/fstab. Add it there.": in_cluster,
         "These disks need a region and zone that offer them, and have 4 KiB sectors.": layout.is_provisioned,

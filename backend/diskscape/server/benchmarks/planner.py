@@ -115,7 +115,7 @@ def remarks(design: Design, effect: Effect, start: Start | None) -> Iterator[str
     if disk.caching != design.caching:
         yield "These disks cannot be cached, so the plan uses the setting None."
     if design.write_accelerator and not disk.accelerated:
-        yield "Write Accelerator needs Premium SSD on an M-family VM, so the plan does without."
+        yield "Write Accelerator needs Premium SSD on an M-family VM, so the plan does not use it."
     for _, outcome, fault, was in (each for each in effect.opens if each.fault.severity != "info"):
         place = {_PLANNED: "the new volume", None: "the host"}.get(outcome.subject.volume, outcome.subject.volume)
         what = f"make a finding on {place} worse" if was else f"open a {fault.severity} finding on {place}"

@@ -18,7 +18,7 @@ def planner_choices(caller: Viewer) -> schemas.PlannerChoicesOut:
 
 @router.get("/planner")
 def plan_volume(caller: Viewer, given: Annotated[schemas.DesignIn, Query()]) -> schemas.VolumePlanOut:
-    """The ceiling of a planned stripe set, what binds it, and the commands that add it as a new volume."""
+    """The ceiling of a planned stripe set, the limit that sets it, and the commands that add it as a new volume."""
     return service.plan_volume(caller, given)
 
 

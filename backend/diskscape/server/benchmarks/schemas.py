@@ -27,7 +27,7 @@ Figure = Annotated[int | None, Field(ge=1, le=10**9)]
 
 def _in_this_era(time: datetime) -> datetime:
     if not 2000 <= time.year < 3000:
-        raise ValueError("it must lie after the year 2000")
+        raise ValueError("it must be after the year 2000")
     return time
 
 
@@ -124,7 +124,7 @@ class PlannerChoicesOut(Out):
 
 
 class DesignIn(In):
-    """What is left out is as on the volume, if one is given."""
+    """Values that are left out are taken from the volume, if one is given."""
 
     host_id: RowId | None = None
     mount: Mount | None = None
@@ -146,7 +146,7 @@ class SustainedOut(Out):
     bytes_per_s: float | None
     bound_by: str | None
     binding: list[str] = Field(description="The same limits by id, such as vm-cached-throughput")
-    unknown: str | None = Field(description="Why the truth may be lower")
+    unknown: str | None = Field(description="Why the real ceiling may be lower")
     operations_per_request: int
     ceiling: CeilingView | None
 
@@ -158,7 +158,9 @@ class VolumePlanOut(Out):
     capacity_gib: int
     planned: SustainedOut
     present: SustainedOut | None
-    obstacles: list[str] = Field(description="What Azure or LVM would refuse. With any, there are no commands")
+    obstacles: list[str] = Field(
+        description="What Azure or LVM would refuse. If there is anything, no commands are given"
+    )
     remarks: list[str]
     commands: NewVolume | None
     cost: PlannedCost | None = Field(description="Null without prices")

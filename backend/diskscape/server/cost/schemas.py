@@ -10,7 +10,7 @@ from diskscape.server.web import Out, Page
 
 class SumOut(Out):
     monthly: float | None = Field(description="Null unless everything in it has a price")
-    priced_part: float = Field(description="Of what has a price")
+    priced_part: float = Field(description="The cost of everything that has a price")
     unpriced: int = Field(description="How many disks, shares or savings have none")
     why: str = Field(description="The reasons for the first few of those")
 

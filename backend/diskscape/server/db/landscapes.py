@@ -67,7 +67,7 @@ def landscape_id_of(db: Session, name: str) -> int:
         row = upsert(db, Landscape).values(name=DEFAULT_LANDSCAPE if key == DEFAULT_LANDSCAPE else name, key=key)
         db.execute(row.on_conflict_do_nothing())
     if (found := db.scalar(_id_of(name))) is None:
-        raise NotFound("You have no landscape of that name.")
+        raise NotFound("You have no access to a landscape of that name.")
     return found
 
 

@@ -13,7 +13,7 @@ router = APIRouter(tags=["coverage"])
 
 @router.get("/coverage")
 def list_coverage(caller: Viewer, paging: Paging) -> Page[schemas.SystemCoverageOut]:
-    """The systems where an agent would settle most come first."""
+    """The systems that most need an agent come first."""
     return service.list_coverage(caller, paging)
 
 

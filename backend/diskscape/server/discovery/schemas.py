@@ -19,7 +19,7 @@ class CoveredHostOut(Out):
     id: int
     name: str
     evidence: Evidence
-    agent_gain: str = Field(description="What an agent would settle, if the host is known from Azure alone")
+    agent_gain: str = Field(description="What an agent would clarify, if the host is known from Azure alone")
 
 
 class SystemCoverageOut(Out):
@@ -67,7 +67,9 @@ class EstateVmOut(VmOut):
     os_type: str | None
     is_listed: bool = Field(description="Whether the last good sweep of its subscription saw it")
     sign: Sign | None
-    sign_lost_at: datetime | None = Field(description="Since when the VM no longer shows the sign that its host keeps")
+    sign_lost_at: datetime | None = Field(
+        description="The time since which the VM has no longer shown the sign of SAP that is stored for its host"
+    )
     given_sid: str | None = Field(description="The SID that a person gave. Empty if it was adopted without one")
 
 

@@ -134,7 +134,7 @@ def _add_freshness(facts: Facts, node: Node, item: Item) -> None:
     ):
         item.notes.append(f"The report of {name} was sent by an operator, not by its agent.")
     if node.state.error or node.state.passed is None:
-        what = f"The latest report of {name} has not been judged: {node.state.error or 'judging is owed'}."
+        what = f"The latest report of {name} has not been checked: {node.state.error or 'the check is pending'}."
         item.gaps.append(
             Gap(key=f"judged:{host_id}", host_id=host_id, what=what, how="Wait, or read the server's log.")
         )

@@ -107,7 +107,7 @@ def differences(earlier: JsonObject, now: JsonObject) -> list[str]:
     found += _by_key("Missing evidence", earlier["gaps"], now["gaps"], lambda each: each["title"])
     settings = {
         "system": "The system's environment or landscape has changed",
-        "metadata_allowed": "Whether the VM's metadata may stand in for Azure has changed",
+        "metadata_allowed": "The permission to use the VM's metadata instead of Azure has changed",
         "policy_version": f"The policy is now at version {now['policy_version']}",
         "rule_versions": "The rules have changed with an upgrade",
     }

@@ -36,9 +36,9 @@ def blockers(signed: JsonObject, items: Sequence[Item], named: set[int]) -> Iter
         for gap in () if item.gap_waiver_id else (each for each in item.gaps if each not in doubtful):
             # Nothing is signed with a gap that is not waived.
             if item.id in signed["gaps"]:
-                yield f"{item.title}: its waiver is over. {gap.what}"
+                yield f"{item.title}: its waiver has ended. {gap.what}"
             elif item.id in signed["ticks"] and gap.is_unticked:
-                yield f"{item.title}: its tick was taken back."
+                yield f"{item.title}: its tick was removed."
 
 
 def silenced(db: Session, facts: Facts, signed_at: datetime) -> Iterator[str]:

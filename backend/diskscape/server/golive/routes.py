@@ -87,7 +87,7 @@ def add_manual_item(body: schemas.ManualItemIn, caller: AdminOfAll) -> schemas.M
 
 @router.put("/checklist-items/{item_id}")
 def update_manual_item(item_id: Id, body: schemas.ManualItemIn, caller: AdminOfAll) -> schemas.ManualItemOut:
-    """Other words need a new tick on every system."""
+    """If the wording changes, the item must be ticked again on every system."""
     return service.save_manual_item(caller, item_id, body.model_dump())
 
 

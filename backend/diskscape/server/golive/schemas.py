@@ -66,7 +66,7 @@ class Gap(_Whole):
 
 
 class Support(Out):
-    """What speaks for an item."""
+    """Evidence that supports an item."""
 
     text: str
     host_id: int | None = None
@@ -162,11 +162,13 @@ class Checklist(Out):
     planned_on: date | None
     ready: bool
     digest: str
-    metadata_allowed: bool = Field(description="Whether an administrator lets the VM's own word stand in for ARM's")
+    metadata_allowed: bool = Field(
+        description="Whether an administrator allows the VM's metadata to be used instead of Azure Resource Manager"
+    )
     items: list[Item]
     hosts: list[HostFacts]
     benchmarks: list[RecordedBenchmark]
-    waivers: list[WaiverOut] = Field(description="Those that are granted or await a decision")
+    waivers: list[WaiverOut] = Field(description="The waivers that are granted or pending")
     policy_version: int
     policy_text: str
     rule_versions: dict[str, int]
@@ -183,7 +185,7 @@ class Signature(Out):
 class Record(Out):
     format: int
     digest: str = Field(description="SHA-256 of `bound`")
-    bound: JsonObject = Field(description="The facts that the signatures bind")
+    bound: JsonObject = Field(description="The facts that the signatures cover")
     checklist: Checklist
     submitted: Signature | None
     signed: Signature | None
@@ -221,9 +223,9 @@ class SignoffOut(Out):
 
 class ChecklistOut(Checklist):
     stage: Stage
-    judging_owed: bool = Field(description="While a host awaits judging, nothing can be submitted or signed")
+    judging_owed: bool = Field(description="While the check of a host is pending, nothing can be submitted or signed")
     submission: SubmissionOut | None = Field(description="The latest")
-    changed_since_submission: list[str] = Field(description="Only while that awaits a decision")
+    changed_since_submission: list[str] = Field(description="Only while the submission is pending")
     signoff: SignoffOut | None = Field(description="The latest, which may be revoked")
     changed_since_signoff: list[str]
     newly_found: list[str] = Field(description="What new or changed rules have found since the sign-off")
@@ -248,8 +250,8 @@ class GateOut(Out):
     signoff: SignoffOut | None
     changes: list[str]
     newly_found: list[str] = Field(description="What new or changed rules have found since the sign-off")
-    blockers: list[str] = Field(description="Other faults with no waiver, and signed waivers and ticks that are gone")
-    doubts: list[str] = Field(description="Why a change could have gone unseen")
+    blockers: list[str] = Field(description="Other findings with no waiver, and signed waivers and ticks that are gone")
+    doubts: list[str] = Field(description="Why a change may have gone unnoticed")
 
 
 class GoLiveIn(In):
@@ -260,13 +262,13 @@ class GoLiveIn(In):
 
 
 class DigestIn(In):
-    digest: Line = Field(description="That of the checklist that was looked at")
+    digest: Line = Field(description="The digest of the checklist that was reviewed")
     comment: Remark = ""
 
 
 class RejectionIn(In):
     comment: Statement
-    submission_id: RowId | None = Field(None, description="The one that was looked at; 409 if another took its place")
+    submission_id: RowId | None = Field(None, description="The one that was reviewed; 409 if another has replaced it")
 
 
 class RevocationIn(In):
@@ -287,4 +289,4 @@ class ManualItemOut(Out):
 class TickIn(In):
     comment: Statement
     link: Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]\S*$", max_length=2000), OneLine] | None = None
-    seen: ManualItemIn | None = Field(None, description="The wording that was looked at; 409 if it differs now")
+    seen: ManualItemIn | None = Field(None, description="The wording that was reviewed; 409 if it differs now")

@@ -120,7 +120,7 @@ def gate(caller: Caller, system_id: int) -> GateOut:
     with caller.reading() as db:
         review = _review(db, caller, system_id)
         current, signed = with_progress(db, review), review.facts.plan.baseline
-    doubts = blocking.doubts(signed, current.items) + ["New evidence is being judged."] * current.judging_owed
+    doubts = blocking.doubts(signed, current.items) + ["New evidence is being checked."] * current.judging_owed
     is_signed = current.signoff is not None and current.signoff.revocation is None
     against = current.changed_since_signoff + current.newly_found + current.blocked_since_signoff + doubts
     return GateOut(
@@ -144,7 +144,7 @@ def submit(caller: Caller, system_id: int, digest: str, comment: str) -> Submiss
         if digest != current.checklist.digest:
             raise Conflict("The evidence has changed since you loaded the checklist. Look at it again.")
         if current.is_as_signed:
-            raise Conflict("This very checklist is signed already.")
+            raise Conflict("This version of the checklist is already signed.")
         if (earlier := latest_submission(db, system.id)) and earlier.decision is None:
             _decide(earlier, "superseded", user.signature, caller.now, "")
         row = Submission(system_id=system.id, digest=digest, baseline=current.baseline, comment=comment)
@@ -169,7 +169,7 @@ def sign(caller: Caller, system_id: int, digest: str, comment: str) -> SignoffOu
         _require_ready(db, current)
         submission = _awaiting_another(caller, submission)
         if digest != current.checklist.digest:
-            raise Conflict("That is not the digest of the checklist as it stands. Look at it again.")
+            raise Conflict("That is not the digest of the current checklist. Look at it again.")
         user = person(db, caller, "sign")
         _decide(submission, "signed", user.signature, caller.now, comment)
         record = current.record(
@@ -209,7 +209,7 @@ def revoke(caller: Caller, signoff_id: int, reason: str) -> None:
         system = locked(db, signoff.system_id)
         user = person(db, caller, "revoke a sign-off")
         if db.get(Revocation, signoff.id):
-            raise Conflict("This sign-off is revoked already.")
+            raise Conflict("This sign-off is already revoked.")
         revocation = Revocation(signoff_id=signoff.id, reason=reason, revoked_by=user.signature, revoked_at=caller.now)
         db.add(revocation)
         if (plan := _plan_of(db, system)).signoff_id == signoff.id:
@@ -310,7 +310,7 @@ def _require_ready(db: Session, current: Review) -> None:
         titles = "; ".join(item.title for item in current.checklist.items if item.state in BLOCKING)
         raise Conflict(f"The checklist is not ready: {titles}.")
     if facts.judging_is_owed(db, current.facts):
-        raise Conflict("New evidence about this system is being judged. Try again in a moment.")
+        raise Conflict("New evidence about this system is being checked. Try again in a moment.")
 
 
 def _awaiting_another(caller: Caller, submission: Submission | None) -> Submission:

@@ -62,7 +62,7 @@ def get_comparison(
 
 @router.get("/findings/{finding_id}")
 def get_finding(finding_id: Id, caller: Viewer) -> schemas.StoryOut:
-    """An open or closed finding, with its events, comments and other lives."""
+    """An open or closed finding, with its events, comments and other occurrences."""
     return service.get_finding(caller, finding_id)
 
 

@@ -119,7 +119,7 @@ class VolumeSpaceOut(Out):
     role: Role | None
     sids: list[str]
     points: list[SpacePointOut] = Field(description="Oldest first, ending with the latest")
-    growth: Growth | None = Field(description="null while there are too few readings")
+    growth: Growth | None = Field(description="null while there are too few measurements")
 
 
 class NoteOut(Out):
@@ -155,6 +155,6 @@ class NodeOut(Out):
 
 class ComparisonOut(Out):
     tier: Tier
-    tiers: list[Tier] = Field(description="Those of which the systems have hosts")
+    tiers: list[Tier] = Field(description="Those in which the systems have hosts")
     nodes: list[NodeOut]
     groups: list[ComparedGroup] = Field(description="Empty with fewer than two nodes, or none of one system")

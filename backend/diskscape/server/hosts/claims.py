@@ -26,7 +26,7 @@ class Machine:
 def refusal(claim: HostClaim) -> Conflict:
     """To be raised once the claim is committed."""
     if claim.decision == "dismissed":
-        return Conflict(f"{claim.reason} An administrator has dismissed it; enrol it again to ask anew.")
+        return Conflict(f"{claim.reason} An administrator has dismissed it; enrol it again to make a new request.")
     return Conflict(f"{claim.reason} An administrator can accept it on the Hosts page, as a new host or a replacement.")
 
 

@@ -25,7 +25,7 @@ def list_agent_credentials(
 
 @router.delete("/agent-credentials/{credential_id}", status_code=204)
 def revoke_agent_credential(credential_id: Id, caller: Admin) -> None:
-    """Also revokes those of the hosts in `shared_with`. A host keeps its history, and falls silent."""
+    """Also revokes those of the hosts in `shared_with`. A host keeps its history, and can no longer report."""
     service.revoke_agent_credential(caller, credential_id)
 
 

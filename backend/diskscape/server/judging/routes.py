@@ -24,5 +24,5 @@ def confirm_vanished(finding_id: Id, caller: Operator) -> None:
 
 @router.get("/rejudging")
 def get_rejudging(caller: Viewer) -> RejudgingOut:
-    """How far judging every host again has come, after a change of policy or an upgrade."""
+    """The progress of checking every host again, after a change of policy or an upgrade."""
     return service.rejudging(caller)

@@ -56,7 +56,7 @@ def confirm(caller: Caller, finding_id: int) -> None:
         lock(db, f"host:{finding.host_id}")
         db.refresh(finding)
         if finding.closed_at:
-            raise Conflict("This finding is closed already.")
+            raise Conflict("This finding is already closed.")
         (keeps, confirmed), state = confirmable[finding.rule], db.get_one(HostState, finding.host_id)
         kept, volume = state.rule_state or {}, finding.volume or ""
         state.rule_state = kept | {keeps.rule: keeps.as_json(confirmed(keeps.read(kept), volume))}

@@ -51,7 +51,7 @@ def how_it_got_worse(then: JsonObject, now: JsonObject) -> str | None:
         return f"The finding now concerns {', '.join(new)} too."
     # What cannot be told to be better may be worse.
     is_better = rise < 0 or len(now["luns"]) < len(then["luns"])
-    return None if is_better or now["observed"] == then["observed"] else f"The finding now observes: {now['observed']}."
+    return None if is_better or now["observed"] == then["observed"] else f"The finding now shows: {now['observed']}."
 
 
 def apply_waivers(db: Session, host_id: int, now: datetime, by_policy: bool = False) -> None:
@@ -61,7 +61,7 @@ def apply_waivers(db: Session, host_id: int, now: datetime, by_policy: bool = Fa
         if finding.closed_at:
             end_waiver(db, by_itself(now), waiver, "ended", "The finding was closed.", quietly=True)
         elif waiver.expires_at <= now:
-            end_waiver(db, by_itself(now), waiver, "expired", "Its time ran out.")
+            end_waiver(db, by_itself(now), waiver, "expired", "It has expired.")
         elif worse := how_it_got_worse(waiver.covers, as_observed(finding)):
             end_waiver(db, by_itself(now), waiver, "lapsed", worse)
             if by_policy:

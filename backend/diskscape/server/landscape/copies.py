@@ -77,7 +77,7 @@ def _suspicions(nodes: list[_Node]) -> Iterator[_Suspicion]:
 def _of_databases(node: _Node, other: _Node) -> _Suspicion | None:
     if not set(node.databases) & set(other.databases):
         own, others = (" and ".join(DATABASE_NAMES[each] for each in it.databases) for it in (node, other))
-        return _Suspicion(node, other, f"It runs {own} where {other.name} runs {others}, so it is no replica.")
+        return _Suspicion(node, other, f"It runs {own} where {other.name} runs {others}, so it is not a replica.")
     if _are_numbered_alike(node.name, other.name):
         return None
     if _differ(node.part(_SUBSCRIPTION), other.part(_SUBSCRIPTION)):

@@ -84,7 +84,7 @@ def _warnings(host: KnownHostOut, landscape: str | None, hostname: str | None, i
         ]
     elsewhere = (landscape or host.landscape).casefold() != host.landscape.casefold()
     warnings = {
-        f"{host.name} has an agent. The import replaces its richer report until the next one.": host.has_agent,
+        f"{host.name} has an agent. The import replaces its more detailed report until the next one.": host.has_agent,
         f"{host.name} stays in the landscape {host.landscape}.": elsewhere,
         f"{host.name} will be renamed to {hostname}.": hostname != host.name,
     }

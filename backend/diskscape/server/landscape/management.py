@@ -62,7 +62,7 @@ def merge(caller: Caller, landscape_id: int, body: MergeIn) -> MergeOut:
         _lock(db)
         planned = _merge_of(db, caller, landscape_id, body.into_id)
         if (done := planned.preview()).digest != body.digest:
-            raise Conflict("The merge would now do something else than its preview said. Look at it again.")
+            raise Conflict("The merge would now differ from its preview. Look at it again.")
         _rewrite_policy(db, caller, *planned.policy_changes())
         planned.carry_out()
         audit(db, caller, "landscape.merge", done.source, after=done.model_dump(mode="json", exclude={"digest"}))

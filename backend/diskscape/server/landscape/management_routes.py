@@ -24,7 +24,7 @@ def create_landscape(body: LandscapeNameIn, caller: AdminOfAll) -> NamedLandscap
 
 @router.patch("/{landscape_id}")
 def rename_landscape(landscape_id: Id, body: LandscapeNameIn, caller: AdminOfAll) -> NamedLandscapeOut:
-    """The policy, roles, recipients and sign-offs follow. The former name goes on leading to the landscape."""
+    """The policy, roles, recipients and sign-offs follow. The former name still finds the landscape."""
     return management.rename(caller, landscape_id, body.name)
 
 

@@ -38,11 +38,13 @@ class MergeOut(Out):
     hosts: int = Field(description="With the retired ones")
     moved_sids: list[str] = Field(description="These systems move whole, with their settings and sign-offs")
     joined: list[JoinedOut] = Field(description="SIDs in both landscapes. Their hosts join the target's system")
-    dropped_sections: list[str] = Field(description="The sections of the policy that give way to another")
+    dropped_sections: list[str] = Field(description="The sections of the policy that are replaced by another")
     gains: list[GainOut] = Field(description="Those who have only one of the two landscapes, and will have both")
     digest: str = Field(description="Send it back to merge")
 
 
 class MergeIn(In):
     into_id: RowId
-    digest: Line = Field(description="That of the preview. If the merge would now do something else, the answer is 409")
+    digest: Line = Field(
+        description="The digest of the preview. If the merge would now differ from it, the answer is 409"
+    )

@@ -27,7 +27,7 @@ def get_landscape(caller: Viewer) -> schemas.LandscapeOut:
 
 @router.get("/judging-delay")
 def get_judging_delay(caller: Viewer) -> schemas.JudgingDelayOut:
-    """Whether statuses may be out of date because judging has stopped or fallen behind. If not, both are null."""
+    """Whether statuses may be out of date because checks have stopped or are delayed. If not, both are null."""
     return service.judging_delay(caller)
 
 

@@ -64,7 +64,9 @@ class AboutOut(Out):
 
 class JudgingDelayOut(Out):
     worker_silent_since: datetime | None = Field(description="The workers' last sign of life, if the next is overdue")
-    report_waiting_since: datetime | None = Field(description="When the oldest report arrived whose judging is overdue")
+    report_waiting_since: datetime | None = Field(
+        description="The arrival time of the oldest report whose check is overdue"
+    )
 
 
 class StatusCounts(Out):
@@ -131,7 +133,9 @@ class SystemOut(SystemRef):
     application_only: bool
     database_system: SystemRef | None
     status: Status
-    unknown_reason: str | None = Field(description="What could not be judged; findings may outrank it")
+    unknown_reason: str | None = Field(
+        description="What could not be checked. Findings may make the status worse than unknown"
+    )
     databases: list[Database]
     host_names: list[str]
     findings: SeverityCounts
@@ -160,10 +164,10 @@ class HostOut(Out):
     azure_source: Source | None = Field(description="Where the cache settings came from")
     arm_observed_at: datetime | None
     power_state: str | None
-    reported_at: datetime | None = Field(description="null until the first report is judged")
+    reported_at: datetime | None = Field(description="null until the first report is checked")
     stale: bool
     problems: dict[str, str] = Field(description="What is wrong with each file that could not be collected or read")
-    error: str | None = Field(description="Why judging failed; the topology is then an earlier one")
+    error: str | None = Field(description="Why the check failed; the topology is then an earlier one")
 
 
 class OwnerOut(Out):
@@ -196,10 +200,12 @@ class HostDetailOut(HostOut):
     findings: list[FindingOut]
     not_evaluated: list[NotEvaluatedView]
     plan: Plan | None = Field(description="Every fix for the VM, whichever SID it serves, with one downtime")
-    next_steps: list[NextStep] = Field(description="What would let `ok` be earned, most useful first")
+    next_steps: list[NextStep] = Field(
+        description="The steps that are needed before the status can be `ok`, most useful first"
+    )
     corrections: list[CorrectionOut]
     declarations: list[DeclarationOut]
-    judging_owed: bool = Field(description="Whether a change is still to be judged")
+    judging_owed: bool = Field(description="Whether the check of a change is pending")
 
 
 class HostNotEvaluatedOut(Out):

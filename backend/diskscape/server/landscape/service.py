@@ -166,7 +166,7 @@ def evidence(caller: Caller, host_id: int) -> schemas.EvidenceOut:
         host = existing(db, Host, host_id, "host")
         report = db.scalar(select(Report).where(Report.id == HostState.report_id, HostState.host_id == host_id))
         if report is None:
-            raise NotFound(f"No report of {host.name} has been judged yet.")
+            raise NotFound(f"No report of {host.name} has been checked yet.")
         capture = capture_of(report)
         return schemas.EvidenceOut(
             report_id=report.uuid,

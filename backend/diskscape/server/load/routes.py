@@ -22,7 +22,7 @@ Period = Annotated[schemas.PeriodIn, Depends()]
 def get_load_verdict(
     caller: Viewer, period: Period, host_id: OptionalId = None, system_id: OptionalId = None, zone: Zone = "UTC"
 ) -> schemas.VerdictOut:
-    """Whether the disks held up a host, or each host of a system. The sentences give times in `zone`."""
+    """Whether the disks slowed down a host, or each host of a system. The sentences give times in `zone`."""
     return service.get_verdict(caller, host_id, system_id, period, zone)
 
 
@@ -51,7 +51,7 @@ async def add_recording(
 
 @router.get("/hosts/{host_id}/episodes")
 def list_episodes(host_id: Id, caller: Viewer, paging: Paging) -> Page[schemas.EpisodeOut]:
-    """The stretches in which the host's load sat at a limit, newest first."""
+    """The periods in which the host's load was at a limit, newest first."""
     return service.list_episodes(caller, host_id, paging)
 
 

@@ -30,7 +30,9 @@ def check_database(settings: Settings) -> Check:
             fault = _unfit_postgresql(db, revision) if settings.database_url else _damaged_sqlite(db)
             return fault or check_revision(db, revision)
     except NotFound as error:
-        return Check("warning", str(error), "The first `diskscape serve` creates it. Else check DISKSCAPE_DATA_DIR.")
+        return Check(
+            "warning", str(error), "The first `diskscape serve` creates it. Otherwise check DISKSCAPE_DATA_DIR."
+        )
     except UnusableDatabase as error:
         return Check("failed", error.fault, error.cure)
     except UnknownRevision as error:
@@ -47,7 +49,7 @@ def check_revision(db: Connection, revision: str | None) -> Check:
     version = ".".join(map(str, db.dialect.server_version_info or ()))
     product = f"{'SQLite' if db.dialect.name == 'sqlite' else 'PostgreSQL'} {version}"
     if revision is None and (others := sorted(set(inspect(db).get_table_names()) - {"alembic_version"})):
-        detail = f"{product} holds {counted(len(others), 'table')}, such as {others[0]}, but no schema of Diskscape's."
+        detail = f"{product} holds {counted(len(others), 'table')}, such as {others[0]}, but no Diskscape schema."
         return Check("warning", detail, f"Check that this is the right database. If so: {_MIGRATE}")
     if revision is None:
         return Check("warning", f"{product} answers, and has no tables yet.", _MIGRATE)
@@ -80,7 +82,7 @@ def check_worker(settings: Settings) -> Check:
     except NotFound:
         age = None
     except (DBAPIError, Refusal) as error:
-        return Check("unknown", f"The database cannot tell: {first_line(error)}.", "Mend the database first.")
+        return Check("unknown", f"The database could not be queried: {first_line(error)}.", "Fix the database first.")
     return check_heartbeat(age, settings)
 
 
@@ -104,7 +106,7 @@ def check_pdf_font(_: Settings) -> Check:
     if font_for("\u4e2d", REGULAR) is None:
         detail = "A go-live PDF cannot show Chinese, Japanese or Korean text."
         return Check("warning", detail, "Install the font WenQuanYi Micro Hei (Debian: fonts-wqy-microhei).")
-    return Check("ok", "All load, also that for Chinese, Japanese and Korean.")
+    return Check("ok", "All fonts load, including the one for Chinese, Japanese and Korean.")
 
 
 CHECKS: dict[str, Callable[[Settings], Check]] = {
@@ -138,7 +140,7 @@ def examine(only: Collection[str] = ()) -> Iterator[tuple[str, Check]]:
             try:
                 result = check(settings)
             except Exception as error:
-                detail = f"The check broke off with {type(error).__name__}: {first_line(error)}."
-                cure = "Mend what it names. If that is a file of Diskscape's, install again."
+                detail = f"The check stopped with {type(error).__name__}: {first_line(error)}."
+                cure = "Fix what the error names. If that is one of Diskscape's own files, install Diskscape again."
                 result = Check("unknown", detail, cure)
             yield name, result

@@ -11,7 +11,7 @@ from diskscape.server.settings import Settings
 
 # The heartbeat is written once a minute.
 LONGEST_PAUSE = timedelta(minutes=2)
-_MEANWHILE = "Until then nothing is judged, Azure is not read and no alert is sent."
+_MEANWHILE = "Until then no report is checked, Azure is not read and no alert is sent."
 
 
 def heartbeat_age(db: Session, now: datetime) -> timedelta | None:

@@ -47,7 +47,11 @@ class Metrics(Collector):
         yield _gauges("azure_sweep_age_seconds", "Since the last good sweep; +Inf before it.", "subscription", ages)
         failed = {(each.id,): bool(each.error) for each in sweeps}
         yield _gauges("azure_sweep_failed", "1 if the last sweep failed.", "subscription", failed)
-        yield _gauge("azure_stale_after_seconds", "When Azure's facts stop deciding.", _seconds(settings.arm_lifetime))
+        yield _gauge(
+            "azure_stale_after_seconds",
+            "When the data from Azure becomes too old to use.",
+            _seconds(settings.arm_lifetime),
+        )
 
 
 def _systems(db: Session, now: datetime) -> Iterator[Metric]:
@@ -67,7 +71,7 @@ def _systems(db: Session, now: datetime) -> Iterator[Metric]:
     statuses = {(*key, row.status): 1 for key, row in systems.items()}
     yield _gauges("system_status", "1 for the status that a system has.", f"{_SYSTEM} status", statuses)
     ages = {key: _age(row.oldest_report_at, now) for key, row in systems.items() if row.oldest_report_at}
-    yield _gauges("report_age_seconds", "Age of the oldest report that a system's status rests on.", _SYSTEM, ages)
+    yield _gauges("report_age_seconds", "Age of the oldest report that a system's status is based on.", _SYSTEM, ages)
 
 
 def _hosts(db: Session, now: datetime) -> Iterator[Metric]:
@@ -85,11 +89,15 @@ def _work(db: Session, now: datetime) -> Iterator[Metric]:
     heartbeat = _seconds(heartbeat_age(db, now))
     yield _gauge("worker_pulse_age_seconds", "Since a worker noted beat's tick, as it does each minute.", heartbeat)
     backlog = stats.backlog(db, now)
-    yield _gauges("backlog", "Owed work.", "kind", {(str(kind),): backlog.owed.get(kind, 0) for kind in Work})
+    yield _gauges("backlog", "Pending work.", "kind", {(str(kind),): backlog.owed.get(kind, 0) for kind in Work})
     failing = {(str(kind),): backlog.failing.get(kind, 0) for kind in Work}
-    yield _gauges("backlog_failing", "Owed work that has failed three times or more.", "kind", failing)
-    yield _gauge("backlog_age_seconds", "The longest that a report waits to be judged.", _seconds(backlog.longest_wait))
-    yield _gauge("unjudgeable_hosts", "Hosts whose judging failed.", backlog.unjudgeable_hosts)
+    yield _gauges("backlog_failing", "Pending work that has failed three times or more.", "kind", failing)
+    yield _gauge(
+        "backlog_age_seconds",
+        "The longest time that a report has waited to be checked.",
+        _seconds(backlog.longest_wait),
+    )
+    yield _gauge("unjudgeable_hosts", "Hosts whose check failed.", backlog.unjudgeable_hosts)
 
 
 def _mail(db: Session, now: datetime) -> Iterator[Metric]:
@@ -99,7 +107,9 @@ def _mail(db: Session, now: datetime) -> Iterator[Metric]:
     counts |= {(channel, state): number for channel, state, number, _ in unsent}
     yield _gauges("unsent_messages", "Deliveries that have not been made.", "channel state", counts)
     since = [oldest for *_, oldest in unsent] + ([stuck.since] if (stuck := trouble(db, now)) else [])
-    yield _gauge("unsent_age_seconds", "Age of the oldest alert that is not out.", _seconds(now - min([now, *since])))
+    yield _gauge(
+        "unsent_age_seconds", "Age of the oldest alert that has not been sent.", _seconds(now - min([now, *since]))
+    )
 
 
 def _age(since: datetime | None, now: datetime) -> float:

@@ -51,7 +51,7 @@ def check_redis(settings: Settings) -> Check:
     except (redis.RedisError, OSError) as error:
         if _is_of_a_cluster(error):
             return CLUSTERED
-        cure = "Start Redis, or correct DISKSCAPE_REDIS_URL. Reports are kept meanwhile, and judged once it is back."
+        cure = "Start Redis, or correct DISKSCAPE_REDIS_URL. Reports are kept meanwhile, and checked once it is back."
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             cure = "Use the host name that is in its certificate. For a private CA, set DISKSCAPE_REDIS_CA_FILE."
         return Check("failed", f"Redis cannot be used: {first_line(error)}.", cure)
@@ -77,7 +77,9 @@ def check_smtp(settings: Settings) -> Check:
         with smtp.session(settings, server, lambda: None):
             return Check("ok", f"{server.host}:{server.port} accepts the sender {settings.sender}. No mail was sent.")
     except OSError as error:
-        cure = "Check DISKSCAPE_SMTP_URL and DISKSCAPE_SMTP_FROM, and that the mail server admits this machine."
+        cure = (
+            "Check DISKSCAPE_SMTP_URL and DISKSCAPE_SMTP_FROM, and that the mail server accepts mail from this machine."
+        )
         return Check("failed", smtp.explain(error, server).reason, cure)
 
 

@@ -14,7 +14,7 @@ outside_the_api = APIRouter(include_in_schema=False)
 
 @router.get("/status")
 def get_status(caller: Viewer) -> OwnStatusOut:
-    """Whether Diskscape itself is well. It answers 200 either way, and 503 without its database."""
+    """Whether Diskscape itself is healthy. It answers 200 either way, and 503 without its database."""
     return service.status(caller)
 
 

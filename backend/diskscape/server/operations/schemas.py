@@ -12,7 +12,7 @@ from diskscape.server.web import Out
 class PartOut(Out):
     name: str
     title: str
-    state: State = Field(description="`off` is not configured, and `unknown` could not be told")
+    state: State = Field(description="`off` is not configured, and `unknown` could not be determined")
     detail: str
     cure: str | None = Field(description="What to do. Commands are in backticks")
 

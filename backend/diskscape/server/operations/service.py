@@ -61,7 +61,8 @@ def _backlog(backlog: stats.Backlog) -> Check:
     jobs = counted(sum(backlog.owed.values()), "job")
     if backlog.longest_wait > _SLOW:
         detail = (
-            f"A report has waited {span(backlog.longest_wait)} to be judged, so pages show older facts. Owed: {jobs}."
+            f"A report has waited {span(backlog.longest_wait)} to be checked, so pages show older data. Pending: "
+            f"{jobs}."
         )
         cure = "If the worker is running and this keeps growing, read its log, or start another worker."
         return Check("failed" if backlog.longest_wait > _STUCK else "warning", detail, cure)
@@ -69,18 +70,18 @@ def _backlog(backlog: stats.Backlog) -> Check:
         detail = f"Work keeps failing, and is tried again: {', '.join(sorted(backlog.failing))}."
         return Check("warning", detail, "The worker's log has the cause.")
     if backlog.unjudgeable_hosts:
-        detail = f"{counted(backlog.unjudgeable_hosts, 'host')} could not be judged. The reports are kept."
+        detail = f"{counted(backlog.unjudgeable_hosts, 'host')} could not be checked. The reports are kept."
         return Check("warning", detail, "The worker's log has the cause. They are tried again every 15 minutes.")
-    return Check("ok", f"{jobs} in hand, and no report is overdue." if backlog.owed else "Nothing is waiting.")
+    return Check("ok", f"{jobs} pending, and no report is overdue." if backlog.owed else "Nothing is waiting.")
 
 
 def _agents(agents: stats.Agents, now: datetime) -> Check:
     if agents.last_heard_at is None:
-        return Check("off", "No agent is enrolled.", "Add a host to have it watched.")
-    latest = f"The last was heard {span(now - agents.last_heard_at)} ago."
+        return Check("off", "No agent is enrolled.", "Add a host to monitor it.")
+    latest = f"The latest contact was {span(now - agents.last_heard_at)} ago."
     cure = "Run `diskscape-agent doctor` on a silent host, or retire it if it is gone."
     if agents.silent == agents.enrolled > 1:
-        common = "Check what they share: the public address, its certificate, a proxy or a firewall."
+        common = "Check what they have in common: the public address, its certificate, a proxy or a firewall."
         return Check("failed", f"All {agents.enrolled:,} agents are silent. {latest}", f"{common} {cure}")
     if agents.silent:
         return Check("warning", f"Silent: {agents.silent:,} of {counted(agents.enrolled, 'agent')}.", cure)
@@ -90,13 +91,15 @@ def _agents(agents: stats.Agents, now: datetime) -> Check:
 def _azure(db: Session, settings: Settings, now: datetime) -> Check:
     if not (sweeps := sweep_states(db, settings)):
         return Check(
-            "off", "Cache settings come from the VMs' own metadata, which can lag.", "Give Diskscape read access."
+            "off",
+            "Cache settings come from the VMs' own metadata, which can be out of date.",
+            "Give Diskscape read access.",
         )
     everything = counted(len(sweeps), "subscription")
     old = [each for each in sweeps if each.last_success_at and now - each.last_success_at >= settings.arm_lifetime]
     failed = [each for each in sweeps if each.error]
     if unread := old + [each for each in failed if not each.last_success_at]:
-        detail = f"No current facts from {len(unread)} of {everything}, so the VMs' own metadata stands in there."
+        detail = f"There is no current data from {len(unread)} of {everything}, so the VMs' own metadata is used there."
         return Check("failed", detail, unread[0].error or "Check that the worker runs, with the same Azure settings.")
     if failed:
         return Check("warning", f"The last sweep of {len(failed)} of {everything} failed.", failed[0].error)
@@ -113,13 +116,13 @@ def _alerts(db: Session, settings: Settings, now: datetime) -> Check:
     if stuck := trouble(db, now):
         detail = f"{counted(stuck.unsent, 'message')} undelivered for {span(now - stuck.since)}. {stuck.reason}"
         dismiss = " Retry or dismiss those that were refused." if stuck.any_refused else ""
-        return Check("failed", detail, f"Waiting messages leave by themselves once the cause is mended.{dismiss}")
+        return Check("failed", detail, f"Waiting messages are sent automatically once the cause is fixed.{dismiss}")
     channels = audience.channels(db, settings)
     if "mail" in channels and not settings.smtp_url:
         who = "Only webhooks are" if "webhook" in channels else "Nobody is"
-        detail = f"{who} told of a new fault: no mail server is set."
+        detail = f"{who} told of a new problem: no mail server is set."
         return Check("warning", detail, "Mail recipients need DISKSCAPE_SMTP_URL. Set it, and restart Diskscape.")
     if not channels:
         needed = "" if settings.smtp_url else " Mail also needs DISKSCAPE_SMTP_URL."
-        return Check("off", "Nobody is told of a new fault.", f"Add a recipient, or set DISKSCAPE_ALERT_TO.{needed}")
+        return Check("off", "Nobody is told of a new problem.", f"Add a recipient, or set DISKSCAPE_ALERT_TO.{needed}")
     return Check("ok", "No message is overdue.")

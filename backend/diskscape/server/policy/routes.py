@@ -53,7 +53,7 @@ def get_policy(caller: Viewer) -> schemas.PolicyOut:
 
 @router.put("/policy")
 def save_policy(body: schemas.PolicySaveIn, caller: AdminOfAll) -> schemas.PolicyOut:
-    """Saves a new version, and has every host judged again."""
+    """Saves a new version, and has every host checked again."""
     return service.save_policy(caller, body)
 
 

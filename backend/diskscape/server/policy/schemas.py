@@ -73,7 +73,7 @@ class SystemChange(In):
 
 
 class Draft(NamedTuple):
-    """A policy that has been read and found good."""
+    """A policy that has been read and is valid."""
 
     text: str
     policy: Policy
@@ -112,7 +112,7 @@ class PolicyVersionOut(Out):
 
 class PolicyOut(PolicyVersionOut):
     document: JsonObject
-    hosts_to_judge: int = Field(description="How many hosts still await judging, for this or another reason")
+    hosts_to_judge: int = Field(description="How many hosts still have to be checked, for this or another reason")
 
 
 class PolicyChoicesOut(Out):

@@ -115,7 +115,7 @@ def save_declaration(caller: Caller, host_id: int, body: schemas.DeclarationIn) 
     with caller.transaction() as db:
         host = existing(db, Host, host_id, "host")
         if not _volume_of(db, host, "volume", body.volume).get("can_be_declared"):
-            raise Invalid(f"volume: {body.volume} lies on storage that Azure knows, or may know.")
+            raise Invalid(f"volume: {body.volume} is on storage that Azure knows, or may know.")
         lock(db, f"corrections:{host.id}")
         row = next((row for row in declared_of(db, host.id) if row.volume == body.volume), None)
         audit(

@@ -102,7 +102,7 @@ def read_json(data: bytes, encoding: str) -> object:
     except UnicodeDecodeError:
         raise Invalid("The body is not UTF-8 text. If it is packed, send 'Content-Encoding: gzip'.") from None
     except ValueError:
-        raise Invalid("The body's JSON holds an absurd number.") from None
+        raise Invalid("The body's JSON holds a number that is too large.") from None
 
 
 def check_structure(data: bytes) -> None:

@@ -56,7 +56,7 @@ class ImportPreviewOut(Out):
     existing_host: KnownHostOut | None = Field(description="The host that the import would update")
     files: list[FileState]
     warnings: list[str]
-    refusal: str | None = Field(description="Why the import would be refused as it stands")
+    refusal: str | None = Field(description="Why the import would be refused")
     collected_at: datetime = Field(description="The capture's own date, or else now")
     is_outdated: bool = Field(description="Whether the host has newer evidence, which the import would not replace")
     recordings: list[str] = Field([], description="The files of load that came with it")

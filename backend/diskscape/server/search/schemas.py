@@ -29,7 +29,7 @@ class SearchOut(Out):
 
 class FirstStepsOut(Out):
     imported: bool = Field(description="A host was imported by hand")
-    enrolled: bool = Field(description="A host with an agent has been judged")
+    enrolled: bool = Field(description="A host with an agent has been checked")
     azure: bool = Field(description="A subscription has been read")
     estate: bool = Field(description="A host whose VM a sweep has read has been checked")
     mail: bool = Field(description="A mail server has accepted a message that is still in the outbox")

@@ -42,7 +42,7 @@ def for_host(db: Session, runtime: Runtime, host_id: int, ids: set[int]) -> tupl
     remarks = []
     is_late = stored.shown and stored.shown.collected_at < stale_before(runtime.now())
     if is_late or (judgement.host.azure and judgement.host.azure.stale):
-        remarks.append("This plan rests on old evidence. Check that each disk is still where it says.")
+        remarks.append("This plan is based on old evidence. Check that each disk is still where it says.")
     if others := [it for it in still_open if it.id not in planned and it.severity != "info" and not it.waived]:
         remarks.append("These findings of the VM are not in this plan and stay open:")
         remarks += [f"- {it.severity}: {it.view['summary']}" + f" ({it.volume})" * bool(it.volume) for it in others]

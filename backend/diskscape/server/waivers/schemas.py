@@ -25,7 +25,7 @@ class WaiverIn(In):
     reason: Statement
     ticket: Name
     expires_at: AwareDatetime
-    seen: SeenFinding | SeenGaps | None = Field(None, description="What was looked at; 409 if it differs now")
+    seen: SeenFinding | SeenGaps | None = Field(None, description="What was reviewed; 409 if it differs now")
 
 
 class WaiverDecisionIn(In):

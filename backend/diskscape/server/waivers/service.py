@@ -92,7 +92,7 @@ def end(caller: Caller, waiver_id: int, reason: str) -> WaiverOut:
     with caller.transaction() as db:
         waiver = _for_change(db, waiver_id, caller.now)
         if waiver.state not in LIVE:
-            raise Conflict("This waiver is over already.")
+            raise Conflict("This waiver has already ended.")
         end_waiver(db, caller, waiver, "ended", f"{caller.name} ended it: {reason}")
         return WaiverOut.model_validate(waiver)
 
@@ -124,7 +124,7 @@ def _describe_finding(db: Session, waiver: Waiver, finding: Finding, seen: SeenF
 
 def check_expiry(expires_at: datetime, now: datetime) -> None:
     if not now < expires_at <= now + _LONGEST:
-        raise Invalid("expires_at: it must lie in the future, and within a year.")
+        raise Invalid("expires_at: it must be in the future, and within a year.")
 
 
 def why_not_waivable(finding: Finding) -> str | None:

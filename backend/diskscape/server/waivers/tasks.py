@@ -22,6 +22,7 @@ _ALL = "all"
 _LONGEST_TOPIC = 80
 _MOST_LISTED = 50
 _ASKED = ("system_id", "item", "requester_id", "requested_at", "reason", "ticket", "expires_at")
+_HEADLINES = {"requested": "awaits a decision", "lapsed": "no longer valid"}
 _SHARED = (*_ASKED, "state", "decider_id", "decision_comment", "ended_because")
 
 
@@ -35,7 +36,7 @@ def review_waivers(runtime: Runtime, _: Job) -> None:
         mails: dict[tuple[bool, object], list[Waiver]] = defaultdict(list)
         for waiver in db.scalars(due).all():
             if waiver.state in LIVE and waiver.expires_at <= now:
-                end_waiver(db, by_itself(now), waiver, "expired", "Its time ran out.")
+                end_waiver(db, by_itself(now), waiver, "expired", "It has expired.")
                 owe_judging(db, db.scalars(select(Finding.host_id).where(Finding.id == waiver.finding_id)).all(), now)
             is_near = waiver.state == "granted" and waiver.expires_at <= now + _WARN_BEFORE
             if waiver.owes_mail or not _is_renewed(db, waiver):
@@ -65,7 +66,7 @@ def _is_renewed(db: Session, waiver: Waiver) -> bool:
 
 def _mail(db: Session, settings: Settings, waivers: list[Waiver], now: datetime, expires_soon: bool) -> None:
     waiver, *others = waivers
-    headline = "expires soon" if expires_soon else "awaits a decision" if waiver.state == "requested" else waiver.state
+    headline = "expires soon" if expires_soon else _HEADLINES.get(waiver.state, waiver.state)
     paragraphs = [
         *(each.subject for each in waivers[:_MOST_LISTED]),
         f"And {len(waivers) - _MOST_LISTED} more." if waivers[_MOST_LISTED:] else None,

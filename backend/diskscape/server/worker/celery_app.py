@@ -74,7 +74,7 @@ def delivering(runtime: Runtime, app: Celery) -> Iterator[None]:
                 try:
                     app.send_task(_RUN, args=[str(kind), *keys], retry=False, ignore_result=True)
                 except Exception as error:
-                    log.warning("could not hand %s to Celery (%s); it stays owed", kind, type(error).__name__)
+                    log.warning("could not hand %s to Celery (%s); it stays pending", kind, type(error).__name__)
             if None in gathered:
                 return
             time.sleep(_GATHER_SECONDS)

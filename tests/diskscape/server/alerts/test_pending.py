@@ -72,7 +72,7 @@ def test_a_fault_that_came_and_went_within_the_grouping_time_is_still_told(site,
     tell(site, faulty(), ase())
 
     [mail] = inbox.mails
-    assert mail.subject.startswith("[Resolved, was critical] PRD") and "came and went" in mail.text
+    assert mail.subject.startswith("[Resolved, was critical] PRD") and "started and ended" in mail.text
 
 
 def test_a_fault_that_returns_within_the_grouping_time_gets_no_all_clear(site, inbox):
@@ -89,7 +89,7 @@ def test_flapping_is_damped_and_the_last_mail_is_true(site, inbox, ends_cured):
         tell(site, ase())
         tell(site, faulty())
     assert labels(inbox) == ["Critical", "Resolved, was critical"] * 3 + ["Critical"]
-    assert "coming and going" in inbox.mails[-1].text
+    assert "keeps returning" in inbox.mails[-1].text
 
     tell(site, ase() if ends_cured else faulty())
     site.wait(hours=1)
@@ -162,7 +162,7 @@ def test_the_subject_leads_with_the_worst_of_what_has_ended(site, inbox):
 def test_a_fault_that_left_with_its_volume_is_not_called_cured(site, inbox):
     tell(site, faulty())
     tell(site, without(faulty(), LOG))
-    assert f"resolved only in that {LOG} is no longer mounted" in inbox.mails[-1].text
+    assert f"resolved only because {LOG} is no longer mounted" in inbox.mails[-1].text
 
     site.confirm_vanished()
     site.wait(seconds=30)

@@ -16,7 +16,7 @@ def test_only_those_who_ask_are_reminded_of_criticals_once_a_day(site, inbox):
     site.wait(hours=24)
 
     first, second = inbox.mails[2:]
-    assert first.subject == second.subject == "[Critical] Reminder: 1 fault still open in PRD"
+    assert first.subject == second.subject == "[Critical] Reminder: 1 finding still open in PRD"
     assert (first.to, first.headers["In-Reply-To"]) == (["duty@example.com"], alert.id)
 
 

@@ -32,7 +32,7 @@ def test_a_waiver_shuts_the_gate_the_moment_it_expires_and_a_renewal_opens_it(li
     answer = live.site.call("GET", f"{live.path}/gate").json()
 
     assert (answer["open"], answer["changes"], answer["doubts"]) == (False, [], [])
-    assert "its waiver is over" in answer["blockers"][0]
+    assert "its waiver has ended" in answer["blockers"][0]
     live.waive(system_id=live.id, item="benchmarks")
     assert gate(live)["open"]
 
@@ -67,7 +67,7 @@ def test_a_tick_that_is_taken_back_shuts_the_gate_and_a_change_of_the_template_d
 
     ready.do("operator", "DELETE", f"{ready.path}/ticks/{item}")
 
-    assert (gate(ready)["open"], gate(ready)["blockers"]) == (False, ["Restore was tested: its tick was taken back."])
+    assert (gate(ready)["open"], gate(ready)["blockers"]) == (False, ["Restore was tested: its tick was removed."])
 
 
 @pytest.mark.parametrize("is_rejected", [True, False])

@@ -81,7 +81,7 @@ def test_the_printed_command_closes_the_gap(site, machine, mount, options):
 
 def test_the_gap_says_why_the_latest_run_does_not_count(live):
     send(live, LOG, replace(DEEP, iops=7000))
-    assert "is distorted. It passed the disks' IOPS limit of 2,200 IOPS on burst credits" in gap(live, LOG)["what"]
+    assert "is distorted. It exceeded the disks' IOPS limit of 2,200 IOPS on burst credits" in gap(live, LOG)["what"]
 
     send(live, DATA, DEEP)
     cached(live.machine, "None", 2, 3, 4)

@@ -115,10 +115,10 @@ def hostile(record):
     ("name", "wanted"),
     [
         ("blocked", ["Draft: not ready", "Cache settings: 1 critical finding, 1 piece of evidence missing"]),
-        ("ready", ["Draft: ready but not signed, with 1 waiver", "It is no approval"]),
+        ("ready", ["Draft: ready but not signed, with 1 waiver", "This is not an approval"]),
         ("signed", ["Signed, with 1 waiver", "UTC, by approver Submitted 2026-03-02", "by operator"]),
-        ("signed", ["metadata to stand in for Azure. It did so for", "The policy turns off 1 rule: "]),
-        ("revoked", ["UTC, by second", REVOCATION.reason, "no longer holds"]),
+        ("signed", ["metadata to be used instead of Azure. It was used for", "The policy turns off 1 rule: "]),
+        ("revoked", ["UTC, by second", REVOCATION.reason, "no longer valid"]),
     ],
 )
 def test_the_first_page_gives_the_verdict_and_what_qualifies_it(story, name, wanted):
@@ -198,7 +198,7 @@ def test_long_texts_and_large_hosts_lose_nothing_and_stay_on_the_paper(record):
 
     assert (text.count("many"), text.count("why"), len("".join(re.findall("Q{3,}", text)))) == (363, 2000, 3993)
     assert lacking(text, *(f"LUN {lun} ·" for lun in range(64)), "# line 119", "NFS share") == []
-    assert lacking(text, "Of another system: not judged here", "None is known, so the volumes") == []
+    assert lacking(text, "Belongs to another system: not checked here", "None is known, so the volumes") == []
     with closing(pypdfium2.PdfDocument(pdf)) as document:
         edges = [each.get_bounds() for page in document for each in page.get_objects(max_depth=1)]
     assert max(right for _, _, right, _ in edges) < 550

@@ -69,7 +69,7 @@ def test_it_lapses_when_the_finding_gets_worse(live, inbox, setting, lun, status
     faulty(live, setting, lun)
 
     assert (states(live), live.site.status("PRD")) == (["lapsed"], status)
-    assert mails(live, inbox) == sorted([status.capitalize(), "Waiver lapsed"])
+    assert mails(live, inbox) == sorted([status.capitalize(), "Waiver no longer valid"])
 
 
 def test_a_request_cannot_be_granted_for_a_fault_that_has_grown_since(live):
@@ -211,7 +211,7 @@ def test_a_mail_s_subject_is_short_and_its_text_has_the_rest(live, inbox):
     assert len(mail.subject) <= 110 and subject in " ".join(mail.text.split())
 
 
-@pytest.mark.parametrize(("is_waived", "why"), [(True, "It is waived."), (False, "It is kept open from earlier")])
+@pytest.mark.parametrize(("is_waived", "why"), [(True, "It is waived."), (False, "It stays open because of earlier")])
 def test_the_plan_names_a_critical_finding_that_it_leaves_out(live, is_waived, why):
     finding = faulty(live, "ReadWrite")
     if is_waived:

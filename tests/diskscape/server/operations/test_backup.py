@@ -220,7 +220,7 @@ def test_a_bad_backup_changes_nothing(sources, target):
         (gzip.compress(text.replace(f'"revision":"{head()}"'.encode(), b'"revision":"0003"')), "before the first"),
         (gzip.compress(text.replace(b'"diskscape_backup":1', b'"diskscape_backup":2')), "newer Diskscape"),
         (rewritten(good, lose_a_host), "refers to one that hosts lacks|violates foreign key"),
-        (rewritten(good, rename_a_column), "'users' is not as its revision made it"),
+        (rewritten(good, rename_a_column), "'users' does not match its schema revision"),
     ]:
         with pytest.raises((Invalid, Conflict), match=cause):
             restored(target, backup, replace=True)
@@ -264,7 +264,7 @@ def test_the_commands_back_up_beside_a_server_and_restore_once_it_has_stopped(tm
         ]:
             done = site.run(*args)
             assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr
-        assert "The backup is whole" in site.run("restore", file, "--check").stdout
+        assert "The backup is complete" in site.run("restore", file, "--check").stdout
 
         site.kill("serve")
         assert "is kept as" in site.run("restore", file, "--replace").stdout

@@ -46,8 +46,9 @@ def benchmarks(checklist: Checklist) -> Iterator[Flowable]:
         return
     yield from chapter(
         "Benchmarks",
-        "Each bar is the measured value as a share of one limit, and the upright line is that limit. A dark bar has "
-        "reached it. Against a limit, IOPS are counted as Azure counts them, after requests are split or merged.",
+        "Each bar shows the measured value as a percentage of one limit, and the vertical line is that limit. A dark "
+        "bar has reached it. For this comparison, IOPS are counted as Azure counts them, after requests are split or "
+        "merged.",
         room=330,
     )
     for run in checklist.benchmarks:

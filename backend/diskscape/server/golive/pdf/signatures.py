@@ -32,10 +32,12 @@ def hashes(record: Record, seal: str | None) -> Iterator[Flowable]:
     yield from chapter("Appendix A: Digest and seal")
     yield fact("Digest", record.digest, CODE, before=4)
     yield fact(
-        "", "SHA-256 of the facts that a signature binds: configuration, findings, waivers, ticks and benchmarks."
+        "", "SHA-256 of the facts that a signature covers: configuration, findings, waivers, ticks and benchmarks."
     )
     if not seal:
-        yield fact("Seal", "None, until it is signed. The digest of a draft moves whenever those facts do.", before=5)
+        yield fact(
+            "Seal", "None, until it is signed. The digest of a draft changes whenever those facts change.", before=5
+        )
         return
     yield fact("Seal", seal, CODE, before=5)
     yield fact("", "SHA-256 of the whole record, with its people, times and comments. A revocation is not part of it.")

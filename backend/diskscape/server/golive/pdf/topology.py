@@ -139,7 +139,7 @@ def _volume(volume: VolumeView, findings: Sequence[ItemFinding], is_foreign: boo
     if volume.declared:
         lines.append(_line(f"Declared by an operator, not checked: {declaration(volume.declared)}", SMALL_STRONG))
     if is_foreign:
-        lines.append(_line("Of another system: not judged here", SMALL_STRONG))
+        lines.append(_line("Belongs to another system: not checked here", SMALL_STRONG))
     return _marked(lines, findings, [f"{_severity(finding)}: {finding.rule}" for finding in findings])
 
 

@@ -40,13 +40,17 @@ def _banner(checklist: Checklist, state: RecordState) -> Table:
     waivers = len(granted(checklist))
     with_waivers = f", with {counted(waivers, 'waiver')}" if waivers else ""
     if state == "revoked":
-        colour, title, meaning = RED, "Revoked", "This sign-off no longer holds. What follows is what had been signed."
+        colour, title, meaning = (
+            RED,
+            "Revoked",
+            "This sign-off is no longer valid. This document shows what was signed.",
+        )
     elif state == "signed":
         colour, title = GREEN, f"Signed{with_waivers}"
         meaning = "Two people signed the system as it is shown here. A later change or revocation shows in Diskscape."
     elif checklist.ready:
         colour, title = AMBER, f"Draft: ready but not signed{with_waivers}"
-        meaning = "Nothing blocks it, but nobody has signed this checklist. It is no approval."
+        meaning = "Nothing blocks it, but nobody has signed this checklist. This is not an approval."
     else:
         colour, title, meaning = RED, "Draft: not ready", "It cannot be signed until what blocks it is fixed or waived."
     is_solid = colour is RED
@@ -71,9 +75,9 @@ def _qualifications(checklist: Checklist) -> Iterator[Flowable]:
         text += f" {awaiting} asked for and not decided."
     yield fact("Waivers", text, STRONG if waivers else BODY)
     if checklist.metadata_allowed:
-        text = "An administrator allowed the VM's metadata to stand in for Azure."
+        text = "An administrator allowed the VM's metadata to be used instead of Azure."
         names = ", ".join(host.name for host in checklist.hosts if _speaks_for_itself(host))
-        used = f" It did so for {names}: Azure Resource Manager has not confirmed those settings."
+        used = f" It was used for {names}: Azure Resource Manager has not confirmed those settings."
         yield fact("Source", text + (used if names else " No host relies on that."), STRONG if names else BODY)
     declared = [
         f"{volume.key} on {host.name}"

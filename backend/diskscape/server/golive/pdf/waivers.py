@@ -13,12 +13,12 @@ from diskscape.server.pdf.text import AMBER, GREY, STRONG, Text, fact
 def waivers(checklist: Checklist) -> Iterator[Flowable]:
     if not checklist.waivers:
         yield from chapter("Waivers", room=70)
-        yield Text("None is granted or asked for.", before=4)
+        yield Text("No waiver is granted or requested.", before=4)
         return
     yield from chapter(
         "Waivers",
-        "A granted waiver accepts one finding, or one item's missing evidence, until it expires or that gets worse. "
-        "One that is not decided covers nothing.",
+        "A granted waiver accepts one finding, or one item's missing evidence, until it expires or the problem gets "
+        "worse. A pending waiver covers nothing.",
         room=200,
     )
     for waiver in checklist.waivers:

@@ -38,7 +38,7 @@ def _fill(db: sa.Connection, tables: dict[str, sa.Table], contents: Contents) ->
     if odd := [
         name for name in tables | listed if name not in tables or listed.get(name) != sorted(tables[name].c.keys())
     ]:
-        raise Invalid(f"The table {odd[0]!r} is not as its revision made it. Nothing was changed.")
+        raise Invalid(f"The table {odd[0]!r} does not match its schema revision. Nothing was changed.")
     is_sqlite = db.dialect.name == "sqlite"
     if is_sqlite:
         # A row may refer to a later one of its own table. PostgreSQL checks that only at the end of a COPY.

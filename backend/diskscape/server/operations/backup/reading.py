@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 200
 @contextmanager
 def contents_of(snapshot: sa.Connection) -> Iterator[Contents]:
     if (revision := known_revision(snapshot)) is None:
-        raise NotFound("The database has no tables of Diskscape's. Run this with the server's settings.")
+        raise NotFound("The database has no Diskscape tables. Run this with the server's settings.")
     tables = own_tables(snapshot, revision)
     # Counting also locks each table against a migration until the snapshot ends.
     infos = [

@@ -29,8 +29,8 @@ from diskscape.server.settings import Settings
 
 STOP_FIRST = "Stop the server, workers and beat first. Nothing was changed."
 _HOLDS_DATA = (
-    "The database already holds data, and nothing was changed. To put this in its place, keep a copy with "
-    "`diskscape backup FILE`, then add --replace."
+    "The database already holds data, and nothing was changed. To replace it, keep a copy with `diskscape backup "
+    "FILE`, then add --replace."
 )
 # Of another user's session, PostgreSQL hides the kind but shows the user. Its own processes have none.
 _OTHER_SESSIONS = sa.text(
@@ -140,7 +140,7 @@ def _may_be_replaced(path: Path, replace: bool) -> bool:
     except DatabaseError as error:
         holds_data, refusal = (
             True,
-            f"{path} cannot be read: {first_line(error)}. To put this in its place, add --replace.",
+            f"{path} cannot be read: {first_line(error)}. To replace it, add --replace.",
         )
     if holds_data and not replace:
         raise Conflict(refusal)
