@@ -63,7 +63,7 @@ def as_manual(pages: Sequence[RulePage]) -> str:
 
 
 def as_markdown(page: RulePage) -> str:
-    facts = {"Fails when": page.fails_when, "Severity": page.severity, "Why": page.why, "Cure": page.cure}
+    facts = {"Fails when": page.fails_when, "Severity": page.severity, "Why": page.why, "Fix": page.cure}
     lines = [*(f"- **{name}:** {text}" for name, text in facts.items()), f"- **Source:** <{page.reference}>"]
     settings = [[f"`{each.key}`", f"{each.default:g}", each.meaning] for each in page.settings]
     parts = [f"### {page.id}\n", "\n".join(lines) + "\n", *(f"{note}\n" for note in page.notes)]
