@@ -139,18 +139,17 @@ def joined(pieces: Iterable[Samples[K]]) -> Samples[K]:
 
 
 def _in_a_row(pieces: Sequence[Samples[K]]) -> Samples[K]:
-    whole = Samples[K]()
+    whole, unknown = Samples[K](), filled(sum(map(len, pieces)))
     for piece in pieces:
+        place = slice(len(whole), len(whole) + len(piece))
         for key, columns in piece.series.items():
             own = whole.series.setdefault(key, {})
             for name, values in columns.items():
-                column = own.setdefault(name, array("f"))
-                column += filled(len(whole) - len(column)) + values
+                if name not in own:
+                    own[name] = unknown[:]
+                own[name][place] = values
         whole.starts.extend(piece.starts)
         whole.lengths.extend(piece.lengths)
-    for columns in whole.series.values():
-        for column in columns.values():
-            column += filled(len(whole) - len(column))
     return whole
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.assemble.build import assemble
+from diskscape.core.assemble.shares import share_paths
 from diskscape.core.model.azure import ArmReading, AzureVm
 from diskscape.core.model.volumes import Volume
 from diskscape.core.policy.model import HostPolicy
@@ -15,7 +16,7 @@ from diskscape.core.rules.support.context import Context
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.evidence import read_evidence
-from diskscape.server.azure import facts
+from diskscape.server.azure import facts, shares
 from diskscape.server.db.azure import Vm, VmVersion
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.reports import Report
@@ -37,15 +38,28 @@ def host_at(db: Session, runtime: Runtime, host: Host, at: datetime) -> RuleInpu
     return host_in(db, runtime, host, report, capture_of(report), max(at, report.collected_at))
 
 
-def host_in(db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, at: datetime) -> RuleInput:
+def host_in(
+    db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, at: datetime, all_stores: bool = False
+) -> RuleInput:
+    """`all_stores` adds the limits of shares and of declared storage. They have no history, so they are today's."""
     corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
     policy = HostPolicy(versions.in_force(db)[1], host.landscape)
 
     evidence, then = read_evidence(capture), report.collected_at
+    declared = [corrections.as_declaration(row) for row in corrections.declared_of(db, host.id)] if all_stores else []
+    known = shares.known_shares(db, share_paths(evidence) if all_stores else (), runtime.settings, runtime.now())
 
     def seen_with(arm: ArmReading | None) -> RuleInput:
         as_then = assemble(
-            evidence, at, reported_at=then, arm=arm, corrections=corrected, policy=policy, hostname=report.hostname
+            evidence,
+            at,
+            reported_at=then,
+            arm=arm,
+            corrections=corrected,
+            declarations=declared,
+            shares=known,
+            policy=policy,
+            hostname=report.hostname,
         )
         return RuleInput(as_then, Context(at), policy)
 

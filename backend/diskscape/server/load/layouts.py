@@ -11,18 +11,13 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from diskscape.core.assemble.build import assemble
-from diskscape.core.assemble.shares import share_paths
 from diskscape.core.model import host as model
 from diskscape.core.performance.load.layout import LoadLayout, load_layout
 from diskscape.core.sources.capture import Capture
-from diskscape.core.sources.evidence import read_evidence
-from diskscape.server.azure import shares
 from diskscape.server.benchmarks.host_at import host_in
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.load import StoredLayout
 from diskscape.server.db.reports import Report
-from diskscape.server.policy import corrections
 from diskscape.server.runtime import Runtime
 
 _LAYOUT = TypeAdapter(LoadLayout)
@@ -54,21 +49,8 @@ class Epoch(NamedTuple):
 
 def seen_in(db: Session, runtime: Runtime, host: Host, report: Report, capture: Capture, at: datetime) -> Seen:
     """As this report shows the host, with what Azure said of its VM at that time."""
-    inputs = host_in(db, runtime, host, report, capture, at)
-    whole = inputs.host
-    if any(volume.shares or volume.is_foreign for volume in whole.volumes):
-        whole = assemble(
-            evidence := read_evidence(capture),
-            at,
-            reported_at=report.collected_at,
-            arm=whole.arm,
-            corrections=map(corrections.as_correction, corrections.rows_of(db, host.id)),
-            declarations=map(corrections.as_declaration, corrections.declared_of(db, host.id)),
-            shares=shares.known_shares(db, share_paths(evidence), runtime.settings, runtime.now()),
-            policy=inputs.policy,
-            hostname=report.hostname,
-        )
-    return Seen(at, whole, load_layout(whole, inputs.limits))
+    inputs = host_in(db, runtime, host, report, capture, at, all_stores=True)
+    return Seen(at, inputs.host, load_layout(inputs.host, inputs.limits))
 
 
 def rows_of(db: Session, host_id: int) -> list[StoredLayout]:

@@ -44,7 +44,11 @@ class Merge:
         return {start: block for start in starts if (block := known[start])}
 
     def detail(self, since: int, until: int) -> Load:
-        return joined(block.load for block in self.blocks(DETAIL, since - HOUR, until).values()).between(since, until)
+        found = [block.load for block in self.blocks(DETAIL, since, until).values()]
+        if not (found and found[0] and found[0].start <= since):
+            # A sample may reach over from the hour before.
+            found = [block.load for block in self.blocks(DETAIL, since - HOUR, until).values()]
+        return joined(found).between(since, until)
 
     def is_in_full_detail(self, since: int, until: int) -> bool:
         found = self.blocks(DETAIL, since, until)
@@ -52,8 +56,13 @@ class Merge:
 
     def add(self, load: Load, source: Source) -> range:
         """Returns the starts of the hours from the first that changed to the last."""
-        before = self.blocks(DETAIL, load.start - HOUR, load.end)
-        added = {}
+        near = self.blocks(DETAIL, load.start - HOUR, load.end).items()
+        before = {hour: it for hour, it in near if hour + HOUR > load.start or it.load.indices(load.start, load.end)}
+        # Nothing changes before the new samples, or before an old one that they overlap.
+        overlapped = (
+            it.load.starts[index] for it in before.values() for index in it.load.indices(load.start, load.end)[:1]
+        )
+        first, added = min([load.start, *overlapped]), {}
         for hour, piece in split(load, HOUR):
             if block := before.get(hour) or self._from_thinned(hour, piece):
                 before[hour], added[hour] = block, piece
@@ -66,7 +75,7 @@ class Merge:
         if not (hours := [start for tier, start in self.changed if tier == DETAIL]):
             return range(0)
         since, until = min(hours), max(hours) + HOUR
-        self._thin(DETAIL, MINUTES, since, until)
+        self._thin(DETAIL, MINUTES, max(since, first - first % MINUTES.step), until)
         self._thin(MINUTES, HOURS, since, until)
         self._thin(HOURS, DAYS, HOURS.floor(since), HOURS.floor(until - 1) + HOURS.period)
         return range(since, until, HOUR)
@@ -87,7 +96,7 @@ class Merge:
         stored = self.blocks(tier, since, until)
         for start, new in split(points, tier.period):
             old = stored.get(start, _EMPTY)
-            around = _apart_from(old.load, new, max(tier.step, HOUR))
+            around = _apart_from(old.load, new, max(tier.step, HOUR), since)
             self._put(tier, start, Block(joined([*around, new]), old.sources | sources))
 
     def _put(self, tier: Tier, start: int, block: Block) -> None:
@@ -97,10 +106,10 @@ class Merge:
         self.changed[tier, start] = block, data
 
 
-def _apart_from(old: Load, new: Load, unit: int) -> Iterator[Load]:
-    """The points of `old` in the hours or days in which `new` has none."""
+def _apart_from(old: Load, new: Load, unit: int, since: int) -> Iterator[Load]:
+    """The points of `old` before `since`, and in the hours or days in which `new` has none."""
     replaced = {start // unit for start in new.starts}
-    for is_replaced, run in groupby(old.starts, lambda start: start // unit in replaced):
+    for is_replaced, run in groupby(old.starts, lambda start: start >= since and start // unit in replaced):
         if not is_replaced and (starts := list(run)):
             yield starting_in(old, starts[0], starts[-1] + 1)
 
