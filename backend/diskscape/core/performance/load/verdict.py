@@ -10,6 +10,7 @@ from diskscape.core.model.areas import DATA_AND_LOG
 from diskscape.core.model.load import Episode, Load
 from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_some, name_stores
+from diskscape.core.performance.gauges import AT_LEAST, AT_MOST
 from diskscape.core.performance.load.layout import LoadLayout, Meter
 from diskscape.core.performance.load.rates import Direction, mean_ms
 from diskscape.core.performance.load.readings import SHORTEST, Doubt, Readings
@@ -74,7 +75,7 @@ def _of_episodes(
     database = {volume.key for volume in layout.volumes if volume.areas_with(*DATA_AND_LOG)}
     main = max(found, key=lambda it: (not database.isdisjoint(it.mounts), min(it.end, end) - max(it.start, start)))
     text = told(main.start, main.end, main.headline, zone)
-    if database and database.isdisjoint(main.mounts):
+    if database and database.isdisjoint(main.mounts) and all(layout.keys[key] for key in database):
         text += " No data or log volume was held by it."
     more = len(found) - 1
     return text + (f" The period has {more:,} more episode{'s' * (more > 1)}." if more else ""), main.advice
@@ -115,6 +116,26 @@ def _doubts(readings: Readings, needed: Sequence[Volume], enough: float) -> Iter
         for doubt, indices in readings.doubts(meter).items() if not keys.isdisjoint(meter.stores) else ():
             if readings.seconds(indices) >= enough:
                 yield sentence(_doubt(readings, meter, doubt, indices))
+    yield from _of_peaks(readings, keys)
+
+
+def _thinned(readings: Readings) -> list[int]:
+    """The samples that were made from finer ones, and are too long to show what happened for a few minutes."""
+    rows = enumerate(zip(readings.load.lengths, readings.grains, strict=True))
+    return [index for index, (seconds, grain) in rows if seconds > max(grain, _SLOW_SECONDS)]
+
+
+def _of_peaks(readings: Readings, keys: set[str]) -> Iterator[str]:
+    """What left a doubt in the finer samples shows only in their peaks now."""
+    thinned = _thinned(readings)
+    for meter in readings.layout.meters if thinned else ():
+        if meter.scope == "disk" and meter.base and (key := meter.stores[0]) in keys and key in readings.rates:
+            most = AT_LEAST * meter.base if key in readings.layout.cached else AT_MOST * (meter.burst or meter.base)
+            peaks = readings.rates[key].peaks(meter.metric)
+            if any(peaks[index] > most for index in thinned):
+                label = readings.layout.stores[key].label
+                yield f"Only averages and peaks were checked, and a peak may have been at the limit of {label}."
+                return
 
 
 def _doubt(readings: Readings, meter: Meter, doubt: Doubt, indices: Sequence[int]) -> str:
@@ -148,7 +169,12 @@ def _calm(readings: Readings, needed: Sequence[Volume], when: str, left_out: Seq
     sources = [each for volume in needed for each in readings.sources(volume)]
     has_times = any(name in each.columns for each in sources for name in ("ms", "write_ms"))
     text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back"
-    if not has_times:
-        text = f"It was not a limit of the disks or the VM: none was reached {when}. The samples do not show latency"
+    if not has_times or _thinned(readings):
+        why = (
+            "Only averages were checked, which can hide a few slow minutes"
+            if has_times
+            else "The samples do not show latency"
+        )
+        text = f"It was not a limit of the disks or the VM: none was reached {when}. {why}"
     unseen = f"; the samples do not cover NFS ({name_some([each.key for each in left_out])})" if left_out else ""
     return f"{text}{unseen}."
