@@ -72,7 +72,7 @@ def add_load(runtime: Runtime, machines: list[Machine]) -> None:
         with runtime.transaction() as db:
             host = db.scalars(select(Host).filter_by(name=machine.name)).one()
             seen = uploads.seen_at(db, runtime, host, time_of(now))
-            storing.record_layout(db, host.id, seen, time_of(load.start))
+            storing.record_layout(db, host.id, seen, load)
         storing.store_load(runtime, host.id, load, "sampler")
 
 

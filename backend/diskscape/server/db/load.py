@@ -24,6 +24,8 @@ class LoadArrival(Base):
     from_agent: Mapped[bool]
     zone: Mapped[str] = mapped_column(default="UTC", server_default="UTC")
     """Of the times that name none."""
+    clock_behind: Mapped[int] = mapped_column(default=0, server_default="0")
+    """The seconds to add to the times of the sampler's file."""
     body: Mapped[bytes]
     """Gzipped JSON with all its `files`, since the others say which device is which disk."""
 

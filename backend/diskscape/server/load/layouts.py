@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from operator import lt
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -12,16 +13,20 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.model import host as model
+from diskscape.core.model.load import Load
+from diskscape.core.performance.load.episodes import find_episodes
 from diskscape.core.performance.load.layout import LoadLayout, load_layout
 from diskscape.core.sources.capture import Capture
 from diskscape.server.benchmarks.host_at import host_in
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.load import StoredLayout
 from diskscape.server.db.reports import Report
+from diskscape.server.load.blocks import last_unbroken_start
 from diskscape.server.runtime import Runtime
+from diskscape.server.settings import REPORT_INTERVAL
 
 _LAYOUT = TypeAdapter(LoadLayout)
-_SECOND = timedelta(seconds=1)
+_SECOND, _LONGEST_PAUSE = timedelta(seconds=1), timedelta(seconds=30)
 _OF_HOST = select(StoredLayout).filter_by(host_id=bindparam("host")).order_by(StoredLayout.since, StoredLayout.id)
 
 
@@ -57,8 +62,8 @@ def rows_of(db: Session, host_id: int) -> list[StoredLayout]:
     return list(db.scalars(_OF_HOST, {"host": host_id}))
 
 
-def record(db: Session, host_id: int, seen: Seen, earliest: datetime) -> None:
-    """If it differs from the layout before, it counts from `earliest`, or from when that one was last seen."""
+def record(db: Session, host_id: int, seen: Seen, load: Load | None) -> None:
+    """A new layout also counts for the samples that came with it, since their last break."""
     rows, at, layout = rows_of(db, host_id), seen.at, _LAYOUT.dump_python(seen.layout, mode="json")
     before = next((row for row in reversed(rows) if row.since <= at), None)
     after = next((row for row in rows if row.since > at), None)
@@ -66,7 +71,17 @@ def record(db: Session, host_id: int, seen: Seen, earliest: datetime) -> None:
         if at >= before.seen_until:
             before.seen_until, before.layout = at, layout
         return
-    since = min(earliest, at)
+    since = min(datetime.fromtimestamp(last_unbroken_start(load), UTC), at) if load else at
+    if load and before and since <= before.seen_until + _LONGEST_PAUSE:
+        earlier = _LAYOUT.validate_python(before.layout)
+        # The host has kept running, which it cannot do through a change of the VM's size.
+        if seen.layout.vm.size in (None, earlier.vm.size):
+            if at < before.seen_until + 1.5 * REPORT_INTERVAL and _shows_less(seen.layout, earlier):
+                # Perhaps a command failed once. If the next report shows no more, that one counts.
+                return
+            # Disks are changed when they are too slow. While the load sat at their old limit, they had not been yet.
+            held = find_episodes(load.between(since.timestamp(), load.end), earlier)
+            since = min(max([since, *(episode.end for episode in held)]), at)
     if before and before.seen_until > at:
         # A late report shows that another layout lay in between.
         since, resumed = max(since, before.since), {"digest": before.digest, "layout": before.layout}
@@ -78,6 +93,13 @@ def record(db: Session, host_id: int, seen: Seen, earliest: datetime) -> None:
         after.since = since
     else:
         db.add(StoredLayout(host_id=host_id, since=since, seen_until=at, digest=seen.digest, layout=layout))
+
+
+def _shows_less(layout: LoadLayout, earlier: LoadLayout) -> bool:
+    def counts(each: LoadLayout) -> tuple[int, int]:
+        return sum(bool(meter.base) for meter in each.meters), sum(map(len, each.keys.values()))
+
+    return any(map(lt, counts(layout), counts(earlier)))
 
 
 class Layouts:

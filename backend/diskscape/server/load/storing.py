@@ -1,7 +1,7 @@
 """The one way in which samples from any source are stored."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cache
 
 from sqlalchemy import Executable, delete
@@ -30,9 +30,9 @@ def locked_state(db: Session, host_id: int) -> LoadState:
     return state
 
 
-def record_layout(db: Session, host_id: int, seen: Seen, earliest: datetime) -> None:
+def record_layout(db: Session, host_id: int, seen: Seen, load: Load | None = None) -> None:
     locked_state(db, host_id).revision += 1
-    layouts.record(db, host_id, seen, earliest)
+    layouts.record(db, host_id, seen, load)
 
 
 def store_load(

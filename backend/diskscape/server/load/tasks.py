@@ -1,6 +1,7 @@
 """Reads the load that reports have brought. Thousands of hosts share one thread, so that a backlog delays no mail."""
 
 import logging
+from array import array
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, select, update
 
-from diskscape.core.model.load import Load
+from diskscape.core.model.load import Load, Recording
 from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.sources.load.options import Options
@@ -67,7 +68,7 @@ def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[
     problems, files = dict(recorded.errors), dict(recorded.files)
 
     def sampled() -> Tied:
-        recording = read_recording(files.pop(SAMPLER_FILE))
+        recording = _later_by(arrival.clock_behind, read_recording(files.pop(SAMPLER_FILE)))
         # An agent's credential says whose samples they are, even if the host had another name then.
         return tie(replace(recording, host=None) if arrival.from_agent else recording, seen.host, capture)
 
@@ -84,7 +85,7 @@ def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[
         problems.update(tied.problems)
         if tied.load:
             with runtime.transaction() as db:
-                storing.record_layout(db, host.id, seen, time_of(blocks.last_unbroken_start(tied.load)))
+                storing.record_layout(db, host.id, seen, tied.load)
             storing.store_load(runtime, host.id, tied.load, source, job.renew_lease)
 
     if SAMPLER_FILE in files:
@@ -92,6 +93,17 @@ def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[
     if files:
         take(_ALL_FILES, others, "file")
     return {printable(name): printable(why[:500]) for name, why in problems.items()}
+
+
+def _later_by(seconds: int, recording: Recording) -> Recording:
+    boots = (
+        boot._replace(
+            samples=replace(boot.samples, starts=array("q", [start + seconds for start in boot.samples.starts])),
+            started_at=boot.started_at and boot.started_at + seconds,
+        )
+        for boot in recording.boots
+    )
+    return replace(recording, boots=tuple(boots))
 
 
 def refuse_the_future(load: Load, now: datetime) -> None:

@@ -40,7 +40,7 @@ def store_recording(runtime: Runtime, host: Host, stream: IO[bytes], options: Op
         ]
     with runtime.transaction() as db:
         for each in seen:
-            storing.record_layout(db, host.id, each, each.at)
+            storing.record_layout(db, host.id, each)
     storing.store_load(runtime, host.id, tied.load, "file")
     return tied
 

@@ -43,7 +43,7 @@ def record(db: Session, host_id: int, seen: list[Seen]) -> None:
     storing.locked_state(db, host_id)
     for each in seen:
         if not any(row.since <= each.at < row.seen_until for row in layouts.rows_of(db, host_id)):
-            storing.record_layout(db, host_id, each, each.at)
+            storing.record_layout(db, host_id, each)
 
 
 def _seen_by_azure(db: Session, runtime: Runtime, host: Host, at: datetime) -> Seen:

@@ -27,6 +27,7 @@ from diskscape.server.runtime import Runtime
 
 # Longer than an agent keeps a report in its spool.
 RECEIPT_LIFETIME = timedelta(days=14)
+_MINUTES_ON_THE_WAY = 2
 HAS_BODY = exists().where(ReportBody.report_id == Report.id)
 
 # Built once: making a statement costs more than running it.
@@ -53,6 +54,7 @@ class Bodies(NamedTuple):
     with_load: bytes | None = None
     zone: str = "UTC"
     """Of the times in its load that name none."""
+    clock_behind: int = 0
 
 
 def pack(files: Mapping[str, str], errors: Mapping[str, str]) -> bytes:
@@ -93,7 +95,10 @@ def receive(
     """`sender` is an operator, or the hash of an agent's secret."""
     now, uuid = arrived_at or runtime.now(), str(body.report_id)
     capture, at = Capture(body.files, body.errors), body.collected_by_server_clock(now)
-    identity, bodies = read_identity(capture), bodies_of(capture, packed)
+    identity, bodies = (
+        read_identity(capture),
+        bodies_of(capture, packed)._replace(clock_behind=_clock_behind(body, now)),
+    )
     with runtime.transaction(None if isinstance(sender, str) else sender.reach) as db:
         if isinstance(sender, str):
             rate_limit.count(db, sender, now)
@@ -109,6 +114,12 @@ def receive(
             is_new = add(db, host.id, uuid, body.hostname, bodies, at, now, body.agent_version, from_agent)
             return Receipt(host.id, is_new)
     raise host
+
+
+def _clock_behind(body: ReportIn, now: datetime) -> int:
+    """In whole minutes, so that the samples of one report join those of the next however long each took to arrive."""
+    minutes = round((now - (body.sent_at or now)).total_seconds() / 60)
+    return 60 * minutes if abs(minutes) > _MINUTES_ON_THE_WAY else 0
 
 
 def _host_of_operator(db: Session, operator: Actor, body: ReportIn, identity: MachineIdentity, now: datetime) -> Host:
@@ -156,7 +167,8 @@ def add(
     owe_judging(db, [host_id], now)
     if bodies.with_load:
         arrival = {"host_id": host_id, "hostname": hostname, "collected_at": collected_at, "from_agent": from_agent}
-        db.connection().execute(_ADD_LOAD, {**arrival, "body": bodies.with_load, "zone": bodies.zone})
+        times = {"zone": bodies.zone, "clock_behind": bodies.clock_behind}
+        db.connection().execute(_ADD_LOAD, {**arrival, **times, "body": bodies.with_load})
         owe(db, Work.TAKE_LOAD, host_id // HOSTS_PER_THREAD, now)
     return True
 
