@@ -76,7 +76,7 @@ def _of_episodes(
     main = max(found, key=lambda it: (not database.isdisjoint(it.mounts), min(it.end, end) - max(it.start, start)))
     text = told(main.start, main.end, main.headline, zone)
     if database and database.isdisjoint(main.mounts) and all(layout.keys[key] for key in database):
-        text += " No data or log volume was held by it."
+        text += " It did not slow down any data or log volume."
     more = len(found) - 1
     return text + (f" The period has {more:,} more episode{'s' * (more > 1)}." if more else ""), main.advice
 
