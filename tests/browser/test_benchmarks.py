@@ -13,7 +13,7 @@ def test_three_p40_lead_from_before_and_after_to_the_limit_and_its_evidence(admi
     expect(comparison.get_by_role("row", name="IOPS 16,310 22,440 +38%")).to_be_visible()
     expect(admin.get_by_role("region", name="Trend").locator(".recharts-line-dot")).to_have_count(8)
 
-    comparison.get_by_role("link", name="It sits at the VM's cached IOPS limit").click()
+    comparison.get_by_role("link", name="It reached the VM's cached IOPS limit").click()
     expect(admin.get_by_role("region", name="Throughput")).to_contain_text("128 MB/s ◂ reached")
     expect(admin.get_by_role("region", name="What would help")).to_contain_text("Standard_E16s_v3")
 
@@ -59,7 +59,7 @@ def test_an_upload_stays_text_and_can_be_removed(signed_in, demo):
     signed_in.get_by_label("I confirm that it ran on this volume").check()
     click(signed_in, "Store and explain")
 
-    expect(signed_in.get_by_role("region", name="Explanation")).to_contain_text("It sits at the disks' IOPS limit.")
+    expect(signed_in.get_by_role("region", name="Explanation")).to_contain_text("It reached the disks' IOPS limit.")
     expect(row(signed_in, "gtpdb01-disk01")).to_contain_text("P10")
     expect(signed_in.locator("pre").last).to_contain_text(markup)
 
