@@ -75,7 +75,7 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
       {!isMail && (
         <TextInput
           label="URL"
-          description={recipient ? "Leave empty to keep the present one" : "It is a secret, and is never shown again"}
+          description={recipient ? "Leave empty to keep the current URL" : "It is a secret, and is never shown again"}
           type="url"
           autoComplete="off"
           required={!recipient}
@@ -87,13 +87,13 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
       <LandscapeAccess value={landscapes} onChange={setLandscapes} />
       <TextInput
         label="SIDs"
-        description="Separated by commas; empty for all. A system includes the one it names as its database"
+        description="Separate them with commas, or leave empty for all. A system includes its database system"
         value={sids}
         onChange={setSids}
       />
       <Checkbox.Group
         label="Environments"
-        description="None ticked means all"
+        description="Select none to get all"
         value={environments}
         onChange={setEnvironments}
       >
@@ -104,8 +104,8 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
         </Group>
       </Checkbox.Group>
       <Choice label="Severity" choices={LEAST_SEVERITIES} value={severity} onChange={setSeverity} />
-      <Checkbox label="Daily reminder while a critical fault stays open" checked={reminder} onChange={setReminder} />
-      <Checkbox label="Weekly digest" checked={digest} onChange={setDigest} />
+      <Checkbox label="Daily reminder while a critical finding is open" checked={reminder} onChange={setReminder} />
+      <Checkbox label="Weekly summary" checked={digest} onChange={setDigest} />
       {isMail && (
         <Checkbox
           label="Monthly report"

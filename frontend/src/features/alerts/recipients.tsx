@@ -25,7 +25,7 @@ export function Recipients() {
   return (
     <Section
       title="Recipients"
-      about="Mail addresses and webhooks that hear of the systems you choose, beside those that are always alerted."
+      about="Each recipient gets alerts for the systems you choose. The addresses under Mail settings get all alerts."
       actions={
         isAdmin ? (
           <DialogButton
@@ -62,7 +62,7 @@ export function Recipients() {
                 joined(
                   [
                     each.reminder && "Daily reminder",
-                    each.digest && "Weekly digest",
+                    each.digest && "Weekly summary",
                     each.monthly_report && "Monthly report",
                   ],
                   ", ",
@@ -100,7 +100,7 @@ function Actions({ recipient, isAdmin }: { recipient: Recipient; isAdmin: boolea
             form={(close) => <RecipientForm recipient={recipient} close={close} />}
           />
           <ConfirmButton label="Remove" title={`Remove ${recipient.name}?`} run={() => remove(recipient.id)}>
-            It gets no more alerts, not even those that are still waiting for it.
+            It gets no more alerts, not even the pending ones.
           </ConfirmButton>
         </>
       )}
