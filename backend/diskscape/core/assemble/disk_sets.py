@@ -5,6 +5,7 @@ It never goes by a setting that rules check, or the one disk that is set wrongly
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from diskscape.core.assemble.signs import database_named, values_of
@@ -12,7 +13,8 @@ from diskscape.core.model.areas import DATA_AND_LOG, Area, CorrectedRole, Correc
 from diskscape.core.model.azure import AzureDisk, AzureVm
 from diskscape.core.model.gaps import Gap
 from diskscape.core.model.grouping import grouped
-from diskscape.core.model.host import Installation
+from diskscape.core.model.host import Host, Installation
+from diskscape.core.model.outcome import first_gap
 from diskscape.core.model.signs import Placing
 from diskscape.core.model.stores import AnyDisk
 from diskscape.core.model.volumes import DiskSet, Segment
@@ -82,6 +84,16 @@ def disk_sets(
         _disk_set(members, uses.get(members[0]), confirmed, placing, gap, unknown_sizes)
         for members in grouped(data_disks, lambda disk: _group(disk, uses.get(disk))).values()
     )
+
+
+def with_untraced(host: Host, placing: Placing) -> Host:
+    """A report that is too poor to tie disks to volumes must not hide what Azure alone would show."""
+    placed = {disk for volume in host.volumes for disk in volume.disks}
+    gap = host.mounts_gap or first_gap(host.gap_of(disk) for disk in placed if disk.kind == "unmapped")
+    if not (host.has_guest and gap):
+        return host
+    disks = (disk for disk in host.disks if disk.azure and disk not in placed)
+    return replace(host, untraced=disk_sets(host.vm, disks, replace(placing, sids=host.sids or placing.sids), (), gap))
 
 
 def installations(sets: Sequence[DiskSet], placing: Placing) -> tuple[Installation, ...]:

@@ -113,6 +113,8 @@ class Host:
     """The same, if a listing was tried and may have missed data or log."""
     sign: Sign | None = None
     """What a host without a guest was recognised by."""
+    untraced: tuple[DiskSet, ...] = ()
+    """What Azure alone suggests of the disks whose use a report fails to show. They are not among `volumes`."""
 
     @cached_property
     def file_systems(self) -> tuple[FileSystem, ...]:

@@ -1,7 +1,8 @@
 """A disk's host cache setting is not one that its role allows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from diskscape.core.model import gaps
 from diskscape.core.model.areas import DATA_AND_LOG, DATABASE_NAMES, ROLE_NAMES, Area
@@ -54,8 +55,8 @@ def check(inputs: RuleInput) -> Iterator[Outcome]:
         yield not_evaluated(Subject.unseen(), gaps.AREA_NOT_FOUND(reason, "idle disks"))
     if not host.has_guest:
         yield from _judge_from_azure_alone(inputs, cache_advice(inputs))
-    elif not host.mounts_gap:
-        yield from _judge_other_disks(inputs, cache_advice(inputs))
+    else:
+        yield from _with_guesses(inputs, () if host.mounts_gap else _judge_other_disks(inputs, cache_advice(inputs)))
     for mount, areas in host.unmounted.items():
         gap = gaps.NOT_MOUNTED(f"{mount} is in fstab and is not mounted")
         yield not_evaluated(Subject.of_mount(mount, areas), gap, any(area.role in DATA_AND_LOG for area in areas))
@@ -84,6 +85,25 @@ def _judge_from_azure_alone(inputs: RuleInput, advice: CacheAdvice) -> Iterator[
         for disk in volume.disks:
             subject = Subject.of(volume)._replace(key=Subject.of_lun(disk.lun).key)
             yield _judge(inputs, advice, subject, volume, [disk], essential=False)
+
+
+def _with_guesses(inputs: RuleInput, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """Only a write cache is worth a guess here, since the next report may tell what the disk holds."""
+    guesses = {}
+    if inputs.host.untraced:
+        guessed = replace(inputs, host=replace(inputs.host, volumes=inputs.host.untraced))
+        for each in _judge_from_azure_alone(guessed, cache_advice(guessed)):
+            if (fault := each.fault) is None:
+                guesses[each.subject.key] = each
+            elif fault.severity != "info" and fault.disks[0].caching == READ_WRITE:
+                guesses[each.subject.key] = each._replace(fault=fault._replace(suspected=True))
+    for outcome in outcomes:
+        guess = guesses.pop(outcome.subject.key, None)
+        if guess and guess.fault:
+            yield guess._replace(gap=outcome.gap, essential=outcome.essential)
+        else:
+            yield guess if guess and not outcome.essential_gap else outcome
+    yield from guesses.values()
 
 
 def _judge_other_disks(inputs: RuleInput, advice: CacheAdvice) -> Iterator[Outcome]:

@@ -21,6 +21,7 @@ from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject
 from diskscape.server.db.engine import lock
 from diskscape.server.db.landscapes import ids_of
+from diskscape.server.db.owners import release_unseen
 from diskscape.server.db.reach import widest
 from diskscape.server.errors import Forbidden
 from diskscape.server.runtime import Runtime
@@ -111,6 +112,7 @@ def _refresh(db: Session, user: User, claims: JsonObject, grants: list[Grant], n
     user.display_name, user.email = _text(claims, "name") or user.display_name, _email(claims) or user.email
     _give(db, user, grants)
     if (after := _refreshed(db, user)) != before:
+        release_unseen(db, User.id == user.id, now)
         audit(db, Actor(_ACTOR, now), "user.update", user.username, before, after, about=[earlier, user])
     return user
 

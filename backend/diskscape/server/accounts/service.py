@@ -18,6 +18,7 @@ from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.landscapes import ids_of, names_of
+from diskscape.server.db.owners import release_unseen
 from diskscape.server.db.reach import everywhere, is_within
 from diskscape.server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from diskscape.server.runtime import Runtime
@@ -191,6 +192,7 @@ def update_user(caller: Caller, user_id: int, change: schemas.UserChange) -> sch
             )
         if not user.active:
             sessions.end_all(db, user)
+        release_unseen(db, User.id == user.id, caller.now)
         audit(db, caller, "user.update", user.username, before, users.audited(db, user), about=[earlier, user])
         return _user_out(db, user)
 

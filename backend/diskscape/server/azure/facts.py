@@ -151,7 +151,8 @@ def _identify_hosts(db: Session, resource_ids: Mapping[str | None, str | None]) 
     """Ties a host that cannot reach its metadata to the VM whose id is its DMI UUID."""
     identified = []
     for host in db.scalars(select(Host).where(Host.resource_id.is_(None), Host.dmi_uuid.is_not(None))):
-        if resource_id := next(filter(None, map(resource_ids.get, vm_ids_for(host.dmi_uuid or ""))), None):
+        resource_id = next(filter(None, map(resource_ids.get, vm_ids_for(host.dmi_uuid or ""))), None)
+        if resource_id and not db.scalar(select(Host.id).filter_by(resource_id=resource_id).limit(1)):
             host.resource_id = resource_id
             identified.append(host.id)
     return identified

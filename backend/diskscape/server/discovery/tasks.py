@@ -18,13 +18,14 @@ from diskscape.server.db.judging import Membership
 from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, landscape_id_of
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.policy import System
-from diskscape.server.discovery import environments
+from diskscape.server.discovery import environments, moves
 from diskscape.server.hosts.claims import HOSTS_LOCK
 from diskscape.server.landscape import moving
 from diskscape.server.policy import versions
 from diskscape.server.runtime import Job, Runtime
 
 _ACTOR = "Azure discovery"
+_REPORTS = Host.origin != "azure"
 
 
 def discover(runtime: Runtime, job: Job) -> None:
@@ -54,13 +55,17 @@ def _search(
     hosts = {host.resource_id: host for host in db.scalars(select(Host).where(in_it).order_by(Host.id))}
     query = select(Vm, IS_LISTED).join(Subscription, Subscription.id == Vm.subscription_id)
     vms = db.execute(query.where(Vm.subscription_id == subscription_id).order_by(Vm.id)).all()
-    to_judge, found = [], []
+    hostless = [vm for vm, is_listed in vms if is_listed and vm.resource_id not in hosts]
+    moved, in_doubt = moves.follow(db, actor, subscription_id, hostless)
+    # A host that has moved within the subscription is no longer that of its former VM.
+    hosts = {host.resource_id: host for host in (*hosts.values(), *moved)}
+    to_judge, found = [host.id for host in moved], []
     for vm, is_listed in vms:
         host = hosts.get(vm.resource_id)
         has_changed = _update_sign(vm, host, policy, runtime, actor.now)
         if host and has_changed:
             to_judge.append(host.id)
-        elif not host and vm.sign and is_listed and not vm.dismissed_at:
+        elif not host and vm.sign and is_listed and not vm.dismissed_at and vm.id not in in_doubt:
             found.append(vm)
     if found:
         hosts |= (added := _hosts_for(db, actor, found))
@@ -108,7 +113,7 @@ def _hosts_for(db: Session, actor: Actor, vms: list[Vm]) -> dict[str | None, Hos
 
 def _imported_namesakes(db: Session) -> dict[str, Host]:
     """Hosts that nothing ties to a VM, by a name that only one of them and only one VM has."""
-    untied = db.scalars(select(Host).where(Host.resource_id.is_(None), Host.dmi_uuid.is_(None))).all()
+    untied = db.scalars(select(Host).where(Host.resource_id.is_(None), Host.dmi_uuid.is_(None), _REPORTS)).all()
     if not untied:
         return {}
     listed = select(Vm.host_name, Vm.name).join(Subscription, Subscription.id == Vm.subscription_id).where(IS_LISTED)

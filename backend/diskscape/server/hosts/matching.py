@@ -64,7 +64,7 @@ def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host |
 
 def known_host(db: Session, hostname: str | None, identity: MachineIdentity) -> Host | None:
     """By resource id, else by name. A namesake with another resource id is a copy, and so another host."""
-    outsiders.refuse(db, hostname, identity.resource_id)
+    outsiders.refuse(db, hostname, identity)
     if (host := _by_resource_id(db, identity)) or hostname is None:
         return host
     found = discovered(db, hostname, identity)
@@ -117,9 +117,21 @@ def take_over(db: Session, host: Host, landscape: str, now: datetime) -> None:
     """A discovered host that nothing has placed yet goes to the landscape that its first agent or import names."""
     default = find_landscape(db, DEFAULT_LANDSCAPE)
     if default and host.landscape_id == default.id != landscape_id_of(db, landscape):
-        vm = db.scalars(select(Vm).filter_by(resource_id=host.resource_id)).one()
-        vm.named_landscape, vm.placed_in = landscape, None
-        owe(db, Work.DISCOVER, vm.subscription_id, now)
+        send_to(db, host, landscape, now)
+
+
+def send_to(db: Session, host: Host, landscape: str, now: datetime) -> None:
+    """Discovery moves it."""
+    vm = db.scalars(select(Vm).filter_by(resource_id=host.resource_id)).one()
+    vm.named_landscape, vm.placed_in = landscape, None
+    owe(db, Work.DISCOVER, vm.subscription_id, now)
+
+
+def discovered_as(db: Session, machine: claims.Machine) -> Host | None:
+    """The host known from Azure alone that the machine provably is."""
+    if machine.identity.resource_id:
+        return db.scalar(select(Host).filter_by(resource_id=machine.identity.resource_id, origin="azure"))
+    return next(iter(discovered(db, machine.hostname, machine.identity)), None) if machine.identity.dmi_uuid else None
 
 
 def has_agent(db: Session, host: Host) -> bool:

@@ -117,9 +117,11 @@ def _dwindles(finding: Finding, fault: Fault, judgement: Judgement) -> bool:
 
 
 def _is_held_by_a_volume(rule: str, fault: Fault, findings: list[Finding], judgement: Judgement) -> bool:
-    """A capture of Azure's side alone may follow a report, whose findings stay open."""
-    held = (each for each in findings if each.rule == rule and each.held_reason)
-    return not judgement.host.has_guest and any(set(each.view["luns"]).intersection(fault.luns) for each in held)
+    """A capture of Azure's side alone, or a poor report, may follow a good report, whose findings stay open."""
+    held = (it for it in findings if it.rule == rule and it.held_reason and set(it.view["luns"]) & set(fault.luns))
+    if suspicions.is_untraced(fault, judgement.host):
+        return any(fault.observed in each.view["observed"] for each in held)
+    return not judgement.host.has_guest and any(held)
 
 
 def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:

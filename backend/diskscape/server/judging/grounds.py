@@ -37,7 +37,7 @@ def grounds_of(finding: Finding, fault: Fault, judgement: Judgement) -> list[str
     host, earlier = judgement.host, finding.relies_on or ()
     # The metadata may confirm a fault that a sweep showed, but that does not let it cure the fault later.
     found: set[str] = {*fault.relies_on, *(basis for basis in _LACKING if basis in earlier and not host.has(basis))}
-    found.update(suspicions.grounds_of(host))
+    found.update(suspicions.grounds_of(fault, host))
     if fault.source == "arm" and _metadata_contradicts(host, fault):
         found.add(_AGAINST_METADATA)
     if host.may_be_cut:

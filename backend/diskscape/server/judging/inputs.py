@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, aliased, undefer
 from sqlalchemy.orm.attributes import set_committed_value
 
 from diskscape.core.assemble.build import assemble
+from diskscape.core.assemble.disk_sets import with_untraced
 from diskscape.core.assemble.shares import share_paths
 from diskscape.core.model.areas import Correction
 from diskscape.core.model.levels import STATUS_RANK, Environment
@@ -125,6 +126,11 @@ class StoredHost:
     has_load: bool
     share_paths: list[str]
 
+    @property
+    def sign(self) -> Sign | None:
+        """That of its VM, whether the host has reported or not."""
+        return facts.SIGN.validate_python(self.vm.sign) if self.vm and self.vm.sign else None
+
     @classmethod
     def load(cls, db: Session, host_id: int) -> "StoredHost":
         rows = db.execute(_STORED, {"host": host_id}).all()
@@ -189,9 +195,11 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
         sign=overrides.sign,
     )
     assembled = assemble_with(corrections=overrides.corrections)
-    if not assembled.sids and stored.vm and stored.vm.sign and len(signed := stored.vm.sign["sids"]) == 1:
-        # A paste of /hana/data and /hana/log names no SID, which is no reason to take the host out of its system.
-        assembled = assemble_with(corrections=[Correction(None, signed[0]), *overrides.corrections])
+    if sign := stored.sign:
+        if not assembled.sids and len(sign.sids) == 1:
+            # A paste of /hana/data and /hana/log names no SID, which is no reason to take the host out of its system.
+            assembled = assemble_with(corrections=[Correction(None, sign.sids[0]), *overrides.corrections])
+        assembled = with_untraced(assembled, sign)
     arm, is_blind = assembled.arm, not (evidence.imds and evidence.imds.data_disks)
     if is_blind and stored.state.doubted_luns and arm and arm.observed_at < as_of:
         # Only a new reading, or metadata that agrees, settles what an earlier report contradicted.

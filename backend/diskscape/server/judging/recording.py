@@ -92,6 +92,8 @@ def _record_judgement(
     cause = _SNAPSHOT_CAUSES[occasion.cause]
     history.record_snapshot(db, host.id, report, judgement, topology, occasion.at, cause, has_same_sids)
     members = systems.assign(db, host, stored.members, judgement, still_open, occasion.policy_changed)
+    if report and stored.shown is None and (sign := stored.sign):
+        systems.name_database(db, sign, stored.members, members, occasion.now)
     if touched:
         systems.link_findings(db, host, still_open, members)
     systems.summarise(db, system_ids := _system_ids(stored.members, members))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 
 from sqlalchemy import BindParameter, bindparam, delete, select
 from sqlalchemy.orm import Session, defer
@@ -11,6 +12,8 @@ from diskscape.core.model import gaps
 from diskscape.core.model.gaps import Gap, GapKind
 from diskscape.core.model.levels import STATUS_RANK, status_of
 from diskscape.core.model.outcome import first_gap
+from diskscape.core.model.signs import Sign
+from diskscape.server.db.audit import Actor, audit
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, FindingSystem, Membership, SystemState
@@ -76,6 +79,24 @@ def assign(
     for sid in earlier.keys() - sids:
         db.delete(earlier[sid])
     return current
+
+
+def name_database(
+    db: Session, sign: Sign, earlier: dict[str, Membership], current: dict[str, Membership], now: datetime
+) -> None:
+    """HANA has a SID of its own. The system for which it was deployed keeps the host, through its database system."""
+    databases = [member.system_id for member in current.values() if "hana" in member.databases]
+    # A tag or a pattern may be wrong, and a system must not become ok by another's database.
+    if sign.code not in ("framework-name", "sap-center") or sign.database != "hana" or len(databases) != 1:
+        return
+    database = db.get_one(System, databases[0])
+    for sid in earlier.keys() - current.keys():
+        system = db.get_one(System, earlier[sid].system_id)
+        is_a_database = db.scalar(select(System.id).filter_by(database_system_id=system.id).limit(1))
+        if not (system.database_system_id or system.application_only or database.database_system_id or is_a_database):
+            system.database_system_id = database.id
+            after = {"database_system_id": database.id}
+            audit(db, Actor("Azure discovery", now), "system.update", system.label, after=after, about=system)
 
 
 def leave(db: Session, host_id: int) -> set[int]:

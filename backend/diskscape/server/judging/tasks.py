@@ -103,7 +103,7 @@ def _judge_next(db: Session, runtime: Runtime, job: Job, failure: Exception | No
         host.name, report.keep = report.hostname, report.keep or bool(failure)
         if stored.overrides.sign:
             stored = replace(stored, overrides=replace(stored.overrides, sign=None))
-    elif stored.overrides.sign is None:
+    elif stored.overrides.sign is None and not (host.retired_at and stored.members):
         unreported.judge(db, stored, now)
         return False
     if failure:

@@ -74,6 +74,8 @@ class Merge:
         host_ids = db.scalars(select(Host.id).filter_by(landscape_id=source_id).order_by(Host.id)).all()
         for host_id in host_ids:
             lock(db, f"host:{host_id}")
+        # First, so that the hosts' findings keep their owners.
+        self._extend_grants()
         joined = self._move_systems()
         of_joined = select(Membership.host_id).where(Membership.system_id.in_(joined))
         for host in db.scalars(select(Host).where(Host.id.in_(of_joined)).order_by(Host.id)).all():
@@ -86,7 +88,6 @@ class Merge:
         # What the other landscape's policy closes is withdrawn, and is not taken for a fix.
         db.execute(update(HostState).where(HostState.host_id.in_(host_ids)).values(policy_digest="moved", digest=None))
         owe_judging(db, host_ids, self.now)
-        self._extend_grants()
         db.execute(update(Landscape).filter_by(successor_id=source_id).values(successor_id=target_id))
         self.source.successor_id = target_id
         note_audience_change(db, self.now)

@@ -13,6 +13,7 @@ from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState, Membership
 from diskscape.server.db.owed import owe_judging
+from diskscape.server.db.owners import release_unseen
 from diskscape.server.db.policy import System, system_id_of
 from diskscape.server.judging import findings, systems
 
@@ -35,6 +36,7 @@ def move(db: Session, host: Host, landscape_id: int, now: datetime) -> None:
     systems.summarise(db, system_ids)
     owe_review(db, system_ids, now)
     _leave_no_trace(db, host, left_id)
+    release_unseen(db, Host.id == host.id, now)
     if state := db.get(HostState, host.id):
         # Another landscape may have another policy. What that closes is withdrawn, and is not taken for a cure.
         state.policy_digest, state.digest = "moved", None
