@@ -22,8 +22,8 @@ from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
 
 _NO_SAP = GapKind(
     "no-sap",
-    "If SAP runs here under other paths, give its mounts their roles on the host's page or in the policy. Else let "
-    "the agent list SAP's folders as root.",
+    "If SAP runs here under other paths, give its mounts their roles on the host's page or in the policy. Otherwise "
+    "let the agent list SAP's folders as root.",
     gaps.COLLECT_NOW,
     ("sapservices",),
 )
@@ -38,7 +38,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         )
     if disks and inputs.host.mounts_gap:
         return not_evaluated(subject, inputs.host.mounts_gap, essential=False)
-    return not_applicable(subject, "it is on no data disk, or its disks are judged with another volume")
+    return not_applicable(subject, "it is on no data disk, or its disks are checked with another volume")
 
 
 def check(inputs: RuleInput) -> Iterator[Outcome]:
@@ -118,7 +118,7 @@ def _judge_other_disks(inputs: RuleInput, advice: CacheAdvice) -> Iterator[Outco
         subject, may_matter = Subject.of_lun(disk.lun), bool(host.installations) and disk.caching == READ_WRITE
         if disk.key in in_volumes:
             if disk.kind == "data" and subject.key not in judged:
-                yield not_applicable(subject, "it is judged with its volume")
+                yield not_applicable(subject, "it is checked with its volume")
         elif disk.kind == "unmapped" and disk.content:
             yield passed_unless(Subject.unseen(), [host.gap_of(disk)], essential=False)
         elif disk.kind == "data" and owner:
@@ -187,8 +187,8 @@ RULE = Rule(
     version=3,
     title="Wrong host cache setting",
     why="The right setting depends on how a volume is used. ReadOnly speeds up the reads of ASE, Db2 and MaxDB data "
-    "and of HANA's shared volume, and brings nothing to a log, which is seldom read. ReadWrite confirms a write while "
-    "it is still only in the cache of the physical host, so a crash of that host can lose committed transactions.",
+    "and of HANA's shared volume, and does not help a log, which is seldom read. ReadWrite confirms a write while it "
+    "is still only in the cache of the physical host, so a crash of that host can lose committed transactions.",
     reference="https://learn.microsoft.com/azure/sap/workloads/dbms-guide-general",
     group="Azure",
     checklist="cache",
@@ -198,13 +198,12 @@ RULE = Rule(
         "warning": "see the table",
         "info": "ReadWrite under programs",
     },
-    cure="Stop the database, shut the VM down and change the setting of each disk at fault.",
+    cure="Stop the database, shut the VM down and change the setting of each affected disk.",
     notes=(
-        "None always suits a disk that cannot be cached (Premium SSD v2, Ultra, shared, or 4,096 GiB and "
-        "more), the data disks of M v3 sizes, and a disk whose roles have no setting in common.",
-        "An unknown role is any other data disk in use. Under an ASM disk group, ReadWrite is always "
-        "critical. A redo group counts as a log, and +DATA keeps the settings of data even if it holds the "
-        "redo.",
+        "The setting None is always accepted for a disk that cannot be cached (Premium SSD v2, Ultra, shared, or "
+        "4,096 GiB and more), for the data disks of M v3 sizes, and for a disk whose roles have no setting in common.",
+        "Any other data disk that is in use has an unknown role. Under an ASM disk group, ReadWrite is always "
+        "critical. A redo group counts as a log, and +DATA keeps the settings of data even if it holds the redo.",
         "For SQL Server, Microsoft advises ReadOnly under data and tempdb, and its own deployment framework uses None.",
         "The policy can change the suitable settings of each role.",
     ),

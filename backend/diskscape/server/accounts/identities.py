@@ -29,8 +29,9 @@ from diskscape.server.settings import Settings, check_address
 
 _ACTOR = "single sign-on"
 _OVERAGE = (
-    "{name} is in more groups than Entra ID lists in a token, so Diskscape cannot tell the role. An administrator can "
-    "use app roles instead, or have Entra ID send only the groups that are assigned to the application."
+    "{name} is in more groups than Entra ID lists in a token, so Diskscape cannot determine the role. An "
+    "administrator can use app roles instead, or have Entra ID send only the groups that are assigned to the "
+    "application."
 )
 _NO_ROLE = "{name} has no role in Diskscape. Ask an administrator to assign one in the identity provider."
 

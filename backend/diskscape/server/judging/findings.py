@@ -106,7 +106,7 @@ def _take_outcome(finding: Finding, outcomes: dict[tuple[str, str], Outcome], ju
     outcome = suspicions.successor(finding, judgement)
     if outcome and outcome.fault:
         if _dwindles(finding, outcome.fault, judgement):
-            return not_applicable(outcome.subject, "what is left of it opens as a note")
+            return not_applicable(outcome.subject, "what is left of it opens as an info finding")
         outcomes.pop((finding.rule, finding.subject), None)
     return outcome
 

@@ -16,13 +16,13 @@ from diskscape.server.judging.inputs import peers_in
 
 OF_GROUP = "volume:"
 _LACKING: dict[Basis, str] = {
-    "arm": "Azure Resource Manager showed this fault, and has not been read recently enough to show it cured. "
-    "See that its sweeps succeed, or import a capture with the output of az vm show",
-    "folders": "the folder listing showed this fault, and the latest report has no complete listing",
+    "arm": "Azure Resource Manager showed this problem, and has not been read recently enough to show that it is "
+    "fixed. Make sure that its sweeps succeed, or import a capture with the output of az vm show",
+    "folders": "the folder listing showed this problem, and the latest report has no complete listing",
 }
 _AGAINST_METADATA = "against-metadata"
 _METADATA_IS_BLIND = (
-    "az vm show showed this fault while the VM's metadata did not, so the metadata cannot show it cured. "
+    "az vm show showed this problem while the VM's metadata did not, so the metadata cannot show that it is fixed. "
     "Import a capture with the output of az vm show again, or connect the VM's subscription under Settings"
 )
 _RUN = "run:"

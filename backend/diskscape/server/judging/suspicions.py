@@ -53,7 +53,7 @@ def successor(finding: Finding, judgement: Judgement) -> Outcome | None:
     others = [*of_holders, *own] if host.has_guest else own or of_holders
     found = min(others, key=lambda each: each.gap is None, default=None)
     if found and found.fault:
-        return not_applicable(found.subject, "its fault is on other disks")._replace(gap=found.gap)
+        return not_applicable(found.subject, "its problem is on other disks")._replace(gap=found.gap)
     return found
 
 

@@ -20,7 +20,7 @@ from diskscape.server.db.judging import Finding, FindingSystem, Membership, Syst
 from diskscape.server.db.policy import System, system_id_of
 
 JUDGING_FAILED = GapKind(
-    "judging-failed", "Have an administrator read the server's log. Judging is tried again by itself."
+    "judging-failed", "Have an administrator read the server's log. The check is repeated automatically."
 )
 _SID_UNSEEN = GapKind("sid-unseen", gaps.COLLECT)
 _NO_DATABASE = GapKind(

@@ -50,7 +50,7 @@ def judge_host(runtime: Runtime, job: Job) -> None:
             if is_outage(error) and not _keeps_failing(runtime, job):
                 raise
             # A bug must cost neither the report nor those behind it, and must never leave the host green.
-            log.exception("judging host %s failed", job.key)
+            log.exception("checking host %s failed", job.key)
             with runtime.transaction() as db:
                 has_more = _judge_next(db, runtime, job, error)
 
@@ -107,7 +107,7 @@ def _judge_next(db: Session, runtime: Runtime, job: Job, failure: Exception | No
         unreported.judge(db, stored, now)
         return False
     if failure:
-        recording.mark_failed(db, state, f"judging failed ({type(failure).__name__}); see the server's log", now)
+        recording.mark_failed(db, state, f"the check failed ({type(failure).__name__}); see the server's log", now)
     elif host.retired_at:
         recording.retire(db, stored, now)
     else:
