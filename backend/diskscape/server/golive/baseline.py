@@ -1,6 +1,6 @@
 """The facts that a signature binds, and what has changed in them. Nothing here moves with a counter or the time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from diskscape.core.history.changes import changes
@@ -71,23 +71,28 @@ class SinceSignoff(NamedTuple):
     drift: list[str]
     """How the system itself has changed: its environment, its hosts, their configuration, and new or worse faults."""
     newly_found: list[str]
-    """Faults that were there all along, and that the rules of that time did not find."""
+    """Faults and VMs that were there all along, and that Diskscape did not find at that time."""
     findings: set[str]
     """The keys of the findings that these name."""
 
 
-def since_signoff(signed: JsonObject, now: JsonObject, causes: Mapping[str, Cause | None]) -> SinceSignoff:
-    """`causes` says what last opened or worsened each finding."""
+def since_signoff(
+    signed: JsonObject, now: JsonObject, causes: Mapping[str, Cause | None], overlooked: Collection[str] = ()
+) -> SinceSignoff:
+    """`causes` says what last opened or worsened each finding. `overlooked` are hosts that were there all along."""
+    vms = [f"{now['hosts'][key]['name']} was found in Azure, and was not part of the sign-off" for key in overlooked]
+    now = now | {"hosts": {key: host for key, host in now["hosts"].items() if key not in overlooked}}
     was, is_now = signed["system"]["environment"], now["system"]["environment"]
     changed = [f"Environment: {was} → {is_now}"] * (was != is_now) + [*_host_changes(signed, now, only_own=True)]
     # A new rule may have to wait for a sweep, or for the other hosts to be judged.
     of_upgrade = ("upgrade",) if changed else ("upgrade", "sweep", "time")
-    found = SinceSignoff([*changed], [], set())
+    found = SinceSignoff([*changed], vms, set())
     for key, text in _new_alarms(signed, now):
-        rule = key.split(":")[1]
+        host, rule = key.split(":")[:2]
         # A rule that did not exist may also have waited for a newer agent's report.
         was_not_asked = rule not in signed["rule_versions"] and not changed
         is_newly_found = was_not_asked or (is_new_rule(signed, rule) and causes.get(key) in of_upgrade)
+        is_newly_found |= host in overlooked and causes.get(key) == "discovery"
         (found.newly_found if is_newly_found else found.drift).append(text)
         found.findings.add(key)
     return found
