@@ -48,7 +48,7 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
     stop = (
         "deallocate the VM, which empties its temporary disk"
         if work.deallocates
-        else "shut the VM down, without deallocating it"
+        else "shut the VM down, which keeps its capacity in Azure"
     )
     steps = [
         unsaved and f"First move {unsaved} off the temporary disk. The steps below would destroy what is there.",

@@ -73,7 +73,7 @@ def capacity(db: Session, landscape_id: int, month: Month, end: datetime, proble
         f"Used space was measured for {counted(len(last), 'volume')} on {hosts}. "
         f"{counted(len(short), 'volume')} had a finding about space, and {len(grown)} grew by 1 GiB or more."
         if last
-        else "Used space was not measured in this month, or its readings are no longer kept."
+        else "Used space was not measured in this month, or the measurements are no longer kept."
     )
     return section("capacity", "Capacity", summary, _COLUMNS, [line(key) for key in shown], len(listed))
 

@@ -92,7 +92,7 @@ def decisions(
         )
     if unknown := [each.sid for each in worst_first(statuses) if statuses[each] == "unknown"]:
         others.append(
-            f"Decide who finds out why the state of {_some(unknown)} is unknown. Problems there can go unseen."
+            f"Decide who finds out why the state of {_some(unknown)} is unknown. Problems there can go unnoticed."
         )
     for (_, host), seconds in throttling.seconds.most_common(1):
         others.append(

@@ -29,7 +29,7 @@ class ReportChoice(In):
 
 
 class ReportQuery(ReportChoice):
-    time_zone: Zone = Field("UTC", description="In which the month and its days begin")
+    time_zone: Zone = Field("UTC", description="The time zone in which the month and its days begin")
 
 
 class MailIn(ReportChoice):
@@ -75,7 +75,7 @@ class MonthlyReportOut(Out):
     has_data: bool
     tone: Status
     verdict: list[str]
-    basis: str = Field(description="Says of which time the report speaks")
+    basis: str = Field(description="Says which time the report describes")
     figures: list[FigureOut]
     trend: list[DayOut]
     decisions: list[str]
