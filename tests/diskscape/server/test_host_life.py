@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import pytest
+from sqlalchemy import update
 
 from diskscape.demo import layouts, outputs
 from diskscape.demo.machine import SUBSCRIPTION, Machine
+from diskscape.server.db.azure import Subscription
 from diskscape.server.db.hosts import Host
 from tests.diskscape.server.conftest import OTHER_SUBSCRIPTION
 from tests.diskscape.server.test_discovery import SECRET, cache_findings, enrol, faulty, tagged
+from tests.support.golive import GoLive
 from tests.support.inbox import Inbox
 from tests.support.judging import LOG, cached
 
@@ -127,3 +130,20 @@ def test_a_report_without_metadata_cannot_claim_the_vm_of_another_landscape(esta
     by_name = by_uuid | {"hostname": "prddb01.example.com", "files": {"mount.txt": by_uuid["files"]["mount.txt"]}}
 
     assert [site.call("POST", "/reports", each, token=token).status_code for each in (by_uuid, by_name)] == [409, 409]
+
+
+def test_a_vm_that_the_first_sweep_finds_in_a_signed_system_shuts_the_gate_and_is_no_change(estate, azure):
+    site = estate()
+    live = GoLive(site, tagged())
+    site.do("PATCH", f"{live.path}/golive", {"allow_metadata": True})
+    for item in live.blocking:
+        live.waive(system_id=live.id, item=item)
+    live.signed()
+    with site.runtime.transaction() as db:
+        db.execute(update(Subscription).values(first_sweep_at=None))
+
+    for name, stage in (("old", "newly-found"), ("new", "changed")):
+        azure.machines.append(faulty(name=name))
+        site.wait(minutes=15)
+        gate = site.get(f"{live.path}/gate")
+        assert (gate["open"], gate["stage"], len(gate["newly_found"])) == (False, stage, 2)

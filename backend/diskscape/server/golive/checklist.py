@@ -9,9 +9,11 @@ from sqlalchemy.orm import Session
 from diskscape import __version__
 from diskscape.core.history.seal import FORMAT, sha256
 from diskscape.server.db.audit import fields
+from diskscape.server.db.azure import Subscription, Vm, VmVersion
 from diskscape.server.db.base import JsonObject, existing
 from diskscape.server.db.engine import lock
 from diskscape.server.db.golive import Revocation, Signoff, Submission
+from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import FindingEvent
 from diskscape.server.db.policy import BUILT_IN_POLICY_VERSION, System
 from diskscape.server.golive import baseline, benchmarks, blocking, facts
@@ -133,7 +135,24 @@ def since_signoff(db: Session, current: Review) -> baseline.SinceSignoff:
     raised = select(FindingEvent.finding_id, FindingEvent.cause).order_by(FindingEvent.id)
     raised = raised.where(FindingEvent.finding_id.in_(alarms), FindingEvent.kind.in_(("opened", "worsened", "changed")))
     causes = {alarms[key]: cause for key, cause in db.execute(raised)} if alarms else {}
-    return baseline.since_signoff(signed, current.baseline, causes)
+    return baseline.since_signoff(signed, current.baseline, causes, _overlooked(db, current.facts, signed))
+
+
+def _overlooked(db: Session, known: facts.Facts, signed: JsonObject) -> list[str]:
+    """The hosts that their subscription's first sweep found after the sign-off, as after an upgrade."""
+    if not (new := [it.host.id for it in known.nodes if not it.report and str(it.host.id) not in signed["hosts"]]):
+        return []
+    signed_at = select(Signoff.signed_at).filter_by(id=known.plan.signoff_id).scalar_subquery()
+    found = (
+        select(Host.id)
+        .join(Vm, Vm.resource_id == Host.resource_id)
+        .join(Subscription, Subscription.id == Vm.subscription_id)
+        .join(VmVersion, VmVersion.vm_id == Vm.id)
+        .where(
+            Host.id.in_(new), Subscription.first_sweep_at > signed_at, VmVersion.since <= Subscription.first_sweep_at
+        )
+    )
+    return [str(each) for each in db.scalars(found.distinct().order_by(Host.id))]
 
 
 def with_progress(db: Session, current: Review) -> ChecklistOut:
