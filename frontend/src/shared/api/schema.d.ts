@@ -133,7 +133,7 @@ export interface paths {
         put?: never;
         /**
          * Note Activity
-         * @description Puts off the idle time-out, as any change does. Reading does not, since pages refresh by themselves.
+         * @description Restarts the idle time-out, as any change does. Reading does not, because pages refresh automatically.
          */
         post: operations["note_activity"];
         delete?: never;
@@ -412,7 +412,7 @@ export interface paths {
         post?: never;
         /**
          * Revoke Agent Credential
-         * @description Also revokes those of the hosts in `shared_with`. A host keeps its history, and falls silent.
+         * @description Also revokes those of the hosts in `shared_with`. A host keeps its history, and can no longer report.
          */
         delete: operations["revoke_agent_credential"];
         options?: never;
@@ -569,7 +569,7 @@ export interface paths {
         };
         /**
          * List Coverage
-         * @description The systems where an agent would settle most come first.
+         * @description The systems that most need an agent come first.
          */
         get: operations["list_coverage"];
         put?: never;
@@ -819,7 +819,7 @@ export interface paths {
         get: operations["get_policy"];
         /**
          * Save Policy
-         * @description Saves a new version, and has every host judged again.
+         * @description Saves a new version, and has every host checked again.
          */
         put: operations["save_policy"];
         post?: never;
@@ -912,7 +912,7 @@ export interface paths {
         };
         /**
          * Plan Volume
-         * @description The ceiling of a planned stripe set, what binds it, and the commands that add it as a new volume.
+         * @description The ceiling of a planned stripe set, the limit that sets it, and the commands that add it as a new volume.
          */
         get: operations["plan_volume"];
         put?: never;
@@ -1037,7 +1037,7 @@ export interface paths {
         };
         /**
          * Get Rejudging
-         * @description How far judging every host again has come, after a change of policy or an upgrade.
+         * @description The progress of checking every host again, after a change of policy or an upgrade.
          */
         get: operations["get_rejudging"];
         put?: never;
@@ -1081,7 +1081,7 @@ export interface paths {
         head?: never;
         /**
          * Rename Landscape
-         * @description The policy, roles, recipients and sign-offs follow. The former name goes on leading to the landscape.
+         * @description The policy, roles, recipients and sign-offs follow. The former name still finds the landscape.
          */
         patch: operations["rename_landscape"];
         trace?: never;
@@ -1153,7 +1153,7 @@ export interface paths {
         };
         /**
          * Get Judging Delay
-         * @description Whether statuses may be out of date because judging has stopped or fallen behind. If not, both are null.
+         * @description Whether statuses may be out of date because checks have stopped or are delayed. If not, both are null.
          */
         get: operations["get_judging_delay"];
         put?: never;
@@ -1461,7 +1461,7 @@ export interface paths {
         };
         /**
          * Get Finding
-         * @description An open or closed finding, with its events, comments and other lives.
+         * @description An open or closed finding, with its events, comments and other occurrences.
          */
         get: operations["get_finding"];
         put?: never;
@@ -1560,7 +1560,7 @@ export interface paths {
         post?: never;
         /**
          * Remove Recipient
-         * @description What has not reached it yet is given up.
+         * @description Messages that have not reached it yet are discarded.
          */
         delete: operations["remove_recipient"];
         options?: never;
@@ -1598,7 +1598,7 @@ export interface paths {
         post?: never;
         /**
          * End Window
-         * @description Ends it now, which releases what it held. One that has not begun is removed.
+         * @description Ends the window now, and sends the alerts that it held back. A window that has not begun is removed.
          */
         delete: operations["end_window"];
         options?: never;
@@ -1712,7 +1712,7 @@ export interface paths {
         put?: never;
         /**
          * Retry Messages
-         * @description Tries what is waiting or was refused again, now.
+         * @description Sends the waiting and the refused messages again now.
          */
         post: operations["retry_messages"];
         delete?: never;
@@ -1732,7 +1732,7 @@ export interface paths {
         put?: never;
         /**
          * Dismiss Messages
-         * @description Gives up what one message has not delivered. With no message, gives up only what was refused.
+         * @description Discards the open deliveries of one message. Without a message, discards only the refused deliveries.
          */
         post: operations["dismiss_messages"];
         delete?: never;
@@ -1750,7 +1750,7 @@ export interface paths {
         };
         /**
          * Get Load Verdict
-         * @description Whether the disks held up a host, or each host of a system. The sentences give times in `zone`.
+         * @description Whether the disks slowed down a host, or each host of a system. The sentences give times in `zone`.
          */
         get: operations["get_load_verdict"];
         put?: never;
@@ -1814,7 +1814,7 @@ export interface paths {
         };
         /**
          * List Episodes
-         * @description The stretches in which the host's load sat at a limit, newest first.
+         * @description The periods in which the host's load was at a limit, newest first.
          */
         get: operations["list_episodes"];
         put?: never;
@@ -2369,7 +2369,7 @@ export interface paths {
         get?: never;
         /**
          * Update Manual Item
-         * @description Other words need a new tick on every system.
+         * @description If the wording changes, the item must be ticked again on every system.
          */
         put: operations["update_manual_item"];
         post?: never;
@@ -2805,7 +2805,7 @@ export interface paths {
         };
         /**
          * Get Status
-         * @description Whether Diskscape itself is well. It answers 200 either way, and 503 without its database.
+         * @description Whether Diskscape itself is healthy. It answers 200 either way, and 503 without its database.
          */
         get: operations["get_status"];
         put?: never;
@@ -2869,7 +2869,7 @@ export interface components {
             has_readers: boolean;
             /**
              * Reaches Anyone
-             * @description Whether there is a webhook, or a mail address and a mail server
+             * @description Whether a webhook is set up, or a mail address and a mail server
              */
             reaches_anyone: boolean;
             /**
@@ -2881,7 +2881,7 @@ export interface components {
             group_seconds: number;
             /**
              * Hour
-             * @description Of the reminder and the digest, in UTC
+             * @description The time of the reminder and the weekly digest, in UTC
              */
             hour: number;
             /** Links To */
@@ -2963,7 +2963,7 @@ export interface components {
             subscriptions: components["schemas"]["SubscriptionOut"][];
             /**
              * Unconfigured Subscriptions
-             * @description Those that hosts are in and that are not swept
+             * @description Subscriptions that have hosts and are not swept
              */
             unconfigured_subscriptions: string[];
             /**
@@ -3132,7 +3132,7 @@ export interface components {
             until: string;
             /**
              * State
-             * @description Of the lookup. Writers may be missing unless it is `complete`
+             * @description The state of the lookup. Writers may be missing unless it is `complete`
              * @enum {string}
              */
             state: "pending" | "complete" | "refused" | "failed";
@@ -3261,7 +3261,7 @@ export interface components {
             digest: string;
             /**
              * Metadata Allowed
-             * @description Whether an administrator lets the VM's own word stand in for ARM's
+             * @description Whether an administrator allows the VM's metadata to be used instead of Azure Resource Manager
              */
             metadata_allowed: boolean;
             /** Items */
@@ -3272,7 +3272,7 @@ export interface components {
             benchmarks: components["schemas"]["RecordedBenchmark"][];
             /**
              * Waivers
-             * @description Those that are granted or await a decision
+             * @description The waivers that are granted or pending
              */
             waivers: components["schemas"]["WaiverOut"][];
             /** Policy Version */
@@ -3297,14 +3297,14 @@ export interface components {
             stage: "blocked" | "ready" | "submitted" | "rejected" | "signed" | "changed" | "newly-found" | "revoked";
             /**
              * Judging Owed
-             * @description While a host awaits judging, nothing can be submitted or signed
+             * @description While the check of a host is pending, nothing can be submitted or signed
              */
             judging_owed: boolean;
             /** @description The latest */
             submission: components["schemas"]["SubmissionOut"] | null;
             /**
              * Changed Since Submission
-             * @description Only while that awaits a decision
+             * @description Only while the submission is pending
              */
             changed_since_submission: string[];
             /** @description The latest, which may be revoked */
@@ -3420,7 +3420,7 @@ export interface components {
             tier: "database" | "application";
             /**
              * Tiers
-             * @description Those of which the systems have hosts
+             * @description Those in which the systems have hosts
              */
             tiers: ("database" | "application")[];
             /** Nodes */
@@ -3571,7 +3571,7 @@ export interface components {
             evidence: "agent" | "paste" | "azure";
             /**
              * Agent Gain
-             * @description What an agent would settle, if the host is known from Azure alone
+             * @description What an agent would clarify, if the host is known from Azure alone
              */
             agent_gain: string;
         };
@@ -3845,7 +3845,7 @@ export interface components {
         DigestIn: {
             /**
              * Digest
-             * @description That of the checklist that was looked at
+             * @description The digest of the checklist that was reviewed
              */
             digest: string;
             /**
@@ -4239,7 +4239,7 @@ export interface components {
             sign: components["schemas"]["Sign"] | null;
             /**
              * Sign Lost At
-             * @description Since when the VM no longer shows the sign that its host keeps
+             * @description The time since which the VM has no longer shown the sign of SAP that is stored for its host
              */
             sign_lost_at: string | null;
             /**
@@ -4672,7 +4672,7 @@ export interface components {
             imported: boolean;
             /**
              * Enrolled
-             * @description A host with an agent has been judged
+             * @description A host with an agent has been checked
              */
             enrolled: boolean;
             /**
@@ -4803,12 +4803,12 @@ export interface components {
             newly_found: string[];
             /**
              * Blockers
-             * @description Other faults with no waiver, and signed waivers and ticks that are gone
+             * @description Other findings with no waiver, and signed waivers and ticks that are gone
              */
             blockers: string[];
             /**
              * Doubts
-             * @description Why a change could have gone unseen
+             * @description Why a change may have gone unnoticed
              */
             doubts: string[];
         };
@@ -5019,7 +5019,7 @@ export interface components {
             power_state: string | null;
             /**
              * Reported At
-             * @description null until the first report is judged
+             * @description null until the first report is checked
              */
             reported_at: string | null;
             /** Stale */
@@ -5033,7 +5033,7 @@ export interface components {
             };
             /**
              * Error
-             * @description Why judging failed; the topology is then an earlier one
+             * @description Why the check failed; the topology is then an earlier one
              */
             error: string | null;
             topology: components["schemas"]["TopologyView"] | null;
@@ -5045,7 +5045,7 @@ export interface components {
             plan: components["schemas"]["Plan"] | null;
             /**
              * Next Steps
-             * @description What would let `ok` be earned, most useful first
+             * @description The steps that are needed before the status can be `ok`, most useful first
              */
             next_steps: components["schemas"]["NextStep"][];
             /** Corrections */
@@ -5054,7 +5054,7 @@ export interface components {
             declarations: components["schemas"]["DeclarationOut"][];
             /**
              * Judging Owed
-             * @description Whether a change is still to be judged
+             * @description Whether the check of a change is pending
              */
             judging_owed: boolean;
         };
@@ -5162,7 +5162,7 @@ export interface components {
             power_state: string | null;
             /**
              * Reported At
-             * @description null until the first report is judged
+             * @description null until the first report is checked
              */
             reported_at: string | null;
             /** Stale */
@@ -5176,7 +5176,7 @@ export interface components {
             };
             /**
              * Error
-             * @description Why judging failed; the topology is then an earlier one
+             * @description Why the check failed; the topology is then an earlier one
              */
             error: string | null;
         };
@@ -5267,7 +5267,7 @@ export interface components {
             warnings: string[];
             /**
              * Refusal
-             * @description Why the import would be refused as it stands
+             * @description Why the import would be refused
              */
             refusal: string | null;
             /**
@@ -5425,7 +5425,7 @@ export interface components {
             worker_silent_since: string | null;
             /**
              * Report Waiting Since
-             * @description When the oldest report arrived whose judging is overdue
+             * @description The arrival time of the oldest report whose check is overdue
              */
             report_waiting_since: string | null;
         };
@@ -5628,7 +5628,7 @@ export interface components {
             landscapes?: string[] | null;
             /**
              * Landscapes By Role
-             * @description The roles that hold in only some of those
+             * @description The roles that apply in only some of those landscapes
              * @default {}
              */
             landscapes_by_role?: {
@@ -5661,7 +5661,7 @@ export interface components {
             into_id: number;
             /**
              * Digest
-             * @description That of the preview. If the merge would now do something else, the answer is 409
+             * @description The digest of the preview. If the merge would now differ from it, the answer is 409
              */
             digest: string;
         };
@@ -5688,7 +5688,7 @@ export interface components {
             joined: components["schemas"]["JoinedOut"][];
             /**
              * Dropped Sections
-             * @description The sections of the policy that give way to another
+             * @description The sections of the policy that are replaced by another
              */
             dropped_sections: string[];
             /**
@@ -5790,7 +5790,7 @@ export interface components {
             verdict: string[];
             /**
              * Basis
-             * @description Says of which time the report speaks
+             * @description Says which time the report describes
              */
             basis: string;
             /** Figures */
@@ -6194,7 +6194,7 @@ export interface components {
             title: string;
             /**
              * State
-             * @description `off` is not configured, and `unknown` could not be told
+             * @description `off` is not configured, and `unknown` could not be determined
              * @enum {string}
              */
             state: "failed" | "unknown" | "warning" | "ok" | "off";
@@ -6434,7 +6434,7 @@ export interface components {
             };
             /**
              * Hosts To Judge
-             * @description How many hosts still await judging, for this or another reason
+             * @description How many hosts still have to be checked, for this or another reason
              */
             hosts_to_judge: number;
         };
@@ -6454,7 +6454,7 @@ export interface components {
             } | null;
             /**
              * After
-             * @description `next` of the answer before
+             * @description `next` of the previous answer
              * @default 0
              */
             after?: number;
@@ -6480,12 +6480,12 @@ export interface components {
             changes: components["schemas"]["FindingChange"][];
             /**
              * Status Changes
-             * @description Of hosts; one can change although no finding does
+             * @description The statuses of hosts. A status can change although no finding does
              */
             status_changes: components["schemas"]["StatusChange"][];
             /**
              * Failed Hosts
-             * @description Hosts whose judging fails, for which nothing can be said
+             * @description Hosts whose check fails, so that their result is not known
              */
             failed_hosts: string[];
             /** Hosts Done */
@@ -6734,7 +6734,7 @@ export interface components {
             monthly_report?: boolean;
             /**
              * Time Zone
-             * @description In which its mail gives times. Webhooks are always in UTC
+             * @description The time zone of its mail. Webhooks are always in UTC
              */
             time_zone?: string | null;
             /**
@@ -6801,7 +6801,7 @@ export interface components {
             monthly_report?: boolean;
             /**
              * Time Zone
-             * @description In which its mail gives times. Webhooks are always in UTC
+             * @description The time zone of its mail. Webhooks are always in UTC
              */
             time_zone?: string | null;
         };
@@ -6842,7 +6842,7 @@ export interface components {
             version: string;
             /**
              * Warning
-             * @description Says which of its SIDs match no system, and so bring it no alert
+             * @description Names the SIDs that match no system, and therefore cause no alerts
              */
             warning: string | null;
         };
@@ -6922,7 +6922,7 @@ export interface components {
             comment: string;
             /**
              * Submission Id
-             * @description The one that was looked at; 409 if another took its place
+             * @description The one that was reviewed; 409 if another has replaced it
              */
             submission_id?: number | null;
         };
@@ -6930,7 +6930,7 @@ export interface components {
         RejudgingOut: {
             /**
              * Left
-             * @description Hosts that still show the verdict of an earlier policy or of earlier rules
+             * @description Hosts that still show the result of an earlier policy or of earlier rules
              */
             left: number;
             /** Total */
@@ -7502,7 +7502,7 @@ export interface components {
             /**
              * Expires At
              * Format: date-time
-             * @description When it ends at the latest
+             * @description The latest time at which it ends
              */
             expires_at: string;
             /** Is Current */
@@ -7843,7 +7843,7 @@ export interface components {
             step: ("vms" | "disks" | "network" | "shares" | "sap-center") | null;
             /**
              * Stale
-             * @description Whether its facts are too old to decide, so that the VMs' metadata stands in
+             * @description Whether its data is too old, so that the VMs' metadata is used instead
              */
             stale: boolean;
         };
@@ -7856,7 +7856,7 @@ export interface components {
             monthly: number | null;
             /**
              * Priced Part
-             * @description Of what has a price
+             * @description The cost of everything that has a price
              */
             priced_part: number;
             /**
@@ -7872,7 +7872,7 @@ export interface components {
         };
         /**
          * Support
-         * @description What speaks for an item.
+         * @description Evidence that supports an item.
          */
         Support: {
             /** Text */
@@ -7902,7 +7902,7 @@ export interface components {
             binding: string[];
             /**
              * Unknown
-             * @description Why the truth may be lower
+             * @description Why the real ceiling may be lower
              */
             unknown: string | null;
             /** Operations Per Request */
@@ -8006,7 +8006,7 @@ export interface components {
             status: "ok" | "unknown" | "warning" | "critical";
             /**
              * Unknown Reason
-             * @description What could not be judged; findings may outrank it
+             * @description What could not be checked. Findings may make the status worse than unknown
              */
             unknown_reason: string | null;
             /** Databases */
@@ -8103,7 +8103,7 @@ export interface components {
             status: "ok" | "unknown" | "warning" | "critical";
             /**
              * Unknown Reason
-             * @description What could not be judged; findings may outrank it
+             * @description What could not be checked. Findings may make the status worse than unknown
              */
             unknown_reason: string | null;
             /** Databases */
@@ -8186,7 +8186,7 @@ export interface components {
             comment: string;
             /** Link */
             link?: string | null;
-            /** @description The wording that was looked at; 409 if it differs now */
+            /** @description The wording that was reviewed; 409 if it differs now */
             seen?: components["schemas"]["ManualItemIn"] | null;
         };
         /** TickOut */
@@ -8288,7 +8288,7 @@ export interface components {
             rotated_at: string | null;
             /**
              * Made With Id
-             * @description The token that made this one. It ends with that
+             * @description The token that created this one. This token ends when that one does
              */
             made_with_id: number | null;
             /**
@@ -8449,7 +8449,7 @@ export interface components {
             email?: string;
             /**
              * Time Zone
-             * @description In which that mail gives times
+             * @description The time zone of that mail
              */
             time_zone?: string | null;
             /**
@@ -8472,7 +8472,7 @@ export interface components {
             landscapes?: string[] | null;
             /**
              * Landscapes By Role
-             * @description The roles that hold in only some of those
+             * @description The roles that apply in only some of those landscapes
              * @default {}
              */
             landscapes_by_role?: {
@@ -8501,7 +8501,7 @@ export interface components {
             single_sign_on: boolean;
             /**
              * Role Withdrawn At
-             * @description Since when the identity provider gives the user no role
+             * @description The time since which the identity provider has given the user no role
              */
             role_withdrawn_at: string | null;
             /**
@@ -8678,7 +8678,7 @@ export interface components {
             present: components["schemas"]["SustainedOut"] | null;
             /**
              * Obstacles
-             * @description What Azure or LVM would refuse. With any, there are no commands
+             * @description What Azure or LVM would refuse. If there is anything, no commands are given
              */
             obstacles: string[];
             /** Remarks */
@@ -8700,7 +8700,7 @@ export interface components {
              * @description Oldest first, ending with the latest
              */
             points: components["schemas"]["SpacePointOut"][];
-            /** @description null while there are too few readings */
+            /** @description null while there are too few measurements */
             growth: components["schemas"]["Growth"] | null;
         };
         /** VolumeView */
@@ -8795,7 +8795,7 @@ export interface components {
             expires_at: string;
             /**
              * Seen
-             * @description What was looked at; 409 if it differs now
+             * @description What was reviewed; 409 if it differs now
              */
             seen?: components["schemas"]["SeenFinding"] | components["schemas"]["SeenGaps"] | null;
         };
@@ -13047,7 +13047,7 @@ export interface operations {
             query?: {
                 /** @description Such as 2026-03. Without it, the running month */
                 month?: string | null;
-                /** @description In which the month and its days begin */
+                /** @description The time zone in which the month and its days begin */
                 time_zone?: string;
             };
             header?: never;
@@ -13083,7 +13083,7 @@ export interface operations {
             query?: {
                 /** @description Such as 2026-03. Without it, the running month */
                 month?: string | null;
-                /** @description In which the month and its days begin */
+                /** @description The time zone in which the month and its days begin */
                 time_zone?: string;
             };
             header?: never;
