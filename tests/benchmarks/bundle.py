@@ -1,4 +1,4 @@
-"""How much JavaScript the landscape page needs before its chart, read from the dashboard's build."""
+"""How much JavaScript the landscape page needs, read from the dashboard's build."""
 
 import gzip
 import re
@@ -15,5 +15,5 @@ def first_scripts() -> list[str]:
 
 def measure() -> list[tuple[str, str, str, bool]]:
     size = sum(len(gzip.compress((STATIC / name).read_bytes(), compresslevel=6)) for name in first_scripts())
-    what = "JavaScript for the landscape page, before its chart"
+    what = "JavaScript for the landscape page"
     return [(what, f"under {MOST_BYTES // 1000} kB gzipped", f"{size / 1000:.0f} kB", 0 < size < MOST_BYTES)]

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.support import click, follow, row
@@ -9,7 +11,9 @@ def test_the_worst_comes_first_and_an_old_ok_is_not_green(admin):
     expect(row(admin, "WDP")).to_contain_text("Stale")
     expect(row(admin, "WDP").locator("[data-tone=ok]")).to_have_count(0)
     expect(admin.get_by_text("could not be read")).to_be_visible()
-    expect(admin.locator(".recharts-bar")).to_have_count(4)
+    admin.get_by_role("link", name=re.compile(r"Production: \d+ Critical")).click()
+    expect(admin.get_by_label("Environment", exact=True)).to_have_value("production")
+    expect(row(admin, "WDP")).to_have_count(0)
 
 
 def test_search_and_filters_live_in_the_url(admin, demo):
@@ -50,7 +54,7 @@ def test_a_finding_links_to_its_chain_and_unevaluated_rules_give_their_reason(ad
 
     follow(admin, "Findings")
     admin.get_by_role("tab", name="Not evaluated").click()
-    expect(admin.get_by_text("the metadata service did not answer").first).to_be_visible()
+    expect(admin.get_by_text("metadata service did not answer").first).to_be_visible()
 
 
 def test_a_sign_off_is_dated_and_owns_up_to_an_open_fault(admin):

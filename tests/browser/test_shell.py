@@ -174,13 +174,11 @@ def test_print_is_whole_and_names_its_source_and_the_screen_is_left_as_it_was(si
 
 
 def test_the_landscape_needs_only_the_scripts_that_are_measured_and_they_are_small(admin, demo):
-    expect(admin.locator(".recharts-bar").first).to_be_visible()
-    # The others are left unanswered, the chart among them.
-    measured = tuple(bundle.first_scripts())
-    admin.route(lambda url: url.endswith(".js") and not url.endswith(measured), lambda route: None)
-    admin.reload(wait_until="commit")
-
     expect(row(admin, "EP1")).to_be_visible()
-    expect(admin.locator(".recharts-bar")).to_have_count(0)
+    expect(admin.get_by_role("region", name="Most throttled in the last 7 days")).to_be_visible()
+
+    loaded = admin.evaluate("performance.getEntriesByType('resource').map(({name}) => name)")
+
+    assert {url for url in loaded if url.endswith(".js")} == {f"{demo.url}/{name}" for name in bundle.first_scripts()}
     [(_, target, figure, holds)] = bundle.measure()
     assert holds, f"{figure} is not {target}"

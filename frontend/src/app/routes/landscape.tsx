@@ -29,14 +29,17 @@ export function LandscapeRoute() {
           ) : (
             <>
               <FirstStepsReminder />
-              {systems > 0 && <Overview landscape={landscape} rulesOff={rulesOff} />}
+              {systems > 0 && (
+                <Overview landscape={landscape} rulesOff={rulesOff}>
+                  <MostThrottled />
+                </Overview>
+              )}
               <HostsNotice landscape={landscape} />
               <AzureNotice />
               <SystemsTable
                 landscapes={landscape.landscapes}
                 actions={(filters) => <ExportButtons list="system-disks" filters={filters} />}
               />
-              <MostThrottled />
             </>
           )
         }

@@ -1,6 +1,6 @@
 import { Group } from "@mantine/core";
 import type { Schemas } from "@/shared/api/types";
-import { keysOf, SEVERITIES } from "@/shared/lib/labels";
+import { counted, keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
 
@@ -16,7 +16,7 @@ export function FindingCounts({ counts, waived }: { counts: Schemas["SeverityCou
           </Hint>
         ) : (
           <ToneBadge key={severity} tone={severity}>
-            {counts[severity]} {severity}
+            {counted(counts[severity], severity)}
           </ToneBadge>
         ),
       )}

@@ -11,7 +11,7 @@ export function HostsNotice({ landscape }: { landscape: Schemas["LandscapeOut"] 
   if (!unassigned && !refused) return null;
   const faults = joined([critical > 0 && `${critical} critical`, warning > 0 && `${warning} with warnings`], ", ");
   return (
-    <Notice tone={critical ? "critical" : warning || refused ? "warning" : "info"} title="Not in this table:">
+    <Notice tone={critical ? "critical" : warning || refused ? "warning" : "info"} title="Not in the table below:">
       {unassigned > 0 && (
         <Link to="/hosts?tab=unassigned">
           {plural(unassigned, "host")} with no SID{faults && ` (${faults})`}

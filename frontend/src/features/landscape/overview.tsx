@@ -1,5 +1,5 @@
-import { Group, Paper, SimpleGrid, Stack, Title } from "@mantine/core";
-import { lazy, Suspense } from "react";
+import { Group, Paper, Stack, Title } from "@mantine/core";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/shared/api/types";
 import { plural } from "@/shared/lib/format";
@@ -8,14 +8,17 @@ import { Hint } from "@/shared/ui/page";
 import { ToneBadge, ToneIcon } from "@/shared/ui/status-badge";
 import { FindingCounts } from "./finding-counts";
 import classes from "./overview.module.css";
+import { StatusChart } from "./status-chart";
 
-const StatusChart = lazy(() => import("./status-chart"));
 const RULES_SHOWN = 4;
 
-export function Overview({ landscape, rulesOff }: { landscape: Schemas["LandscapeOut"]; rulesOff: string[] }) {
+type Props = { landscape: Schemas["LandscapeOut"]; rulesOff: string[]; children: ReactNode };
+
+/** `children` are further cards. */
+export function Overview({ landscape, rulesOff, children }: Props) {
   const rules = landscape.findings_by_rule.toSorted((a, b) => b.critical - a.critical || b.warning - a.warning);
   return (
-    <SimpleGrid cols={{ base: 1, md: 3 }} spacing="sm">
+    <div className={classes.cards}>
       <Paper withBorder p="xs">
         <Stack gap={6} h="100%">
           <Title order={2} fz={13}>
@@ -49,16 +52,12 @@ export function Overview({ landscape, rulesOff }: { landscape: Schemas["Landscap
         </Stack>
       </Paper>
       <Paper withBorder p="xs" visibleFrom="md">
-        <Title order={2} fz={13}>
+        <Title order={2} fz={13} mb={6}>
           By environment
         </Title>
-        <div className={classes.chart}>
-          <Suspense>
-            <StatusChart counts={landscape.systems_by_environment} />
-          </Suspense>
-        </div>
+        <StatusChart counts={landscape.systems_by_environment} />
       </Paper>
-      <Paper withBorder p="xs" visibleFrom="md">
+      <Paper withBorder p="xs" visibleFrom="md" data-wide>
         <Stack gap={4}>
           <Group justify="space-between" fz={13}>
             <Title order={2} fz={13}>
@@ -68,13 +67,16 @@ export function Overview({ landscape, rulesOff }: { landscape: Schemas["Landscap
           </Group>
           {rules.length === 0 && <Hint>No finding is open.</Hint>}
           {rules.slice(0, RULES_SHOWN).map((rule) => (
-            <Group key={rule.rule} justify="space-between" gap="0 10px" fz={13}>
-              <Link to={`/findings?rule=${rule.rule}`}>{rule.title}</Link>
-              <FindingCounts counts={rule} />
+            <Group key={rule.rule} justify="space-between" wrap="nowrap" gap="xs" fz={13}>
+              <Link to={`/findings?rule=${rule.rule}`} title={rule.title} className={classes.rule}>
+                {rule.title}
+              </Link>
+              <FindingCounts counts={rule.critical || rule.warning ? { ...rule, info: 0 } : rule} />
             </Group>
           ))}
         </Stack>
       </Paper>
-    </SimpleGrid>
+      {children}
+    </div>
   );
 }

@@ -17,7 +17,7 @@ import { SystemBadges } from "@/shared/ui/system-badges";
 import { EvidenceAge } from "@/shared/ui/time";
 import { FindingCounts } from "./finding-counts";
 
-const HOSTS_NAMED = 3;
+const HOSTS_NAMED = 2;
 
 type Filters = { q?: string; status?: Status; environment?: Environment; database?: Database; landscape?: string };
 type Props = { landscapes: string[]; actions: (filters: Filters) => ReactNode };
@@ -106,9 +106,9 @@ function database(system: System) {
 function hosts({ host_names: names }: System) {
   const more = names.length - HOSTS_NAMED;
   return (
-    <span title={names.join("\n")}>
+    <Box miw={150} title={names.join("\n")}>
       {names.slice(0, HOSTS_NAMED).join(", ")}
       {more > 0 && ` and ${more} more`}
-    </span>
+    </Box>
   );
 }

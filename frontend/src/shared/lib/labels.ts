@@ -58,3 +58,7 @@ export const keysOf = <Key extends string>(labels: Record<Key, unknown>) => Obje
 
 /** For choices that are their own labels. */
 export const selfLabelled = (names: string[]) => Object.fromEntries(names.map((name) => [name, name]));
+
+/** Such as "1 critical" or "3 warnings". */
+export const counted = (count: number, level: string) =>
+  `${count} ${level}${level === "warning" && count !== 1 ? "s" : ""}`;
