@@ -7,6 +7,7 @@ import { DeclareButton } from "@/features/corrections/declarations";
 import { FindingDetails } from "@/features/findings/finding-details";
 import { LinkedFinding } from "@/features/findings/linked-finding";
 import { isNote, Notes } from "@/features/findings/notes";
+import { LatestWriters } from "@/features/history/writers";
 import { CeilingDetails } from "@/features/topology/ceiling-details";
 import { DeviceFiles } from "@/features/topology/device-files";
 import { SelectionFacts, selectionTitle, volumeOf } from "@/features/topology/selection-facts";
@@ -52,7 +53,12 @@ export function Inspector({ hosts, selected, select }: Props) {
         key={finding.id}
         finding={finding}
         place={joined([finding.host, volumeKeyOf(finding)])}
-        actions={<Link to={`/findings/${finding.id}`}>History and comments</Link>}
+        actions={
+          <>
+            <LatestWriters findingId={finding.id} />
+            <Link to={`/findings/${finding.id}`}>History and comments</Link>
+          </>
+        }
         fold={{ open, lit: isLit(finding), toggle: () => select(open ? null : selectionOf(finding)) }}
       />
     );

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Schemas } from "@/shared/api/types";
 import { Section } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
+import { useFindingHistory } from "./api";
 import classes from "./history.module.css";
 
 type Change = Schemas["ChangeWriters"];
@@ -70,5 +71,19 @@ export function WhoChangedIt({ changes }: { changes: Change[] }) {
         </ul>
       </Paper>
     </Section>
+  );
+}
+
+/** For a finding's card: who wrote to Azure when the finding last opened or got worse. */
+export function LatestWriters({ findingId }: { findingId: number }) {
+  const change = useFindingHistory(findingId)
+    .data?.azure_changes.toSorted((a, b) => Date.parse(a.until) - Date.parse(b.until))
+    .at(-1);
+  return (
+    change && (
+      <ul className={classes.lines} aria-label="Who changed it">
+        <WriterLines change={change} />
+      </ul>
+    )
   );
 }
