@@ -3,11 +3,11 @@ import { plural } from "@/shared/lib/format";
 import { DataTable } from "@/shared/ui/data-table";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { Loaded } from "@/shared/ui/loaded";
-import { Money } from "@/shared/ui/money";
+
 import { Hint, Section } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { useCost } from "./api";
-import { NoPrices, pricedPart, Total } from "./total";
+import { amountOf, NoPrices, Total, unpriced } from "./total";
 
 const SHARING = "Storage that systems share is shown for each of them, and counts once in the total.";
 
@@ -28,14 +28,13 @@ export function CostBySystem() {
               rows={rows}
               columns={{
                 System: (row) => <Link to={`/systems/${row.id}?tab=cost`}>{row.sid}</Link>,
-                Landscape: (row) => row.landscape,
+                Landscape: rows.some((row) => row.landscape !== "default") && ((row) => row.landscape),
                 Hosts: (row) => row.hosts,
-                "Monthly cost": (row) => <Money amount={row.cost.monthly} currency={currency} />,
+                "Monthly cost": (row) => amountOf(row.cost, currency),
                 Remarks: ({ cost, database_sid }) => (
                   <Hint>
                     {database_sid && `It includes its database, ${database_sid}. `}
-                    {cost.monthly === null && `A price is missing for ${plural(cost.unpriced, "item")}. `}
-                    {cost.monthly === null && pricedPart(cost, currency)}
+                    {cost.monthly === null && unpriced(cost)}
                   </Hint>
                 ),
               }}

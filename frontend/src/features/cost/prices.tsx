@@ -47,7 +47,7 @@ export function Prices() {
 
 function reading({ reads_azure, is_uploaded }: State) {
   if (!reads_azure)
-    return "It is not read. That needs Azure's public cloud to be set up, and DISKSCAPE_AZURE_PRICES on.";
+    return "It is not used. To use it, connect Azure's public cloud and turn on DISKSCAPE_AZURE_PRICES.";
   return is_uploaded
     ? "It is not read while a file is in use."
     : "It is read once a day, for the regions of your hosts.";

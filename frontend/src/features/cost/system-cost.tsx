@@ -1,5 +1,7 @@
 import type { Schemas } from "@/shared/api/types";
+import { plural } from "@/shared/lib/format";
 import { DataTable } from "@/shared/ui/data-table";
+import { Fold } from "@/shared/ui/fold";
 import { Loaded } from "@/shared/ui/loaded";
 import { formatMoney, Money } from "@/shared/ui/money";
 import { Hint, Section } from "@/shared/ui/page";
@@ -49,21 +51,26 @@ function HostCost({ host, currency }: { host: Schemas["HostCostOut"]; currency: 
           }}
         />
       )}
-      <DataTable
-        label={`Disks and shares of ${host.name}`}
-        rows={numbered(host.stores)}
-        columns={{
-          "Disk or share": (row) => row.store,
-          Storage: (row) => row.description,
-          Holds: (row) => row.volumes.join(", "),
-          "Monthly cost": (row) => (
-            <>
-              <Money amount={row.monthly} currency={currency} />
-              {row.unknown && <Hint>Because {row.unknown}.</Hint>}
-            </>
-          ),
-        }}
-      />
+      <Fold
+        summary={plural(host.stores.length, "disk or share", "disks and shares")}
+        open={host.monthly === null || !host.volumes.length}
+      >
+        <DataTable
+          label={`Disks and shares of ${host.name}`}
+          rows={numbered(host.stores)}
+          columns={{
+            "Disk or share": (row) => row.store,
+            Storage: (row) => row.description,
+            Holds: (row) => row.volumes.join(", "),
+            "Monthly cost": (row) => (
+              <>
+                <Money amount={row.monthly} currency={currency} />
+                {row.unknown && <Hint>Because {row.unknown}.</Hint>}
+              </>
+            ),
+          }}
+        />
+      </Fold>
     </Section>
   );
 }

@@ -1,7 +1,9 @@
 import { Paper, Text } from "@mantine/core";
 import { Link } from "react-router";
+import { plural } from "@/shared/lib/format";
 import { EmptyState } from "@/shared/ui/empty-state";
-import { formatMoney, Money } from "@/shared/ui/money";
+import { Fold } from "@/shared/ui/fold";
+import { formatMoney } from "@/shared/ui/money";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import type { PriceList, Sum } from "./api";
@@ -10,27 +12,36 @@ type Props = { title: string; sum: Sum; prices: PriceList; notes?: string[] };
 
 export function Total({ title, sum, prices, notes = [] }: Props) {
   const isDoubtful = prices.source === "made-up" || prices.warning;
+  const details = [sum.why, ...notes].filter(Boolean);
   return (
     <>
       {isDoubtful && <Notice tone="warning">{prices.origin}</Notice>}
       <Paper component="section" aria-label={title} withBorder p="sm">
         <Hint>{title}</Hint>
         <Text fw={600} fz="xl">
-          <Money amount={sum.monthly} currency={prices.currency} />
+          {amountOf(sum, prices.currency)}
         </Text>
-        {sum.monthly === null && (
-          <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-            {sum.why} {pricedPart(sum, prices.currency)}
-          </Text>
+        {sum.monthly === null && <Text size="sm">The total is not known. {unpriced(sum)}</Text>}
+        {!isDoubtful && <Hint>{prices.origin}</Hint>}
+        {details.length > 0 && (
+          <Fold summary="Details, and what is not included">
+            {details.map((text) => (
+              <Hint key={text}>{text}</Hint>
+            ))}
+          </Fold>
         )}
-        <Hint>{[...(isDoubtful ? [] : [prices.origin]), ...notes].join(" ")}</Hint>
       </Paper>
     </>
   );
 }
 
-export const pricedPart = (sum: Sum, currency: string) =>
-  sum.priced_part > 0 && `The part that has a price comes to ${formatMoney(sum.priced_part, currency)}.`;
+/** Where a price is missing, the part that has one is shown, but never as the total. */
+export function amountOf({ monthly, priced_part: part }: Sum, currency: string) {
+  if (monthly !== null) return formatMoney(monthly, currency);
+  return part > 0 ? `At least ${formatMoney(part, currency)}` : "Not known";
+}
+
+export const unpriced = (sum: Sum) => `A price is missing for ${plural(sum.unpriced, "item")}.`;
 
 export function NoPrices() {
   return (
