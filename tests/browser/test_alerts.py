@@ -24,7 +24,7 @@ def test_a_maintenance_window_is_added_and_ended(admin):
     admin.get_by_role("tab", name="Maintenance").click()
 
     click(admin, "New window")
-    admin.get_by_placeholder("Type to search").fill("sbx")
+    admin.get_by_placeholder("Search SID").fill("sbx")
     admin.get_by_role("option", name="SBX").click()
     admin.get_by_label("Reason").fill("Upgrade trial")
     click(admin, "Add window")

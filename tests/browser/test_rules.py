@@ -31,7 +31,7 @@ def test_the_catalogue_leads_to_findings_and_a_finding_to_its_rule(admin):
 def test_one_reason_is_given_once_and_links_to_the_rules_that_it_stopped(admin):
     follow(admin, "SBX")
     panel = host_panel(admin, "sbxdb01")
-    expect(panel.get_by_text("the metadata service did not answer")).to_have_count(1)
+    expect(panel.get_by_text("metadata service did not answer")).to_have_count(1)
     panel.get_by_text("not evaluated, so the status cannot be OK").click()
     panel.get_by_role("link", name="disk-type", exact=True).first.click()
     expect(admin.get_by_role("heading", level=1)).to_have_text("Unsupported storage type")

@@ -17,7 +17,7 @@ export default function CoverageRoute() {
       beside={
         totals && (
           <Hint>
-            Hosts: {totals.agent} with an agent, {totals.paste} pasted, {totals.azure} from Azure alone
+            Hosts: {totals.agent} with an agent, {totals.paste} imported, {totals.azure} from Azure alone
           </Hint>
         )
       }

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import { Link } from "react-router";
+
 import type { Scope } from "@/features/history/api";
 import { AsItWas } from "@/features/history/as-it-was";
 import { OpenFindings } from "@/features/history/open-findings";
@@ -11,7 +11,7 @@ import { Page } from "@/shared/ui/page";
 
 export default function HistoryRoute() {
   return (
-    <Page title="History" actions={<Link to="/compare">Compare systems</Link>}>
+    <Page title="History">
       <OpenFindings scope={{}} />
       <Timeline scope={{}} />
     </Page>

@@ -10,11 +10,14 @@ const statesOf = (migration: string) =>
 
 export default function ReadinessRoute() {
   return (
-    <Page title="Readiness" beside={<Hint>Open a system or a host for the speeds, the steps and the cost.</Hint>}>
+    <Page
+      title="Readiness"
+      beside={<Hint>See which hosts can move to Premium SSD v2 or NVMe. Open one for its steps and cost.</Hint>}
+    >
       <Group gap="xs">
         <SearchFilter label="Search SID or host" />
-        <ChoiceFilter param="premium_v2" label="State for premium disks" choices={statesOf("Premium SSD v2")} />
-        <ChoiceFilter param="nvme" label="State for a new size" choices={statesOf("NVMe")} />
+        <ChoiceFilter param="premium_v2" label="Premium SSD v2 state" choices={statesOf("Premium SSD v2")} />
+        <ChoiceFilter param="nvme" label="NVMe state" choices={statesOf("NVMe")} />
         <ExportButtons list="readiness" filters={useReadinessFilters()} />
       </Group>
       <ReadinessTable />

@@ -1,6 +1,5 @@
-import { Button, Group } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
-import { type Landscape, pdfAddress, useReport } from "@/features/monthly/api";
+import { Group } from "@mantine/core";
+import { type Landscape, pdfPath, useReport } from "@/features/monthly/api";
 import { monthsSince } from "@/features/monthly/months";
 import { ReportBody } from "@/features/monthly/report-body";
 import { SendForm } from "@/features/monthly/send-form";
@@ -10,6 +9,7 @@ import { useUrlState } from "@/shared/lib/use-url-state";
 import { Choice } from "@/shared/ui/choice";
 import { DialogButton } from "@/shared/ui/dialog";
 import { EmptyState } from "@/shared/ui/empty-state";
+import { FileLink } from "@/shared/ui/file-link";
 import { Loaded } from "@/shared/ui/loaded";
 import { Page } from "@/shared/ui/page";
 
@@ -59,15 +59,9 @@ function MonthlyReport({ landscape, landscapes }: { landscape: Landscape; landsc
           onChange={(month) => url.set({ month })}
         />
         {report && (
-          <Button
-            component="a"
-            href={pdfAddress(landscape.id, report.month)}
-            download
-            variant="default"
-            leftSection={<IconDownload size={14} />}
-          >
+          <FileLink path={pdfPath(landscape.id, report.month)} size="sm">
             Download PDF
-          </Button>
+          </FileLink>
         )}
         {report && isAdmin && (
           <DialogButton

@@ -3,11 +3,12 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
 import { useLandscapesAs } from "@/shared/api/session";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 import { ENVIRONMENTS, keysOf } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
 import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
-import { BROWSER_ZONE, TimeZoneField } from "@/shared/ui/time-zone-field";
+import { TimeZoneField } from "@/shared/ui/time-zone-field";
 import type { Recipient } from "./api";
 
 export const KINDS = { mail: "Mail", teams: "Teams webhook", json: "JSON webhook" };

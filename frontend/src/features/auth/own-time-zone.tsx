@@ -2,9 +2,10 @@ import { Button, Group, Paper, Stack } from "@mantine/core";
 import { useState } from "react";
 import { api, unwrap } from "@/shared/api/client";
 import { useAction } from "@/shared/api/use-action";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 import { ErrorNotice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
-import { BROWSER_ZONE, TimeZoneField } from "@/shared/ui/time-zone-field";
+import { TimeZoneField } from "@/shared/ui/time-zone-field";
 
 export function OwnTimeZone({ saved }: { saved?: string | null }) {
   const [zone, setZone] = useState(saved ?? BROWSER_ZONE);

@@ -51,7 +51,7 @@ export function EvidencePage({ detail }: { detail: RunDetail }) {
                 Allows: (gauge) => rate(gauge.metric, gauge.limit),
                 Measured: ({ metric, measured, ratio, limit, by_writes }) =>
                   by_writes ? `${rate(metric, ratio * limit)}, the writes alone` : rate(metric, measured),
-                Share: ({ ratio, reached }) =>
+                Used: ({ ratio, reached }) =>
                   reached ? <strong>{number(ratio * 100)}%, at this limit</strong> : `${number(ratio * 100)}%`,
               }}
             />

@@ -15,7 +15,7 @@ export function Decisions({ state, vms, onDone }: Props) {
   if (!useHasRole("operator")) return null;
   const run = (decision: Decision) => decide({ vm_ids: vms.map((vm) => vm.id), ...decision }).then(onDone);
   const subject = vms.length === 1 ? vms[0]?.name : plural(vms.length, "VM");
-  const adopt = state === "discovered" ? "Correct" : "Adopt";
+  const adopt = state === "discovered" ? "Correct SID" : "Adopt";
   const confirm = (label: string, decision: Decision["decision"], text: string) => (
     <DialogButton
       label={label}

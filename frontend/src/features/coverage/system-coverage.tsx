@@ -42,7 +42,7 @@ export function SystemCoverage() {
               Environment: (system) => ENVIRONMENTS[system.environment],
               Landscape: hasLandscapes && ((system) => system.landscape),
               "Azure alone": hostsWith("azure"),
-              Pasted: hostsWith("paste"),
+              Imported: hostsWith("paste"),
               Agent: hostsWith("agent"),
               "Next step": nextStep,
             }}

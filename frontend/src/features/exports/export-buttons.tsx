@@ -1,6 +1,6 @@
-import { Button, Group } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
+import { Group } from "@mantine/core";
 import type { paths } from "@/shared/api/schema";
+import { FileLink } from "@/shared/ui/file-link";
 
 const LISTS = {
   findings: "Findings",
@@ -23,17 +23,9 @@ export function ExportButtons<Of extends List>({ list, filters }: { list: Of; fi
   return (
     <Group gap={6} ml={{ xs: "auto" }} wrap="nowrap">
       {["csv", "xlsx"].map((format) => (
-        <Button
-          key={format}
-          component="a"
-          href={`/api/v1/exports/${list}.${format}?${query}`}
-          download
-          variant="default"
-          size="xs"
-          leftSection={<IconDownload size={14} />}
-        >
+        <FileLink key={format} path={`/exports/${list}.${format}?${query}`}>
           {LISTS[list]} {format.toUpperCase()}
-        </Button>
+        </FileLink>
       ))}
     </Group>
   );

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { useLandscape } from "@/shared/api/overview";
 import { plural } from "@/shared/lib/format";
+import { counted } from "@/shared/lib/labels";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { WORST_FIRST } from "@/shared/lib/waived";
 import { EmptyState } from "@/shared/ui/empty-state";
@@ -141,7 +142,7 @@ function OneGroup({ group, lot, selection }: GroupProps) {
         </button>
         {WORST_FIRST.filter((level) => group[level] > 0).map((level) => (
           <ToneBadge key={level} tone={level}>
-            {group[level]} {level}
+            {counted(group[level], level)}
           </ToneBadge>
         ))}
       </Group>

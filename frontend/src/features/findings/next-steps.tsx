@@ -3,7 +3,7 @@ import { Fragment, type ReactNode } from "react";
 import { Link } from "react-router";
 import type { HostDetail, NextStep, Status, SystemDetail } from "@/shared/api/types";
 import { isApplicationServer } from "@/shared/lib/application-server";
-import { plural, withStop } from "@/shared/lib/format";
+import { asSentence, plural } from "@/shared/lib/format";
 import { selecting } from "@/shared/lib/selection";
 import { Fold } from "@/shared/ui/fold";
 import { HostCommand } from "@/shared/ui/host-command";
@@ -38,7 +38,7 @@ export function SystemNextSteps({ system, settings }: { system: SystemDetail; se
   if (steps.length === 0 && !system.unknown_reason) return null;
   return (
     <Steps status={system.status}>
-      {steps.length === 0 && <li>{withStop(system.unknown_reason ?? "")}</li>}
+      {steps.length === 0 && <li>{asSentence(system.unknown_reason ?? "")}</li>}
       {steps.map(({ hosts, ...step }) => (
         <Step key={`${step.step} ${step.command}`} step={step} where={<HostLinks hosts={hosts} />}>
           {step.code === NO_DATABASE && <Box mt={4}>{settings}</Box>}
@@ -78,7 +78,7 @@ function Step({ step, where, children }: { step: NextStep; where?: ReactNode; ch
     <li>
       <Hint>
         {where}
-        {withStop(more.length ? `${reason} (and ${plural(more.length, "more such reason")})` : reason)}
+        {asSentence(more.length ? `${reason} (and ${plural(more.length, "more such reason")})` : reason)}
       </Hint>
       {step.step}
       {step.command && <HostCommand command={step.command} />}

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { api, unwrap } from "@/shared/api/client";
 import type { NotEvaluated } from "@/shared/api/types";
 import { usePaged } from "@/shared/api/use-paged";
-import { plural, withStop } from "@/shared/lib/format";
+import { asSentence, plural } from "@/shared/lib/format";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { NoMatch, SearchFilter } from "@/shared/ui/filters";
@@ -17,6 +17,7 @@ import { byReason, type Reason, type Unjudged } from "./reasons";
 
 // Above this many, the volumes of a rule that does not affect the status are only counted.
 const SUBJECTS_NAMED = 2;
+const RULES_NAMED = 8;
 
 /** `folded` is for a page that shows the next steps elsewhere. */
 type Props = { entries: NotEvaluated[]; folded?: boolean; open?: boolean; inNewTab?: boolean };
@@ -43,9 +44,14 @@ export function NotEvaluatedRules({ entries, folded, open, inNewTab }: Props) {
     <Stack component="ul" gap={4} my={2} pl="md">
       {shown.map((each) => (
         <li key={each.reason}>
-          {withStop(each.reason)}
+          {asSentence(each.reason)}
           {each.essential.length > 0 && <div>{links(each.essential, Number.POSITIVE_INFINITY)}</div>}
-          {each.other.length > 0 && (
+          {each.other.length > RULES_NAMED && (
+            <Fold summary={plural(each.other.length, each.essential.length ? "more rule" : "rule")}>
+              <Hint>{links(each.other, 0)}</Hint>
+            </Fold>
+          )}
+          {each.other.length > 0 && each.other.length <= RULES_NAMED && (
             <Hint>
               {each.essential.length > 0 && "Also: "}
               {links(each.other, each.essential.length ? 0 : SUBJECTS_NAMED)}

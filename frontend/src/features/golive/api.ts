@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/shared/api/client";
 import { refreshOnConflict } from "@/shared/api/conflict";
 import { refreshInterval } from "@/shared/api/refresh";
@@ -33,14 +33,6 @@ export const useBoard = (done: boolean) =>
     (range) => unwrap(api.GET("/api/v1/golives", { params: { query: { done, ...range } } })),
     { size: 20 },
   );
-
-export const useSystemsMatching = (q: string) =>
-  useQuery({
-    queryKey: ["systems-to-plan", q],
-    queryFn: () => unwrap(api.GET("/api/v1/systems", { params: { query: { q, limit: 50 } } })),
-    placeholderData: keepPreviousData,
-    refetchInterval: false,
-  });
 
 /** The generated type demands every key that has a default, but the server keeps what is left out. */
 export const plan = (id: number, change: Partial<Schemas["GoLiveIn"]>) =>

@@ -1,21 +1,7 @@
-import { Button, type ButtonProps, Group } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
+import { Group } from "@mantine/core";
+import { FileLink } from "@/shared/ui/file-link";
 import type { Checklist } from "./api";
 import { signoffInForce } from "./steps";
-
-export function FileLink({ path, ...button }: ButtonProps & { path: string }) {
-  return (
-    <Button
-      component="a"
-      href={`/api/v1${path}`}
-      download
-      variant="default"
-      size="xs"
-      leftSection={<IconDownload size={14} />}
-      {...button}
-    />
-  );
-}
 
 export function Downloads({ checklist }: { checklist: Checklist }) {
   const signoff = signoffInForce(checklist);

@@ -4,13 +4,13 @@ import { CommentDialogForm } from "@/shared/ui/comment-dialog";
 import { DataTable } from "@/shared/ui/data-table";
 import { DialogButton } from "@/shared/ui/dialog";
 import { Facts } from "@/shared/ui/facts";
+import { FileLink } from "@/shared/ui/file-link";
 import { Section } from "@/shared/ui/page";
 import { PagedList } from "@/shared/ui/paged-list";
 import { Said } from "@/shared/ui/said";
 import { ToneBadge } from "@/shared/ui/status-badge";
 import { Time } from "@/shared/ui/time";
 import { type Checklist, revoke, type Signoff, useSignoffs } from "./api";
-import { FileLink } from "./downloads";
 import { signoffInForce } from "./steps";
 import { shortDigest } from "./wording";
 

@@ -2,6 +2,7 @@ import { Box, Button, Group, Paper, Title } from "@mantine/core";
 import { type ComponentType, useMemo, useState } from "react";
 import { Link } from "react-router";
 import type { HostDetail, Schemas } from "@/shared/api/types";
+import { DAY_MS } from "@/shared/lib/days";
 import { joined } from "@/shared/lib/format";
 import { volumeKeyOf } from "@/shared/lib/selection";
 import { useUrlState } from "@/shared/lib/use-url-state";
@@ -15,7 +16,7 @@ import { type Scope, useHostsAt } from "./api";
 import { Difference } from "./difference";
 import classes from "./history.module.css";
 import { TimeField } from "./time-field";
-import { DAY_MS, justBefore, validTime } from "./times";
+import { justBefore, validTime } from "./times";
 
 type Snapshot = Schemas["PastHostOut"];
 type Diagram = ComponentType<{ host: HostDetail; sids?: string[] }>;

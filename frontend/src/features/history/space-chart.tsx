@@ -1,9 +1,9 @@
 import { Area, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
+import { DAY_MS } from "@/shared/lib/days";
 import { formatBytes } from "@/shared/lib/format";
 import { AXIS, GRID } from "@/shared/ui/chart-style";
 import type { VolumeSpace } from "./api";
 import { TIME_TOOLTIP, timeAxis } from "./time-axis";
-import { DAY_MS } from "./times";
 
 type Point = { time: number; used?: number; size: number; forecast?: number };
 

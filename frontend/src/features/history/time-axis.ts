@@ -1,6 +1,6 @@
+import { DAY_MS } from "@/shared/lib/days";
 import { formatTime } from "@/shared/lib/format";
 import { AXIS, TOOLTIP } from "@/shared/ui/chart-style";
-import { DAY_MS } from "./times";
 
 const TICKS = 6;
 const tickFormat = (options: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat(undefined, options);

@@ -1,6 +1,7 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
 import { useEffect, useState } from "react";
-import { fromLocalMinute, toLocalMinute } from "./times";
+import { toLocalMinute } from "@/shared/lib/days";
+import { fromLocalMinute } from "./times";
 
 type Props = Omit<TextInputProps, "value" | "onChange"> & {
   value: string | undefined;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { fromLocalMinute, toLocalMinute, validTime } from "./times";
+import { toLocalMinute } from "@/shared/lib/days";
+import { fromLocalMinute, validTime } from "./times";
 
 test("the minute shown for a time includes that time", () => {
   const time = "2026-07-01T08:03:42.123456Z";

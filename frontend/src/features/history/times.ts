@@ -1,15 +1,8 @@
-export const DAY_MS = 86_400_000;
-
 const isPlausible = (time: number) => time >= Date.UTC(2000, 0) && time < Date.UTC(9000, 0);
 
 /** The text itself if it is a time with a zone, since parsing would drop its microseconds. */
 export const validTime = (text: string | undefined) =>
   text && /^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(text) && isPlausible(Date.parse(text)) ? text : undefined;
-
-export function toLocalMinute(time: string) {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
 
 /** The end of that minute, so that picking the time shown beside a change includes the change. */
 export function fromLocalMinute(text: string) {

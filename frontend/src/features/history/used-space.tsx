@@ -1,6 +1,7 @@
 import { Group, Paper, Title } from "@mantine/core";
 import { lazy, Suspense } from "react";
 import type { Host } from "@/shared/api/types";
+import { DAY_MS } from "@/shared/lib/days";
 import { formatBytes, formatDate, joined } from "@/shared/lib/format";
 import { keysOf, ROLES } from "@/shared/lib/labels";
 import { useUrlState } from "@/shared/lib/use-url-state";
@@ -12,7 +13,6 @@ import { EvidenceAge } from "@/shared/ui/time";
 import { useSpace, type VolumeSpace } from "./api";
 import classes from "./history.module.css";
 import { SpanChoice, useDays } from "./span-choice";
-import { DAY_MS } from "./times";
 
 const SpaceChart = lazy(() => import("./space-chart"));
 const YEAR_MS = 365 * DAY_MS;

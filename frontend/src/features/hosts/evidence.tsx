@@ -48,7 +48,7 @@ function Report({ host, reportedAt }: { host: HostDetail; reportedAt: string }) 
                   host.origin === "agent" ? "the host's agent" : "an import",
                   evidence.agent_version && `version ${evidence.agent_version}`,
                 ]),
-                System: joined([host.topology?.os_release, host.topology?.kernel]),
+                "Operating system": joined([host.topology?.os_release, host.topology?.kernel]),
                 "Resource id": host.resource_id,
               }}
             />

@@ -14,7 +14,7 @@ export function MoveHostButton({ host, from }: Props) {
   const own = useLandscapesAs("admin");
   if (own && !(own.length > 1 && own.includes(from))) return null;
   const form = (close: () => void) => <MoveForm host={host} from={from} close={close} />;
-  return <DialogButton label="Move host" title={`Move ${host.name} to another landscape`} form={form} />;
+  return <DialogButton label="Move host" size="xs" title={`Move ${host.name} to another landscape`} form={form} />;
 }
 
 function MoveForm({ host, from, close }: Props & { close: () => void }) {

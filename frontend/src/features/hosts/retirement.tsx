@@ -13,12 +13,12 @@ export function RetirementButton({ host }: { host: Host }) {
   if (!useHasRole("operator")) return null;
   if (!host.retired_at) {
     const form = (close: () => void) => <RetireForm host={host} close={close} />;
-    return <DialogButton label="Retire host" title={`Retire ${host.name}`} form={form} />;
+    return <DialogButton label="Retire host" size="xs" title={`Retire ${host.name}`} form={form} />;
   }
   return (
     <Group gap="xs">
       <ErrorNotice error={restore.error} />
-      <Button variant="default" size="compact-sm" loading={restore.isPending} onClick={() => restore.mutate()}>
+      <Button variant="default" size="xs" loading={restore.isPending} onClick={() => restore.mutate()}>
         Restore host
       </Button>
     </Group>

@@ -13,7 +13,7 @@ import { Loading } from "@/shared/ui/loaded";
 import { ErrorNotice, Notice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
 import { Time } from "@/shared/ui/time";
-import { HostZoneField } from "@/shared/ui/zone-field";
+import { TimeZoneField } from "@/shared/ui/time-zone-field";
 import { importHost, type Preview, usePreview } from "./api";
 import { ArchiveProgress, useArchive } from "./archive";
 import { FileDrop } from "./file-drop";
@@ -132,7 +132,8 @@ export function ImportHost({ commands, verdict }: Props) {
                   onChange={(event) => change({ landscape: event.currentTarget.value })}
                 />
                 {!!preview?.recordings?.length && (
-                  <HostZoneField
+                  <TimeZoneField
+                    label="Time zone of the host"
                     description={`For the times in its ${plural(preview.recordings.length, "recording")} of load`}
                     value={upload.zone}
                     onChange={(zone) => change({ zone })}

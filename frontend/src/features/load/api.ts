@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/shared/api/client";
 import type { Schemas } from "@/shared/api/types";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 import type { Period } from "./period";
 
 export type Scope = { host_id: number } | { system_id: number };
@@ -10,12 +11,11 @@ export type Series = Schemas["SeriesOut"];
 export type Episode = Schemas["EpisodeOut"];
 
 /** The server words its sentences in the reader's zone. */
-const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 export const useVerdicts = (scope: Scope, period: Period) =>
   useQuery({
     queryKey: ["load-verdicts", scope, period],
-    queryFn: () => unwrap(api.GET("/api/v1/load", { params: { query: { ...scope, ...period, zone: ZONE } } })),
+    queryFn: () => unwrap(api.GET("/api/v1/load", { params: { query: { ...scope, ...period, zone: BROWSER_ZONE } } })),
     placeholderData: keepPreviousData,
   });
 
@@ -26,5 +26,5 @@ export const useHostLoad = (host_id: number, period: Period) =>
     placeholderData: keepPreviousData,
   });
 
-export const csvAddress = (scope: Scope, period: Period) =>
-  `/api/v1/exports/load.csv?${new URLSearchParams(Object.entries({ ...scope, ...period }).map(([name, value]) => [name, String(value)]))}`;
+export const csvPath = (scope: Scope, period: Period) =>
+  `/exports/load.csv?${new URLSearchParams(Object.entries({ ...scope, ...period }).map(([name, value]) => [name, String(value)]))}`;

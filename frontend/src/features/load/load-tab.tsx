@@ -1,16 +1,16 @@
-import { Button, Group, Stack } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
+import { Group, Stack } from "@mantine/core";
 import { formatTime, plural, withStop } from "@/shared/lib/format";
 import { useUrlState } from "@/shared/lib/use-url-state";
 import { Choice } from "@/shared/ui/choice";
 import { CopyButton } from "@/shared/ui/copy-button";
 import { DataTable } from "@/shared/ui/data-table";
+import { FileLink } from "@/shared/ui/file-link";
 import { Fold } from "@/shared/ui/fold";
 import { Loaded } from "@/shared/ui/loaded";
 import { Notice } from "@/shared/ui/notice";
 import { Hint, Section } from "@/shared/ui/page";
 import { TextButton } from "@/shared/ui/text-button";
-import { csvAddress, type HostLoad, type HostVerdict, type Scope, useHostLoad, useVerdicts } from "./api";
+import { csvPath, type HostLoad, type HostVerdict, type Scope, useHostLoad, useVerdicts } from "./api";
 import { Graphs } from "./graphs";
 import { aboutSources, MonitorNotices, useMonitor } from "./monitor";
 import { NoLoad } from "./no-load";
@@ -51,16 +51,9 @@ export function LoadTab({ scope }: { scope: Scope }) {
               {hasLoad && host && (
                 <>
                   <CopyButton label="Copy a link to this period" text={linkTo(host)} />
-                  <Button
-                    component="a"
-                    href={csvAddress(scope, period)}
-                    download
-                    variant="default"
-                    size="compact-xs"
-                    leftSection={<IconDownload size={14} />}
-                  >
+                  <FileLink path={csvPath(scope, period)} size="compact-xs">
                     Download CSV
-                  </Button>
+                  </FileLink>
                 </>
               )}
               {host && <RecordingButton host={host} />}

@@ -1,6 +1,7 @@
 import { Button, Group, SegmentedControl, TextInput } from "@mantine/core";
 import { type FormEvent, useState } from "react";
-import { HOUR_MS, PERIODS, toLocalMinute, usePeriod } from "./period";
+import { toLocalMinute } from "@/shared/lib/days";
+import { HOUR_MS, PERIODS, usePeriod } from "./period";
 
 export function PeriodPicker() {
   const { period, showLast } = usePeriod();

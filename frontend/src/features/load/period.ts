@@ -1,3 +1,4 @@
+import { DAY_MS, toLocalMinute } from "@/shared/lib/days";
 import { useUrlState } from "@/shared/lib/use-url-state";
 
 export type Period = { hours: number } | { since: string; until: string };
@@ -5,7 +6,7 @@ export type Span = { from: number; to: number };
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
+
 const SHORTEST_MS = 2 * MINUTE_MS;
 const LONGEST_MS = 400 * DAY_MS;
 
@@ -47,8 +48,6 @@ export function usePeriod() {
 }
 
 const offsetOf = (time: number) => new Date(time).getTimezoneOffset() * MINUTE_MS;
-
-export const toLocalMinute = (time: number) => new Date(time - offsetOf(time)).toISOString().slice(0, 16);
 
 const TICK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((minutes) => minutes * MINUTE_MS);
 const MOST_TICKS = 5;

@@ -8,9 +8,9 @@ import { Choice } from "@/shared/ui/choice";
 import { DialogButton, DialogForm } from "@/shared/ui/dialog";
 import { Fold } from "@/shared/ui/fold";
 import { Hint } from "@/shared/ui/page";
+import { SearchSelect } from "@/shared/ui/search-select";
 import { Time } from "@/shared/ui/time";
-import { HostZoneField } from "@/shared/ui/zone-field";
-import { HostField } from "./host-field";
+import { TimeZoneField } from "@/shared/ui/time-zone-field";
 import { paramsOf, spanOf } from "./period";
 
 type Stored = Schemas["RecordingOut"];
@@ -69,10 +69,21 @@ function RecordingForm({ host, close }: { host?: Target; close: () => void }) {
   return (
     <DialogForm submit="Add the recording" run={run} result={result} close={close} disabled={!file || !hostId}>
       <Hint>The text output of iostat, sar -d or sadf -d. Diskscape keeps the figures, but not the file.</Hint>
-      {!host && <HostField onChange={setHostId} />}
+      {!host && (
+        <SearchSelect
+          kind="host"
+          description="Import the host first if Diskscape does not know it yet"
+          onChange={setHostId}
+        />
+      )}
       <FileInput label="File" placeholder="Choose a file" value={file} onChange={setFile} />
       <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
-        <HostZoneField description="For times that name no zone" value={zone} onChange={setZone} />
+        <TimeZoneField
+          label="Time zone of the host"
+          description="For times that name no zone"
+          value={zone}
+          onChange={setZone}
+        />
         <Choice
           label="Order of dates"
           description="For dates such as 03/04/26"

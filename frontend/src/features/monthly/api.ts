@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/shared/api/client";
 import type { Schemas } from "@/shared/api/types";
-import { BROWSER_ZONE } from "@/shared/ui/time-zone-field";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 
 export type Report = Schemas["MonthlyReportOut"];
 export type Landscape = Schemas["NamedLandscapeOut"];
@@ -19,8 +19,8 @@ export const useReport = (landscape_id: number, month: string | undefined) =>
     refetchInterval: false,
   });
 
-export const pdfAddress = (landscapeId: number, month: string) =>
-  `/api/v1/landscapes/${landscapeId}/monthly-report.pdf?${new URLSearchParams({ month, time_zone: BROWSER_ZONE })}`;
+export const pdfPath = (landscapeId: number, month: string) =>
+  `/landscapes/${landscapeId}/monthly-report.pdf?${new URLSearchParams({ month, time_zone: BROWSER_ZONE })}`;
 
 export const useRecipients = () =>
   useQuery({

@@ -1,4 +1,5 @@
 import { Autocomplete, Checkbox, Group, Paper, Stack, TextInput } from "@mantine/core";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { RuleLink } from "@/shared/ui/rule-link";
@@ -24,7 +25,7 @@ export function OffHoursForm({ document, scope, parents, readOnly, set }: Scoped
   const isOwn = valueAt(document, path) !== undefined;
   const own = tableAt(document, path);
   const inherited = firstSet(document, parents, (each) => each.off_hours);
-  const toStartWith = inherited?.value ?? { timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const toStartWith = inherited?.value ?? { timezone: BROWSER_ZONE };
   const isProduction = [scope, ...parents].some(([kind, name]) => kind === "environments" && name === "production");
   return (
     <>

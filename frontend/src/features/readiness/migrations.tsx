@@ -6,6 +6,7 @@ import { CodeBlock } from "@/shared/ui/code-block";
 import { CopyButton } from "@/shared/ui/copy-button";
 import { DataTable } from "@/shared/ui/data-table";
 import { Fold } from "@/shared/ui/fold";
+import { formatMoney } from "@/shared/ui/money";
 import { Notice } from "@/shared/ui/notice";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
@@ -37,7 +38,7 @@ export function ToPremiumV2({ host }: { host: Host }) {
             ),
             Disks: ({ disks }) => disks,
             State: ({ verdict }) => <StateBadge state={verdict.state} />,
-            "Ask for each disk": ({ speed, settings }) =>
+            "New speed of each disk": ({ speed, settings }) =>
               speed && (
                 <div style={{ maxWidth: 520 }}>
                   <strong>
@@ -59,14 +60,14 @@ export function ToNvme({ host }: { host: Host }) {
   return (
     <HostPlan host={host} migration={host.nvme}>
       <Obstacles obstacles={verdict.obstacles ?? []} unknown={verdict.unknown ?? []} />
-      {size && <Hint>The steps use {size}, which takes NVMe and has no fewer cores and no less memory.</Hint>}
+      {size && <Hint>The steps use {size}, which supports NVMe and has at least the same cores and memory.</Hint>}
     </HostPlan>
   );
 }
 
 function Cost({ cost }: { cost: Host["cost"] }) {
   if (!cost) return <Hint>The cost is not known, because Diskscape has no prices yet.</Hint>;
-  const money = (amount: number) => `${amount.toLocaleString("en", { minimumFractionDigits: 2 })} ${cost.currency}`;
+  const money = (amount: number) => formatMoney(amount, cost.currency);
   return (
     <div>
       {cost.before != null &&

@@ -21,8 +21,8 @@ export function Plans({ of, id }: { of: "systems" | "hosts"; id: number }) {
       {({ name, hosts, unread, premium_v2, nvme }) => (
         <Page title={`Readiness of ${name}`} actions={<Link to={`/${of}/${id}`}>Disks and findings of {name}</Link>}>
           {unread.length > 0 && (
-            <Notice tone="unknown" title={`Nothing is known of ${unread.join(", ")}.`}>
-              Let the host report, or import a new capture.
+            <Notice tone="unknown" title={`Diskscape has no data for ${unread.join(", ")}.`}>
+              Wait for the host's report, or import a new capture.
             </Notice>
           )}
           <UrlTabs

@@ -1,7 +1,7 @@
 import { Group } from "@mantine/core";
 import { Link } from "react-router";
 import { useLandscape } from "@/shared/api/overview";
-import { keysOf, SEVERITIES } from "@/shared/lib/labels";
+import { counted, keysOf, SEVERITIES } from "@/shared/lib/labels";
 import { Hint } from "@/shared/ui/page";
 import { ToneBadge } from "@/shared/ui/status-badge";
 
@@ -17,9 +17,7 @@ export function OpenCounts({ rule }: { rule: string }) {
         .filter((severity) => counts[severity] > 0)
         .map((severity) => (
           <Link key={severity} to={`/findings?${new URLSearchParams({ rule, severity })}`}>
-            <ToneBadge tone={severity}>
-              {counts[severity]} {severity}
-            </ToneBadge>
+            <ToneBadge tone={severity}>{counted(counts[severity], severity)}</ToneBadge>
           </Link>
         ))}
     </Group>

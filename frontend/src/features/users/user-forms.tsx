@@ -3,13 +3,14 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { useLandscapesAs } from "@/shared/api/session";
 import type { Schemas, UserRole } from "@/shared/api/types";
+import { BROWSER_ZONE } from "@/shared/lib/days";
 import { USER_ROLES } from "@/shared/lib/labels";
 import { Choice } from "@/shared/ui/choice";
 import { DialogForm } from "@/shared/ui/dialog";
 import { isChosen, LandscapeAccess } from "@/shared/ui/landscape-access";
 import { Hint } from "@/shared/ui/page";
 import { Secret } from "@/shared/ui/secret";
-import { BROWSER_ZONE, TimeZoneField } from "@/shared/ui/time-zone-field";
+import { TimeZoneField } from "@/shared/ui/time-zone-field";
 import { createUser, updateUser } from "./api";
 
 const POWERS: Record<UserRole, string> = {

@@ -12,4 +12,14 @@ export const startOfDay = (day: string) => new Date(`${day}T00:00`).toISOString(
 export const endOfDay = (day: string) => new Date(`${day}T23:59:59.999`).toISOString();
 
 export const daysUntil = (day: string, now = new Date()) =>
-  (Date.parse(day) - Date.parse(dayFromToday(0, now))) / 86_400_000;
+  (Date.parse(day) - Date.parse(dayFromToday(0, now))) / DAY_MS;
+
+export const DAY_MS = 86_400_000;
+
+export const BROWSER_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** In the browser's zone, as a datetime-local field wants it. */
+export function toLocalMinute(time: string | number) {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}

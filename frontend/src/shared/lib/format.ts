@@ -43,3 +43,9 @@ export const joined = (parts: (string | null | undefined | false)[], separator =
 
 /** Ends a reason with a full stop. Its first word may be a host or a file, so its case stays. */
 export const withStop = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+/** The server's reasons are clauses. One that starts with a file, a command or a host keeps that name's letters. */
+export const asSentence = (reason: string) =>
+  withStop(reason).replace(/^(?=(the|an?|no|none|nothing|only|its?|this|there|some|one|two) )./, (letter) =>
+    letter.toUpperCase(),
+  );

@@ -48,7 +48,7 @@ export function ChoiceFilter({ param, label, choices }: Props) {
   return (
     <Choice
       aria-label={label}
-      none={`Any ${label.toLowerCase()}`}
+      none={`Any ${/.[A-Z]/.test(label) ? label : label.toLowerCase()}`}
       choices={choices}
       value={url.oneOf(param, choices)}
       onChange={(value: string | null) => url.set({ [param]: value, page: null })}

@@ -30,8 +30,8 @@ export function WaiverActions({ waiver }: { waiver: Waiver }) {
       ) : (
         <Action
           waiver={waiver}
-          submit={isRequest ? "Cancel request" : "End waiver"}
-          title={isRequest ? "Cancel this request?" : "End this waiver now?"}
+          submit={isRequest ? "Withdraw request" : "End waiver"}
+          title={isRequest ? "Withdraw this request?" : "End this waiver now?"}
           label="Reason"
           required
           danger
