@@ -25,7 +25,7 @@ def main():
         page = browser.new_page(viewport=SMALL_LAPTOP, color_scheme="light", locale="en-GB", timezone_id="UTC")
         page.goto(demo.url)
         sign_in(page, demo.password)
-        for selector in (".recharts-bar", "table", "text=could not be read"):
+        for selector in ("text=Most throttled", "table", "text=could not be read"):
             expect(page.locator(selector).first).to_be_visible()
         save(page, "landscape.png")
 
