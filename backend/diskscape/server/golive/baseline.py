@@ -27,6 +27,8 @@ def of_system(
     system, names = facts.system, {node.host.id: node.host.name for node in facts.nodes}
     # While a finding of one of these is open and not waived, nothing can be signed.
     transient = rules_that(lambda rule: rule.is_transient)
+    on_load = rules_that(lambda rule: "load" in rule.varies_with)
+    of_load = {finding.id for finding in facts.findings if finding.rule in on_load}
     return {
         "system": {"sid": system.sid, "landscape": system.landscape, "environment": system.environment},
         "sids": sorted(facts.sids),
@@ -61,7 +63,7 @@ def of_system(
         "waivers": {
             str(each.id): f"{each.subject}; {each.ticket}: {each.reason}; until {each.expires_at:%Y-%m-%d %H:%M} UTC"
             for each in facts.waivers
-            if each.state == "granted"
+            if each.state == "granted" and each.finding_id not in of_load
         },
         "ticks": {item.id: {"title": item.title, **item.tick.model_dump(mode="json")} for item in items if item.tick},
     }
