@@ -33,6 +33,8 @@ def test_pages_may_be_saved_one_after_another_or_as_a_list():
     first, second = answer(items()[:5], "https://127.0.0.1/next"), answer(items()[5:])
 
     assert read(f"{first}\r\n{second}", "utf-16") == read(f"[{first},{second}]") == read(json.dumps(items())) == PRICES
+    assert read(f"[root@db ~]# curl a\n{first}[root@db ~]# curl b\n{second}[root@db ~]# ") == PRICES
+    assert "further pages" in read(first).origin
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,9 @@ def test_pages_may_be_saved_one_after_another_or_as_a_list():
         (TABLE.replace(",", ";").replace("1234.5", "1.234,50\u00a0€").replace("0.0001", "1,00E-04"), "cp1252"),
         (TABLE.replace("1234.5", '"1,234.50"').replace(P30, " p30 ").replace("1/Month", ""), "utf-8"),
         (f"Discount %,Meter name,Price (EUR),Unit\n10,P30,1234.5,month\n10,{CAPACITY},0.073,GiB/month", "utf-8"),
+        (f"Meter;Price;Unit;Our discount\nP30;1234,5 €;;10%\n{CAPACITY};0,0001 €;hour;10%", "cp1252"),
+        (f"Meter,Price in EUR per month,EA discount (%)\nP30,1234.5,10\n{CAPACITY},0.073,10", "utf-8"),
+        (f"Meter,Price [EUR/hour],Unit,Discount\nP30,1234.5,month,10\n{CAPACITY},0.0001,,10", "utf-8"),
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
@@ -68,6 +73,9 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
         (TABLE.replace("1 GiB/Hour", ""), "line 3 has the unit"),
         (TABLE.replace("1234.5", "-1"), "not a number"),
         (TABLE + "P30,1,,EUR", "another price"),
+        ("Discount;15%\nMeter;Price (EUR)\nP30;100", "line 1 names a discount"),
+        ("Meter;Price (EUR)\nP30;100\nDiscount;15", "line 3 names a discount"),
+        ("Meter;Price (EUR per year)\nP30;100", 'the unit "per year"'),
         (answer([item(P30, 1), item("P40 LRS Disk", 1, currencyCode="EUR")]), "several currencies"),
         (answer([]), "holds no price"),
         (answer(items())[:200], "cut off"),
@@ -78,6 +86,11 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
 def test_what_is_ambiguous_or_damaged_is_refused_with_its_cause(text, cause):
     with pytest.raises(UnusableCapture, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("price", ["₹ 5.50", "5,50 kr", "R$ 5,50"])
+def test_a_row_holds_for_its_own_location_whatever_sign_its_currency_has(price):
+    assert read(f"Meter;Location;Price;Currency\nP30;East US;{price};XTS").monthly == {"eastus": {P30: 5.5}}
 
 
 def test_a_damaged_file_is_refused_or_gives_finite_prices():

@@ -1,10 +1,11 @@
 """Reads prices: an answer of the Azure Retail Prices API, or a team's own table."""
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from datetime import date
 
 from diskscape.core.model.prices import Prices
 from diskscape.core.sources.capture.text import decode, plain
-from diskscape.core.sources.prices.retail import saved_answer
+from diskscape.core.sources.prices.retail import JSON_START, saved_answer
 from diskscape.core.sources.prices.table import own_table
 from diskscape.core.sources.prices.units import UnusablePrices
 
@@ -17,6 +18,8 @@ def read_prices(data: bytes, saved_on: date, today: date) -> Prices:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UnusablePrices("it is a workbook or an archive; save the sheet with the prices as CSV")
     text = decode(data, "the price file")
-    if text.lstrip().startswith(("{", "[")):
+    if JSON_START.search(text):
         return saved_answer(plain(text), saved_on, today)
-    return own_table(text, saved_on)
+    # Excel's plain CSV is in the code page of Windows, and the euro sign may be all that names the currency.
+    is_legacy = "\ufffd" in text and not data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
+    return own_table(data.decode("cp1252", "replace") if is_legacy else text, saved_on)

@@ -12,7 +12,8 @@ from diskscape.core.model.prices import FREE_OF_V2, Prices, meter_named, region_
 from diskscape.core.sources.parsing import Json, as_text
 from diskscape.core.sources.prices.units import HIGHEST_PRICE, UnusablePrices, one_currency, to_monthly
 
-_BLANKS = re.compile(r"\s*")
+JSON_START = re.compile(r'(?:\[\s*)?\{\s*"\w+"\s*:')
+_MORE_PAGES = "The answer has further pages, which the file does not hold."
 
 
 class _Row(NamedTuple):
@@ -25,33 +26,34 @@ class _Row(NamedTuple):
 
 
 def saved_answer(text: str, saved_on: date, today: date) -> Prices:
-    """A page, several pages one after another or in a list, or a list of their items."""
-    rows = _rows((item for document in _documents(text) for item in items_in(document)), today)
+    """A page, several pages one after another or in a list, or a list of their items. Prompts may surround them."""
+    pages = list(_pages(text))
+    rows = _rows((item for page in pages for item in items_in(page)), today)
     newest = max((row.since for row in rows if row.since), default=saved_on)
-    return replace(_prices(rows, newest), source="saved-answer")
+    prices = replace(_prices(rows, newest), source="saved-answer")
+    return replace(prices, warning=_MORE_PAGES) if pages[-1].get("NextPageLink") else prices
 
 
 def retail_prices(items: Iterable[Json], today: date) -> Prices:
     return _prices(_rows(items, today), today)
 
 
-def items_in(document: object) -> Iterator[Json]:
-    for page in document if isinstance(document, list) else [document]:
-        body = page if isinstance(page, dict) else {}
-        items = body.get("Items", [body] if "meterName" in body else None)
-        if not isinstance(items, list) or not all(isinstance(each, dict) for each in items):
-            raise UnusablePrices('the JSON is not an answer of the Retail Prices API, which has a list named "Items"')
-        yield from ({"currencyCode": body.get("BillingCurrency")} | each for each in items)
+def items_in(page: Json) -> Iterator[Json]:
+    items = page.get("Items", [page] if "meterName" in page else None)
+    if not isinstance(items, list) or not all(isinstance(each, dict) for each in items):
+        raise UnusablePrices('the JSON is not an answer of the Retail Prices API, which has a list named "Items"')
+    return ({"currencyCode": page.get("BillingCurrency")} | each for each in items)
 
 
-def _documents(text: str) -> Iterator[object]:
+def _pages(text: str) -> Iterator[Json]:
     decoder, at = json.JSONDecoder(), 0
-    while (blanks := _BLANKS.match(text, at)) and blanks.end() < len(text):
+    while found := JSON_START.search(text, at):
         try:
-            document, at = decoder.raw_decode(text, blanks.end())
+            document, at = decoder.raw_decode(text, found.start())
         except (ValueError, RecursionError):
             raise UnusablePrices("the JSON is cut off or damaged; save the answer again") from None
-        yield document
+        for page in document if isinstance(document, list) else [document]:
+            yield page if isinstance(page, dict) else {}
 
 
 def _rows(items: Iterable[Json], today: date) -> list[_Row]:

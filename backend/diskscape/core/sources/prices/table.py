@@ -5,27 +5,29 @@ import io
 import re
 from collections.abc import Iterable
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from diskscape.core.model.prices import Prices, meter_named, region_named
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.sources.prices.units import HIGHEST_PRICE, UnusablePrices, one_currency, to_monthly
 
+# Patterns for the letters of a heading. Where a table has several of a column's, the earlier one counts.
 _HEADINGS = {
     "meter": ("meter", "metername"),
     "price": ("price", "unitprice", "retailprice", "listprice"),
     "currency": ("currency", "currencycode"),
     "unit": ("unit", "unitofmeasure"),
-    "region": ("region", "armregionname"),
-    "discount": ("discount", "discountin", "discountpercent", "discountrate"),
+    "region": ("armregionname", "region", "azureregion", "meterregion", "location"),
+    "discount": ("(?!.*(?:price|after|discounted)).*discount.*",),
     "product": ("product", "productname"),
     "type": ("type", "pricetype"),
 }
+_PRICE_AND_MORE = re.compile(r"(?i:(.*price))(\s*[(\[/].*|\s+(?i:in|per)\s.*|\s+(?:[A-Z]{3}\b|[€£]).*)")
 _LAST_HEADING_LINE = 50
 _SYMBOLS = {"€": "EUR", "£": "GBP"}
 _CURRENCY = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|[€£]")
-# A file in a Windows code page has U+FFFD where its euro signs and no-break spaces were.
-_NO_DIGITS = re.compile(r"[\s'\u2019$%\ufffd]")
+_NO_DIGITS = re.compile(r"[\s'\u2019%¥₹₩]|(?<![A-Z])[A-Z]{0,2}\$|kr\.?|zł")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -43,15 +45,17 @@ def own_table(text: str, saved_on: date) -> Prices:
     if not kept:
         raise UnusablePrices("no row has a price and a meter that Diskscape knows, such as P30 LRS Disk")
     marks = _decimal_marks(_digits(row.cells[column]) for row in rows for column in ("price", "discount"))
+    beside_price = _parts(headings["price"])[1]
+    unit = found[0].strip() if (found := re.search(r"(?i)(?:\bper |/)[^)\]]*", _CURRENCY.sub("", beside_price))) else ""
     monthly: dict[str, dict[str, float]] = {}
     discounts = set()
     for row, meter in kept:
         discounts.add(discount := _discount(row, marks, "%" in headings.get("discount", "")))
-        price = _number(row, "price", marks) * _factor(row, meter) * (1 - discount / 100)
+        price = _number(row, "price", marks) * _factor(row, meter, unit) * (1 - discount / 100)
         if monthly.setdefault(region_named(row.cells["region"]), {}).setdefault(meter, price) != price:
             raise row.refused("meter", "which an earlier line gives another price for the same region")
     named = {row.cells["currency"].upper() for row, _ in kept} - {"", "$"}
-    for cell in (headings["price"].partition("(")[2], *(row.cells["price"] for row, _ in kept)):
+    for cell in (beside_price, *(row.cells["price"] for row, _ in kept)):
         named.update(_CURRENCY.findall(cell))
     currency = one_currency({_SYMBOLS.get(each, printable(each[:10])) for each in named})
     return Prices("own-table", saved_on, currency, monthly, tuple(sorted(discounts)))
@@ -61,27 +65,47 @@ def _table(text: str) -> tuple[dict[str, str], list[_Row]]:
     """The headings, and the rows below them. The separator is the one with which the headings are found."""
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        lines = ((reader.line_num, cells) for cells in reader)
+        above = []
         try:
-            for cells in reader:
+            for line, cells in islice(lines, _LAST_HEADING_LINE):
                 if {"meter", "price"} <= (columns := _columns(cells)).keys():
-                    rows = [_row(reader.line_num, each, columns, cells) for each in reader]
+                    below = list(lines)
+                    if "discount" not in columns:
+                        _refuse_loose_discount([*above, *below])
+                    rows = [_row(*each, columns, cells) for each in below]
                     return {name: cells[index] for name, index in columns.items()}, rows
-                if reader.line_num > _LAST_HEADING_LINE:
-                    break
+                above.append((line, cells))
         except csv.Error:
             raise UnusablePrices(f"line {reader.line_num} is not CSV; check its quotation marks") from None
     raise UnusablePrices("the file is neither an answer of the Retail Prices API nor CSV with columns Meter and Price")
 
 
+def _refuse_loose_discount(lines: Iterable[tuple[int, list[str]]]) -> None:
+    """A discount in a line of its own may or may not be in the prices already."""
+    for line, cells in lines:
+        if "discount" in (text := " ".join(cells).lower()) and re.search(r"\d\s?%|discount\W+\d\d?\b", text):
+            raise UnusablePrices(
+                f"line {line} names a discount; put it in a column Discount, or remove it if the prices include it"
+            )
+
+
+def _parts(heading: str) -> tuple[str, str]:
+    """Its letters, and what follows them in one such as Price in EUR."""
+    found = _PRICE_AND_MORE.fullmatch(heading := heading.strip()[:100])
+    name, rest = found.groups() if found else (heading, "")
+    return re.sub(r"\(.*|[^a-z]", "", name.lower()), rest
+
+
 def _columns(cells: list[str]) -> dict[str, int]:
-    names = [re.sub(r"\(.*|[^a-z]", "", cell.lower()) for cell in cells]
-    found = {
-        column: next((each for each in known if each in names), None) for column, known in _HEADINGS.items()
-    }.items()
-    columns = {column: names.index(name) for column, name in found if name}
-    if {"meter", "price"} <= columns.keys() and (twice := [name for _, name in found if names.count(name or "-") > 1]):
-        raise UnusablePrices(f"the table has two columns named {twice[0]}; remove one")
-    return columns
+    names, found = [_parts(cell)[0] for cell in cells], {}
+    for column, patterns in _HEADINGS.items():
+        fitting = ([index for index, name in enumerate(names) if re.fullmatch(each, name)] for each in patterns)
+        if indexes := next(filter(None, fitting), None):
+            found[column] = indexes
+    if {"meter", "price"} <= found.keys() and (twice := [name for name, each in found.items() if each[1:]]):
+        raise UnusablePrices(f"the table has two columns for the {twice[0]}; remove one")
+    return {column: indexes[0] for column, indexes in found.items()}
 
 
 def _row(line: int, cells: list[str], columns: dict[str, int], headings: list[str]) -> _Row:
@@ -140,9 +164,11 @@ def _discount(row: _Row, marks: set[str], is_in_percent: bool) -> float:
     return percent
 
 
-def _factor(row: _Row, meter: str) -> float:
+def _factor(row: _Row, meter: str, of_heading: str) -> float:
     """A disk of a tier is priced by the month. Any other price may be for an hour or a month, so it needs its unit."""
-    unit = row.cells["unit"] or ("month" if " Disk" in meter else "")
+    unit = row.cells["unit"] or of_heading or ("month" if " Disk" in meter else "")
     if (factor := to_monthly(unit)) is None:
-        raise row.refused("unit", "but it needs one such as 1/Month or 1 GiB/Hour in a column Unit")
+        raise _Row(row.line, {"unit": unit}).refused(
+            "unit", "but it needs one such as 1/Month or 1 GiB/Hour in a column Unit"
+        )
     return factor
