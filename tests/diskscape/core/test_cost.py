@@ -8,6 +8,7 @@ from diskscape.core.cost.billing import billed_disk, billed_share, billed_stores
 from diskscape.core.cost.pricing import cost_change, cost_of, host_cost
 from diskscape.core.cost.terraform import plan_cost
 from diskscape.core.fixes.speed import lowered
+from diskscape.core.model import gaps
 from diskscape.core.model.azure import AzureDisk, AzureShare
 from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.sources.terraform.attributes import DISK, LEGACY_VM, NETAPP_VOLUME
@@ -92,6 +93,15 @@ def test_missing_evidence_or_a_missing_price_gives_no_total():
     assert [each.monthly for each in (*costs, host_cost(judged(ase()).host, other_region))] == [None] * 4
     assert costs[1].priced_part > 0
     assert cost_text(costs[1]).startswith("Monthly cost of storage: not known")
+
+
+def test_a_volume_with_a_disk_that_was_not_found_has_no_cost():
+    host = judged(ase()).host
+    [data] = (each for each in host.volumes if each.key == DATA)
+    partly = replace(data, chain_gap=gaps.AZURE_UNKNOWN("a disk is missing"))
+
+    assert [DATA in it.volumes for it in billed_stores(replace(host, volumes=(data,)))].count(True) == 3
+    assert not any(it.volumes for it in billed_stores(replace(host, volumes=(partly,))))
 
 
 def test_a_disk_under_two_volumes_and_a_share_on_two_hosts_count_once():

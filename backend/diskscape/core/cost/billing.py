@@ -150,4 +150,6 @@ def _is_own(volume: Volume) -> bool:
 
 def _under(billed: Billed, volumes: Sequence[Volume]) -> Billed:
     sids = {sid for each in volumes for sid in each.sids} if all(each.sids for each in volumes) else set()
-    return billed._replace(volumes=tuple(each.key for each in volumes), sids=tuple(sorted(sids)))
+    # The stores that were found of a volume with further ones would pass for its whole cost.
+    whole = (each for each in volumes if not each.chain_gap and "unmapped" not in each.store_kinds)
+    return billed._replace(volumes=tuple(each.key for each in whole), sids=tuple(sorted(sids)))

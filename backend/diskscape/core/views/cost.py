@@ -100,7 +100,7 @@ def _lines(view: CostView) -> Iterator[str]:
         return f"{'not known' if monthly is None else money(monthly, view.currency):>16}"
 
     if view.monthly is None:
-        yield f"Monthly cost of storage: not known, because a price is missing for {len(view.unpriced)} below."
+        yield "Monthly cost of storage: not known, because not every disk and share below has a price."
     else:
         yield f"Monthly cost of storage: {money(view.monthly, view.currency)}"
     for store in view.stores:

@@ -28,6 +28,5 @@ def planned_cost(layout: Layout, start: Start | None, prices: Prices) -> Planned
     stores = [each for each in billed_stores(start.host) if start.volume.key in each.volumes] if start else []
     planned, present = cost_of(disks, prices), cost_of(stores, prices)
     unknown = why_unpriced([*planned.unpriced[:1], *present.unpriced])
-    is_whole = start and stores and not start.volume.chain_gap and "unmapped" not in start.volume.store_kinds
     origin = prices.origin + f" They are those of {region}." * bool(region and not start)
-    return PlannedCost(planned.monthly, present.monthly if is_whole else None, prices.currency, unknown, origin)
+    return PlannedCost(planned.monthly, present.monthly if stores else None, prices.currency, unknown, origin)
