@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.cost.bill import Bill, BilledFix
@@ -33,7 +33,7 @@ class BilledHost(NamedTuple):
     @property
     def stores(self) -> list[Billed]:
         """Named so that they can stand among those of other hosts."""
-        return [each._replace(label=f"{each.label} of {self.name}") for each in self.bill.stores]
+        return [Billed(each.id, f"{each.label} of {self.name}", *each[2:]) for each in self.bill.stores]
 
     def of(self, sids: Collection[str]) -> "BilledHost":
         """With what these systems use, and what serves the whole host."""
@@ -48,7 +48,8 @@ def _serves(own: Collection[str], sids: Collection[str]) -> bool:
 
 def billed_hosts(db: Session, now: datetime, ids: Collection[int] | None = None) -> dict[int, BilledHost]:
     """Those in service, by name. One that could not be checked has storage without a price."""
-    parts = (HostBill.stores, HostBill.fixes, HostBill.caveats)
+    # Read as text: decoding thousands of bills into lists first would double the objects that are made.
+    parts = (cast(each, Text) for each in (HostBill.stores, HostBill.fixes, HostBill.caveats))
     query = select(Host.id, Host.name, HostState.reported_at, HostState.error, *parts).select_from(Host)
     query = query.outerjoin(HostState, HostState.host_id == Host.id).outerjoin(HostBill, HostBill.host_id == Host.id)
     query = query.where(Host.retired_at.is_(None), *([] if ids is None else [Host.id.in_(ids)]))
@@ -56,7 +57,7 @@ def billed_hosts(db: Session, now: datetime, ids: Collection[int] | None = None)
         host_id: BilledHost(
             host_id,
             name,
-            _NOT_CHECKED if error or stores is None else _BILL.validate_python((stores, fixes, caveats)),
+            _NOT_CHECKED if error or stores is None else _BILL.validate_json(f"[{stores},{fixes},{caveats}]"),
             bool(reported_at and reported_at < stale_before(now)),
         )
         for host_id, name, reported_at, error, stores, fixes, caveats in db.execute(query.order_by(Host.name, Host.id))
