@@ -76,6 +76,11 @@ def lvm(*patterns, name="filter"):
         ("fstab", fstab("/dev/sdc1", "nofail"), fstab("UUID=1234")),
         ("fstab", fstab("/dev/disk/azure/scsi1/lun3-part1"), fstab("/dev/disk/azure/data/by-lun/3")),
         ("fstab", fstab(SHARED), fstab(ISCSI)),
+        ("fstab", fstab("/dev/disk/by-path/acpi-VMBUS:01-vmbus-f8b3-lun-0"), fstab("/dev/disk/by-path/ip-a-lun-0")),
+        ("fstab", fstab("/dev/mapper/3600224804208a67"), fstab("/dev/mapper/36001405afb0ba8d")),
+        ("fstab", fstab("UUID=1234", "logdev=/dev/sdd1"), fstab("/dev/sdbvg/lv")),
+        ("lvm-filter", lvm("a|/dev/disk/azure/|", "r|.*|"), lvm("a|^/dev/md|", "r|.*|")),
+        ("lvm-filter", lvm("a|^/dev/s.*|", "r|.*|"), lvm("r|/dev/.*/by-path/.*|", "r|/dev/cdrom|")),
         ("temporary-disk", fstab("/dev/disk/azure/resource"), fstab("/dev/disk/cloud/azure_resource", "nofail")),
         ("cluster", cluster("/dev/sdd"), cluster("/dev/vg/lv")),
         ("cluster", cluster(SHARED) | boot(f"path: {CIB} {SHARED}"), boot(f"path: {CIB} {ISCSI}")),
@@ -134,6 +139,7 @@ def test_the_steps_to_nvme_name_the_host_and_a_successor_size():
     assert [line.split()[2] for line in command.split("&&")] == ["deallocate", "update", "update", "start"]
     assert "-n prddb01-os" in command
     assert "--size Standard_E64ds_v6 --disk-controller-type NVMe" in command
+    assert to_nvme(swept(ase(size="Standard_E64s_v5"))).size == "Standard_E64s_v6"
     assert to_nvme(swept(ase(nvme=True))).state == "done"
 
 
@@ -188,6 +194,8 @@ def test_the_os_disk_oracle_and_a_size_without_premium_disks_block_premium_v2():
 def test_premium_v2_is_not_known_without_a_zone_or_the_disks_resources():
     assert [each.code for each in conversion(swept(ase()), LOG).verdict.unknown] == ["v2-no-zone"]
     assert [each.code for each in conversion(judged(ase(zone="1")).inputs, LOG).verdict.unknown] == ["v2-disk-unread"]
+    encrypted = swept(ase(zone="1"), 6, {"encryptionSettingsCollection": {"enabled": True}})
+    assert [conversion(encrypted, mount).verdict.state for mount in (LOG, DATA)] == ["unknown", "ready"]
     partly = swept(hana(premium_v2=True))
     assert [conversion(partly, mount).verdict.state for mount in ("/hana/log", "/usr/sap")] == ["done", "ready"]
 

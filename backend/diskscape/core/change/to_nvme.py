@@ -19,11 +19,13 @@ _BY_HAND = GapKind("nvme-check", "Try the change on a copy of the VM, and check 
 _ENCRYPTION_UNKNOWN = GapKind("nvme-encryption", "Connect its subscription under Settings, so that its disks are read.")
 # The ids are those of Azure's disks. A disk over iSCSI keeps its id and its path.
 _SCSI_PATH = re.compile(
-    r"/dev/sd|/dev/disk/(?:azure/(?:scsi|root)|cloud/azure_root|by-path/(?!ip-).*scsi"
-    r"|by-id/(?:scsi-(?:3600224|14d534654|.Msft)|wwn-0x600224))"
+    r"/dev/sd[a-z\d]*(?![\w/-])|/dev/mapper/3600224|/dev/disk/(?:azure/(?:scsi|root)|cloud/azure_root"
+    r"|by-path/(?!ip-).*(?:scsi|-lun-)|by-id/(?:(?:scsi|dm-name|dm-uuid-mpath)-(?:3600224|14d534654|.Msft)|wwn-0x600224))"
 )
 _TEMPORARY_PATH = re.compile(r"/dev/disk/(?:azure/resource|cloud/azure_resource)")
 _SCSI_PATTERN = re.compile(r"(?<![a-z_])(?:sd|\[[a-z]*s[a-z]*\]d|scsi|wwn-|by-path|azure/root)")
+_EVERY_DEVICE = re.compile(r"\^?(?:/dev/)?\.\*/?\$?")
+_LASTING_PATTERN = re.compile(r"/md|\^md|mapper|dm-|drbd|uuid|label")
 _AZURES_OWN_RULES = re.compile(r"/\d+-azure-(?:storage|ephemeral|disk)\.rules$")
 _USERS = {
     "/proc/cmdline": "The kernel's command line",
@@ -126,9 +128,11 @@ def _temporary_disk(host: Host) -> Iterator[Unmet]:
 
 def _fstab(host: Host) -> Iterator[Unmet]:
     for line in host.guest.fstab.rows:
-        where = f"The line for {line.mount} in /etc/fstab names {line.source}"
-        if _SCSI_PATH.match(line.source):
-            command = f"sudo blkid {shlex.quote(line.source)}"
+        # An option such as logdev may name a second device.
+        scsi = next(filter(_SCSI_PATH.match, (line.source, *(it.partition("=")[2] for it in line.options))), None)
+        where = f"The line for {line.mount} in /etc/fstab names {scsi or line.source}"
+        if scsi:
+            command = f"sudo blkid {shlex.quote(scsi)}"
             yield Obstacle("fstab", f"{where}, which does not exist on NVMe.", _USE_A_UUID, command)
         elif _TEMPORARY_PATH.match(line.source) and not {"nofail", "noauto"} & set(line.options):
             text = f"{where} without nofail, so Linux would not start without the old temporary disk."
@@ -205,10 +209,14 @@ def _lvm(host: Host) -> Iterator[Unmet]:
 
 def _hides_nvme(patterns: str) -> bool:
     """The first pattern that fits a device decides. They come from the host, so they are read and never run."""
+    accepted = list[str]()
     for action, pattern in re.findall(r'"([ar]).([^"]*)."', patterns):
-        if "nvme" in pattern or re.fullmatch(r"\^?(?:/dev/)?\.\*/?\$?", pattern):
-            return action == "r" and ("nvme" in pattern or bool(_SCSI_PATTERN.search(patterns)))
-    return bool(_SCSI_PATTERN.search(patterns))
+        if "nvme" in pattern:
+            return action == "r"
+        if _EVERY_DEVICE.fullmatch(pattern):
+            return action == "r" and not all(map(_LASTING_PATTERN.search, accepted))
+        accepted += [pattern] * (action == "a")
+    return any(map(_SCSI_PATTERN.search, accepted))
 
 
 def _other_names(host: Host) -> Iterator[Unmet]:

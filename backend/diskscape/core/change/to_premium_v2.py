@@ -17,6 +17,9 @@ _NO_ZONE = GapKind(
     "Look up in Microsoft's list whether the region offers Premium SSD v2 to VMs without a zone, and in an "
     "availability set if the VM is in one. If not, move the VM into a zone first.",
 )
+_ENCRYPTED = GapKind(
+    "v2-encryption", "Look up in Microsoft's documentation whether it does. If not, move to encryption at host first."
+)
 _COPY = "Create a new Premium SSD v2 disk, and copy the data to it."
 _OBSTACLES = {
     "os-disk": ("Only data disks can be Premium SSD v2", "Move the database's files to a data disk."),
@@ -58,6 +61,8 @@ def unmet_for_premium_v2(host: Host, disks: Sequence[Disk]) -> Iterator[Unmet]:
     yield from gaps
     if not gaps and (unread := [disk for disk in data if not (host.has("arm") and _is_read(disk.azure))]):
         yield _UNREAD(f"the bursting, encryption and origin of {name_disks(unread)} are not known")
+    if encrypted := [disk for disk in data if disk.azure and disk.azure.has_disk_encryption]:
+        yield _ENCRYPTED(f"Premium SSD v2 may not support the Azure Disk Encryption of {name_disks(encrypted)}")
     # A VM that has such a disk shows that its region allows one.
     if host.azure and not (host.vm.zone or any(disk.storage_type == PREMIUM_V2 for disk in host.disks)):
         yield _NO_ZONE("the VM is in no availability zone, and most regions offer Premium SSD v2 only in a zone")

@@ -134,10 +134,14 @@ def _size_with_nvme(inputs: RuleInput) -> str | None:
     size, limits = inputs.host.vm.size or "", inputs.limits
     if "NVMe" in known_controllers(size):
         return size if re.fullmatch(r"[\w-]+", size) else None
-    if not (found := re.fullmatch(r"standard_([de])(\d+)(a?)[a-z]*_v[345]", size.lower())):
+    if not (found := re.fullmatch(r"standard_([de])(\d+)(a?)([a-z]*)_v([345])", size.lower())):
         return None
-    family, cores, maker = found.groups()
-    for name in (f"standard_{family}{cores}{maker}{kind}_v6" for kind in ("ds", "s")):
+    family, cores, maker, features, version = found.groups()
+    # A temporary disk costs more, and Windows cannot be resized to gain or lose one. Before v4, every size has one.
+    has_temporary = "d" in features or version == "3" or (maker, version) == ("a", "4")
+    for name in (
+        f"standard_{family}{cores}{maker}{kind}_v6" for kind in (("ds", "s") if has_temporary else ("s", "ds"))
+    ):
         new = vm_limits(AzureVm(size=name), nvme=True)
         has_slots = (new.max_data_disks or 0) >= len(inputs.host.vm.data_disks or ())
         if has_slots and limits.memory_gib and (new.memory_gib or 0) >= limits.memory_gib:
