@@ -192,7 +192,8 @@ def test_a_value_of_several_lines_does_not_disturb_the_metadata():
     members = supportconfig(BAD)
     tags = members[METADATA].replace("    vmId:", "    tags: note:first\nowner: second\n\n    vmId:")
 
-    assert read(members | {METADATA: tags}) == read(members)
+    assert view(members | {METADATA: tags}) == view(members)
+    assert "second" not in read(members | {METADATA: tags}).files["imds.json"]
 
 
 def test_a_sosreport_s_failed_request_for_metadata_leaves_the_host_unknown():
