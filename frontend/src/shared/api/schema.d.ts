@@ -8009,6 +8009,11 @@ export interface components {
              * @description What could not be checked. Findings may make the status worse than unknown
              */
             unknown_reason: string | null;
+            /**
+             * Unknown Code
+             * @description The kind of that reason, such as `no-guest`
+             */
+            unknown_code: string | null;
             /** Databases */
             databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql")[];
             /** Host Names */
@@ -8106,6 +8111,11 @@ export interface components {
              * @description What could not be checked. Findings may make the status worse than unknown
              */
             unknown_reason: string | null;
+            /**
+             * Unknown Code
+             * @description The kind of that reason, such as `no-guest`
+             */
+            unknown_code: string | null;
             /** Databases */
             databases: ("ase" | "hana" | "oracle" | "db2" | "maxdb" | "mssql")[];
             /** Host Names */
