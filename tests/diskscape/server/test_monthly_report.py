@@ -46,7 +46,7 @@ def test_a_past_month_says_how_things_stood_at_its_end(site):
     site.report(ase("qasdb01", "QAS"))
     site.do("POST", f"/hosts/{gone}/retire", {"reason": "Switched off"})
     at(site, 3, 31, 23, 40)
-    site.report(healthy)
+    moved = site.report(healthy)
     for time in ((3, 31, 23, 55), (4, 1, 0, 5), (4, 3)):
         at(site, *time)
     live.waive(finding_id=site.findings("sid=PRD&severity=critical")[0]["id"])
@@ -85,6 +85,11 @@ def test_a_past_month_says_how_things_stood_at_its_end(site):
     assert ["no data" in page for page in pages(site.call("GET", f"{PATH}.pdf?month=2026-02").content)] == [True]
     for wrong in ("month=2026-05", "month=2026-13", "month=0001-01", "month=2026-W01", "month=3", "time_zone=Mars"):
         assert site.call("GET", f"{PATH}?{wrong}").status_code == 422
+
+    for landscape in ("emea", "default", "emea"):
+        site.do("PATCH", f"/hosts/{moved}", {"landscape": landscape})
+    emea = site.get("/landscapes")["items"][1]["id"]
+    assert site.get(f"/landscapes/{emea}/monthly-report?month=2026-03")["tone"] == "ok"
 
 
 def test_capacity_and_throttling_are_cut_and_cost_no_more_queries_for_more_hosts(site):

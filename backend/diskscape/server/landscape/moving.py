@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 
-from sqlalchemy import Text, cast, exists, select, update
+from sqlalchemy import Text, cast, delete, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from diskscape.server.db.alerts import Message
@@ -12,6 +12,7 @@ from diskscape.server.db.golive import Signoff, owe_review
 from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import HostState, Membership
+from diskscape.server.db.monthly import OkPeriod
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.owners import release_unseen
 from diskscape.server.db.policy import System, system_id_of
@@ -31,6 +32,7 @@ def move(db: Session, host: Host, landscape_id: int, now: datetime) -> None:
             members[sid] = Membership(system_id=system_id, **seen)
             db.add(members[sid])
             db.delete(member)
+            _bring_ok_periods(db, host, sid, member.system_id, system_id)
     systems.link_findings(db, host, findings.open_findings(db, host.id), members)
     system_ids = {member.system_id for member in (*earlier.values(), *members.values())}
     systems.summarise(db, system_ids)
@@ -42,6 +44,15 @@ def move(db: Session, host: Host, landscape_id: int, now: datetime) -> None:
         state.policy_digest, state.digest = "moved", None
     peers = db.scalars(select(Membership.host_id).where(Membership.system_id.in_(system_ids)))
     owe_judging(db, [host.id, *peers], now)
+
+
+def _bring_ok_periods(db: Session, host: Host, sid: str, left_id: int, joined_id: int) -> None:
+    """For the reports of past months. They say nothing of other hosts, so a system that had some keeps its own."""
+    others = select(Stay.sid).join(Host).where(Host.landscape_id == host.landscape_id, Host.id != host.id)
+    if db.scalar(others.where(Stay.sid == sid).limit(1)) is None:
+        db.execute(delete(OkPeriod).filter_by(system_id=joined_id))
+        periods = db.execute(select(OkPeriod.since, OkPeriod.until).filter_by(system_id=left_id))
+        db.add_all([OkPeriod(system_id=joined_id, since=since, until=until) for since, until in periods])
 
 
 def _leave_no_trace(db: Session, host: Host, left_id: int) -> None:
