@@ -212,7 +212,7 @@ def _hides_nvme(patterns: str) -> bool:
     accepted = list[str]()
     for action, pattern in re.findall(r'"([ar]).([^"]*)."', patterns):
         if "nvme" in pattern:
-            return action == "r"
+            return bool(action == "r")
         if _EVERY_DEVICE.fullmatch(pattern):
             return action == "r" and not all(map(_LASTING_PATTERN.search, accepted))
         accepted += [pattern] * (action == "a")

@@ -49,7 +49,7 @@ def _serves(own: Collection[str], sids: Collection[str]) -> bool:
 def billed_hosts(db: Session, now: datetime, ids: Collection[int] | None = None) -> dict[int, BilledHost]:
     """Those in service, by name. One that could not be checked has storage without a price."""
     # Read as text: decoding thousands of bills into lists first would double the objects that are made.
-    parts = (cast(each, Text) for each in (HostBill.stores, HostBill.fixes, HostBill.caveats))
+    parts = (cast(HostBill.stores, Text), cast(HostBill.fixes, Text), cast(HostBill.caveats, Text))
     query = select(Host.id, Host.name, HostState.reported_at, HostState.error, *parts).select_from(Host)
     query = query.outerjoin(HostState, HostState.host_id == Host.id).outerjoin(HostBill, HostBill.host_id == Host.id)
     query = query.where(Host.retired_at.is_(None), *([] if ids is None else [Host.id.in_(ids)]))

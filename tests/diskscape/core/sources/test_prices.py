@@ -47,7 +47,7 @@ def test_pages_may_be_saved_one_after_another_or_as_a_list():
         (TABLE.replace(",", ";").replace("1234.5", "1.234,50\u00a0€").replace("0.0001", "1,00E-04"), "cp1252"),
         (TABLE.replace("1234.5", '"1,234.50"').replace(P30, " p30 ").replace("1/Month", ""), "utf-8"),
         (f"Discount %,Meter name,Price (EUR),Unit\n10,P30,1234.5,month\n10,{CAPACITY},0.073,GiB/month", "utf-8"),
-        (f"Meter;Price;Unit;Our discount\nP30;1234,5 €;;10%\n{CAPACITY};0,0001 €;hour;10%", "cp1252"),
+        (f"Meter;Price;Unit;Our discount\nP30;1234,5 €;;10%\n{CAPACITY};0,0001 €;hour;10%", "utf-8"),
         (f"Meter,Price in EUR per month,EA discount (%)\nP30,1234.5,10\n{CAPACITY},0.073,10", "utf-8"),
         (f"Meter,Price [EUR/hour],Unit,Discount\nP30,1234.5,month,10\n{CAPACITY},0.0001,,10", "utf-8"),
     ],

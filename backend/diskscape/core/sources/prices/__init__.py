@@ -1,6 +1,5 @@
 """Reads prices: an answer of the Azure Retail Prices API, or a team's own table."""
 
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from datetime import date
 
 from diskscape.core.model.prices import Prices
@@ -20,6 +19,4 @@ def read_prices(data: bytes, saved_on: date, today: date) -> Prices:
     text = decode(data, "the price file")
     if JSON_START.search(text):
         return saved_answer(plain(text), saved_on, today)
-    # Excel's plain CSV is in the code page of Windows, and the euro sign may be all that names the currency.
-    is_legacy = "\ufffd" in text and not data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
-    return own_table(data.decode("cp1252", "replace") if is_legacy else text, saved_on)
+    return own_table(text, saved_on)

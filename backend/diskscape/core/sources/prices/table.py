@@ -27,7 +27,8 @@ _PRICE_AND_MORE = re.compile(r"(?i:(.*price))(\s*[(\[/].*|\s+(?i:in|per)\s.*|\s+
 _LAST_HEADING_LINE = 50
 _SYMBOLS = {"€": "EUR", "£": "GBP"}
 _CURRENCY = re.compile(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|[€£]")
-_NO_DIGITS = re.compile(r"[\s'\u2019%¥₹₩]|(?<![A-Z])[A-Z]{0,2}\$|kr\.?|zł")
+# A file in a Windows code page has U+FFFD where its euro signs and no-break spaces were.
+_NO_DIGITS = re.compile(r"[\s'\u2019%\ufffd¥₹₩]|(?<![A-Z])[A-Z]{0,2}\$|kr\.?|zł")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -66,7 +67,7 @@ def _table(text: str) -> tuple[dict[str, str], list[_Row]]:
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         lines = ((reader.line_num, cells) for cells in reader)
-        above = []
+        above = list[tuple[int, list[str]]]()
         try:
             for line, cells in islice(lines, _LAST_HEADING_LINE):
                 if {"meter", "price"} <= (columns := _columns(cells)).keys():
