@@ -8,6 +8,7 @@ from tests.browser.support import click, follow, row
 def test_the_worst_comes_first_and_an_old_ok_is_not_green(admin):
     expect(admin.get_by_role("row").nth(1)).to_contain_text("Critical")
     expect(row(admin, "SBX")).to_contain_text("imds.json")
+    expect(row(admin, "GTD")).to_contain_text("Known from Azure alone")
     expect(row(admin, "WDP")).to_contain_text("Stale")
     expect(row(admin, "WDP").locator("[data-tone=ok]")).to_have_count(0)
     expect(admin.get_by_text("could not be read")).to_be_visible()

@@ -136,6 +136,7 @@ class SystemOut(SystemRef):
     unknown_reason: str | None = Field(
         description="What could not be checked. Findings may make the status worse than unknown"
     )
+    unknown_code: str | None = Field(description="The kind of that reason, such as `no-guest`")
     databases: list[Database]
     host_names: list[str]
     findings: SeverityCounts

@@ -68,6 +68,7 @@ def load(db: Session, query: SystemQuery, now: datetime) -> list[SystemOut]:
                 **fields(system, "id", "sid", "landscape", "environment", "description", "application_only"),
                 "database_system": linked,
                 **fields(state, "status", "unknown_reason", "waived"),
+                "unknown_code": state.gap["code"] if state.gap else None,
                 **_age(state, [swept[each] for each in system.included_ids if each in swept], now),
                 "databases": state.databases.split(),
                 "host_names": state.host_names.split("\n"),

@@ -18,6 +18,7 @@ import { EvidenceAge } from "@/shared/ui/time";
 import { FindingCounts } from "./finding-counts";
 
 const HOSTS_NAMED = 2;
+const NO_GUEST = "no-guest";
 
 type Filters = { q?: string; status?: Status; environment?: Environment; database?: Database; landscape?: string };
 type Props = { landscapes: string[]; actions: (filters: Filters) => ReactNode };
@@ -84,7 +85,9 @@ export function SystemsTable({ landscapes, actions }: Props) {
                   {system.description}
                   {system.unknown_reason && (
                     <Text fz={13} c="dimmed" lineClamp={2} title={system.unknown_reason}>
-                      Not checked: {system.unknown_reason}
+                      {system.unknown_code === NO_GUEST
+                        ? fromAzureAlone(system)
+                        : `Not checked: ${system.unknown_reason}`}
                     </Text>
                   )}
                 </Box>
@@ -96,6 +99,9 @@ export function SystemsTable({ landscapes, actions }: Props) {
     </>
   );
 }
+
+const fromAzureAlone = ({ host_names: names }: System) =>
+  names.length > 1 ? "A host is known from Azure alone" : "Known from Azure alone";
 
 function database(system: System) {
   const names = system.databases.map((each) => DATABASES[each]).join(", ");
