@@ -13,7 +13,7 @@ from rich.tree import Tree
 
 from diskscape.core.model.areas import DATA_AND_LOG, Area
 from diskscape.core.model.grouping import grouped
-from diskscape.core.model.wording import name_size
+from diskscape.core.model.wording import counted, name_size
 from diskscape.core.sources.capture.text import printable
 from diskscape.core.views import CheckView, DiskView, FindingView
 from diskscape.core.views.inventory import FileState
@@ -61,7 +61,7 @@ def _summary(view: CheckView) -> Iterator[Text]:
         yield _row(_mark(first), _text(place, "bold"), _text("(suspected)" * first.suspected))
         yield _paragraph(first.title if more else first.summary)
     if rest := sum(map(len, by_rule[_MOST_SUMMARISED:])):
-        yield Text(f"And {rest} more finding{'s' * (rest > 1)}.")
+        yield Text(f"And {counted(rest, 'more finding')}.")
     lacking = {
         "Rules that lack evidence": len({entry.rule for entry in view.not_evaluated}),
         "Files with a problem": len(view.problems),

@@ -22,6 +22,10 @@ _TYPE_NAMES = {
 }
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def name_disks(disks: Iterable[Disk]) -> str:
     disks = list(disks)
     if len(disks) > 1 and all(disk.kind == "data" for disk in disks):

@@ -14,6 +14,7 @@ from diskscape.core.model.load import distinct
 from diskscape.core.model.stores import Disk
 from diskscape.core.model.volumes import Volume
 from diskscape.core.performance.layout import PREMIUM_V2
+from diskscape.core.performance.wording import sentence
 
 State = Literal["blocked", "unknown", "ready", "done", "not-applicable"]
 _WORST_FIRST: tuple[State, ...] = ("blocked", "unknown", "ready", "done")
@@ -43,7 +44,7 @@ def worst(verdicts: Iterable[Verdict]) -> State:
 
 
 def doubt_of(gap: Gap) -> Obstacle:
-    return Obstacle(gap.code, f"{gap.reason[0].upper()}{gap.reason[1:]}.", gap.next_step, gap.command)
+    return Obstacle(gap.code, sentence(gap.reason), gap.next_step, gap.command)
 
 
 def nvme_verdict(host: Host, doubts: Iterable[Gap] = ()) -> Verdict:

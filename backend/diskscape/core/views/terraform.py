@@ -11,10 +11,12 @@ from diskscape.core.cost.terraform import plan_cost
 from diskscape.core.model.gaps import Gap
 from diskscape.core.model.grouping import grouped
 from diskscape.core.model.levels import SEVERITY_RANK, Severity
+from diskscape.core.model.phrases import disk_list
 from diskscape.core.model.prices import Prices
 from diskscape.core.model.stores import ManagedDisk
 from diskscape.core.model.volumes import Volume
-from diskscape.core.model.wording import name_areas, name_some
+from diskscape.core.model.wording import counted, name_areas, name_some
+from diskscape.core.performance.wording import sentence
 from diskscape.core.sources.terraform.attributes import DISK
 from diskscape.core.sources.terraform.changes import UNTOLD
 from diskscape.core.sources.terraform.interruptions import Interruption
@@ -104,7 +106,7 @@ def plan_check(
 
 
 def remark_on(host: str | None, gap: Gap, sids: Iterable[str] = ()) -> PlanRemark:
-    return PlanRemark(gap.code, f"{gap.reason[0].upper()}{gap.reason[1:]}.", host, list(sids), next_step=gap.next_step)
+    return PlanRemark(gap.code, sentence(gap.reason), host, list(sids), next_step=gap.next_step)
 
 
 def _headline(result: Result, opens: list[ChangedFinding], losses: list[PlanRemark], stops: list[PlanRemark]) -> str:
@@ -113,7 +115,7 @@ def _headline(result: Result, opens: list[ChangedFinding], losses: list[PlanRema
         "unknown": "It is not known whether this plan is safe.",
         "passed": "This plan opens no warning and no critical finding.",
         "unrelated": "This plan changes no size and no storage of a known host, so nothing was checked.",
-    }.get(result, f"This plan opens or worsens {number} {result} finding{'s' * (number > 1)}.")
+    }.get(result, f"This plan opens or worsens {counted(number, f'{result} finding')}.")
     return (
         verdict + " It destroys or detaches storage with data." * bool(losses) + " It needs a downtime." * bool(stops)
     )
@@ -145,7 +147,7 @@ def _interruptions(host: CheckedHost) -> Iterator[PlanRemark]:
             for volume in before.volumes
             if any(isinstance(disk, ManagedDisk) and disk.lun in luns for disk in volume.disks)
         ]
-        text = _interruption(same, f"LUN{'s' * (len(luns) > 1)} {', '.join(map(str, luns))}")
+        text = _interruption(same, disk_list(f"lun-{lun}" for lun in luns))
         if kind != "detaches-disk" and (at_risk := [each.key for each in before.on_temporary_disk]):
             text += f" That can empty the temporary disk, which holds {name_some(at_risk)}."
         yield _about(kind, text, host.name, volumes if kind == "detaches-disk" else (), before.sids)
@@ -178,7 +180,7 @@ def _notes(host: CheckedHost) -> Iterator[PlanRemark]:
     for rule, gap in dict.fromkeys(lacking):
         yield remark_on(host.name, gap.so(f"the rule {rule} cannot be fully evaluated after the plan"), sids)
     if staying := _staying(host.effect):
-        text = f"It has {staying} older finding{'s' * (staying > 1)} that the plan neither fixes nor makes worse."
+        text = f"It has {counted(staying, 'older finding')} that the plan neither fixes nor makes worse."
         yield PlanRemark("old-findings", text, host.name, sids)
     yield from (PlanRemark("note", text, host.name, sids) for text in host.plan.notes)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from diskscape.core.evaluate import Judgement
 from diskscape.core.model.areas import DATA_AND_LOG
+from diskscape.core.model.wording import counted
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ def what_an_agent_would_settle(judgement: Judgement) -> Unsettled:
         return Unsettled()
     suspicions = sum(bool(it.fault and it.fault.suspected and it.fault.severity != "info") for _, it in judgement)
     disks = sum(len(each.disks) - len(each.confirmed) for each in host.disk_sets)
-    parts = [_count(suspicions, "suspected finding")] * bool(suspicions)
-    parts += [f"the role of {_count(disks, 'disk')}"] * bool(disks)
+    parts = [counted(suspicions, "suspected finding")] * bool(suspicions)
+    parts += [f"the role of {counted(disks, 'disk')}"] * bool(disks)
     if host.vm.is_windows:
         rest = f" Confirm the roles of its disks to clarify {' and '.join(parts)}." if parts else ""
         return Unsettled(suspicions, disks, 0, f"The agent does not run on Windows.{rest}")
@@ -37,7 +38,3 @@ def what_an_agent_would_settle(judgement: Judgement) -> Unsettled:
     checks = "striping, file systems and mounts" if has_database else "file systems and mounts"
     settles = f"clarify {' and '.join(parts)}, and " if parts else ""
     return Unsettled(suspicions, disks, weight, f"An agent would {settles}check {checks}.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

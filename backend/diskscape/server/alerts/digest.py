@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.model.levels import Status
+from diskscape.core.model.wording import counted
 from diskscape.server.alerts import outbox, wording
 from diskscape.server.alerts.audience import Destination, by_address
 from diskscape.server.alerts.dispatch import ScopedEntry, add_writers
@@ -75,8 +76,6 @@ def _notification(systems: list[tuple[System, Status]], entries: list[Entry], ur
         paragraphs.append(f"Open findings: {wording.tally(entries)}. New in the last seven days: {fresh}.")
     present = {*counts, *(entry.severity for entry in entries)}
     tone: Tone = next((status for status in _WORST_FIRST if status in present), "unknown")
-    findings = f"; {wording.counted(len(entries), 'open finding')}" if entries else ""
-    subject = (
-        f"Weekly digest: {wording.counted(len(systems), 'system')}{f' ({by_status})' if systems else ''}{findings}"
-    )
+    findings = f"; {counted(len(entries), 'open finding')}" if entries else ""
+    subject = f"Weekly digest: {counted(len(systems), 'system')}{f' ({by_status})' if systems else ''}{findings}"
     return wording.listing("digest", tone, subject, paragraphs, entries, url)

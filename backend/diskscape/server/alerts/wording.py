@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from diskscape.core.model.levels import SEVERITY_RANK
+from diskscape.core.model.wording import counted
 from diskscape.server.alerts.notification import Entry, Notification, Tone
 
 _ORDER = ("critical", "warning", "resolved", "withdrawn")
@@ -15,10 +16,6 @@ _NO_ADVICE: dict[str, object] = {
     "fix_powershell": None,
     "fix_terraform": None,
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def worst_first(entries: Iterable[Entry]) -> list[Entry]:

@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from diskscape.server.azure.failures import THROTTLED
 from diskscape.server.db.azure import Subscription
 from diskscape.server.db.monitor import MonitorBudget
 from diskscape.server.settings import Settings
@@ -58,7 +59,7 @@ def pause_of(row: MonitorBudget, subscription: Subscription, now: datetime) -> s
     if row.paused_until and now < row.paused_until < now + _LONGEST_PAUSE:
         return row.pause_reason
     if subscription.throttled_until and now < subscription.throttled_until:
-        return "Azure is throttling requests (429). Diskscape waits as long as Azure asks, then tries again."
+        return THROTTLED
     return None
 
 

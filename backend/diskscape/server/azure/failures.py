@@ -13,6 +13,7 @@ from azure.core.exceptions import (
 
 from diskscape.core.sources.capture.text import printable
 
+THROTTLED = "Azure is throttling requests (429). Diskscape waits as long as Azure asks, then tries again."
 _DEFAULT_WAIT = timedelta(minutes=1)
 _SHORTEST_WAIT, _LONGEST_WAIT = timedelta(seconds=1), timedelta(hours=1)
 _UNREGISTERED = ("MissingSubscriptionRegistration", "SubscriptionNotRegistered", "InvalidResourceNamespace")
@@ -40,7 +41,7 @@ def explain(error: Exception) -> str:
     elif status == 404:
         cause = "Azure did not find it (404). Check the subscription id and DISKSCAPE_AZURE_CLOUD."
     elif status == 429:
-        cause = "Azure is throttling requests (429). Diskscape waits as long as Azure asks, then tries again."
+        cause = THROTTLED
     elif status and status >= 500:
         cause = f"Azure had an internal error ({status}). Diskscape will try again."
     elif isinstance(error, ServiceRequestError | ServiceResponseError):

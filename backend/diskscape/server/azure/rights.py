@@ -38,10 +38,13 @@ def note(db: Session, subscription_id: str, feature: Feature, *, is_refused: boo
         row.refused = sorted({*row.refused, feature} if is_refused else set(row.refused) - {feature})
 
 
-def missing(subscription: Subscription) -> list[str]:
-    return [
-        f"Azure refused (403) to read {right.cost}. To restore it, grant {', '.join(right.actions)}. "
+def refusal(feature: Feature) -> str:
+    cost, actions = RIGHTS[feature]
+    return (
+        f"Azure refused (403) to read {cost}. To restore it, grant {', '.join(actions)}. "
         "The role in deploy/azure/role.json has all that is needed."
-        for feature, right in RIGHTS.items()
-        if feature in (subscription.refused or ())
-    ]
+    )
+
+
+def missing(subscription: Subscription) -> list[str]:
+    return [refusal(feature) for feature in RIGHTS if feature in (subscription.refused or ())]

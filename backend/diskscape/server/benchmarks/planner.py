@@ -12,6 +12,7 @@ from diskscape.core.model.host import Host
 from diskscape.core.model.volumes import Volume
 from diskscape.core.performance.described import size_named
 from diskscape.core.performance.layout import PREMIUM_V2, ULTRA, Layout, disk_named
+from diskscape.core.performance.wording import sentence
 from diskscape.core.rules.support.cache_advice import UNKNOWN_ROLE, cache_advice
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.rules.support.stripes import advised_stripe_kib
@@ -121,7 +122,7 @@ def remarks(design: Design, effect: Effect, start: Start | None) -> Iterator[str
         what = f"make a finding on {place} worse" if was else f"open a {fault.severity} finding on {place}"
         yield f"This would {what}: {fault.summary}. Expected: {fault.expected}."
     for gap in effect.unknown_of_controller:
-        yield f"{gap.reason[0].upper()}{gap.reason[1:]}. {gap.next_step}"
+        yield f"{sentence(gap.reason)} {gap.next_step}"
     if not volume.areas:
         # With no role, no rule can say these.
         if disk.storage_type not in (*PREMIUM_V1, *NEVER_CACHED):

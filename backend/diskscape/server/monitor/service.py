@@ -80,7 +80,7 @@ def _subscription_of(db: Session, settings: Settings, host: Host) -> Subscriptio
 
 def _obstacle(db: Session, settings: Settings, subscription: Subscription, now: datetime) -> str | None:
     if "metrics" in subscription.refused:
-        return rights.missing(Subscription(refused=["metrics"]))[0]
+        return rights.refusal("metrics")
     if (row := db.get(MonitorBudget, subscription.id)) is None:
         return None
     if pause := budget.pause_of(row, subscription, now):

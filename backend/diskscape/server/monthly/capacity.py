@@ -9,9 +9,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.history.forecast import WINDOW, Growth, growth
-from diskscape.core.model.wording import name_size
+from diskscape.core.model.wording import counted, name_size
 from diskscape.core.rules import rules_that
-from diskscape.server.alerts.wording import counted
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.space import SpaceSample, by_mount
 from diskscape.server.monthly.months import Month

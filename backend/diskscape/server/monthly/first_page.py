@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from diskscape.core.model.levels import Status, status_of
+from diskscape.core.model.wording import counted
 from diskscape.core.performance.load.wording import length
 from diskscape.core.performance.wording import listed
 from diskscape.core.rules import catalogue
-from diskscape.server.alerts.wording import counted
 from diskscape.server.monthly.lists import worst_first
 from diskscape.server.monthly.months import Month
 from diskscape.server.monthly.problems import Problem, by_rule

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from diskscape.core.model.levels import STATUS_RANK, Status
-from diskscape.server.alerts.wording import counted
+from diskscape.core.model.wording import counted
 from diskscape.server.db.policy import System
 from diskscape.server.monthly.months import Month
 from diskscape.server.monthly.problems import Change, Outcome, Problem

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, time
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.wording import counted
 from diskscape.core.performance.load.wording import length
-from diskscape.server.alerts.wording import counted
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.load import LoadBlock, LoadEpisode
 from diskscape.server.load.blocks import HOURS

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
-from diskscape.server.alerts.wording import counted
+from diskscape.core.model.wording import counted
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import Finding, HostState
 from diskscape.server.db.policy import System

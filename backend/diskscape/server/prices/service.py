@@ -1,5 +1,6 @@
 """Shows, uploads and removes prices."""
 
+from diskscape.core.performance.wording import sentence
 from diskscape.core.sources.capture import UnusableCapture
 from diskscape.core.sources.prices import read_prices
 from diskscape.server.accounts.auth import Caller
@@ -30,7 +31,7 @@ def upload_prices(caller: Caller, data: bytes) -> PricesOut:
     try:
         prices = read_prices(data, caller.now.date(), caller.now.date())
     except UnusableCapture as error:
-        raise Invalid(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
+        raise Invalid(sentence(str(error))) from None
     with caller.transaction() as db:
         lock(db, "prices")
         db.merge(PriceList(kind="upload", prices=PRICES.dump_python(prices, mode="json")))

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.evaluate import Judgement, completed
 from diskscape.core.fixes.plan import Plan, plan
+from diskscape.core.model.wording import counted
 from diskscape.server.db.judging import Finding
-from diskscape.server.golive.pdf.wording import counted
 from diskscape.server.judging import findings
 from diskscape.server.judging.inputs import StoredHost, current_input
 from diskscape.server.landscape.hosts import stale_before

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from reportlab.platypus import Flowable
 
 from diskscape.core.model.phrases import disk_list
-from diskscape.server.golive.pdf.wording import counted, done, passed_rules, place
+from diskscape.core.model.wording import counted
+from diskscape.server.golive.pdf.wording import done, passed_rules, place
 from diskscape.server.golive.schemas import Checklist, Item, ItemFinding, ItemState
 from diskscape.server.pdf.blocks import Badge, chapter, on_one_page, section, table
 from diskscape.server.pdf.text import AMBER, BODY, GREEN, GREY, QUIET, RED, SMALL_STRONG, STRONG, Text, fact

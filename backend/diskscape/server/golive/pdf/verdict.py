@@ -6,10 +6,11 @@ from typing import Literal
 from reportlab.lib.colors import white
 from reportlab.platypus import Flowable, Table
 
+from diskscape.core.model.wording import counted
 from diskscape.core.rules import catalogue
 from diskscape.server.golive.pdf import wording
 from diskscape.server.golive.pdf.items import against
-from diskscape.server.golive.pdf.wording import counted, date_and_time, done, granted
+from diskscape.server.golive.pdf.wording import date_and_time, done, granted
 from diskscape.server.golive.schemas import Checklist, HostFacts, Record, RevocationOut
 from diskscape.server.golive.states import BLOCKING
 from diskscape.server.pdf.blocks import BARE

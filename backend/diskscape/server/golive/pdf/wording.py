@@ -14,10 +14,6 @@ def done(at: datetime, by: str) -> str:
     return f"{date_and_time(at)}, by {by}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def environment(system: SystemFacts) -> str:
     return "QA" if system.environment == "qa" else system.environment.capitalize()
 
