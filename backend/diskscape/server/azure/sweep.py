@@ -18,7 +18,7 @@ from diskscape.server.azure.sap_center import SapCenter
 from diskscape.server.azure.share_listings import ShareLister
 from diskscape.server.azure.share_services import SERVICES, Listing
 from diskscape.server.db.azure import RegionSizes, Subscription, SweepStep
-from diskscape.server.db.engine import upsert
+from diskscape.server.db.engine import replace_rows
 from diskscape.server.db.owed import LEASE
 from diskscape.server.runtime import Runtime
 
@@ -127,10 +127,8 @@ class Sweep:
         if not (skus := self._optional(f"VM size limits of {location}", _SIZES, lambda: self._client.sizes(location))):
             return stored.limits if stored else {}
         sizes = {name: asdict(limits) for name, limits in convert.size_limits(skus).items()}
-        values = {"read_at": now, "limits": sizes}
         with self._runtime.transaction() as db:
-            row = upsert(db, RegionSizes).values(location=location, **values)
-            db.execute(row.on_conflict_do_update(index_elements=["location"], set_=values))
+            replace_rows(db, RegionSizes, {"location": location, "read_at": now, "limits": sizes})
         return sizes
 
     def _optional(self, what: str, actions: str, listing: Callable[[], list[Json]]) -> list[Json] | None:

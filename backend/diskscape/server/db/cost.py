@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from diskscape.core.cost.bill import Bill
 from diskscape.server.db.base import Base, JsonObject
-from diskscape.server.db.engine import upsert
+from diskscape.server.db.engine import replace_rows
 
 
 class PriceList(Base):
@@ -41,7 +41,5 @@ class HostBill(Base):
 
 
 def store_bill(db: Session, host_id: int, bill: Bill) -> None:
-    values = bill._asdict() | {"regions": sorted({each.region for each in bill.stores} - {""})}
-    row = upsert(db, HostBill)
-    again = {name: row.excluded[name] for name in values}
-    db.execute(row.on_conflict_do_update(index_elements=["host_id"], set_=again), {"host_id": host_id, **values})
+    regions = sorted({each.region for each in bill.stores} - {""})
+    replace_rows(db, HostBill, {"host_id": host_id, "regions": regions, **bill._asdict()})

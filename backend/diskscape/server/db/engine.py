@@ -1,9 +1,11 @@
 """Connects to PostgreSQL or SQLite, and hides where the two differ."""
 
 import sqlite3
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Text, bindparam, create_engine, event, func, select
+from sqlalchemy import Connection, Engine, Executable, Text, bindparam, create_engine, event, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import URL
 from sqlalchemy.orm import Session
@@ -61,3 +63,16 @@ def upsert(db: Session | str, table: type[Base]) -> postgresql.Insert | sqlite.I
     """`db` may be just the dialect's name."""
     dialect = db if isinstance(db, str) else dialect_of(db)
     return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+
+
+def replace_rows(db: Session, table: type[Base], *rows: Mapping[str, object]) -> None:
+    """Each row has every column, and takes the place of any row with the same primary key."""
+    if rows:
+        db.connection().execute(_replacing(dialect_of(db), table), rows)
+
+
+@cache
+def _replacing(dialect: str, table: type[Base]) -> Executable:
+    row, key = upsert(dialect, table), [column.name for column in table.__table__.primary_key]
+    others = {column.name: column for column in row.excluded if column.name not in key}
+    return row.on_conflict_do_update(index_elements=key, set_=others)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.model.host import Host
 from diskscape.core.readiness.verdicts import Verdict, nvme_verdict, premium_v2_verdicts, worst
-from diskscape.server.db.engine import upsert
+from diskscape.server.db.engine import replace_rows
 from diskscape.server.db.readiness import HostReadiness
 
 VERDICTS = TypeAdapter(dict[str, list[Verdict]])
@@ -22,5 +22,4 @@ def record(db: Session, host_id: int, name: str, sids: Iterable[str], host: Host
         "verdicts": VERDICTS.dump_python(verdicts),
         **{migration: worst(each) for migration, each in verdicts.items()},
     }
-    row = upsert(db, HostReadiness).values(host_id=host_id, **values)
-    db.execute(row.on_conflict_do_update(index_elements=["host_id"], set_=values))
+    replace_rows(db, HostReadiness, {"host_id": host_id, **values})

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from functools import cache
 
-from sqlalchemy import Executable, delete
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from diskscape.core.model.load import Load
-from diskscape.server.db.engine import dialect_of, lock, upsert
+from diskscape.server.db.engine import lock, replace_rows
 from diskscape.server.db.load import LoadBlock, LoadDay, LoadEpisode, LoadState
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.load import blocks, days, episodes, layouts
@@ -87,19 +86,11 @@ def _try(runtime: Runtime, host_id: int, load: Load, source: Source) -> bool | N
             return None
         last = state.last_sample_at
         state.revision, state.last_sample_at = revision + 1, max(filter(None, [last, time_of(load.end)]))
-        db.connection().execute(_replacing(dialect_of(db), LoadBlock), changed_blocks)
-        if changed_days:
-            db.connection().execute(_replacing(dialect_of(db), LoadDay), changed_days)
+        replace_rows(db, LoadBlock, *changed_blocks)
+        replace_rows(db, LoadDay, *changed_days)
         if found.removed:
             db.execute(delete(LoadEpisode).where(LoadEpisode.id.in_(found.removed)))
         db.add_all(found.added)
         if last and last.timestamp() // HOUR < load.end // HOUR:
             blocks.drop_expired(db, host_id, now)
     return bool(found.added or found.removed)
-
-
-@cache
-def _replacing(dialect: str, table: type[LoadBlock] | type[LoadDay]) -> Executable:
-    row, key = upsert(dialect, table), [column.name for column in table.__table__.primary_key]
-    others = {column.name: column for column in row.excluded if column.name not in key}
-    return row.on_conflict_do_update(index_elements=key, set_=others)
