@@ -1,15 +1,14 @@
 """Decides which alerts share a message: per system as a rule, and in one summary when much has one cause."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import TypeVar
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.grouping import grouped
 from diskscape.core.rules import rules_that
 from diskscape.server.alerts.pending import PendingAlert, hold
 from diskscape.server.db.azure import Subscription
@@ -27,7 +26,6 @@ _LOOK_AGAIN = timedelta(seconds=1)
 _TIME_TO_JUDGE = timedelta(minutes=2)
 # Agents report at different minutes, so one outage shows over a whole interval.
 _OUTAGE_SPREAD = REPORT_INTERVAL + _TIME_TO_JUDGE
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def due_batches(db: Session, alerts: list[PendingAlert], grouping: timedelta, no
     is_upgrading = any(each.alert.cause == "upgrade" and each.item.is_news for each in alerts)
     first_sweeps = set(db.scalars(select(Subscription.first_sweep_at))) - {None} if alerts else set()
     discovered = {id(each) for each in alerts if _is_of_first_look(each, first_sweeps)}
-    bursts = _grouped(alerts, lambda each: _burst_of(each, is_upgrading, id(each) in discovered))
+    bursts = grouped(alerts, lambda each: _burst_of(each, is_upgrading, id(each) in discovered))
     for burst, members in bursts.items():
         longest_wait = DISCOVERY.longest_wait if burst is UPGRADE and discovered else burst.longest_wait
         if now < _oldest(members) + longest_wait and _more_is_coming(db, burst, members, grouping, now):
@@ -74,20 +72,13 @@ def due_batches(db: Session, alerts: list[PendingAlert], grouping: timedelta, no
         else:
             apart += members
     due = []
-    for batch in (*batches, *map(Batch, _grouped(apart, lambda each: each.impact.group).values())):
+    for batch in (*batches, *map(Batch, grouped(apart, lambda each: each.impact.group).values())):
         if (due_at := _oldest(batch.alerts) + grouping) <= now:
             due.append(batch)
         else:
             for each in batch.alerts:
                 hold(each.alert, "grouping", due_at)
     return due
-
-
-def _grouped(alerts: Iterable[PendingAlert], key: Callable[[PendingAlert], Key]) -> dict[Key, list[PendingAlert]]:
-    groups = defaultdict(list)
-    for each in alerts:
-        groups[key(each)].append(each)
-    return groups
 
 
 def _oldest(alerts: list[PendingAlert]) -> datetime:

@@ -52,7 +52,7 @@ def notify(db: Session, settings: Settings, readers: Sequence[Destination], url:
 
 
 def _item(db: Session, alert: SweepAlert, url: str) -> ScopedEntry:
-    in_it = Host.resource_id.startswith(f"/subscriptions/{alert.subscription_id}/") & Host.retired_at.is_(None)
+    in_it = Host.is_in_subscription(alert.subscription_id) & Host.retired_at.is_(None)
     ids = select(Membership.system_id).join(Host).where(in_it)
     affected = select(System).where(System.id.in_(ids) | System.database_system_id.in_(ids)).order_by(System.sid)
     systems = db.scalars(affected).all()

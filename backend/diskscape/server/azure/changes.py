@@ -28,7 +28,7 @@ def note(db: Session, subscription_id: str, readings: Mapping[str, Readings], at
     changed = {vm: resources for vm, each in readings.items() if (resources := _changed(each.earlier, each.later))}
     if not changed:
         return
-    hosts = select(Host.id, Host.resource_id).where(Host.resource_id.startswith(f"/subscriptions/{subscription_id}/"))
+    hosts = select(Host.id, Host.resource_id).where(Host.is_in_subscription(subscription_id))
     common = {"subscription_id": subscription_id, "at": at, "until": now, "ask_at": now}
     rows = [
         AzureChange(host_id=host_id, resources=changed[vm], since=readings[vm].earlier_at, **common)

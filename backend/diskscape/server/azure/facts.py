@@ -94,7 +94,7 @@ def store(
     for start in range(0, len(seen_again), _IDS_AT_ONCE):
         db.execute(update(Vm).where(Vm.id.in_(seen_again[start : start + _IDS_AT_ONCE])).values(observed_at=at))
     hosts = select(Host.id, Host.resource_id, HostState.awaits_arm).outerjoin(HostState)
-    hosts = hosts.where(Host.resource_id.startswith(f"/subscriptions/{subscription_id}/"))
+    hosts = hosts.where(Host.is_in_subscription(subscription_id))
     read = {seen.vm.resource_id for seen in observations}
     affected = [host_id for host_id, vm, awaits in db.execute(hosts) if vm in news or (awaits and vm in read)]
     owe_judging(db, affected + _identify_hosts(db, {seen.vm.vm_id: seen.vm.resource_id for seen in observations}), now)

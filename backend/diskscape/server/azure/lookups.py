@@ -1,7 +1,6 @@
 """The owed work that asks the Activity Log who wrote to what has changed. No alert waits for it."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -9,6 +8,7 @@ from azure.core.exceptions import AzureError
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.grouping import grouped
 from diskscape.server.azure import failures, rights
 from diskscape.server.azure.activity_log import Operation, operations
 from diskscape.server.azure.client import ArmClient
@@ -45,9 +45,7 @@ def read_activity_log(runtime: Runtime, job: Job) -> None:
         changes = db.scalars(due.order_by(AzureChange.ask_at, AzureChange.id).limit(_CHANGES_A_TURN)).all()
     if not changes or job.key not in runtime.settings.azure_subscriptions:
         return
-    batches: dict[frozenset[str], list[AzureChange]] = defaultdict(list)
-    for change in changes:
-        batches[frozenset(map(_group_of, change.resources))].append(change)
+    batches = grouped(changes, lambda change: frozenset(map(_group_of, change.resources)))
     listings = 0
     with connected(runtime, job, job.key) as client:
         for groups, batch in batches.items():

@@ -69,7 +69,7 @@ def _redate(db: Session, subscription: Subscription, at: datetime, now: datetime
         db.execute(update(table).where(table.subscription_id == subscription.id, dated > now).values({dated: at}))
     subscription.last_attempt_at, subscription.next_sweep_at, subscription.throttled_until = at, now, None
     subscription.last_success_at = subscription.last_success_at and min(subscription.last_success_at, at)
-    hosts = select(Host.id).where(Host.resource_id.startswith(f"/subscriptions/{subscription.id}/"))
+    hosts = select(Host.id).where(Host.is_in_subscription(subscription.id))
     owe_judging(db, db.scalars(hosts).all(), now)
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from diskscape.core.model.grouping import grouped
 from diskscape.server.db.activity import AzureChange, LookupState
 from diskscape.server.db.judging import EventKind, Finding, FindingEvent
 
@@ -84,9 +85,7 @@ def of_findings(db: Session, finding_ids: Iterable[int]) -> dict[int, list[Chang
 
 
 def _shape(change: AzureChange, event: EventKind | None) -> ChangeWriters:
-    by_caller: dict[str, list[Write]] = defaultdict(list)
-    for write in map(Write.model_validate, change.writes):
-        by_caller[write.caller.casefold()].append(write)
+    by_caller = grouped(map(Write.model_validate, change.writes), lambda write: write.caller.casefold())
     writers = [Writer(caller=own[0].caller, target=_target(own), writes=own) for own in by_caller.values()]
     times = {"since": change.since, "until": change.until}
     return ChangeWriters(id=change.id, **times, state=change.state, writers=writers, event=event)

@@ -67,6 +67,7 @@ class Vm(Base):
     """Where an administrator or an enrolment token wants its host, until discovery has put it there."""
 
 
+VM_ID = Vm.facts["vm_id"].as_string()
 IS_LISTED = Vm.observed_at >= Subscription.last_success_at
 """Whether the last good sweep saw the VM. The statement must join its subscription."""
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, false
+from sqlalchemy import ColumnElement, ForeignKey, Text, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from diskscape.server.db.base import Base, Key
@@ -30,6 +30,10 @@ class Host(InLandscape, Base):
     """When to look for its silence, while it has never reported."""
     is_no_copy: Mapped[bool] = mapped_column(default=False, server_default=false())
     """An administrator's word that it belongs to the systems of its landscape, although it looks like a copy."""
+
+    @classmethod
+    def is_in_subscription(cls, subscription_id: str) -> ColumnElement[bool]:
+        return cls.resource_id.startswith(f"/subscriptions/{subscription_id}/")
 
 
 class AgentCredential(Base):

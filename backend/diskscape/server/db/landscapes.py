@@ -60,6 +60,12 @@ def find_landscape(db: Session, name: str) -> Landscape | None:
     return db.get(Landscape, found) if (found := db.scalar(_id_of(name))) else None
 
 
+def landscape_in_use(db: Session, landscape_id: int) -> Landscape:
+    if (landscape := db.get(Landscape, landscape_id)) is None or landscape.successor_id:
+        raise NotFound(f"There is no landscape {landscape_id}.")
+    return landscape
+
+
 def landscape_id_of(db: Session, name: str) -> int:
     """A new name makes the landscape, unless the caller is limited. A former name leads to its successor."""
     if reach_of(db) is None:

@@ -6,10 +6,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.server.db.audit import Actor, audit, fields
-from diskscape.server.db.azure import IS_LISTED, Subscription, Vm
+from diskscape.server.db.azure import IS_LISTED, VM_ID, Subscription, Vm
 from diskscape.server.db.hosts import Host
 
-_VM_ID = Vm.facts["vm_id"].as_string()
 _TAKEN_ALONG = ("given_sid", "dismissed_at", "sign", "sign_lost_at", "placed_in")
 
 
@@ -19,7 +18,7 @@ def follow(db: Session, actor: Actor, subscription_id: str, hostless: Sequence[V
     if not by_id:
         return [], set()
     known = (
-        select(_VM_ID, Vm.id, Host.id, IS_LISTED)
+        select(VM_ID, Vm.id, Host.id, IS_LISTED)
         .select_from(Vm)
         .join(Subscription, Subscription.id == Vm.subscription_id)
         .join(Host, Host.resource_id == Vm.resource_id)

@@ -51,7 +51,7 @@ def _search(
     db: Session, actor: Actor, subscription_id: str, policy: Discovery, runtime: Runtime
 ) -> tuple[list[int], list[tuple[int, int]]]:
     """Returns the hosts to judge, and each VM with its host that is to move."""
-    in_it = Host.resource_id.startswith(f"/subscriptions/{subscription_id}/")
+    in_it = Host.is_in_subscription(subscription_id)
     hosts = {host.resource_id: host for host in db.scalars(select(Host).where(in_it).order_by(Host.id))}
     query = select(Vm, IS_LISTED).join(Subscription, Subscription.id == Vm.subscription_id)
     vms = db.execute(query.where(Vm.subscription_id == subscription_id).order_by(Vm.id)).all()
@@ -131,7 +131,7 @@ class _Landscapes:
         carried = (
             select(System.sid, Host.resource_id, Host.landscape_id).select_from(Membership).join(System).join(Host)
         )
-        in_it = Host.resource_id.startswith(f"/subscriptions/{subscription_id}/")
+        in_it = Host.is_in_subscription(subscription_id)
         for sid, resource_id, landscape_id in db.execute(carried.where(in_it)):
             for group in (environments.group_of(resource_id), None):
                 self._nearby[sid, group].add(landscape_id)
@@ -152,7 +152,5 @@ def _move(db: Session, actor: Actor, vm_id: int, host_id: int) -> None:
     lock(db, f"host:{host_id}")
     host = db.get_one(Host, host_id)
     if vm.named_landscape and (landscape_id := landscape_id_of(db, vm.named_landscape)) != host.landscape_id:
-        before, left = fields(host, "id", "landscape"), Host(id=host.id, landscape_id=host.landscape_id)
-        moving.move(db, host, landscape_id, actor.now)
-        audit(db, actor, "host.move", host.name, before, fields(host, "id", "landscape"), about=[host, left])
+        moving.move_as(db, actor, host, landscape_id)
     vm.named_landscape, vm.placed_in = None, vm.placed_in and host.landscape_id

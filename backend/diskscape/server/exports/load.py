@@ -5,6 +5,7 @@ from datetime import datetime
 
 from fastapi.responses import StreamingResponse
 
+from diskscape.core.limits.tables import MB
 from diskscape.server.accounts.auth import Caller
 from diskscape.server.db.hosts import Host
 from diskscape.server.exports.sheets import Cell, Format, download
@@ -12,7 +13,6 @@ from diskscape.server.load import blocks, graphs, periods
 from diskscape.server.load.episodes import seconds_of, time_of
 from diskscape.server.load.schemas import PeriodIn, SeriesOut
 
-_MB = 1e6
 _WIDTHS = {"Host": 16, "Volume": 36, "Start (UTC)": 18} | dict.fromkeys(
     [
         *("Seconds", "IOPS", "Peak IOPS", "IOPS limit", "MB/s", "Peak MB/s", "MB/s limit"),
@@ -48,6 +48,6 @@ def _figures(series: SeriesOut, index: int, at: datetime) -> list[Cell]:
     rates = (series.bytes_per_s[index], series.peak_bytes_per_s[index], throughput)
     return [
         *(series.iops[index], series.peak_iops[index], iops),
-        *(None if rate is None else round(rate / _MB, 2) for rate in rates),
+        *(None if rate is None else round(rate / MB, 2) for rate in rates),
         *(series.read_ms[index], series.write_ms[index], series.ms[index]),
     ]

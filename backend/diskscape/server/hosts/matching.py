@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from diskscape.core.model.azure import vm_ids_for
 from diskscape.core.sources.evidence import MachineIdentity
 from diskscape.server.db.audit import Actor
-from diskscape.server.db.azure import IS_LISTED, Subscription, Vm, short_name
+from diskscape.server.db.azure import IS_LISTED, VM_ID, Subscription, Vm, short_name
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import AgentCredential, Host, HostClaim
 from diskscape.server.db.landscapes import DEFAULT_LANDSCAPE, find_landscape, landscape_id_of, name_for_new_hosts
@@ -83,7 +83,7 @@ def discovered(db: Session, hostname: str, identity: MachineIdentity) -> list[Ho
         return []
     vms = select(Host).select_from(Vm).outerjoin(Host, Host.resource_id == Vm.resource_id)
     if identity.dmi_uuid:
-        vms = vms.where(Vm.facts["vm_id"].as_string().in_(vm_ids_for(identity.dmi_uuid)))
+        vms = vms.where(VM_ID.in_(vm_ids_for(identity.dmi_uuid)))
     else:
         name = short_name(hostname)
         vms = vms.join(Subscription, Subscription.id == Vm.subscription_id)

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.model.azure import vm_ids_for
 from diskscape.core.sources.evidence import MachineIdentity
-from diskscape.server.db.azure import Vm, short_name
+from diskscape.server.db.azure import VM_ID, Vm, short_name
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.reach import everywhere, reach_of
 from diskscape.server.errors import Conflict
@@ -22,7 +22,7 @@ def refuse(db: Session, hostname: str | None, identity: MachineIdentity) -> None
     with everywhere(db):
         found = db.scalars(landscapes.where(Host.resource_id == resource_id)).all() if resource_id else ()
         if not resource_id and (uuid := identity.dmi_uuid):
-            is_it = (Host.dmi_uuid == uuid) | Vm.facts["vm_id"].as_string().in_(vm_ids_for(uuid))
+            is_it = (Host.dmi_uuid == uuid) | VM_ID.in_(vm_ids_for(uuid))
             found = db.scalars(with_vm.where(is_it)).all()
         if hostname and not found:
             of_its_vm = (Host.origin == "azure") & (Vm.host_name == short_name(hostname))

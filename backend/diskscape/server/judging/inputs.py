@@ -127,6 +127,11 @@ class StoredHost:
     share_paths: list[str]
 
     @property
+    def is_checked(self) -> bool:
+        """Whether it has been checked, and the latest check did not fail."""
+        return bool(self.state.judged_at) and not self.state.error
+
+    @property
     def sign(self) -> Sign | None:
         """That of its VM, whether the host has reported or not."""
         return facts.SIGN.validate_python(self.vm.sign) if self.vm and self.vm.sign else None

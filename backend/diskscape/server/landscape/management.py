@@ -10,9 +10,9 @@ from diskscape.server.db.audit import audit
 from diskscape.server.db.engine import lock
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.judging import SystemState
-from diskscape.server.db.landscapes import IN_USE, Landscape, find_landscape, landscape_id_of
+from diskscape.server.db.landscapes import IN_USE, Landscape, find_landscape, landscape_id_of, landscape_in_use
 from diskscape.server.db.policy import System
-from diskscape.server.errors import Conflict, Invalid, NotFound
+from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.landscape.management_schemas import MergeIn, MergeOut, NamedLandscapeOut
 from diskscape.server.landscape.merging import Merge
 from diskscape.server.policy import landscape_names, versions
@@ -37,7 +37,7 @@ def create(caller: Caller, name: str) -> NamedLandscapeOut:
 def rename(caller: Caller, landscape_id: int, name: str) -> NamedLandscapeOut:
     with caller.transaction() as db:
         _lock(db)
-        landscape = _in_use(db, landscape_id)
+        landscape = landscape_in_use(db, landscape_id)
         _refuse_taken(db, name, but=landscape)
         if name != (former := landscape.name):
             text = versions.text_in_force(db)
@@ -74,16 +74,10 @@ def _lock(db: Session) -> None:
         lock(db, name)
 
 
-def _in_use(db: Session, landscape_id: int) -> Landscape:
-    if (landscape := db.get(Landscape, landscape_id)) is None or landscape.successor_id:
-        raise NotFound(f"There is no landscape {landscape_id}.")
-    return landscape
-
-
 def _merge_of(db: Session, caller: Caller, landscape_id: int, into_id: int) -> Merge:
     if landscape_id == into_id:
         raise Invalid("into_id: a landscape cannot be merged into itself.")
-    return Merge(db, caller.settings, caller.now, _in_use(db, landscape_id), _in_use(db, into_id))
+    return Merge(db, caller.settings, caller.now, landscape_in_use(db, landscape_id), landscape_in_use(db, into_id))
 
 
 def _refuse_taken(db: Session, name: str, but: Landscape | None = None) -> None:

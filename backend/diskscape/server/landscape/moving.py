@@ -7,7 +7,7 @@ from sqlalchemy import Text, cast, delete, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from diskscape.server.db.alerts import Message
-from diskscape.server.db.audit import fields
+from diskscape.server.db.audit import Actor, audit, fields
 from diskscape.server.db.golive import Signoff, owe_review
 from diskscape.server.db.history import Stay
 from diskscape.server.db.hosts import Host
@@ -16,7 +16,16 @@ from diskscape.server.db.monthly import OkPeriod
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.owners import release_unseen
 from diskscape.server.db.policy import System, system_id_of
+from diskscape.server.db.reach import everywhere
 from diskscape.server.judging import findings, systems
+
+
+def move_as(db: Session, actor: Actor, host: Host, landscape_id: int) -> None:
+    """With an entry in the audit log, which is about both landscapes."""
+    before, left = fields(host, "id", "landscape"), Host(id=host.id, landscape_id=host.landscape_id)
+    with everywhere(db):
+        move(db, host, landscape_id, actor.now)
+    audit(db, actor, "host.move", host.name, before, fields(host, "id", "landscape"), about=[host, left])
 
 
 def move(db: Session, host: Host, landscape_id: int, now: datetime) -> None:

@@ -22,7 +22,6 @@ from diskscape.server.db.hosts import Host, HostClaim
 from diskscape.server.db.judging import Finding, HostState, Membership, Snapshot, SystemState
 from diskscape.server.db.landscapes import Landscape, landscape_id_of
 from diskscape.server.db.policy import System
-from diskscape.server.db.reach import everywhere
 from diskscape.server.db.reports import Report
 from diskscape.server.errors import NotFound
 from diskscape.server.landscape import delay, findings, hosts, import_preview, moving, schemas, systems
@@ -147,10 +146,7 @@ def change_host(caller: Caller, host_id: int, body: schemas.HostChange) -> schem
         lock(db, f"host:{host_id}")
         host = existing(db, Host, host_id, "host")
         if body.landscape and (landscape_id := landscape_id_of(db, body.landscape)) != host.landscape_id:
-            before, left = fields(host, "id", "landscape"), Host(id=host.id, landscape_id=host.landscape_id)
-            with everywhere(db):
-                moving.move(db, host, landscape_id, caller.now)
-            audit(db, caller, "host.move", host.name, before, fields(host, "id", "landscape"), about=[host, left])
+            moving.move_as(db, caller, host, landscape_id)
         if body.is_no_copy is not None and body.is_no_copy != host.is_no_copy:
             before, host.is_no_copy = fields(host, "id", "is_no_copy"), body.is_no_copy
             audit(db, caller, "host.confirm-no-copy", host.name, before, fields(host, "id", "is_no_copy"), about=host)

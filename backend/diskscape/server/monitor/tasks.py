@@ -85,7 +85,7 @@ class _Reader:
 
     def serve_a_page(self) -> bool:
         waiting = select(Host, MonitorState).join(MonitorState).where(MonitorState.wanted_at.is_not(None))
-        waiting = waiting.where(Host.resource_id.startswith(f"/subscriptions/{self.job.key}/"))
+        waiting = waiting.where(Host.is_in_subscription(self.job.key))
         with self.runtime.reading() as db:
             if (row := db.execute(waiting.order_by(MonitorState.wanted_at, Host.id).limit(1)).first()) is None:
                 return False

@@ -14,8 +14,8 @@ from diskscape.server.alerts.zones import zones_of
 from diskscape.server.db.alerts import Recipient
 from diskscape.server.db.audit import audit
 from diskscape.server.db.base import existing
-from diskscape.server.db.landscapes import Landscape
-from diskscape.server.errors import Invalid, NotFound
+from diskscape.server.db.landscapes import Landscape, landscape_in_use
+from diskscape.server.errors import Invalid
 from diskscape.server.monthly.letter import as_mail, as_pdf
 from diskscape.server.monthly.months import Month
 from diskscape.server.monthly.report import report_of
@@ -24,7 +24,9 @@ from diskscape.server.monthly.schemas import MailIn, MonthlyReportOut, ReportQue
 
 def get_report(caller: Caller, landscape_id: int, query: ReportQuery) -> MonthlyReportOut:
     with caller.reading() as db:
-        return report_of(db, _landscape(db, landscape_id), _month(query.month, query.time_zone, caller.now), caller.now)
+        return report_of(
+            db, landscape_in_use(db, landscape_id), _month(query.month, query.time_zone, caller.now), caller.now
+        )
 
 
 def get_pdf(caller: Caller, landscape_id: int, query: ReportQuery) -> Response:
@@ -35,7 +37,7 @@ def get_pdf(caller: Caller, landscape_id: int, query: ReportQuery) -> Response:
 
 def send_now(caller: Caller, landscape_id: int, body: MailIn) -> MessageOut:
     with caller.reading() as db:
-        landscape = _landscape(db, landscape_id)
+        landscape = landscape_in_use(db, landscape_id)
         reader, url = _reader(db, body.recipient_id, landscape), outbox.dashboard_url(db, caller.settings)
         month = _month(body.month, zones_of(db, [reader.key])[reader.key], caller.now)
         report = report_of(db, landscape, month, caller.now)
@@ -44,12 +46,6 @@ def send_now(caller: Caller, landscape_id: int, body: MailIn) -> MessageOut:
         message = outbox.post(db, caller.settings, mail, [reader], caller.now, landscape_ids=[landscape_id])
         audit(db, caller, "monthly-report.send", reader.name, after={"subject": mail.subject}, about=message)
         return MessageOut.model_validate(message)
-
-
-def _landscape(db: Session, landscape_id: int) -> Landscape:
-    if (landscape := existing(db, Landscape, landscape_id, "landscape")).successor_id:
-        raise NotFound(f"There is no landscape {landscape_id}.")
-    return landscape
 
 
 def _reader(db: Session, recipient_id: int, landscape: Landscape) -> Destination:

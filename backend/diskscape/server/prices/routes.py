@@ -7,10 +7,9 @@ from diskscape.server.accounts.auth import AdminOfAll, Viewer
 from diskscape.server.prices import service
 from diskscape.server.prices.schemas import PricesOut
 from diskscape.server.reports import lanes
+from diskscape.server.reports.routes import FILE_BODY
 
 router = APIRouter(prefix="/prices", tags=["cost"])
-
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 @router.get("")
@@ -18,7 +17,7 @@ def get_prices(caller: Viewer) -> PricesOut:
     return service.get_prices(caller)
 
 
-@router.post("", openapi_extra={"requestBody": {"required": True, "content": _FILE}})
+@router.post("", openapi_extra=FILE_BODY)
 async def upload_prices(caller: AdminOfAll, request: Request) -> PricesOut:
     """A saved answer of the Retail Prices API, or your own table as CSV. It replaces all other prices."""
     async with lanes.IMPORTS.turn():

@@ -96,7 +96,7 @@ def _plans(db: Session, caller: Caller, name: str, hosts: Sequence[Host]) -> sch
     found, unread, prices = [], [], in_force(db, caller.runtime)
     for host in hosts:
         stored = StoredHost.load(db, host.id)
-        if host.retired_at or stored.state.error or not stored.state.judged_at:
+        if host.retired_at or not stored.is_checked:
             unread.append(host.name)
             continue
         inputs = current_input(db, caller.runtime, stored)

@@ -57,7 +57,7 @@ def check_plan(caller: Caller, body: bytes) -> PlanCheckOut:
 def _checked(db: Session, caller: Caller, plan: TerraformPlan, lacking: list[PlanRemark]) -> Iterator[CheckedHost]:
     for host_id, name, vm_id in _named_hosts(db, plan):
         stored = StoredHost.load(db, host_id)
-        if stored.state.error or not stored.state.judged_at:
+        if not stored.is_checked:
             lacking.append(remark_on(name, _NO_EVIDENCE("Diskscape has no evidence of this host that it can read")))
             continue
         inputs = current_input(db, caller.runtime, stored)
