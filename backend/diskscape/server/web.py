@@ -96,5 +96,10 @@ def count(db: Session, query: Select[*tuple[Any, ...]]) -> int:
     return db.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
 
 
+def attachment(file_name: str) -> dict[str, str]:
+    """The headers of a download. The name must be ASCII, without quotation marks."""
+    return {"Content-Disposition": f'attachment; filename="{file_name}"'}
+
+
 def public_url(request: Request) -> str:
     return runtime_of(request).settings.public_url or str(request.base_url).rstrip("/")

@@ -12,6 +12,8 @@ from typing import Literal
 from fastapi.responses import StreamingResponse
 from xlsxwriter import Workbook
 
+from diskscape.server.web import attachment
+
 Format = Literal["csv", "xlsx"]
 Cell = str | int | float | datetime | None
 Rows = Iterable[Sequence[Cell]]
@@ -28,7 +30,7 @@ _ROWS_PER_SHEET = (1 << 20) - 1
 def download(name: str, kind: Format, widths: Mapping[str, int], rows: Rows, now: datetime) -> StreamingResponse:
     """`widths` has each column's heading, and its width in characters."""
     body = _csv(chain([list(widths)], rows)) if kind == "csv" else _xlsx(name, widths, rows)
-    headers = {"Content-Disposition": f'attachment; filename="diskscape-{name}-{now:%Y-%m-%d}.{kind}"'}
+    headers = attachment(f"diskscape-{name}-{now:%Y-%m-%d}.{kind}")
     return StreamingResponse(body, media_type=_TYPES[kind], headers=headers)
 
 

@@ -1,6 +1,5 @@
 """Checklists, the board, sign-offs, the gate and manual items."""
 
-import json
 from datetime import date, datetime
 
 from fastapi import Response
@@ -25,11 +24,10 @@ from diskscape.server.db.golive import (
     owe_review,
 )
 from diskscape.server.db.policy import System
-from diskscape.server.db.reach import reach_of
 from diskscape.server.db.reports import Report
 from diskscape.server.db.waivers import LIVE, Waiver
-from diskscape.server.errors import Conflict, Forbidden, NotFound
-from diskscape.server.golive import baseline, blocking, checklist, facts, manual, notifications
+from diskscape.server.errors import Conflict, NotFound
+from diskscape.server.golive import baseline, blocking, checklist, downloads, facts, manual, notifications
 from diskscape.server.golive.checklist import Review, latest_submission, locked, signoff_out, with_progress
 from diskscape.server.golive.manual import WORDING
 from diskscape.server.golive.schemas import (
@@ -38,8 +36,6 @@ from diskscape.server.golive.schemas import (
     GateOut,
     GoLiveIn,
     ManualItemOut,
-    Record,
-    RevocationOut,
     Signature,
     SignoffOut,
     SubmissionOut,
@@ -47,7 +43,6 @@ from diskscape.server.golive.schemas import (
 )
 from diskscape.server.golive.states import BLOCKING
 from diskscape.server.golive.tasks import end_unfit_waivers
-from diskscape.server.policy import excerpts
 from diskscape.server.web import Page, Paging, count
 
 _MOST_NAMED = 5
@@ -112,8 +107,8 @@ def checklist_pdf(caller: Caller, system_id: int) -> Response:
     with caller.reading() as db:
         current = _review(db, caller, system_id)
         if current.is_as_signed:
-            return _signed_pdf(db, db.get_one(Signoff, current.facts.plan.signoff_id))
-    return _pdf(current.record(), None, None)
+            return downloads.signed_pdf(db, db.get_one(Signoff, current.facts.plan.signoff_id))
+    return downloads.pdf(current.record(), None, None)
 
 
 def gate(caller: Caller, system_id: int) -> GateOut:
@@ -236,17 +231,12 @@ def list_signoffs(caller: Caller, system_id: int, paging: Paging) -> Page[Signof
 
 def record_json(caller: Caller, signoff_id: int) -> Response:
     with caller.reading() as db:
-        row = existing(db, Signoff, signoff_id, "sign-off")
-        _refuse_other_landscapes(db, row)
-        revocation = signoff_out(db, row).model_dump(mode="json")["revocation"]
-        body = json.dumps({"seal": row.seal, "revocation": revocation, "record": row.record}, indent=1)
-        name = _file_name(row.record["checklist"]["system"]["sid"], row.digest, "json")
-    return Response(body, media_type="application/json", headers=name)
+        return downloads.signed_json(db, existing(db, Signoff, signoff_id, "sign-off"))
 
 
 def record_pdf(caller: Caller, signoff_id: int) -> Response:
     with caller.reading() as db:
-        return _signed_pdf(db, existing(db, Signoff, signoff_id, "sign-off"))
+        return downloads.signed_pdf(db, existing(db, Signoff, signoff_id, "sign-off"))
 
 
 def list_manual_items(caller: Caller) -> Page[ManualItemOut]:
@@ -336,29 +326,6 @@ def _keep_evidence(db: Session, signoff: Signoff, current: Review) -> None:
         if node.report:
             db.add(SignedEvidence(signoff_id=signoff.id, report_id=node.report.id, snapshot_id=snapshot_id))
             db.execute(update(Report).where(Report.id == node.report.id).values(keep=True))
-
-
-def _refuse_other_landscapes(db: Session, row: Signoff) -> None:
-    """A sealed record cannot be cut, and one that was signed in a single landscape holds the whole policy."""
-    if reach_of(db) is not None and excerpts.names_others(db, row.record["checklist"]["policy_text"]):
-        raise Forbidden("This record holds the policy of other landscapes, so it needs a role in all landscapes.")
-
-
-def _signed_pdf(db: Session, row: Signoff) -> Response:
-    _refuse_other_landscapes(db, row)
-    return _pdf(Record.model_validate(row.record), row.seal, signoff_out(db, row).revocation)
-
-
-def _pdf(record: Record, seal: str | None, revocation: RevocationOut | None) -> Response:
-    # ReportLab is slow to import, and few requests need it.
-    from diskscape.server.golive.pdf.document import render
-
-    name = _file_name(record.checklist.system.sid, record.digest if seal else "draft", "pdf")
-    return Response(render(record, seal, revocation), media_type="application/pdf", headers=name)
-
-
-def _file_name(sid: str, mark: str, extension: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="golive-{sid}-{mark[:12]}.{extension}"'}
 
 
 def _active_item(db: Session, item_id: int) -> ManualItem:

@@ -20,6 +20,7 @@ from diskscape.server.monthly.letter import as_mail, as_pdf
 from diskscape.server.monthly.months import Month
 from diskscape.server.monthly.report import report_of
 from diskscape.server.monthly.schemas import MailIn, MonthlyReportOut, ReportQuery
+from diskscape.server.web import attachment
 
 
 def get_report(caller: Caller, landscape_id: int, query: ReportQuery) -> MonthlyReportOut:
@@ -31,8 +32,7 @@ def get_report(caller: Caller, landscape_id: int, query: ReportQuery) -> Monthly
 
 def get_pdf(caller: Caller, landscape_id: int, query: ReportQuery) -> Response:
     name, content = as_pdf(get_report(caller, landscape_id, query))
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, media_type="application/pdf", headers=headers)
+    return Response(content, media_type="application/pdf", headers=attachment(name))
 
 
 def send_now(caller: Caller, landscape_id: int, body: MailIn) -> MessageOut:

@@ -26,7 +26,7 @@ from diskscape.server.db.reach import reach_of
 from diskscape.server.errors import Conflict, Invalid
 from diskscape.server.policy import excerpts, landscape_names, schemas, versions
 from diskscape.server.policy.corrections import as_correction, as_declaration, declared_of, rows_of
-from diskscape.server.web import Page, Paging, count
+from diskscape.server.web import Page, Paging, attachment, count
 
 _SETTINGS = ("environment", "description", "application_only", "database_system_id")
 
@@ -58,7 +58,7 @@ def save_policy(caller: Caller, body: schemas.PolicySaveIn) -> schemas.PolicyOut
 def export_policy(caller: Caller) -> Response:
     with caller.reading() as db:
         shown = _latest(db)
-    headers = {"Content-Disposition": f'attachment; filename="diskscape-policy-{shown.version}.toml"'}
+    headers = attachment(f"diskscape-policy-{shown.version}.toml")
     return Response(shown.text, media_type="application/toml", headers=headers)
 
 
