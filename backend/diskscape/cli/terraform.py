@@ -1,10 +1,9 @@
 """`diskscape check --terraform`: checks a plan against a capture, or against the hosts of a server."""
 
 import json
-import sys
 from pathlib import Path
 
-from diskscape.cli.files import STANDARD_INPUT
+from diskscape.cli.files import opened
 from diskscape.cli.remote import NoAnswer, Remote
 from diskscape.core.change.terraform import check_host, check_new_vms, tags_needed
 from diskscape.core.cost.bill import bill_of
@@ -61,7 +60,7 @@ def against_server(path: Path, remote: Remote, output: str) -> Status:
 
 def _read(path: Path) -> Json:
     try:
-        with sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as file:
+        with opened(path) as file:
             return plan_in(file.read(LARGEST_PLAN + 1))
     except OSError as error:
         raise UnusablePlan(f"{path} cannot be read: {error.strerror or error}") from None

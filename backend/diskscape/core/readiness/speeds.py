@@ -10,6 +10,7 @@ from diskscape.core.model.areas import DATA_AND_LOG
 from diskscape.core.model.volumes import DiskSet, Volume
 from diskscape.core.model.wording import name_some
 from diskscape.core.performance.layout import PREMIUM_V2
+from diskscape.core.performance.load.use import merged
 from diskscape.core.performance.provisioning import least_iops_for, provisioned_range
 from diskscape.core.readiness.verdicts import DiskUse
 from diskscape.core.rules.hana_sizing import least_iops
@@ -99,7 +100,5 @@ def _floor(inputs: RuleInput, volume: Volume) -> _Need:
 
 
 def _peak(inputs: RuleInput, volume: Volume) -> _Need:
-    days = days_of(inputs, volume)
-    return _Need(
-        max((day.peak_iops for day in days), default=0), max((day.peak_throughput for day in days), default=0) / MB
-    )
+    whole = merged(days_of(inputs, volume), 0)
+    return _Need(whole.peak_iops, whole.peak_throughput / MB)

@@ -6,7 +6,7 @@ from diskscape.core.model.load import Use
 from diskscape.core.model.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, passed_unless
 from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_areas
-from diskscape.core.performance.load.use import DAY
+from diskscape.core.performance.load.use import DAY, merged
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules.support import load
 from diskscape.core.rules.support.inputs import RuleInput
@@ -28,10 +28,8 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
         if sum(each.sampled for each in week) < _WEEK:
             week.append(day)
     bursting = [day for day in week if day.on_credits >= 60 * inputs.setting(MINUTES, areas)]
-    peaks = (
-        max((day.peak_iops for day in bursting), default=0),
-        max((day.peak_throughput for day in bursting), default=0),
-    )
+    whole = merged(bursting, 0)
+    peaks = whole.peak_iops, whole.peak_throughput
     # The limits are those of today, so a faster disk fixes it at once.
     over = [(bound, peak) for bound, peak in zip(top.bounds, peaks, strict=True) if peak > (bound.at_most or peak)]
     if len(bursting) < inputs.setting(DAYS, areas) or not over:

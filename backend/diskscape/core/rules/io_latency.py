@@ -28,8 +28,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     if not (breach := _breaches(inputs).by_volume.get(volume.key)):
         if not inputs.context.load:
             return not_applicable(subject, load.NO_LOAD)
-        recent = (day for day in load.days_of(inputs, volume) if day.start + 2 * DAY > inputs.now.timestamp())
-        is_known = _usual(inputs, volume) and any(day.timed for day in recent)
+        is_known = _usual(inputs, volume) and any(day.timed for day in load.recent_days(inputs, volume))
         lacking = load.TOO_FEW_SAMPLES("too few samples show how long its writes take")
         return passed_unless(subject, [None if is_known else lacking])
     when = period(datetime.fromtimestamp(breach.at.timestamp() - QUARTER, UTC), breach.at)

@@ -32,9 +32,8 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     if not (breach and (episode := breach.episode)):
         if not inputs.context.load:
             return not_applicable(subject, load.NO_LOAD)
-        recent = (day for day in load.days_of(inputs, volume) if day.start + 2 * DAY > inputs.now.timestamp())
         unsampled = load.TOO_FEW_SAMPLES("no recent samples show whether it was at a limit")
-        lacking = None if any(day.checked for day in recent) else unsampled
+        lacking = None if any(day.checked for day in load.recent_days(inputs, volume)) else unsampled
         return passed_unless(subject, [*map(inputs.host.gap_of, volume.disks), lacking])
     again = f"The finding is fixed after {inputs.setting(CALM_DAYS, areas):g} days without this, or by a higher limit."
     fault = Fault(

@@ -14,7 +14,7 @@ from diskscape.core.model.outcome import Fault, Fix, Outcome, Subject, failed, n
 from diskscape.core.model.stores import NfsShare, Store
 from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_stores
-from diskscape.core.performance.load.use import DAY
+from diskscape.core.performance.load.use import DAY, merged
 from diskscape.core.performance.provisioning import least_iops_for, provisioned_range
 from diskscape.core.policy.model import Setting
 from diskscape.core.rules import hana_sizing, hana_throughput
@@ -50,10 +50,8 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     ):
         return not_applicable(subject, "it is counted with another volume, or the node only stands by")
     days, period = load.days_of(inputs, volume), inputs.setting(DAYS, areas)
-    peaks = {
-        "iops": max((day.peak_iops for day in days), default=0),
-        "throughput": max((day.peak_throughput for day in days), default=0),
-    }
+    whole = merged(days, 0)
+    peaks = {"iops": whole.peak_iops, "throughput": whole.peak_throughput}
     share = inputs.setting(PERCENT, areas) / 100
     idle = [metric for metric in METRICS if peaks[metric] < share * speeds[metric].paid]
     all_areas = tuple(area for each in sharing for area in each.areas)
@@ -64,7 +62,7 @@ def judge(inputs: RuleInput, volume: Volume, subject: Subject, areas: tuple[Area
     }
     if not (spare := _spare(volume, speeds, enough, idle)):
         return passed(subject)
-    if sum(day.checked for day in days) < _COVERAGE * period * DAY:
+    if whole.checked < _COVERAGE * period * DAY:
         return passed_unless(subject, [load.TOO_FEW_SAMPLES(f"its samples cover less than {period:g} days")])
     paid = " and ".join(format_rate(metric, speeds[metric].paid) for metric in spare)
     target = " and ".join(format_rate(metric, value) for metric, value in spare.items())

@@ -1,12 +1,11 @@
 """The commands that make a capture by hand."""
 
 import shlex
-from functools import cache
 from typing import NamedTuple
 
 from diskscape.core.model.gaps import SHOW_NETAPP_VOLUMES
 from diskscape.core.sources.capture.cluster import FILE_SYSTEMS_XPATH
-from diskscape.core.sources.capture.outputs import CLUSTER, names_of
+from diskscape.core.sources.capture.outputs import CLUSTER
 from diskscape.core.sources.capture.transcript import BLOCK_PROMPT
 from diskscape.core.sources.linux.boot import BOOT_COMMAND
 
@@ -102,8 +101,3 @@ def command_block() -> str:
             "",
         ]
     )
-
-
-@cache
-def command_for(file_name: str) -> str | None:
-    return next((source.typed for source in SOURCES if file_name in names_of(source.kind)), None)

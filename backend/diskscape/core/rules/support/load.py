@@ -38,6 +38,11 @@ def days_of(inputs: RuleInput, volume: Volume) -> Sequence[Use]:
     return inputs.context.load.days.get(volume.key, ()) if inputs.context.load else ()
 
 
+def recent_days(inputs: RuleInput, volume: Volume) -> list[Use]:
+    """Today and yesterday, if they have samples."""
+    return [day for day in days_of(inputs, volume) if day.start + 2 * DAY > inputs.now.timestamp()]
+
+
 @once_per_host
 def layout_of(inputs: RuleInput) -> LoadLayout:
     return load_layout(inputs.host, inputs.limits)

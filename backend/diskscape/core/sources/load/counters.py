@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from diskscape.core.model.load import Device
 from diskscape.core.model.samples import SPLIT, UNKNOWN, Collector
-from diskscape.core.sources.load.sysstat import MOST_FIGURES
-from diskscape.core.sources.parsing import Unreadable
 
 _SECTOR = 512  # Whatever the disk's own sector size.
 _WRAP = 1 << 32  # Of a disk's milliseconds, which a busy disk reaches within a day.
@@ -27,11 +25,6 @@ def put_growth(collector: Collector[Device], device: Device, growth: Sequence[in
         return
     rates = reads / seconds, writes / seconds, read / seconds, written / seconds
     collector.put(device, SPLIT, (*rates, _latency(read_ms, reads), _latency(write_ms, writes)))
-
-
-def refuse_too_many(figures: int) -> None:
-    if figures > MOST_FIGURES:
-        raise Unreadable(f"its samples and devices make more than {MOST_FIGURES:,} figures; give a shorter period")
 
 
 def _latency(ms: int, requests: int) -> float:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from diskscape.core.model.load import Boot, Device, Recording
 from diskscape.core.model.samples import Collector, Samples, joined
-from diskscape.core.sources.load.counters import put_growth, refuse_too_many
+from diskscape.core.sources.load.counters import put_growth
 from diskscape.core.sources.load.mountstats import MountStats, has_nfs_mount, is_of_mountstats
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.load.stamps import ADVICE, Stamps
+from diskscape.core.sources.load.sysstat import refuse_too_many
 from diskscape.core.sources.parsing import LONGEST_LINE, Unreadable
 
 # Kernels print 11, 15 or 17 numbers after the name. Only the first 8 are used, so a torn last one does no harm.

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from diskscape.core.model.load import Boot, Device, Recording
 from diskscape.core.model.samples import SPLIT, Collector, joined
-from diskscape.core.sources.load.counters import put_growth, refuse_too_many
+from diskscape.core.sources.load.counters import put_growth
 from diskscape.core.sources.load.options import Options
+from diskscape.core.sources.load.sysstat import refuse_too_many
 from diskscape.core.sources.parsing import Unreadable, unescape
 
 _MARK, _VERSION = "diskscape-samples", "1"

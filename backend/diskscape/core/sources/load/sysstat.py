@@ -12,7 +12,7 @@ from diskscape.core.sources.load.times import DATE, Stamp, moments
 from diskscape.core.sources.parsing import Unreadable
 
 BANNER = re.compile(rf"Linux (\S+) \((\S+)\)\s+({DATE})?")
-MOST_FIGURES = 40_000_000
+_MOST_FIGURES = 40_000_000
 _UNITS = {"kB": 1 << 10, "MB": 1 << 20, "sec": 512, "Blk": 512}
 _OF_BYTES: dict[str, Column] = {
     **dict.fromkeys(("r{}/s", "{}_read/s", "rd_{}/s"), "read_bytes"),
@@ -33,6 +33,11 @@ _NUMBERED = re.compile(r"dev(\d{1,4})-(\d{1,7})")
 # sysstat prints absurd rates for a device whose counters have started again.
 _MOST_BYTES, _MOST_OF_OTHERS = 1e12, 1e7
 _ROUNDING_SECONDS = 2
+
+
+def refuse_too_many(figures: int) -> None:
+    if figures > _MOST_FIGURES:
+        raise Unreadable(f"its samples and devices make more than {_MOST_FIGURES:,} figures; give a shorter period")
 
 
 class Table:
@@ -98,8 +103,7 @@ class Rows:
         self._collector.put(words[table.device], table.names, figures)
 
     def recording(self, options: Options, if_empty: str) -> Recording:
-        if sum(collector.cells for collector, _ in self._boots) > MOST_FIGURES:
-            raise Unreadable(f"its samples and devices make more than {MOST_FIGURES:,} figures; give a shorter period")
+        refuse_too_many(sum(collector.cells for collector, _ in self._boots))
         if not any(collector.cells for collector, _ in self._boots):
             raise Unreadable(if_empty)
         times = moments(self.stamps, options)

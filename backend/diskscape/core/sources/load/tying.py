@@ -19,6 +19,7 @@ from diskscape.core.model.host import Host
 from diskscape.core.model.load import Boot, Device, Load, Recording, distinct, store_key, volume_key
 from diskscape.core.model.paths import mapper_name
 from diskscape.core.model.samples import Columns, Samples, filled, joined
+from diskscape.core.model.thinning import either
 from diskscape.core.model.volumes import Volume
 from diskscape.core.sources.capture import Capture
 from diskscape.core.sources.capture.outputs import LOAD_FOLDER, is_load_file, names_of
@@ -250,7 +251,7 @@ def _add(series: dict[str, Columns], key: str, columns: Columns) -> None:
     own = series.setdefault(key, {})
     for name, values in columns.items():
         if name in own:
-            values = array("f", [old if old == old else new for old, new in zip(own[name], values, strict=True)])
+            values = array("f", either(own[name], values))
         elif name.endswith("ms") and not max(0, 0, *values):
             values = filled(len(values))  # Older kernels leave the times of an md array at 0.
         own[name] = values

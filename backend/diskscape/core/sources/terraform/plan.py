@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from diskscape.core.model.azure import NONE
 from diskscape.core.model.change import UNKNOWN, Settings
 from diskscape.core.model.grouping import grouped
 from diskscape.core.sources.parsing import Json, as_text
@@ -122,7 +123,7 @@ class TerraformPlan:
     def _attached(self, resource: Resource, values: Json) -> Attached:
         if resource.type == IMPLICIT_DISK:
             is_new = values is resource.after and resource.is_created
-            found = settings_in(values, settings.OF_IMPLICIT_DISK, IMPLICIT_DISK)
+            found = {"caching": NONE} | settings_in(values, settings.OF_IMPLICIT_DISK)
             return Attached(resource, found, resource.address + " new" * is_new)
         found = settings_in(values, settings.OF_ATTACHMENT)
         if disk_id := id_in(values, "managed_disk_id"):

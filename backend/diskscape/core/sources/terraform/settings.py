@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, NONE, PREMIUM_V1, Tags
+from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, PREMIUM_V1, Tags
 from diskscape.core.model.change import UNKNOWN, Settings
 from diskscape.core.sources.azure.azure_vm import read_tags
 from diskscape.core.sources.parsing import Json, as_text, child
-from diskscape.core.sources.terraform.attributes import IMPLICIT_DISK
 from diskscape.core.sources.terraform.resources import value_at
 
 Fields = Mapping[str, tuple[str, Callable[[Any], Any]]]
@@ -74,10 +73,9 @@ OF_SHARE: Fields = {
 }
 
 
-def settings_in(values: Any, fields: Fields, kind: str = "") -> dict[str, Any]:
+def settings_in(values: Any, fields: Fields) -> dict[str, Any]:
     """Those that are set."""
-    found = {"caching": NONE} if kind == IMPLICIT_DISK else {}
-    settings: Json = {name: False for name, (_, read) in fields.items() if read is _flag} | found
+    settings: Json = {name: False for name, (_, read) in fields.items() if read is _flag}
     for name, (attribute, read) in fields.items():
         value = value_at(values, attribute)
         # The provider writes a number that is not set as 0.
