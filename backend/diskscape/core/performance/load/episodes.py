@@ -34,7 +34,7 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
     start, end = min(each.start for each in group), max(each.end for each in group)
     readings = Readings(load.between(start - USUAL, end), layout)
     by_limit = grouped(group, lambda each: each.limit)
-    seconds = {limit: covered(each) for limit, each in by_limit.items()}
+    seconds = {limit: covered(it[:2] for it in each) for limit, each in by_limit.items()}
     limits = sorted(limit for limit in seconds if seconds[limit] > (end - start) / 2) or [
         max(sorted(seconds), key=seconds.__getitem__)
     ]
