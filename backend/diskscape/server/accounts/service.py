@@ -169,8 +169,9 @@ def _user_out(db: Session, user: User) -> schemas.UserOut:
 def create_user(caller: Caller, body: schemas.UserIn) -> schemas.UserWithPassword:
     with caller.transaction() as db:
         ids = ids_of(db, body.landscapes)
-        user, password = users.create(db, caller, body.username, body.display_name, body.role, body.email, ids)
-        user.time_zone = body.time_zone
+        user, password = users.create(
+            db, caller, body.username, body.display_name, body.role, body.email, ids, body.time_zone
+        )
         return schemas.UserWithPassword(user=_user_out(db, user), temporary_password=password)
 
 

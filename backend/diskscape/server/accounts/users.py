@@ -68,6 +68,7 @@ def create(
     role: UserRole,
     email: str = "",
     landscape_ids: list[int] | None = None,
+    time_zone: str | None = None,
 ) -> tuple[User, str]:
     """Returns the user and their temporary password."""
     lock(db, "users")
@@ -77,7 +78,7 @@ def create(
     password = new_password()
     user = User(username=username.lower(), display_name=display_name or username, role=role, created_at=actor.now)
     user.password_hash, user.password_is_temporary, user.email = hash_password(password), True, email
-    user.landscape_ids = landscape_ids
+    user.landscape_ids, user.time_zone = landscape_ids, time_zone
     db.add(user)
     db.flush()
     audit(db, actor, "user.create", user.username, after=audited(db, user), about=user)

@@ -6,6 +6,7 @@ import pytest
 from diskscape.core.performance.load.wording import period, told
 from diskscape.server.alerts.notification import in_utc
 from diskscape.server.alerts.zones import convert, zones_of
+from diskscape.server.db.audit import AuditEntry
 from tests.diskscape.server.alerts.support import add_recipient, faulty, tell
 from tests.support.site import START
 
@@ -19,6 +20,8 @@ def test_each_address_gets_an_alert_in_its_own_zone(site, inbox):
     add_recipient(site, "berlin@example.com")
     user = {"username": "b", "role": "viewer", "email": "Berlin@example.com", "time_zone": "Europe/Berlin"}
     site.do("POST", "/users", user)
+    [created] = (entry for entry in site.rows(AuditEntry) if (entry.action, entry.target) == ("user.create", "b"))
+    assert created.after["time_zone"] == "Europe/Berlin"
     tell(site, faulty())
 
     mails = {address: mail for mail in inbox.mails for address in mail.to}
