@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from diskscape.core.model.load import Load
 from diskscape.core.model.samples import joined
+from diskscape.core.performance.load.readings import LONGEST_DIP
 from diskscape.core.performance.load.use import DAYS_KEPT
 from diskscape.server.db.load import LoadBlock, LoadDay
 from diskscape.server.load.packing import unpack
@@ -92,11 +93,9 @@ def split(load: Load, period: int) -> Iterator[tuple[int, Load]]:
         yield start, starting_in(load, start, start + period)
 
 
-def last_unbroken_start(load: Load, longest_pause: int = 30) -> int:
+def last_unbroken_start(load: Load) -> int:
     pairs = zip(pairwise(load.starts), load.lengths, strict=False)
-    return max(
-        (later for (start, later), length in pairs if later - start - length > longest_pause), default=load.start
-    )
+    return max((later for (start, later), length in pairs if later - start - length > LONGEST_DIP), default=load.start)
 
 
 def drop_expired(db: Session, host_id: int, now: datetime) -> None:

@@ -11,13 +11,13 @@ from sqlalchemy.orm import Session
 from diskscape.core.model.load import Episode
 from diskscape.core.performance.load.episodes import CONTEXT, find_episodes
 from diskscape.core.performance.load.layout import LoadLayout
+from diskscape.core.performance.load.readings import SHORTEST
 from diskscape.core.performance.load.wording import told
 from diskscape.server.db.load import LoadEpisode
 from diskscape.server.load.layouts import Layouts
 from diskscape.server.load.merging import Merge
 
 EPISODE = TypeAdapter(Episode)
-_SHORTEST_REST = 60
 
 
 def time_of(seconds: float) -> datetime:
@@ -85,7 +85,7 @@ def _beyond(episode: Episode, settled: Sequence[Episode]) -> Iterator[Episode]:
     )
     if (start := max((each.end for each in same), default=None)) is None:
         yield episode
-    elif (episode.end - start).total_seconds() >= _SHORTEST_REST:
+    elif (episode.end - start).total_seconds() >= SHORTEST:
         yield replace(
             episode, start=start, explanation=" ".join([told(start, episode.end, episode.headline), *episode.advice])
         )

@@ -16,6 +16,7 @@ from diskscape.core.model import host as model
 from diskscape.core.model.load import Load
 from diskscape.core.performance.load.episodes import find_episodes
 from diskscape.core.performance.load.layout import LoadLayout, load_layout
+from diskscape.core.performance.load.readings import LONGEST_DIP
 from diskscape.core.sources.capture import Capture
 from diskscape.server.benchmarks.host_at import host_in
 from diskscape.server.db.hosts import Host
@@ -26,7 +27,7 @@ from diskscape.server.runtime import Runtime
 from diskscape.server.settings import REPORT_INTERVAL
 
 _LAYOUT = TypeAdapter(LoadLayout)
-_SECOND, _LONGEST_PAUSE = timedelta(seconds=1), timedelta(seconds=30)
+_SECOND, _LONGEST_PAUSE = timedelta(seconds=1), timedelta(seconds=LONGEST_DIP)
 _OF_HOST = select(StoredLayout).filter_by(host_id=bindparam("host")).order_by(StoredLayout.since, StoredLayout.id)
 
 
