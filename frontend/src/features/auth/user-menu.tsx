@@ -34,7 +34,7 @@ export function UserMenu({ version }: { version?: string }) {
           {where && ` in ${where.join(", ")}`}
         </Menu.Label>
         <Menu.Item component={Link} to="/password">
-          {me.single_sign_on ? "Your sessions" : "Password and sessions"}
+          Your account
         </Menu.Item>
         <Menu.Item closeMenuOnClick={false} onClick={() => signOut.mutate()}>
           Sign out

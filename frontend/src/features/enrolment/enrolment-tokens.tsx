@@ -18,7 +18,7 @@ export function EnrolmentTokens() {
   return (
     <Section
       title="Enrolment tokens"
-      about="A host uses a token once to get its own credential."
+      about="A new host uses such a token to get its own credential."
       actions={<AddHostButton />}
     >
       <PagedList

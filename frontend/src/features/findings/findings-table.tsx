@@ -168,7 +168,7 @@ function Nothing() {
   if (isFiltered(params)) return <NoMatch what="open finding" filters={params} />;
   return hosts === 0 ? (
     <EmptyState title="Nothing has been checked yet">
-      Findings appear once a host reports. <Link to="/start">See the first steps</Link>
+      Findings appear when Azure is connected or a host reports. <Link to="/start">See the first steps</Link>
     </EmptyState>
   ) : (
     <EmptyState title="No finding is open">

@@ -46,7 +46,7 @@ export function Overview({ landscape, rulesOff, children }: Props) {
           </div>
           {landscape.stale_systems > 0 && (
             <Hint>
-              <ToneBadge tone="stale">{landscape.stale_systems} stale</ToneBadge> counted by the last known status
+              <ToneBadge tone="stale">{landscape.stale_systems} stale</ToneBadge> shown with the last status
             </Hint>
           )}
         </Stack>
@@ -68,9 +68,9 @@ export function Overview({ landscape, rulesOff, children }: Props) {
           {rules.length === 0 && <Hint>No finding is open.</Hint>}
           {rules.slice(0, RULES_SHOWN).map((rule) => (
             <Group key={rule.rule} justify="space-between" wrap="nowrap" gap="xs" fz={13}>
-              <Link to={`/findings?rule=${rule.rule}`} title={rule.title} className={classes.rule}>
-                {rule.title}
-              </Link>
+              <span title={rule.title} className={classes.rule}>
+                <Link to={`/findings?rule=${rule.rule}`}>{rule.title}</Link>
+              </span>
               <FindingCounts counts={rule.critical || rule.warning ? { ...rule, info: 0 } : rule} />
             </Group>
           ))}

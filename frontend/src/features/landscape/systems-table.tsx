@@ -10,7 +10,7 @@ import { useUrlState } from "@/shared/lib/use-url-state";
 import { DataTable } from "@/shared/ui/data-table";
 import { EmptyState } from "@/shared/ui/empty-state";
 import { ChoiceFilter, isFiltered, NoMatch, SearchFilter } from "@/shared/ui/filters";
-import { Hint } from "@/shared/ui/page";
+
 import { PagedList } from "@/shared/ui/paged-list";
 import { StatusBadge, ToneBadge } from "@/shared/ui/status-badge";
 import { SystemBadges } from "@/shared/ui/system-badges";
@@ -106,7 +106,13 @@ const fromAzureAlone = ({ host_names: names }: System) =>
 function database(system: System) {
   const names = system.databases.map((each) => DATABASES[each]).join(", ");
   const text = joined([names, system.database_system && `in ${system.database_system.sid}`], " ");
-  return text || <Hint>{system.application_only ? "Application only" : "None found"}</Hint>;
+  return (
+    text || (
+      <Text fz={13} c="dimmed">
+        {system.application_only ? "Application only" : "None found"}
+      </Text>
+    )
+  );
 }
 
 function hosts({ host_names: names }: System) {
