@@ -5,7 +5,7 @@ import pytest
 from diskscape.core.change.applying import changed
 from diskscape.core.cost.bill import bill_of
 from diskscape.core.cost.billing import billed_disk, billed_share, billed_stores
-from diskscape.core.cost.pricing import cost_change, cost_of, host_cost
+from diskscape.core.cost.pricing import cost_change, cost_of
 from diskscape.core.cost.terraform import plan_cost
 from diskscape.core.fixes.speed import lowered
 from diskscape.core.model import gaps
@@ -90,7 +90,7 @@ def test_missing_evidence_or_a_missing_price_gives_no_total():
     other_region = replace(PRICES, monthly={"eastus": PRICES.monthly["westeurope"]})
     costs = [view(ase(), without=["imds.json"]), view(hana(premium_v2=True)), view(application_on_shares())]
 
-    assert [each.monthly for each in (*costs, host_cost(judged(ase()).host, other_region))] == [None] * 4
+    assert [each.monthly for each in (*costs, cost_of(billed_stores(judged(ase()).host), other_region))] == [None] * 4
     assert costs[1].priced_part > 0
     assert cost_text(costs[1]).startswith("Monthly cost of storage: not known")
 

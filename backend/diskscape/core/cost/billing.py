@@ -19,7 +19,6 @@ Caveat = Literal["tier-by-size", "shares-unseen", "outside-azure"]
 
 _DECLARE = " (if it is on a server of your own, declare that on the host's page)"
 _GIB, _MIB = 1 << 30, 1 << 20
-_FREE_OF_A_FLEXIBLE_POOL = 128 * _MIB
 
 
 # The server stores these records as JSON lists, so every field added later goes last and needs a default.
@@ -78,7 +77,7 @@ def billed_share(share: AzureShare, label: str, neighbours: Sequence[AzureShare]
         return billed._replace(charges=((f"{model.capitalize()} Capacity", gib),))
     if is_netapp and model == "FLEXIBLE" and speed:
         of_pool = sum(each.bytes_per_s or 0 for each in neighbours) or speed
-        paid = speed * (1 - _FREE_OF_A_FLEXIBLE_POOL / of_pool) / _MIB
+        paid = speed * (1 - prices.FREE_OF_A_FLEXIBLE_POOL / of_pool) / _MIB
         charges = zip(prices.FLEXIBLE_METERS, (gib, paid), strict=True)
         return billed._replace(charges=tuple(each for each in charges if each[1] > 0))
     if not is_netapp and model == "PREMIUM":

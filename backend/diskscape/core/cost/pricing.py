@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from diskscape.core.cost.billing import Billed, billed_stores
+from diskscape.core.cost.billing import Billed
 from diskscape.core.model.grouping import grouped
-from diskscape.core.model.host import Host
 from diskscape.core.model.prices import Prices
 
 _MOST_NAMED = 3
@@ -69,10 +68,6 @@ def cost_of(stores: Iterable[Billed], prices: Prices) -> Cost:
     unpriced = [each for each in amounts if isinstance(each, Unpriced)]
     part = round(sum((each for each in amounts if isinstance(each, float)), 0.0), 2)
     return Cost(None if unpriced else part, prices.currency, part, unpriced)
-
-
-def host_cost(host: Host, prices: Prices) -> Cost:
-    return cost_of(billed_stores(host), prices)
 
 
 def differing(before: Iterable[Billed], after: Iterable[Billed]) -> tuple[list[Billed], list[Billed]]:

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from math import ceil
 
-from diskscape.core.limits.disk import limits_of
+from diskscape.core.limits.disk import IOPS_PER_MBPS, limits_of
 from diskscape.core.limits.tables import MB, disk_tiers
 from diskscape.core.model.azure import NEVER_CACHED, PREMIUM_V1
 from diskscape.core.model.change import Change, Settings
 from diskscape.core.model.stores import Disk
 from diskscape.core.model.volumes import Volume
-
-_IOPS_PER_MBPS = 4
 
 
 def lowered(volume: Volume, iops: int | None, bytes_per_s: int | None) -> Change:
@@ -38,7 +36,7 @@ def raised(volume: Volume, width: int, bytes_per_s: int) -> Change | None:
         if (base.bytes_per_s or 0) >= mbps * MB:
             continue
         if disk.storage_type in NEVER_CACHED and base.iops:
-            disks[disk.lun] = dict[str, object](mbps=mbps, iops=max(base.iops, mbps * _IOPS_PER_MBPS))
+            disks[disk.lun] = dict[str, object](mbps=mbps, iops=max(base.iops, mbps * IOPS_PER_MBPS))
         # Only a disk of more than 4 TiB can have the tiers above P50.
         elif disk.storage_type in PREMIUM_V1 and tier and (int(tier[1:]) <= 50 or (disk.size_gib or 0) > 4096):
             disks[disk.lun] = {"tier": tier}

@@ -7,6 +7,8 @@ from diskscape.core.limits.tables import MB, Rate, Row, disk_tiers, rate_in
 from diskscape.core.model.azure import AzureDisk
 from diskscape.core.model.stores import Disk, ManagedDisk, NfsShare
 
+IOPS_PER_MBPS = 4
+"""What Premium SSD v2 and Ultra must have for each MB/s."""
 _UNKNOWN = Rate()
 _LEAST_OF_PREMIUM_V2 = Rate(3000, 125 * MB)
 

@@ -12,6 +12,8 @@ V2_METERS = tuple(f"Premium LRS Provisioned {each}" for each in ("Capacity", "IO
 ULTRA_METERS = tuple(f"Ultra LRS Provisioned {each}" for each in ("Capacity", "IOPS", "Throughput (MBps)"))
 FLEXIBLE_METERS = ("Flexible Service Level Capacity", "Flexible Service Level Throughput MiBps")
 FREE_OF_V2 = dict(zip(V2_METERS, (0, 3000, 125), strict=True))
+FREE_OF_A_FLEXIBLE_POOL = 128 << 20
+"""In bytes per second."""
 _REDUNDANCIES = ("LRS", "ZRS")
 _DISK_PRODUCTS = {
     "P": "Premium SSD Managed Disks",

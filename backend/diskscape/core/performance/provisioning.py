@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from diskscape.core.limits.disk import IOPS_PER_MBPS
 from diskscape.core.performance.layout import PREMIUM_V2
 
-_IOPS_PER_MBPS = 4
 LARGEST_GIB = 65_536
 
 
@@ -20,10 +20,10 @@ class Range:
 def provisioned_range(storage_type: str, size_gib: int) -> Range:
     if storage_type == PREMIUM_V2:
         iops = min(max(500 * size_gib, 3000), 80_000)
-        return Range(1, 3000, iops, 125, min(iops // _IOPS_PER_MBPS, 2000))
+        return Range(1, 3000, iops, 125, min(iops // IOPS_PER_MBPS, 2000))
     iops = min(1000 * size_gib, 400_000)
-    return Range(4, 100, iops, 1, min(iops // _IOPS_PER_MBPS, 10_000))
+    return Range(4, 100, iops, 1, min(iops // IOPS_PER_MBPS, 10_000))
 
 
 def least_iops_for(mbps: int) -> int:
-    return mbps * _IOPS_PER_MBPS
+    return mbps * IOPS_PER_MBPS

@@ -11,6 +11,7 @@ from diskscape.core.limits.tables import MB, Rate
 from diskscape.core.model.areas import DATA_AND_LOG, Area
 from diskscape.core.model.azure import NEVER_CACHED, PREMIUM_V1
 from diskscape.core.model.outcome import Fault, Fix, Outcome, Subject, failed, not_applicable, passed, passed_unless
+from diskscape.core.model.prices import FREE_OF_A_FLEXIBLE_POOL
 from diskscape.core.model.stores import NfsShare, Store
 from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_stores
@@ -28,7 +29,6 @@ PERCENT = Setting(
 )
 DAYS = Setting("oversized", "days", 30, "For how many days", "lower", least=1, most=30)
 _COVERAGE, _HEADROOM = 0.98, 2
-_OF_A_FLEXIBLE_POOL = Rate(None, 128 << 20)
 
 
 class _Speed(NamedTuple):
@@ -96,7 +96,7 @@ def _included(store: Store) -> Rate:
     """What it gives for the price of its size."""
     if isinstance(store, NfsShare):
         is_flexible = store.azure and (store.azure.service_level or "").lower() == "flexible"
-        return _OF_A_FLEXIBLE_POOL if is_flexible else _paid(store)
+        return Rate(None, FREE_OF_A_FLEXIBLE_POOL) if is_flexible else _paid(store)
     if store.azure and store.storage_type in NEVER_CACHED:
         span = provisioned_range(store.storage_type, store.size_gib or 1)
         return Rate(span.least_iops, span.least_mbps * MB)
