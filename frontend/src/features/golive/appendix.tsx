@@ -20,13 +20,13 @@ export function Appendix({ checklist: { system, digest, policy_version, items } 
   return (
     <section aria-label="Appendix">
       <Fold summary="Appendix: hashes and rule ids">
-        <Facts items={{ "Current hash": <code>{digest}</code>, "Policy version": policy_version }} />
+        <Facts items={{ "Current digest": <code>{digest}</code>, "Policy version": policy_version }} />
         {signoffs.map((it) => (
           <Facts
             key={it.id}
             items={{
               "Sign-off": <Time at={it.signed_at} />,
-              Hash: <code>{it.digest}</code>,
+              Digest: <code>{it.digest}</code>,
               Seal: <code>{it.seal}</code>,
             }}
           />

@@ -75,7 +75,7 @@ export function StepForm({ step, first, seen, now, close }: Props) {
             <Said by={submission.submitted_by} at={submission.submitted_at} comment={submission.comment} />
           ),
           "As of": <Time at={seen.as_of} />,
-          Hash: <code title={digest}>{shortDigest(digest)}</code>,
+          Digest: <code title={digest}>{shortDigest(digest)}</code>,
         }}
       />
       {overtaken.length > 0 ? (
