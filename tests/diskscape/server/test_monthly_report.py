@@ -12,7 +12,7 @@ from tests.diskscape.server.load.support import minutes, send
 from tests.diskscape.server.test_query_counts import queries_of
 from tests.support.golive import GoLive
 from tests.support.inbox import Inbox
-from tests.support.judging import ase
+from tests.support.judging import ase, cached
 
 PATH = "/landscapes/1/monthly-report"
 GIB = 1 << 30
@@ -181,3 +181,19 @@ def test_the_mail_goes_once_on_the_first_in_each_zone_despite_an_outage(open_sit
     assert site.call("POST", "/alerts/recipients", hook).status_code == 422
     at(site, 5, 1, 10)
     assert [subject[:5] for _, subject in received()] == ["April"] * 3
+
+
+def test_a_manager_gets_the_report_and_no_alert(open_site, inbox):
+    site = open_site(smtp_url=inbox.url)
+    add_recipient(site, "manager@example.com", monthly_report=True, alerts=False)
+    add_recipient(site, "basis@example.com")
+    site.report(cached(ase(), "ReadWrite", 6))
+    site.wait(minutes=1)
+    at(site, 4, 1, 7)
+
+    assert [(*mail.to, "Monthly report" in mail.subject) for mail in inbox.mails] == [
+        ("basis@example.com", False),
+        ("manager@example.com", True),
+    ]
+    nothing = {"kind": "mail", "name": "nobody@example.com", "alerts": False}
+    assert site.call("POST", "/alerts/recipients", nothing).status_code == 422

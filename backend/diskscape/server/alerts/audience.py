@@ -55,7 +55,8 @@ def destination_of(row: Recipient) -> Destination:
 def everyone(db: Session, settings: Settings) -> list[Destination]:
     choice = (settings.alert_reminder, settings.alert_digest)
     from_settings = [Destination("mail", address.lower(), address, *choice) for address in settings.alert_to]
-    return from_settings + [destination_of(row) for row in db.scalars(select(Recipient).order_by(Recipient.id))]
+    added = db.scalars(select(Recipient).where(Recipient.alerts).order_by(Recipient.id))
+    return from_settings + [destination_of(row) for row in added]
 
 
 def channels(db: Session, settings: Settings) -> set[Channel]:

@@ -92,6 +92,7 @@ class RecipientIn(In):
     environments: list[Environment] = Field([], max_length=10, description="Empty for all")
     landscapes: Landscapes = None
     least_severity: Literal["warning", "critical"] = "warning"
+    alerts: bool = Field(True, description="False for a mail address that gets only the monthly report")
     reminder: bool = False
     digest: bool = False
     monthly_report: bool = Field(False, description="One mail for each of its landscapes, on the first of the month")
@@ -106,6 +107,8 @@ class RecipientIn(In):
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
+        if not self.alerts and (self.reminder or self.digest or not self.monthly_report):
+            raise ValueError("a recipient without alerts gets the monthly report, and nothing else")
         if self.kind == "mail":
             check_address(self.name)
             if self.url:
@@ -133,6 +136,7 @@ class RecipientOut(Out):
     environments: list[Environment]
     landscapes: list[str] | None = Field(description="Null for all")
     least_severity: Severity
+    alerts: bool
     reminder: bool
     digest: bool
     monthly_report: bool

@@ -124,7 +124,7 @@ def _version(db: Session, row: Recipient) -> str:
 
 
 def _public(db: Session, row: Recipient) -> JsonObject:
-    own = fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "reminder", "digest")
+    own = fields(row, "id", "kind", "name", "sids", "environments", "least_severity", "alerts", "reminder", "digest")
     own["monthly_report"] = row.monthly_since is not None
     return own | {"time_zone": row.time_zone, "landscapes": names_of(db, row.landscape_ids)}
 

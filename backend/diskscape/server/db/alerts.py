@@ -4,7 +4,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal
 
-from sqlalchemy import JSON, ForeignKey, Index, Text, false, select, update
+from sqlalchemy import JSON, ForeignKey, Index, Text, false, select, true, update
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from diskscape.core.model.levels import Environment, Severity
@@ -86,6 +86,8 @@ class Recipient(ForLandscapes, Base):
     sids: Mapped[list[str]]
     environments: Mapped[list[Environment]] = mapped_column(JSON)
     least_severity: Mapped[Severity] = mapped_column(Text)
+    alerts: Mapped[bool] = mapped_column(server_default=true())
+    """False for one who gets only the monthly report."""
     reminder: Mapped[bool]
     digest: Mapped[bool]
     time_zone: Mapped[str | None]

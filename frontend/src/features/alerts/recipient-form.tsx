@@ -34,11 +34,13 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
   const [reminder, setReminder] = useInputState(recipient?.reminder ?? false);
   const [digest, setDigest] = useInputState(recipient?.digest ?? false);
   const [monthly, setMonthly] = useInputState(recipient?.monthly_report ?? false);
+  const [onlyMonthly, setOnlyMonthly] = useInputState(recipient?.alerts === false);
   const [zone, setZone] = useState(recipient?.time_zone ?? BROWSER_ZONE);
   const own = useLandscapesAs("admin");
   const [landscapes, setLandscapes] = useState(recipient ? recipient.landscapes : own);
   const [based_on] = useState(recipient?.version);
   const isMail = kind === "mail";
+  const alerts = !(isMail && monthly && onlyMonthly);
   const body = {
     kind,
     name,
@@ -47,8 +49,9 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
     environments: keysOf(ENVIRONMENTS).filter((each) => environments.includes(each)),
     landscapes,
     least_severity: severity,
-    reminder,
-    digest,
+    alerts,
+    reminder: alerts && reminder,
+    digest: alerts && digest,
     monthly_report: isMail && monthly,
     time_zone: isMail ? zone : null,
   };
@@ -113,6 +116,15 @@ export function RecipientForm({ recipient, close }: { recipient?: Recipient; clo
           description="A PDF for each of its landscapes, with all their systems, on the first of the month"
           checked={monthly}
           onChange={setMonthly}
+        />
+      )}
+      {isMail && monthly && (
+        <Checkbox
+          ml="lg"
+          label="Send only the monthly report"
+          description="This address gets no alerts, reminders or weekly summaries"
+          checked={onlyMonthly}
+          onChange={setOnlyMonthly}
         />
       )}
     </DialogForm>

@@ -57,7 +57,10 @@ export function Recipients() {
               Landscapes: recipients.some((each) => each.landscapes) && ((each) => accessLabel(each.landscapes)),
               SIDs: (each) => <Sids recipient={each} />,
               Environments: (each) => each.environments.map((name) => ENVIRONMENTS[name]).join(", ") || "All",
-              Severity: (each) => LEAST_SEVERITIES[each.least_severity === "critical" ? "critical" : "warning"],
+              Severity: (each) =>
+                each.alerts
+                  ? LEAST_SEVERITIES[each.least_severity === "critical" ? "critical" : "warning"]
+                  : "No alerts",
               Also: (each) =>
                 joined(
                   [
