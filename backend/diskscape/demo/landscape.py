@@ -55,8 +55,12 @@ class ExampleHost:
 def example_hosts() -> list[ExampleHost]:
     sandbox = ase(Machine("sbxdb01", "Standard_E16ds_v5", "rg-sandbox", FORBIDDEN), "SBX")
     no_metadata = {"imds.json": "the metadata service did not answer within 30 s"}
+    production = _production()
+    for machine in production:
+        if machine.name != "bwpdb01":
+            machine.zone = machine.zone or ("2" if machine.name.endswith("02") else "1")
     return [
-        *map(ExampleHost, [*_production(), *_non_production()]),
+        *map(ExampleHost, [*production, *_non_production()]),
         ExampleHost(application(Machine("wdpweb01", "Standard_D8ds_v5", "rg-edge"), "WDP", "W00"), timedelta(hours=5)),
         ExampleHost(sandbox, errors=no_metadata),
     ]
