@@ -6717,6 +6717,12 @@ export interface components {
              */
             least_severity?: "warning" | "critical";
             /**
+             * Alerts
+             * @description False for a mail address that gets only the monthly report
+             * @default true
+             */
+            alerts?: boolean;
+            /**
              * Reminder
              * @default false
              */
@@ -6784,6 +6790,12 @@ export interface components {
              */
             least_severity?: "warning" | "critical";
             /**
+             * Alerts
+             * @description False for a mail address that gets only the monthly report
+             * @default true
+             */
+            alerts?: boolean;
+            /**
              * Reminder
              * @default false
              */
@@ -6830,6 +6842,8 @@ export interface components {
              * @enum {string}
              */
             least_severity: "info" | "warning" | "critical";
+            /** Alerts */
+            alerts: boolean;
             /** Reminder */
             reminder: boolean;
             /** Digest */
