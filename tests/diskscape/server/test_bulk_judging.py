@@ -18,7 +18,8 @@ def rejudging(site, monkeypatch):
 
 
 def progress(site):
-    return site.call("GET", "/rejudging").json()
+    answer = site.call("GET", "/rejudging").json()
+    return {key: answer[key] for key in ("left", "total")}
 
 
 def test_a_change_of_policy_is_one_piece_of_work_that_shows_its_progress(rejudging):

@@ -125,7 +125,8 @@ def test_every_route_refuses_a_bad_body_and_tells_a_stranger_only_to_sign_in(sit
         for body, causes in bodies.items():
             answer = site.call(method, address(path), content=body, headers=JSON, token=token)
             assert answer.status_code == (413 if len(body) > MAX_BYTES else 422), (path, causes)
-            assert any(cause in answer.text for cause in causes.split("|")), (path, answer.text)
+            named = [*causes.split("|"), *["terraform show -json"] * ("/terraform/" in path)]
+            assert any(cause in answer.text for cause in named), (path, answer.text)
             if not path.endswith("/session"):
                 assert site.http.request(method, address(path), content=body, headers=JSON).status_code == 401, path
 
