@@ -175,13 +175,22 @@ def test_it_was_not_the_disks_only_where_the_samples_can_show_that():
         "Samples are missing from 08:05 to 08:10": answer(UNCACHED, (300, busy), (300, None)),
         "Samples are missing": answer(UNCACHED, (300, busy), (120, None), (300, busy), thin=3600),
         "no samples of LUN 5": answer(UNCACHED, (300, on(5, load=None))),
-        "no samples for this period": answer(UNCACHED, (300, None)),
+        "no samples from 08:00 to 08:05": answer(UNCACHED, (300, None)),
         "averages over 10 minutes": answer(UNCACHED, (1200, busy), step=600),
         "the real limit is not known": answer(UNCACHED, (300, on(2, load=reading(7500)))),
         "is not known": answer(layout_of(ase(), without=["imds.json"]), (300, busy)),
     }
     assert {why: each.text for why, each in unknown.items() if each.answer != "unknown" or why not in each.text} == {}
     assert answer(UNCACHED, (600, on(5, 6, load=writing(50, ms=40)))).answer == "slow"
+
+
+def test_hourly_averages_do_not_clear_a_load_that_passed_the_limit_of_the_vm():
+    phases = (600, on(2, 3, 4, load=reading(650, 256 * KIB))), (3000, QUIET)
+
+    whole, averaged = answer(SMALL, *phases), answer(SMALL, *phases, thin=3600)
+
+    assert (whole.answer, averaged.answer) == ("unknown", "unknown")
+    assert averaged.text.endswith("limit of the VM.")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -98,11 +98,11 @@ def _gaps(readings: Readings, keys: Sequence[str], start: float, end: float) -> 
 def _of_gaps(readings: Readings, keys: Sequence[str], gaps: Sequence[Span], zone: tzinfo) -> Iterator[str]:
     lacking = [readings.layout.stores[key] for key in keys if not any(readings.sampled([key]))]
     if not readings.load:
-        yield "There are no samples for this period."
+        yield f"There are no samples {period(*gaps[0], zone)}."
     elif not keys:
         yield "It is not known which disks this host uses."
     elif lacking:
-        yield f"There are no samples of {name_stores(lacking)} for this period."
+        yield f"There are no samples of {name_stores(lacking)} {period(*gaps[0], zone)}."
     elif gaps:
         longest, more = max(gaps, key=lambda gap: gap[1] - gap[0]), len(gaps) - 1
         others = f", and in {more:,} more gap{'s' * (more > 1)}" * bool(more)
@@ -127,20 +127,27 @@ def _thinned(readings: Readings) -> list[int]:
 
 def _of_peaks(readings: Readings, keys: set[str]) -> Iterator[str]:
     """What left a doubt in the finer samples shows only in their peaks now."""
-    thinned = _thinned(readings)
-    for meter in readings.layout.meters if thinned else ():
-        if meter.scope == "disk" and meter.base and (key := meter.stores[0]) in keys and key in readings.rates:
-            most = AT_LEAST * meter.base if key in readings.layout.cached else AT_MOST * (meter.burst or meter.base)
-            peaks = readings.rates[key].peaks(meter.metric)
-            if any(peaks[index] > most for index in thinned):
-                label = readings.layout.stores[key].label
-                yield f"Only averages and peaks were checked, and a peak may have been at the limit of {label}."
-                return
+    thinned, layout = _thinned(readings), readings.layout
+    for meter in sorted(layout.meters, key=lambda each: each.is_of_vm) if thinned else ():
+        if not meter.base or keys.isdisjoint(meter.stores):
+            continue
+        may_be_hits = meter.scope != "vm-cached" and not layout.cached.isdisjoint(meter.stores)
+        most = AT_LEAST * meter.base if may_be_hits else AT_MOST * (meter.burst or meter.base)
+        # The peaks of several disks may have come at the same time.
+        peaks = [readings.rates[key].peaks(meter.metric) for key in meter.stores if key in readings.rates]
+        if any(sum(each[index] for each in peaks if each[index] > 0) > most for index in thinned):
+            yield f"Only averages and peaks were checked, and a peak may have been at {_limit_of(layout, meter)}."
+            return
+
+
+def _limit_of(layout: LoadLayout, meter: Meter) -> str:
+    if meter.is_of_vm:
+        return f"the {VM_LIMITS[meter.scope]} limit of the VM"
+    return f"the limit of {layout.stores[meter.stores[0]].label}"
 
 
 def _doubt(readings: Readings, meter: Meter, doubt: Doubt, indices: Sequence[int]) -> str:
-    owner = "the VM" if meter.is_of_vm else readings.layout.stores[meter.stores[0]].label
-    limit = f"the {VM_LIMITS[meter.scope] + ' ' if meter.is_of_vm else ''}limit of {owner}"
+    limit = _limit_of(readings.layout, meter)
     if doubt == "coarse":
         grain = length(max(readings.grains[index] for index in indices))
         return f"the samples are averages over {grain}, which can hide a few minutes at a limit"
