@@ -77,6 +77,8 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
         ("Meter;Price (EUR)\nP30;100\nDiscount;15", "line 3 names a discount"),
         ("Meter;Price (EUR per year)\nP30;100", 'the unit "per year"'),
         (answer([item(P30, 1), item("P40 LRS Disk", 1, currencyCode="EUR")]), "several currencies"),
+        ("Meter;Redundancy;Price (EUR)\nP30 LRS Disk;ZRS;100", "its meter names another one"),
+        ("Meter;Zone-redundant;Price (EUR)\nP30;yes;100", "neither LRS nor ZRS"),
         (answer([]), "holds no price"),
         (answer(items())[:200], "cut off"),
         ("PK\x03\x04", "save the sheet"),
@@ -91,6 +93,13 @@ def test_what_is_ambiguous_or_damaged_is_refused_with_its_cause(text, cause):
 @pytest.mark.parametrize("price", ["₹ 5.50", "5,50 kr", "R$ 5,50"])
 def test_a_row_holds_for_its_own_location_whatever_sign_its_currency_has(price):
     assert read(f"Meter;Location;Price;Currency\nP30;East US;{price};XTS").monthly == {"eastus": {P30: 5.5}}
+
+
+@pytest.mark.parametrize(("local", "zonal"), [("LRS", "zrs"), ("Locally redundant", "Zone-redundant"), ("", "ZRS")])
+def test_a_column_may_name_the_redundancy(local, zonal):
+    prices = read(f"Meter;Redundancy;Price (EUR)\nP30;{local};100\nP30;{zonal};150\nP40;{zonal};300")
+
+    assert prices.monthly[""] == {P30: 100, "P30 ZRS Disk": 150, "P40 ZRS Disk": 300}
 
 
 def test_a_damaged_file_is_refused_or_gives_finite_prices():

@@ -22,7 +22,9 @@ _HEADINGS = {
     "discount": ("(?!.*(?:price|after|discounted)).*discount.*",),
     "product": ("product", "productname"),
     "type": ("type", "pricetype"),
+    "redundancy": (".*redundan.*", ".*replication.*"),
 }
+_REDUNDANCIES = {"LRS": r"(?<![a-z])(?:lrs|lo[ck]al)", "ZRS": r"(?<![a-z])(?:zrs|zon)"}
 _PRICE_AND_MORE = re.compile(r"(?i:(.*price))(\s*[(\[/].*|\s+(?i:in|per)\s.*|\s+(?:[A-Z]{3}\b|[€£]).*)")
 _LAST_HEADING_LINE = 50
 _SYMBOLS = {"€": "EUR", "£": "GBP"}
@@ -121,7 +123,20 @@ def _row(line: int, cells: list[str], columns: dict[str, int], headings: list[st
 
 def _meter(row: _Row) -> str | None:
     is_other_offer = re.search("reserv|saving|devtest", row.cells["type"].lower())
-    return None if is_other_offer else meter_named(row.cells["meter"], row.cells["product"])
+    meter = None if is_other_offer else meter_named(row.cells["meter"], row.cells["product"])
+    return _with_redundancy(meter, row) if meter and re.search("[LZ]RS", meter) else meter
+
+
+def _with_redundancy(meter: str, row: _Row) -> str:
+    """A bare P30 is taken for LRS only if no column says otherwise."""
+    if not (cell := row.cells["redundancy"].lower().strip("- ")):
+        return meter
+    named = [name for name, pattern in _REDUNDANCIES.items() if re.search(pattern, cell)]
+    if len(named) != 1 or "geo" in cell:
+        raise row.refused("redundancy", "which is neither LRS nor ZRS")
+    if named[0] not in meter and re.search("(?i)[lz]rs", row.cells["meter"]):
+        raise row.refused("redundancy", "but its meter names another one")
+    return meter.replace("LRS", named[0])
 
 
 def _digits(cell: str) -> str:
