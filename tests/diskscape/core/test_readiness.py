@@ -13,6 +13,7 @@ from diskscape.core.model.azure import ArmReading
 from diskscape.core.model.change import Change
 from diskscape.core.model.load import LoadHistory, Use
 from diskscape.core.readiness.plans import to_nvme, to_premium_v2
+from diskscape.core.readiness.verdicts import nvme_verdict, premium_v2_verdicts
 from diskscape.core.sources.capture.transcript import BLOCK_PROMPT, outputs_in
 from diskscape.core.sources.linux.boot import BOOT_COMMAND, parse_boot
 from diskscape.core.sources.parsing import Unreadable
@@ -95,6 +96,17 @@ def lvm(*patterns, name="filter"):
 def test_each_obstacle_to_nvme_in_linux(code, shows, clean):
     assert codes(to_nvme(judged(ase(), files=shows).inputs).verdict) == ("blocked", [code])
     assert codes(to_nvme(judged(ase(), files=clean).inputs).verdict) == ("ready", [])
+
+
+def test_an_ephemeral_os_disk_blocks_both_migrations():
+    metadata = json.loads(outputs.capture(ase())["imds.json"])
+    metadata["compute"]["storageProfile"]["osDisk"]["diffDiskSettings"] = {"option": "Local"}
+    hosts = [judged(ase(), files=files).inputs.host for files in ({"imds.json": json.dumps(metadata)}, {})]
+
+    blocked, clean = ([nvme_verdict(host), premium_v2_verdicts(host)[0][1]] for host in hosts)
+
+    assert [codes(each) for each in blocked] == [("blocked", ["ephemeral-os-disk"])] * 2
+    assert [each.obstacles for each in clean] == [[], []]
 
 
 def test_encryption_and_the_temporary_disk_block_nvme():
