@@ -21,7 +21,7 @@ _CAPABILITIES = {
 
 
 def by_id(bodies: Iterable[Json]) -> dict[str, Json]:
-    return {str(body.get("id")).lower(): body for body in bodies}
+    return {str(as_text(body.get("id"))).lower(): body for body in bodies}
 
 
 def read_vm(body: Json) -> AzureVm:
