@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
-from diskscape.demo import outputs
+from diskscape.demo import arm_bodies, outputs
+from diskscape.demo.layouts import with_named_disks
 from tests.support.judging import FIXTURES, LOG, ase, cached
+from tests.support.prices import answer, items
 from tests.support.processes import PROGRAM, Installation
 from tests.support.raw_device import raw_log
 from tests.support.rule_checks import ASM_LABELS, asm_machine, hana_on_netapp, with_asm
@@ -39,6 +41,19 @@ def test_the_exit_code_follows_the_status(check, setting, without, status, code)
     done = check(cached(ase(), setting, 6), "--format", "json", without=without)
 
     assert (json.loads(done.stdout)["status"], done.returncode) == (status, code)
+
+
+def test_the_file_of_a_vm_is_checked_and_priced_by_itself(tmp_path):
+    vm, prices = tmp_path / "azure-vm.json", tmp_path / "prices.json"
+    vm.write_text(json.dumps(arm_bodies.vm(cached(with_named_disks(ase()), "ReadWrite", 6))))
+    prices.write_text(answer(items()))
+
+    done = Installation(tmp_path).run("check", vm, "--prices", prices, "--format", "json")
+
+    result = json.loads(done.stdout)
+    [finding] = [each for each in result["findings"] if each["rule"] == "cache-setting"]
+    assert (done.returncode, finding["suspected"], finding["luns"]) == (1, True, [6])
+    assert (result["cost"]["monthly"] > 0, result["cost"]["currency"], result["cost"]["unpriced"]) == (True, "USD", [])
 
 
 def test_the_json_has_the_promised_keys(check):

@@ -190,6 +190,20 @@ def test_windows_text_and_the_other_sections_of_sar_change_nothing():
     assert same(tied(io.BytesIO((SAR + network).replace("\n", "\r\n").encode("utf-16"))), tied(SAR))
 
 
+@pytest.mark.parametrize("visible", ["", "{} 0 0 0 0 0\n", "{} 30 1024 2048 9 9\n"])
+def test_the_hidden_path_of_an_nvme_disk_counts_once_and_for_that_disk(visible):
+    capture = read_capture(FIXTURES / "hosts" / "hana-nvme")
+    host = judge_capture(capture).host
+    disk = next(each for each in host.disks if each.kind == "data")
+    name = disk.device.removeprefix("/dev/")
+    table = TABLES[-1][0].replace("sdc", visible.format(name) + re.sub(r"(?<=\d)n", "c0n", name))
+    text = iostat(TIMES, table).replace("4.12.14 (db01)", f"{host.guest.kernel} ({host.name})")
+
+    load = tie(read_recording(text), host, capture).load
+
+    assert (list(load.series), figures(load)) == ([f"lun-{disk.lun}"], [PLAIN])
+
+
 def test_device_numbers_tie_as_names_do():
     numbered = re.sub(r"sd([a-g])$", lambda found: f"dev8-{16 * (ord(found[1]) - 97)}", SAR, flags=re.MULTILINE)
     without_numbers = replace(
