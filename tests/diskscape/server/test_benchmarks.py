@@ -132,6 +132,8 @@ def test_an_upload_that_names_another_volume_needs_a_confirmation_which_is_audit
 
     refused = site.call("POST", "/benchmarks", body)
     assert (refused.status_code, LOG in refused.json()["detail"], listed(site, "id")) == (422, True, [])
+    # The dashboard offers the confirmation when this field is named.
+    assert refused.json()["detail"].startswith("is_of_this_volume: ")
 
     site.do("POST", "/benchmarks", body | {"is_of_this_volume": True})
     assert LOG in site.rows(AuditEntry)[-1].after["although"]

@@ -150,7 +150,8 @@ def upload(db: Session, runtime: Runtime, actor: Actor, host: Host, body: Upload
     sign = sign_of_elsewhere(f"{job}\n{output}", host.name, mount, (each.mount for each in today.host.file_systems))
     if sign and not body.is_of_this_volume:
         raise Invalid(
-            f"This output seems to come from another volume: {sign}. If it comes from this one, confirm that."
+            f"is_of_this_volume: This output seems to come from another volume: {sign}. "
+            "If it comes from this one, confirm that."
         )
     is_undated = not ran_at and _zone_matters(db, runtime, host, mount, runs, actor.now)
     for number, (run, at) in enumerate(zip(runs, times, strict=True)):

@@ -8,6 +8,9 @@ import { OutputField } from "./output-field";
 import { type Picked, VolumePicker, whole } from "./volume-picker";
 import { volumePath } from "./wording";
 
+// A refusal begins with the field that it is about.
+const CONFIRMATION = "is_of_this_volume: ";
+
 export function AddRunButton({ volume }: { volume?: VolumeRef }) {
   if (!useHasRole("operator")) return null;
   return <DialogButton label="Add a run" title="Add a run" form={(close) => <Form start={volume} close={close} />} />;
@@ -30,7 +33,8 @@ function Form({ start, close }: { start?: VolumeRef; close: () => void }) {
     const ran_at = time ? new Date(time).toISOString() : null;
     const run = { ...volume, text, job, ran_at, is_of_this_volume: confirmed === claim };
     const [first, second] = await addRun(run).catch((error: Error) => {
-      setDoubted(error.message.includes("of another volume"));
+      setDoubted(error.message.startsWith(CONFIRMATION));
+      error.message = error.message.replace(CONFIRMATION, "");
       throw error;
     });
     await navigate(first && !second ? `/benchmarks/${first.id}` : volumePath(volume));
