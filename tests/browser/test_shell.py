@@ -40,7 +40,8 @@ def test_the_guide_follows_the_steps_and_stays_until_it_is_dismissed(newcomer):
     report(newcomer, ase())
     newcomer.reload()
     expect(newcomer.get_by_text("First steps: 1 of 7 done")).to_be_visible()
-    follow(newcomer, "Connect Azure")
+    expect(newcomer.get_by_text("Next: Connect Azure")).to_be_visible()
+    follow(newcomer, "See all steps")
     expect(steps.filter(has=newcomer.get_by_text("Done", exact=True))).to_contain_text(["Import a host"])
 
     newcomer.go_back()

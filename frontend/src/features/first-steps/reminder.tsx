@@ -26,7 +26,7 @@ export function FirstStepsReminder() {
   return (
     <div data-screen-only>
       <Notice tone="info" title={`First steps: ${names.length - left.length} of ${names.length} done.`}>
-        Next: <Link to="/start">{STEPS[next].title}</Link> ·{" "}
+        Next: {STEPS[next].title} · <Link to="/start">See all steps</Link> ·{" "}
         <TextButton onClick={() => setDismissed(true)}>Dismiss</TextButton>
       </Notice>
     </div>
