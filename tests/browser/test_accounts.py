@@ -16,7 +16,7 @@ def test_the_first_administrator_chooses_a_password_and_is_led_to_the_first_host
     expect(page.get_by_text("DISKSCAPE_AZURE_MANAGED_IDENTITY=true")).to_be_visible()
     page.go_back()
 
-    follow(page, "Add your first host")
+    follow(page, "Add an agent")
     page.get_by_label("Token name").fill("First hosts")
     click(page, "Create token")
     expect(page.get_by_text("Other machines cannot reach")).to_be_visible()
@@ -57,7 +57,7 @@ def test_a_new_viewer_reads_and_is_offered_no_changes(signed_in, demo):
     expect(viewer.get_by_role("button", name="Check now")).to_have_count(0)
 
     follow(viewer, "Landscape")
-    follow(viewer, "HBW")
+    follow(viewer.get_by_role("table", name="Systems"), "HBW")
     viewer.locator('[data-mount="/hana/log"]').click()
     expect(viewer.get_by_text("an operator can correct it")).to_be_visible()
     expect(viewer.get_by_role("button", name="Edit system")).to_have_count(0)

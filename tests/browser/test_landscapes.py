@@ -24,7 +24,7 @@ def test_landscapes_are_made_renamed_given_to_a_user_and_merged(signed_in, demo)
     dialog.get_by_label("All landscapes").uncheck()
     expect(dialog.get_by_role("button", name="Create user")).to_be_disabled()
     dialog.get_by_placeholder("Choose at least one").click()
-    page.get_by_role("option", name="north").click()
+    page.get_by_role("option", name="north", exact=True).click()
     dialog.get_by_label("Full name").click()
     with page.expect_response("**/api/v1/users") as created:
         click(dialog, "Create user")

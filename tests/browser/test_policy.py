@@ -161,6 +161,7 @@ def test_a_viewer_reads_the_policy_and_cannot_edit_it(admin, demo):
     admin.goto(f"{demo.url}/policy")
     sign_in(admin, made["temporary_password"], "policy-reader")
     choose_password(admin, made["temporary_password"], "a password of my own")
+    tab(admin, "Rules")
     expect(field(admin, "Unused disk", "Enabled")).to_be_disabled()
     tab(admin, "File")
     expect(admin.get_by_label("Policy file")).not_to_be_editable()

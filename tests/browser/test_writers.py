@@ -4,8 +4,8 @@ from diskscape.demo.activity_log import PIPELINE
 from tests.browser.support import follow, host_panel
 
 
-def test_the_demo_s_fault_and_its_timeline_name_a_writer(signed_in):
-    page, sentence = signed_in, f"{PIPELINE} wrote to the VM ep1db01"
+def test_the_demo_s_fault_and_its_timeline_name_a_writer(admin):
+    page, sentence = admin, f"{PIPELINE} wrote to the VM ep1db01"
     follow(page, "EP1")
     host_panel(page, "ep1db01").locator("[data-disk][data-severity=critical]").click()
     expect(page.get_by_role("article").first).to_contain_text(sentence)
