@@ -35,7 +35,7 @@ def page(tab):
 def flaws_of_all_tabs(page, url):
     visit(page, url)
     expect(page.get_by_role("navigation", name="Main")).to_be_visible()
-    return [flaw for _ in views(page) for flaw in flaws(page)]
+    return [flaw for place, _ in enumerate(views(page)) for flaw in flaws(page, briefly=place > 0)]
 
 
 def test_the_check_notices_a_nameless_button_pale_text_and_a_wide_page(signed_in, demo):

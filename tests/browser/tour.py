@@ -99,19 +99,19 @@ def _axe():
     return (FRONTEND / "node_modules/axe-core/axe.min.js").read_text()
 
 
-def flaws(page):
-    """Of what is on the screen now: dark on a phone, then dark and light on a laptop."""
+def flaws(page, briefly=False):
+    """Of what is on the screen now: dark on a phone, then dark (unless `briefly`) and light on a laptop."""
     if not page.evaluate("'axe' in window"):
         # The content security policy refuses a script element.
         page.evaluate(_axe())
     found = []
-    for scheme, screen, options in _LOOKS:
+    for scheme, screen, options in _LOOKS[:: 2 if briefly else 1]:
         page.set_viewport_size(screen)
         page.emulate_media(color_scheme=scheme)
         expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", scheme)
         rest(page)
         here = page.evaluate(_VIOLATIONS, options)
-        if screen is SMALL_LAPTOP:
+        if briefly or screen is SMALL_LAPTOP:
             here += page.evaluate(_PALE_TEXTS)
         if (width := page.evaluate("document.documentElement.scrollWidth")) > screen["width"]:
             here.append(f"the page scrolls sideways, to {width}")

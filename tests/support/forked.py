@@ -1,7 +1,7 @@
 """`diskscape` in real processes that skip most of their start-up, which takes longer than many a test.
 
-Each is forked from a process that has loaded the program and opened nothing. Tests of the command line, of
-deployments and of what happens at start use `Installation`, since this would hide a missing import.
+Each is forked from a process that has loaded the program and opened nothing. This would hide a missing import, so
+the tests of deployments, and some of each part of the command line, use `Installation`.
 """
 
 import multiprocessing

@@ -7,6 +7,7 @@ import pytest
 
 from diskscape.demo import arm_bodies, outputs
 from diskscape.demo.layouts import with_named_disks
+from tests.support.forked import ForkedInstallation
 from tests.support.judging import FIXTURES, LOG, ase, cached
 from tests.support.prices import answer, items
 from tests.support.processes import PROGRAM, Installation
@@ -19,11 +20,11 @@ HOST = FIXTURES / "hosts/ase-bad"
 
 @pytest.fixture
 def check(tmp_path):
-    def run(machine, *args, without=None, files=None):
+    def run(machine, *args, without=None, files=None, kind=ForkedInstallation):
         for name, text in (files or outputs.capture(machine)).items():
             if name != without:
                 (tmp_path / name).write_text(text)
-        return Installation(tmp_path).run("check", tmp_path, "--details", *args)
+        return kind(tmp_path).run("check", tmp_path, "--details", *args)
 
     return run
 
@@ -140,7 +141,7 @@ def test_an_output_that_knows_only_ascii_gets_the_tree_too(check, monkeypatch):
     machine.mount("/größe", "files:/x")
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
 
-    done = check(machine)
+    done = check(machine, kind=Installation)
 
     assert (done.returncode, "+-- " in done.stdout, "/gr??e" in done.stdout, done.stderr) == (2, True, True, "")
 

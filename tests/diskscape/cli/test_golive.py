@@ -9,6 +9,7 @@ import uvicorn
 
 from diskscape.demo.certificate import write_certificate
 from diskscape.server.serve import Address, listen
+from tests.support.forked import ForkedInstallation
 from tests.support.golive import GoLive
 from tests.support.judging import ase, cached
 from tests.support.processes import Installation
@@ -27,7 +28,7 @@ def live(tmp_path):
 
 @pytest.fixture
 def run(tmp_path):
-    return Installation(tmp_path).run
+    return ForkedInstallation(tmp_path).run
 
 
 def test_verify_tells_an_intact_record_from_an_altered_one(live, run, tmp_path):

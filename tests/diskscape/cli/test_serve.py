@@ -7,13 +7,14 @@ import pytest
 
 from diskscape import __version__
 from diskscape.demo.certificate import write_certificate
+from tests.support.forked import ForkedInstallation
 from tests.support.processes import Installation
 from tests.support.waiting import free_port, wait_for
 
 
 @pytest.fixture
-def installation(tmp_path):
-    with Installation(tmp_path) as installed:
+def installation(request, tmp_path):
+    with getattr(request, "param", Installation)(tmp_path) as installed:
         yield installed
 
 
@@ -50,6 +51,7 @@ def test_without_sign_in_it_serves_the_shell_the_health_check_and_a_working_agen
     )
 
 
+@pytest.mark.parametrize("installation", [ForkedInstallation], indirect=True)
 def test_it_serves_https_with_a_secure_cookie(installation, tmp_path):
     certificate, key = write_certificate(tmp_path)
     installation.serve("--tls-cert", certificate, "--tls-key", key)
@@ -60,6 +62,7 @@ def test_it_serves_https_with_a_secure_cookie(installation, tmp_path):
     assert {"Secure", "HttpOnly"} <= set(answer.headers["Set-Cookie"].split("; "))
 
 
+@pytest.mark.parametrize("installation", [ForkedInstallation], indirect=True)
 def test_what_cannot_start_says_why(installation):
     installation.serve()
     for args, cause in [
@@ -73,6 +76,7 @@ def test_what_cannot_start_says_why(installation):
         assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr
 
 
+@pytest.mark.parametrize("installation", [ForkedInstallation], indirect=True)
 def test_a_command_that_joins_a_server_says_when_it_created_the_database(installation, tmp_path, redis):
     first, second = (installation.run("token", "create", "--role", "viewer") for _ in range(2))
     assert f"Created a new SQLite database at {tmp_path}/data/diskscape.db" in first.stderr
