@@ -92,7 +92,12 @@ function AssignForm({ close, run, several }: FormProps<number[]> & { several?: b
   const isShown = (user: { id: number; name: string }) =>
     ids.includes(String(user.id)) || user.name.toLowerCase().includes(sought.trim().toLowerCase());
   return (
-    <DialogForm submit={ids.length ? "Assign" : "Remove the owner"} danger={!ids.length} close={close} run={() => run(ids.map(Number))}>
+    <DialogForm
+      submit={ids.length ? "Assign" : "Remove the owner"}
+      danger={!ids.length}
+      close={close}
+      run={() => run(ids.map(Number))}
+    >
       <TextInput
         type="search"
         aria-label="Find a user"
