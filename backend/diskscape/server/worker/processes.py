@@ -1,6 +1,7 @@
 """Starts Celery's worker and beat: as processes of their own, or as threads of the server."""
 
 import gc
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -37,6 +38,8 @@ def run_worker(runtime: Runtime) -> None:
     gc.freeze()
     # Judging a host makes thousands of objects that die with it, and by default each 700 start a collection.
     gc.set_threshold(20_000)
+    # After each query a thread waits this long for the one that reads load, and a mail takes hundreds of queries.
+    sys.setswitchinterval(0.001)
     with delivering(runtime, app):
         worker = app.Worker(quiet=True, **_WORKER)
         worker.start()
