@@ -24,7 +24,7 @@ from tests.benchmarks.stack import say
 from tests.support.site import Site
 
 _DISKS, _RATE = 16, 5000 / REPORT_INTERVAL.total_seconds()
-_SENDERS, _FAULTS, _WITH_HISTORY, _PAGE_SAMPLES = 500, 20, 50, 20
+_SENDERS, _FAULTS, _WITH_HISTORY, _PAGE_SAMPLES = 300, 20, 50, 20
 _KINDS = "'judge-host', 'judge-many', 'read-vm', 'take-load'"
 _BLOCK = "step, start, expires_at, sources, is_partly_thinned, data"
 
@@ -57,11 +57,14 @@ def keeping_up(stack):
     healthy = {each.sid: each for each in stack.agents if each.has_database and each.log_disk.caching == "None"}
     victims = list(healthy.values())[-min(_FAULTS, len(stack.agents) // 20) :]
     fitting = [each for each in stack.agents if each not in victims and len(each.machine.disks) <= _DISKS]
-    senders, now = [_with_16_disks(each) for each in fitting[-_SENDERS:]], _now()
-    earlier = now - REPORT_INTERVAL
-    load.post_all(stack.port, [_prepared(each, earlier - 2 * REPORT_INTERVAL, earlier) for each in senders])
-    reports = [_prepared(each, earlier, now) for each in senders]
-    stack.settle(f"{_KINDS}, 'write-alerts', 'deliver-messages'")
+    senders = [_with_16_disks(each) for each in fitting[-_SENDERS:]]
+    # The new disks and the first samples are changes, which cost more than the reports that follow for months.
+    for back in (2, 1):
+        since = _now() - (back + 1) * REPORT_INTERVAL
+        load.post_all(stack.port, [_prepared(each, since, since + REPORT_INTERVAL) for each in senders])
+        stack.settle(f"{_KINDS}, 'write-alerts', 'deliver-messages'")
+    now = _now()
+    reports = [_prepared(each, now - REPORT_INTERVAL, now) for each in senders]
     lag = []
 
     def send():

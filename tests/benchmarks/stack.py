@@ -52,6 +52,8 @@ class Stack:
         settings = self.inbox.settings(alert_group_seconds=0, alert_digest=False)
         # Only the sweeps that a benchmark asks for.
         settings |= self.azure.settings(*self.subscriptions) | {"azure_sweep_minutes": 1440}
+        # Most of these hosts send no load, so Azure Monitor would be asked for a day of each in the background.
+        settings |= {"azure_monitor_requests_per_hour": 0}
         self.installation = _Version(folder, database_url=url, redis_url=redis.url, log_level="warning", **settings)
         if checkout:
             self.installation.program = checkout.resolve() / ".venv/bin/diskscape"
