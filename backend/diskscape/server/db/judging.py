@@ -133,7 +133,7 @@ class Finding(Base):
             *("rule", "host_id", "id", "severity_rank", "waived", "suspected", "is_of_volume"),
             **_IS_OPEN,
         ),
-        Index("ix_findings_open_by_age", "opened_at", "id", "severity_rank", "host_id", **_IS_OPEN),
+        Index("ix_findings_open_by_age", "opened_at", "id", "severity_rank", "host_id", "waived", **_IS_OPEN),
         Index("ix_findings_open_by_sid", "first_sid", "id", **_IS_OPEN),
     )
 

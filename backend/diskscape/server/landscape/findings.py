@@ -95,7 +95,10 @@ def in_order(query: Selection, order: FindingOrder) -> Selection:
     """For a query from `every_finding`. Findings with no owner or no due date come last in both directions."""
     if order.sort == "severity":
         least_first = (_WORST_FIRST[0].desc(), Finding.waived.desc(), Finding.severity_rank, Host.name, Finding.id)
-        return query.order_by(None).order_by(*least_first) if order.reverse else query
+        # Not by mount, which is in no index: every matching row would have to be read.
+        return query.order_by(None).order_by(
+            *(least_first if order.reverse else (*_WORST_FIRST, Host.name, Finding.id))
+        )
 
     def turned(column: SQLColumnExpression[Any]) -> UnaryExpression[Any]:
         return column.desc() if order.reverse else column.asc()
