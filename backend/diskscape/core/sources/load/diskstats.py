@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from diskscape.core.model.load import Boot, Device, Recording
 from diskscape.core.model.samples import Collector, Samples, joined
-from diskscape.core.sources.load.counters import put_growth
+from diskscape.core.sources.load.counters import put_growths
 from diskscape.core.sources.load.mountstats import MountStats, has_nfs_mount, is_of_mountstats
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.load.stamps import ADVICE, Stamps
@@ -125,10 +125,13 @@ def _restarted(before: Counters, now: Counters) -> bool:
 
 
 def _put(collector: Collector[Device], before: Counters, now: Counters, seconds: float) -> None:
-    for device, new in now.items():
+    growths = (
+        (device, [*map(sub, new[:6], old)])
+        for device, new in now.items()
         # An NFS mount that has become younger was mounted again.
-        if (old := before.get(device)) and new[6:] >= old[6:]:
-            put_growth(collector, device, [*map(sub, new[:6], old)], seconds)
+        if (old := before.get(device)) and new[6:] >= old[6:]
+    )
+    put_growths(collector, growths, seconds)
 
 
 def _without_pauses(samples: Samples[Device], longest: int) -> Samples[Device]:

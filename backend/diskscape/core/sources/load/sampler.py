@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from diskscape.core.model.load import Boot, Device, Recording
 from diskscape.core.model.samples import SPLIT, Collector, joined
-from diskscape.core.sources.load.counters import put_growth
+from diskscape.core.sources.load.counters import put_growths
 from diskscape.core.sources.load.options import Options
 from diskscape.core.sources.load.sysstat import refuse_too_many
 from diskscape.core.sources.parsing import Unreadable, unescape
@@ -92,9 +92,7 @@ def _add(collector: Collector[Device], devices: Sequence[Device], line: str) -> 
         start = last  # Rounding must make neither a gap nor an overlap.
     if round(end) > start and 0 < seconds <= _LONGEST_SECONDS:
         collector.begin(start, round(end) - start)
-        for device, growth in zip(devices, growths, strict=True):
-            if growth:
-                put_growth(collector, device, growth, seconds)
+        put_growths(collector, compress(zip(devices, growths, strict=True), growths), seconds)
     return True
 
 
