@@ -15,6 +15,8 @@ def either(first: Sequence[float] | None, second: Sequence[float]) -> Sequence[f
     """Of each sample, the second figure where the first is unknown."""
     if first is None:
         return second
+    if (whole := sum(first)) == whole:
+        return first
     return [one if one == one else other for one, other in zip(first, second, strict=True)]
 
 
@@ -44,12 +46,13 @@ def _thinned(columns: Columns, lengths: Sequence[int], cuts: Sequence[slice], sp
     # Where sources that tell reads from writes alternate with others, each total is of all the samples.
     whole: dict[Column, Sequence[float]] = {"requests": requests, "bytes": moved}
     result: Columns = {}
+    covered = _sums(seconds, cuts)
     for name, values in columns.items():
         if name in _COUNTED_BY:
             counts = columns.get(_COUNTED_BY[name]) or filled(count)
-            result[name] = _means(values, list(map(mul, seconds, counts)), cuts)
+            result[name] = _means(values, list(map(mul, seconds, counts)), None, cuts)
         elif name not in ("peak_requests", "peak_bytes", "grain", "sampled"):
-            result[name] = _means(whole.get(name, values), seconds, cuts)
+            result[name] = _means(whole.get(name, values), seconds, covered, cuts)
     present: Sequence[float] = moved
     if columns.keys() <= {*MEASURED, "grain", "sampled"}:
         present = next((columns[name] for name in MEASURED if name in columns), moved)
@@ -62,12 +65,20 @@ def _thinned(columns: Columns, lengths: Sequence[int], cuts: Sequence[slice], sp
     return result
 
 
-def _means(values: Sequence[float], weights: Sequence[float], cuts: Sequence[slice]) -> Values:
+def _sums(values: Sequence[float], cuts: Sequence[slice]) -> list[float]:
+    return [sum(values[cut]) for cut in cuts]
+
+
+def _means(
+    values: Sequence[float], weights: Sequence[float], sums: Sequence[float] | None, cuts: Sequence[slice]
+) -> Values:
+    """`sums` are those of the weights, where several columns share them."""
     parts = list(map(mul, values, weights))
     if (whole := sum(parts)) != whole:
-        weights = [weight if part == part else 0 for weight, part in zip(weights, parts, strict=True)]
+        sums = _sums([weight if part == part else 0 for weight, part in zip(weights, parts, strict=True)], cuts)
         parts = [part if part == part else 0 for part in parts]
-    return array("f", [sum(parts[cut]) / weight if (weight := sum(weights[cut])) else UNKNOWN for cut in cuts])
+    pairs = zip(cuts, sums or _sums(weights, cuts), strict=True)
+    return array("f", [sum(parts[cut]) / weight if weight else UNKNOWN for cut, weight in pairs])
 
 
 def _peaks(values: Sequence[float], cuts: Sequence[slice]) -> Values:
