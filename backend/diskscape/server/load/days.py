@@ -11,7 +11,7 @@ from diskscape.core.model.load import LoadHistory, Use
 from diskscape.core.performance.load.use import QUARTER, hourly_use, merged
 from diskscape.server.db.load import LoadDay, LoadEpisode
 from diskscape.server.load.blocks import DAY, HOUR, HOURS, first_day_for_rules
-from diskscape.server.load.episodes import EPISODE, Found, as_episodes, seconds_of, time_of, touching
+from diskscape.server.load.episodes import EPISODE, Found, as_episodes, rows_touching, seconds_of, time_of
 from diskscape.server.load.layouts import Layouts
 from diskscape.server.load.merging import Merge
 
@@ -52,7 +52,7 @@ def changed_days(
         since, until = min(since, found.since - found.since % HOUR), max(until, found.until - found.until % -HOUR)
     if (since := max(since, first_day_for_rules(now))) >= until:
         return
-    rows = db.scalars(touching(host_id, time_of(since - QUARTER), time_of(until))).all()
+    rows = rows_touching(db, host_id, since - QUARTER, until)
     beside = [row for row in rows if row.ended_at <= time_of(found.since) or row.started_at >= time_of(found.until)]
     episodes, fresh = [*found.current, *as_episodes(beside)], defaultdict[tuple[str, int], list[Use]](list)
     for epoch in layouts.epochs(since - QUARTER, until):

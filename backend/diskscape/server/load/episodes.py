@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import Select, select
+from sqlalchemy import BindParameter, Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from diskscape.core.model.load import Episode
@@ -28,10 +28,21 @@ def seconds_of(time: datetime) -> int:
     return int(time.timestamp())
 
 
-def touching(host_id: int, since: datetime, until: datetime) -> Select[LoadEpisode]:
+def touching(
+    host_id: int | BindParameter[int],
+    since: datetime | BindParameter[datetime],
+    until: datetime | BindParameter[datetime],
+) -> Select[LoadEpisode]:
     return select(LoadEpisode).where(
         LoadEpisode.host_id == host_id, LoadEpisode.ended_at > since, LoadEpisode.started_at < until
     )
+
+
+_TOUCHING = touching(bindparam("host"), bindparam("since"), bindparam("until"))
+
+
+def rows_touching(db: Session, host_id: int, since: int, until: int) -> Sequence[LoadEpisode]:
+    return db.scalars(_TOUCHING, {"host": host_id, "since": time_of(since), "until": time_of(until)}).all()
 
 
 def as_episodes(rows: Sequence[LoadEpisode]) -> list[Episode]:
@@ -53,7 +64,7 @@ def find_again(db: Session, host_id: int, merge: Merge, layouts: Layouts, since:
     """An episode whose samples have been thinned stays as it is, since it could not be found as well again."""
     since, until = since - CONTEXT, until + CONTEXT
     while True:
-        rows = db.scalars(touching(host_id, time_of(since), time_of(until))).all()
+        rows = rows_touching(db, host_id, since, until)
         open_rows = [it for it in rows if merge.is_in_full_detail(seconds_of(it.started_at), seconds_of(it.ended_at))]
         times = [since, until, *(seconds_of(time) for it in open_rows for time in (it.started_at, it.ended_at))]
         if (since, until) == (min(times), max(times)):

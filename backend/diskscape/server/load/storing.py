@@ -62,7 +62,8 @@ def _pieces(load: Load) -> Iterator[Load]:
 def _try(runtime: Runtime, host_id: int, load: Load, source: Source) -> bool | None:
     """Whether episodes changed. None if another writer came between reading and writing."""
     now = runtime.now()
-    with runtime.reading() as db:
+    # It ends with a commit, since a rollback would make the driver drop the connection's prepared statements.
+    with runtime.reading() as db, db.begin():
         revision, merge = db.get_one(LoadState, host_id).revision, Merge(db, host_id)
         if not (hours := merge.add(load, source)):
             return False

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from diskscape.core.model.load import Load, Recording
 from diskscape.core.sources.capture import Capture
@@ -31,16 +31,24 @@ SAMPLER_FILE, _ALL_FILES = "io/samples.txt", "io/"
 _TURN = timedelta(seconds=15)
 _CLOCKS_MAY_DIFFER = timedelta(minutes=15)
 _PROBLEMS_SHOWN_FOR = timedelta(days=2)
-_NEXT = select(LoadArrival, Host).join(Host).order_by(LoadArrival.id).limit(1)
+_NEXT = (
+    select(LoadArrival, Host)
+    .join(Host)
+    .where(LoadArrival.host_id // HOSTS_PER_THREAD == bindparam("thread"))
+    .order_by(LoadArrival.id)
+    .limit(1)
+)
+_DROP = delete(LoadArrival).where(LoadArrival.id == bindparam("arrival"))
 
 
 def take_load(runtime: Runtime, job: Job) -> None:
-    started, own = runtime.now(), _NEXT.where(LoadArrival.host_id // HOSTS_PER_THREAD == int(job.key))
-    # It works in turns, so that a worker can stop.
-    while abs(runtime.now() - started) < _TURN:
-        with runtime.reading() as db:
-            if (row := db.execute(own).first()) is None:
-                return
+    started, own = runtime.now(), {"thread": int(job.key)}
+    with runtime.transaction() as db:
+        row = db.execute(_NEXT, own).first()
+    while row:
+        # It works in turns, so that a worker can stop.
+        if abs(runtime.now() - started) >= _TURN:
+            raise Postpone(timedelta(0))
         arrival, host = row
         try:
             problems = _take(runtime, job, arrival, host)
@@ -54,16 +62,17 @@ def take_load(runtime: Runtime, job: Job) -> None:
             state = storing.locked_state(db, host.id)
             if not state.problems_at or not arrival.collected_at < state.problems_at <= runtime.now():
                 state.problems, state.problems_at = problems, arrival.collected_at
-            db.execute(delete(LoadArrival).where(LoadArrival.id == arrival.id))
+            db.connection().execute(_DROP, {"arrival": arrival.id})
+            row = db.execute(_NEXT, own).first()
         job.renew_lease()
-    raise Postpone(timedelta(0))
 
 
 def _take(runtime: Runtime, job: Job, arrival: LoadArrival, host: Host) -> dict[str, str]:
     """Returns what is wrong with each file."""
     capture, recorded = store.load_apart(store.unpack(arrival.body))
     report = Report(hostname=arrival.hostname, collected_at=arrival.collected_at)
-    with runtime.reading() as db:
+    # It ends with a commit, since a rollback would make the driver drop the connection's prepared statements.
+    with runtime.reading() as db, db.begin():
         seen = layouts.seen_in(db, runtime, host, report, capture, arrival.collected_at)
     problems, files = dict(recorded.errors), dict(recorded.files)
 

@@ -20,6 +20,7 @@ IN_FORCE_COLUMNS = (
     _LATEST.with_only_columns(PolicyVersion.text).scalar_subquery().label("policy_text"),
 )
 """For a statement that fetches the policy along with other things. `in_force_of` reads its row."""
+_IN_FORCE = select(*IN_FORCE_COLUMNS)
 
 
 def latest(db: Session) -> PolicyVersion | None:
@@ -31,7 +32,7 @@ def text_in_force(db: Session) -> str:
 
 
 def in_force(db: Session) -> tuple[int, Policy]:
-    return in_force_of(db.execute(select(*IN_FORCE_COLUMNS)).one())
+    return in_force_of(db.execute(_IN_FORCE).one())
 
 
 def in_force_of(row: Row[*tuple[Any, ...]]) -> tuple[int, Policy]:
