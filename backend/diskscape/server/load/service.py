@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from typing import IO
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Text, cast, func, select
@@ -39,7 +40,7 @@ from diskscape.server.load.schemas import (
 from diskscape.server.web import Page, Paging, count
 
 _SOURCES = {"sampler": "the agent's sampler", "file": "a recording", "monitor": "Azure Monitor"}
-_WORST_FIRST: list[Answer] = ["at-limit", "slow", "unknown", "not-the-disks"]
+_WORST_FIRST = get_args(Answer)
 _MOST_MARKS, _MOST_SYSTEMS, _MOST_VERDICTS = 100, 5, 3
 
 

@@ -10,6 +10,7 @@ const TONES: Record<HostVerdict["answer"], Tone> = {
   "at-limit": "warning",
   slow: "warning",
   unknown: "unknown",
+  "no-limit": "info",
   "not-the-disks": "ok",
 };
 const MOST_UNFOLDED = 3;

@@ -5221,7 +5221,7 @@ export interface components {
              * Answer
              * @enum {string}
              */
-            answer: "at-limit" | "slow" | "not-the-disks" | "unknown";
+            answer: "at-limit" | "slow" | "unknown" | "no-limit" | "not-the-disks";
             /** Text */
             text: string;
             /**
@@ -8563,7 +8563,7 @@ export interface components {
              * @description The worst of the hosts
              * @enum {string}
              */
-            answer: "at-limit" | "slow" | "not-the-disks" | "unknown";
+            answer: "at-limit" | "slow" | "unknown" | "no-limit" | "not-the-disks";
             /**
              * Hosts
              * @description The worst first

@@ -169,7 +169,7 @@ def test_it_was_not_the_disks_only_where_the_samples_can_show_that():
     busy = on(2, 3, 4, load=reading(3000))
 
     assert answer(UNCACHED, (600, busy)).text.startswith("It was not the disks.")
-    assert answer(UNCACHED, (3600, busy), thin=3600).answer == "not-the-disks"
+    assert answer(UNCACHED, (3600, busy), thin=3600).answer == "no-limit"
     assert answer(UNCACHED, (1200, {}), step=600).answer == "not-the-disks"
     unknown = {
         "Samples are missing from 08:05 to 08:10": answer(UNCACHED, (300, busy), (300, None)),

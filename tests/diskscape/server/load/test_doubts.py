@@ -67,4 +67,4 @@ def test_hourly_averages_do_not_clear_what_the_samples_left_open(site):
 
     slow, beyond = (site.get(f"/load?host_id={host}&{period(*job)}")["hosts"][0] for host in hosts)
     assert slow["text"].endswith("Only averages were checked, which can hide a few slow minutes.")
-    assert beyond["answer"] == "unknown"
+    assert (slow["answer"], beyond["answer"]) == ("no-limit", "unknown")

@@ -18,7 +18,8 @@ from diskscape.core.performance.load.use import REAL_LOAD
 from diskscape.core.performance.load.wording import VM_LIMITS, length, load_on, milliseconds, period, told
 from diskscape.core.performance.wording import sentence
 
-Answer = Literal["at-limit", "slow", "not-the-disks", "unknown"]
+Answer = Literal["at-limit", "slow", "unknown", "no-limit", "not-the-disks"]
+"""The worst first."""
 Span = tuple[datetime, datetime]
 # Several times what any disk that SAP supports takes when it is at no limit.
 _SLOW_LOG_MS, _SLOW_DATA_MS, _SLOW_SECONDS = 20, 50, 300
@@ -60,7 +61,7 @@ def verdict(
     elif doubts:
         answer, text = "unknown", f"It is not known whether it was the disks. {doubts[0]}"
     else:
-        answer, text = "not-the-disks", _calm(readings, needed, period(start, end, zone), left_out)
+        answer, text = _calm(readings, needed, period(start, end, zone), left_out)
     return Verdict(answer, text, doubts, gaps, advice)
 
 
@@ -172,16 +173,15 @@ def _slow(readings: Readings, enough: float) -> Iterator[str]:
             yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
 
 
-def _calm(readings: Readings, needed: Sequence[Volume], when: str, left_out: Sequence[Volume]) -> str:
+def _calm(readings: Readings, needed: Sequence[Volume], when: str, left_out: Sequence[Volume]) -> tuple[Answer, str]:
+    """Disks can be slow at no limit, so only their latency can clear them."""
     sources = [each for volume in needed for each in readings.sources(volume)]
     has_times = any(name in each.columns for each in sources for name in ("ms", "write_ms"))
-    text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back"
-    if not has_times or _thinned(readings):
-        why = (
-            "Only averages were checked, which can hide a few slow minutes"
-            if has_times
-            else "The samples do not show latency"
-        )
-        text = f"It was not a limit of the disks or the VM: none was reached {when}. {why}"
     unseen = f"; the samples do not cover NFS ({name_some([each.key for each in left_out])})" if left_out else ""
-    return f"{text}{unseen}."
+    if has_times and not _thinned(readings):
+        text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back{unseen}."
+        return "not-the-disks", text
+    why = "The samples do not show latency"
+    if has_times:
+        why = "Only averages were checked, which can hide a few slow minutes"
+    return "no-limit", f"It was not a limit of the disks or the VM: none was reached {when}. {why}{unseen}."
