@@ -80,6 +80,11 @@ def luns(view, mount):
     return [disk.lun if disk.kind == "data" else disk.kind for disk in volume(view, mount).disks]
 
 
+def with_ephemeral_os_disk(machine):
+    ephemeral = {"caching": "ReadOnly", "diffDiskSettings": {"option": "Local"}}
+    return edited_imds(machine, lambda compute: compute["storageProfile"]["osDisk"].update(ephemeral))
+
+
 def edited_imds(machine, edit):
     document = json.loads(outputs.capture(machine)["imds.json"])
     edit(document["compute"])

@@ -26,7 +26,7 @@ from diskscape.core.views.terraform import plan_check
 from diskscape.core.views.terraform_text import as_markdown, as_text
 from diskscape.demo import arm_bodies
 from diskscape.demo.terraform import LATER, plan_of, resource_change, resources_of
-from tests.support.judging import DATA, FIXTURES, LOG, ase, cached, checked, hana, judged
+from tests.support.judging import DATA, FIXTURES, LOG, ase, cached, checked, hana, judged, with_ephemeral_os_disk
 from tests.support.rule_checks import ASM_LABELS, asm_machine, hana_on_netapp, with_asm
 from tests.support.site import START
 from tests.support.stores import with_netapp
@@ -398,6 +398,15 @@ def test_what_is_no_plan_is_named_and_not_quoted(monkeypatch, data, cause):
         plan_in(data)
 
     assert "made-up-secret" not in str(refusal.value)
+
+
+def test_a_resize_that_erases_an_ephemeral_os_disk_does_not_pass():
+    hosts = {"files": with_ephemeral_os_disk(ase())}, None
+
+    erased, kept = (check(ase(), host=host, vm={"size": "Standard_E96ds_v5"}) for host in hosts)
+
+    assert (erased.result, kept.result) == ("unknown", "passed")
+    assert "a new size erases it" in erased.unknown[0].text
 
 
 def test_a_damaged_plan_is_checked_or_refused():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from diskscape.core.change.applying import is_resize
 from diskscape.core.change.conditions import Obstacle, Unmet
 from diskscape.core.change.to_nvme import is_switch, unmet_for_nvme
 from diskscape.core.change.to_premium_v2 import unmet_for_premium_v2
@@ -27,15 +28,18 @@ def obstacles(before: RuleInput, change: Change, after: RuleInput) -> list[str]:
         *(f"{cause} ({phrases.disk_list(key for key, _ in same)})." for cause, same in by_cause.items()),
         *(
             f"{each.text} {each.next_step}"
-            for each in _of_migrations(before.host, change, after.host)
+            for each in _of_moves(before.host, change, after.host)
             if isinstance(each, Obstacle)
         ),
     ]
 
 
-def _of_migrations(before: Host, change: Change, after: Host) -> Iterator[Unmet]:
+def _of_moves(before: Host, change: Change, after: Host) -> Iterator[Unmet]:
     if is_switch(before, after):
         yield from unmet_for_nvme(before)
+    elif before.vm.has_ephemeral_os_disk and is_resize(before, change):
+        text = "The OS disk is ephemeral, so a new size erases it."
+        yield Obstacle("ephemeral-os-disk", text, "Create a new VM of that size, and attach the data disks to it.")
     # The same change may turn bursting off, or resize the VM.
     converted = [
         replace(disk, azure=replace(disk.azure, bursting=False)) if settings.get("bursting") is False else disk

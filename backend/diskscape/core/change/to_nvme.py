@@ -60,7 +60,7 @@ def unmet_for_nvme(host: Host) -> Iterator[Unmet]:
     else:
         yield from _of_linux(host)
     yield from _generation(host)
-    if host.vm.os_disk and host.vm.os_disk.ephemeral:
+    if host.vm.has_ephemeral_os_disk:
         text = "The OS disk is ephemeral, so the VM cannot be deallocated, and a new size would erase that disk."
         yield Obstacle("ephemeral-os-disk", text, "Create a new VM of the NVMe size, and attach the data disks to it.")
 

@@ -57,7 +57,7 @@ def unmet_for_premium_v2(host: Host, disks: Sequence[Disk]) -> Iterator[Unmet]:
     size = host.vm.size
     if size and re.fullmatch(r"(?i)standard_[a-rt-z]+\d+(?:-\d+)?[a-rt-z]*(?:_v\d)?", size):
         yield Obstacle("vm-size", f"{size} takes no premium disks.", "Resize the VM to a size with an s in its name.")
-    if host.vm.os_disk and host.vm.os_disk.ephemeral:
+    if host.vm.has_ephemeral_os_disk:
         text = "The OS disk is ephemeral, so the VM cannot be deallocated for the conversion."
         yield Obstacle("ephemeral-os-disk", text, "Stop SAP, detach the disks, convert them, and attach them again.")
     gaps = dict.fromkeys(filter(None, map(host.type_gap_of, data)))

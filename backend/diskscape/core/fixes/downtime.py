@@ -16,6 +16,10 @@ SETTLE_FIRST = (
     "This is based on a guess of what the disks hold. Confirm it first: let the agent report as root, or give the "
     "volume its role on the host's page."
 )
+_EPHEMERAL_WARNING = (
+    "The OS disk is ephemeral, so a new size erases it, and the VM cannot be deallocated. Create a new VM with the "
+    "settings below instead, and attach the data disks to it."
+)
 _TEMPORARY_DISK_WARNING = "# WARNING: this empties the temporary disk, which holds database files. Move them first.\n"
 
 
@@ -52,6 +56,7 @@ def in_downtime(host: Host, work: Downtime) -> Fix:
     )
     steps = [
         unsaved and f"First move {unsaved} off the temporary disk. The steps below would destroy what is there.",
+        _EPHEMERAL_WARNING if host.vm.has_ephemeral_os_disk and (work.deallocates or work.size_needs) else "",
         *work.before,
         "Confirm the current settings in Azure: these come from the metadata of the VM, which can be out of date."
         if work.disks and host.source == "imds"

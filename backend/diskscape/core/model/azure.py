@@ -97,6 +97,10 @@ class AzureVm:
         return {disk.lun: disk for disk in self.data_disks or () if disk.lun is not None}
 
     @property
+    def has_ephemeral_os_disk(self) -> bool:
+        return bool(self.os_disk and self.os_disk.ephemeral)
+
+    @property
     def is_m_family(self) -> bool:
         return bool(re.match(r"standard_m\d", (self.size or "").lower()))
 

@@ -1,4 +1,4 @@
-from tests.support.judging import ase, checked, edited_imds, result
+from tests.support.judging import ase, checked, result, with_ephemeral_os_disk
 
 RULE = "os-disk-cache"
 
@@ -14,10 +14,7 @@ def test_any_other_setting_than_read_write_warns():
 
 
 def test_an_ephemeral_disk_is_exempt():
-    ephemeral = {"caching": "ReadOnly", "diffDiskSettings": {"option": "Local"}}
-    imds = edited_imds(ase(), lambda compute: compute["storageProfile"]["osDisk"].update(ephemeral))
-
-    assert result(ase(), RULE, "host", files=imds) == "not-applicable"
+    assert result(ase(), RULE, "host", files=with_ephemeral_os_disk(ase())) == "not-applicable"
 
 
 def test_it_passes_only_on_facts():

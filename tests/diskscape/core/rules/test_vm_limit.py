@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.judging import DATA, LOG, ase, cached
+from tests.support.judging import DATA, LOG, ase, cached, checked, with_ephemeral_os_disk
 from tests.support.rule_checks import (
     BACKUPS,
     NOT_APPLICABLE,
@@ -24,6 +24,12 @@ def test_a_volume_warns_under_a_quarter_of_its_disks_and_is_noted_under_three():
     assert rule.found(ase(), policy=policy(limited(149)))[0] == ("warning", DATA, [2, 3, 4])
     assert rule.found(ase(), policy=policy(limited(449))) == [("info", DATA, [2, 3, 4])]
     assert rule.result(ase(), DATA, policy=policy(limited(450))) == PASSED
+
+
+def test_the_advice_to_resize_says_when_that_erases_the_os_disk():
+    for files, is_said in ((with_ephemeral_os_disk(ase()), True), ({}, False)):
+        fix = checked(ase(), files=files, policy=policy(limited(149))).findings[0].fix
+        assert ("Resize the VM" in fix, "a new size erases it" in fix) == (True, is_said)
 
 
 def test_all_disks_together_are_a_note():
