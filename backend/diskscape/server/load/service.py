@@ -1,8 +1,7 @@
 """Answers what the load of a host or a system was, and whether the disks held it up."""
 
 from datetime import datetime, timedelta
-from typing import IO
-from typing import get_args
+from typing import IO, get_args
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Text, cast, func, select
