@@ -64,6 +64,15 @@ def test_it_lasts_a_minute_and_outlives_a_dip_of_30_seconds():
     assert found(UNCACHED, (10, BATCH), (30, {}), (10, BATCH), (30, {}), (10, BATCH)) == []
 
 
+def test_load_that_keeps_rising_past_a_limit_is_not_held_by_it():
+    base, above, little_more = (on(5, 6, load=writing(iops)) for iops in (1100, 2000, 1300))
+
+    assert found(UNCACHED, *[(10, base), (30, above)] * 10) == []
+    assert found(UNCACHED, *[(10, base), (30, above)] * 10, (60, base)) == [(400, 60, "disk-iops", [5, 6])]
+    assert len(found(UNCACHED, (40, base), (10, little_more), (40, base))) == 1
+    assert len(found(UNCACHED, (40, base), (10, {}), (10, above), (40, base))) == 1
+
+
 def test_a_burst_that_runs_out_is_one_episode_at_each_level():
     phases = (120, on(5, 6, load=writing(3500))), (90, on(5, 6, load=writing(1100)))
 

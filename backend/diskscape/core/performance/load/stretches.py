@@ -1,10 +1,15 @@
 """Finds the stretches at each limit, and tells which of them are one episode."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from diskscape.core.performance.gauges import AT_LEAST, AT_MOST
 from diskscape.core.performance.load.layout import Meter
 from diskscape.core.performance.load.readings import LONGEST_DIP, SHORTEST, Readings
+
+# Counters are read a little early or late, which moves up to so many seconds of load from one sample to the next.
+_JITTER = 2
 
 
 class Stretch(NamedTuple):
@@ -49,12 +54,25 @@ def covered(spans: Iterable[tuple[float, float]]) -> float:
 def _stretches(readings: Readings, meter: Meter) -> Iterator[Stretch]:
     """A burst that runs out is a stretch at each level. If either is too short for that, they are one."""
     hits = {burst: set(readings.hits.get((meter, burst), ())) for burst in (False, True)}
-    for run in _runs(readings, hits[False] | hits[True]):
+    for run in (run for part in _between_rises(readings, meter, hits) for run in _runs(readings, part)):
         levels = {burst: each.intersection(run) for burst, each in hits.items()}
         parts = [(burst, part) for burst, indices in levels.items() for part in _runs(readings, indices)]
         if len({burst for burst, _ in parts}) < 2:
             parts = [(max(levels, key=lambda burst: readings.seconds(list(levels[burst]))), run)]
         yield from (Stretch(*_span(readings, part), meter, burst) for burst, part in parts)
+
+
+def _between_rises(readings: Readings, meter: Meter, hits: dict[bool, set[int]]) -> list[set[int]]:
+    """A rise is no dip: load that goes on to pass a limit, by more than it fell short of it, was not held there."""
+    indices, counted, lengths = sorted(hits[False] | hits[True]), readings.counted(meter), readings.load.lengths
+    parts = [set(indices[:1])]
+    for before, after in pairwise(indices):
+        if after > before + 1 and (limit := meter.base if hits[True].isdisjoint((before, after)) else meter.burst):
+            loads = counted.certain if counted.certain[before] >= AT_LEAST * limit else counted.likely
+            if sum((loads[at] - AT_MOST * limit) * lengths[at] for at in range(before + 1, after)) > _JITTER * limit:
+                parts.append(set())
+        parts[-1].add(after)
+    return parts
 
 
 def _runs(readings: Readings, hits: set[int]) -> Iterator[list[int]]:
