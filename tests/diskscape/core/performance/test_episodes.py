@@ -14,7 +14,7 @@ from diskscape.core.performance.load.series import vm_series, volume_series
 from diskscape.core.performance.load.verdict import verdict
 from tests.support.judging import DATA, LOG, ase, cached, hana
 from tests.support.made_up_load import KIB, MB, T0, at, layout_of, load_of, on, reading, writing
-from tests.support.rule_checks import BACKUPS, changed, hana_on_netapp, swept, unstriped
+from tests.support.rule_checks import BACKUPS, application_server, changed, hana_on_netapp, swept, unstriped
 
 # Data is on three P30 of 5,000 IOPS, the log on two P15 of 1,100, and the VM allows 192 MB/s uncached.
 SMALL = layout_of(cached(ase(size="Standard_E8s_v3"), "None", 2, 3, 4))
@@ -191,6 +191,28 @@ def test_it_was_not_the_disks_only_where_the_samples_can_show_that():
     }
     assert {why: each.text for why, each in unknown.items() if each.answer != "unknown" or why not in each.text} == {}
     assert answer(UNCACHED, (600, on(5, 6, load=writing(50, ms=40)))).answer == "slow"
+
+
+@pytest.mark.parametrize(
+    ("load", "expected"),
+    [
+        (writing(1.5, ms=330), "slow"),
+        (writing(1.5, ms=40), "not-the-disks"),
+        ({"requests": 200, "read_bytes": MB, "write_bytes": MB, "ms": 200}, "slow"),
+        ({"requests": 200, "bytes": MB, "ms": 200}, "slow"),
+        ({"requests": 200, "read_bytes": MB, "write_bytes": MB}, "no-limit"),
+    ],
+)
+def test_only_its_own_latency_clears_a_log(load, expected):
+    assert answer(UNCACHED, (600, on(5, 6, load=load))).answer == expected
+    assert answer(UNCACHED, (600, QUIET), (600, on(5, 6, load=load))).answer == expected
+
+
+def test_a_host_without_a_database_is_not_cleared_while_its_sap_volumes_are_slow():
+    layout = layout_of(application_server())
+    [share] = next(layout.keys[each.key] for each in layout.volumes if each.shares and each.areas)
+
+    assert answer(layout, (600, {share: writing(20, ms=400)})).answer == "slow"
 
 
 def test_hourly_averages_do_not_clear_a_load_that_passed_the_limit_of_the_vm():

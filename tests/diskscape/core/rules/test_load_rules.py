@@ -99,7 +99,7 @@ def test_log_writes_must_be_slow_for_15_minutes_at_no_limit_and_with_real_load()
     def result(seconds, load):
         return Watched("io-latency", LOG).after((4 * 3600, USUAL), (seconds, on(5, 6, load=load)))
 
-    assert result(900, writing(50, ms=14)) == FAILED
+    assert result(900, writing(50, ms=14)) == result(900, writing(1.5, ms=330)) == FAILED
     assert {result(840, writing(50, ms=14)), result(900, writing(1, ms=14)), result(900, writing(1100, ms=14))} == {
         PASSED
     }

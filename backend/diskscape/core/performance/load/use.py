@@ -19,8 +19,12 @@ from diskscape.core.performance.load.stretches import covered
 
 DAY, HOUR, QUARTER = 86_400, 3600, 900
 DAYS_KEPT = 32
-REAL_LOAD = 5
-"""In requests per second. The time of fewer says little."""
+_REAL_LOAD, _BUSY_MS = 5, 500
+
+
+def is_real_load(per_second: float, ms: float) -> bool:
+    """The time of a few requests says little, unless they are few because each of them takes so long."""
+    return per_second >= _REAL_LOAD or per_second * ms >= _BUSY_MS
 
 
 def hourly_use(load: Load, layout: LoadLayout, episodes: Sequence[Episode]) -> dict[str, list[Use]]:
@@ -142,8 +146,9 @@ def _minutes(load: Load, sources: Sequence[Rates], left_out: set[int]) -> list[t
         start, end = load.starts[indices[0]], load.starts[indices[-1]] + load.lengths[indices[-1]]
         rows = [(times[at], counts[at] * load.lengths[at]) for at in indices if times[at] == times[at]]
         writes = sum(count for _, count in rows)
-        if writes >= REAL_LOAD * (end - start) and left_out.isdisjoint(indices):
-            found.append((start, end, sum(ms * count for ms, count in rows) / writes))
+        mean = sum(ms * count for ms, count in rows) / (writes or 1)
+        if is_real_load(writes / (end - start), mean) and left_out.isdisjoint(indices):
+            found.append((start, end, mean))
     return found
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from math import isnan
 from typing import Literal
 
 from diskscape.core.limits.ceiling import format_rate
@@ -12,9 +13,9 @@ from diskscape.core.model.volumes import Volume
 from diskscape.core.model.wording import name_some, name_stores
 from diskscape.core.performance.gauges import AT_LEAST, AT_MOST
 from diskscape.core.performance.load.layout import LoadLayout, Meter
-from diskscape.core.performance.load.rates import Direction, mean_ms
+from diskscape.core.performance.load.rates import Direction, Rates, highest, mean_ms
 from diskscape.core.performance.load.readings import SHORTEST, Doubt, Readings
-from diskscape.core.performance.load.use import REAL_LOAD
+from diskscape.core.performance.load.use import is_real_load
 from diskscape.core.performance.load.wording import VM_LIMITS, length, load_on, milliseconds, period, told
 from diskscape.core.performance.wording import sentence
 
@@ -52,16 +53,19 @@ def verdict(
     gaps = list(_gaps(readings, keys, start.timestamp(), end.timestamp()))
     enough = min(SHORTEST, (end - start).total_seconds() / 2)
     doubts = [*_of_gaps(readings, keys, gaps, zone), *dict.fromkeys(_doubts(readings, needed, enough))]
+    of_sap = [each for each in needed if each.areas]
+    timed = [each for each in of_sap if each.areas_with(*DATA_AND_LOG)] or of_sap or needed
+    too_long = min(_SLOW_SECONDS, (end - start).total_seconds() / 2)
     answer: Answer
     advice: list[str] = []
     if found := [each for each in episodes if each.start < end and each.end > start]:
         answer, (text, advice) = "at-limit", _of_episodes(layout, found, start, end, zone)
-    elif slow := next(_slow(readings, min(_SLOW_SECONDS, (end - start).total_seconds() / 2)), None):
+    elif slow := next(_slow(readings, timed, too_long), None):
         answer, text = "slow", f"It may have been the disks. No known limit was reached, but {slow}."
     elif doubts:
         answer, text = "unknown", f"It is not known whether it was the disks. {doubts[0]}"
     else:
-        answer, text = _calm(readings, needed, period(start, end, zone), left_out)
+        answer, text = _calm(readings, timed, too_long, period(start, end, zone), left_out)
     return Verdict(answer, text, doubts, gaps, advice)
 
 
@@ -160,23 +164,34 @@ def _doubt(readings: Readings, meter: Meter, doubt: Doubt, indices: Sequence[int
     return f"reads were high enough to reach {limit}, and Linux does not show how many the host cache answered"
 
 
-def _slow(readings: Readings, enough: float) -> Iterator[str]:
-    for volume in readings.layout.volumes:
-        if not (volume.areas_with(*DATA_AND_LOG) and (sources := readings.sources(volume))):
+def _slow(readings: Readings, volumes: Sequence[Volume], enough: float) -> Iterator[str]:
+    for volume in volumes:
+        if not (sources := readings.sources(volume)):
             continue
-        direction: Direction = "writes" if volume.areas_with("log") else "requests"
-        most = _SLOW_LOG_MS if direction == "writes" else _SLOW_DATA_MS
-        times, counts = mean_ms(sources, direction)
-        slow = [index for index, ms in enumerate(times) if ms > most and counts[index] >= REAL_LOAD]
-        if slow and (seconds := readings.seconds(slow)) >= enough:
-            mean = sum(times[index] for index in slow) / len(slow)
-            yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
+        # Where a log's writes have no time of their own, as in sar, that of all its requests still shows a slow disk.
+        bounds: dict[Direction, int] = {"writes": _SLOW_LOG_MS} if volume.areas_with("log") else {}
+        for direction, most in (bounds | {"requests": _SLOW_DATA_MS}).items():
+            times, counts = mean_ms(sources, direction)
+            slow = [index for index, ms in enumerate(times) if ms > most and is_real_load(counts[index], ms)]
+            if slow and (seconds := readings.seconds(slow)) >= enough:
+                mean = sum(times[index] for index in slow) / len(slow)
+                yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
 
 
-def _calm(readings: Readings, needed: Sequence[Volume], when: str, left_out: Sequence[Volume]) -> tuple[Answer, str]:
+def _is_timed(readings: Readings, source: Rates, enough: float) -> bool:
+    """Whether the samples say how long its load took. A few requests can be too fast for Linux to time them."""
+    times = [source.columns[name] for name in ("ms", "read_ms", "write_ms") if name in source.columns]
+    if not times:
+        return not highest(source.requests)
+    busy = (at for at, count in enumerate(source.requests) if is_real_load(count, 0))
+    return readings.seconds([at for at in busy if all(isnan(each[at]) for each in times)]) < enough
+
+
+def _calm(
+    readings: Readings, volumes: Sequence[Volume], enough: float, when: str, left_out: Sequence[Volume]
+) -> tuple[Answer, str]:
     """Disks can be slow at no limit, so only their latency can clear them."""
-    sources = [each for volume in needed for each in readings.sources(volume)]
-    has_times = any(name in each.columns for each in sources for name in ("ms", "write_ms"))
+    has_times = all(_is_timed(readings, each, enough) for volume in volumes for each in readings.sources(volume))
     unseen = f"; the samples do not cover NFS ({name_some([each.key for each in left_out])})" if left_out else ""
     if has_times and not _thinned(readings):
         text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back{unseen}."
