@@ -78,6 +78,11 @@ def test_a_limit_that_only_azure_monitor_showed_is_not_fixed_without_it():
     assert (host.on_day(8, range(9), cache_unchecked=DAY // 2), host.on_day(8, range(9))) == (FAILED, PASSED)
 
 
+def test_a_disk_without_samples_may_have_taken_the_vm_to_its_limit():
+    assert Watched("io-throttled", LOG).after((600, USUAL)) == PASSED
+    assert Watched("io-throttled", LOG).after((600, USUAL | on(8, load=None))) == NOT_EVALUATED
+
+
 def test_late_samples_keep_it_open():
     host = Watched("io-throttled", LOG)
     host.after((300, AT_LIMIT))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
+from math import isnan
 from operator import mul
 
 from diskscape.core.model.grouping import grouped
@@ -32,7 +33,7 @@ def hourly_use(load: Load, layout: LoadLayout, episodes: Sequence[Episode]) -> d
     readings = Readings(load, layout)
     runs = ((hour, list(run)) for hour, run in groupby(range(len(load)), lambda index: load.starts[index] // HOUR))
     hours = {hour * HOUR: slice(run[0], run[-1] + 1) for hour, run in runs}
-    unsure = {meter: {at for indices in readings.doubts(meter).values() for at in indices} for meter in layout.meters}
+    unsure = {meter: _unsure(readings, meter) for meter in layout.meters}
     return {
         volume.key: found
         for volume in layout.volumes
@@ -75,6 +76,18 @@ def history_of(load: Load, layout: LoadLayout, now: datetime) -> LoadHistory | N
 def held_seconds(episodes: Iterable[Episode], start: float, end: float) -> int:
     """Those of the period that lie in any of the episodes."""
     return round(covered((max(it.start.timestamp(), start), min(it.end.timestamp(), end)) for it in episodes))
+
+
+def _unsure(readings: Readings, meter: Meter) -> set[int]:
+    """The samples that could hide an episode. At a limit of the VM, a disk without samples may have caused one."""
+    found = {at for indices in readings.doubts(meter).values() for at in indices}
+    layout = readings.layout
+    in_use = [key for key in meter.stores if layout.volumes_on[key] and layout.stores[key].kind != "resource"]
+    if meter.is_of_vm and in_use:
+        percent = readings.measured(meter)
+        lacking = (at for at, share in enumerate(readings.sampled(in_use)) if not share)
+        found.update(at for at in lacking if not percent or isnan(percent[at]))
+    return found
 
 
 def _hours(
