@@ -91,6 +91,7 @@ def test_only_the_limits_that_held_for_most_of_it_are_listed():
 
     assert found(UNCACHED, (300, BATCH), (60, both)) == [(0, 360, "disk-iops", [2, 3, 4])]
     assert found(UNCACHED, (60, BATCH), (300, both)) == [(0, 360, "disk-iops", "disk-throughput", [2, 3, 4])]
+    assert found(UNCACHED, *[(10, both), (20, BATCH)] * 12) == [(0, 360, "disk-iops", [2, 3, 4])]
 
 
 def test_one_load_at_two_limits_is_one_episode_and_two_loads_are_two():

@@ -15,7 +15,7 @@ from diskscape.core.performance.load.advice import advice_for
 from diskscape.core.performance.load.layout import LoadLayout, Meter
 from diskscape.core.performance.load.rates import Direction, highest, mean_ms
 from diskscape.core.performance.load.readings import SHORTEST, Readings, without_repeats
-from diskscape.core.performance.load.stretches import Stretch, covered, grouped_stretches
+from diskscape.core.performance.load.stretches import Stretch, grouped_stretches
 from diskscape.core.performance.load.wording import Cause, headline_of, told
 
 USUAL = 15 * 60
@@ -34,8 +34,9 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
     start, end = min(each.start for each in group), max(each.end for each in group)
     readings = Readings(load.between(start - USUAL, end), layout)
     by_limit = grouped(group, lambda each: each.limit)
-    seconds = {limit: covered(it[:2] for it in each) for limit, each in by_limit.items()}
-    limits = sorted(limit for limit in seconds if seconds[limit] > (end - start) / 2) or [
+    seconds = {limit: _seconds_at(readings, each) for limit, each in by_limit.items()}
+    whole = _seconds_at(readings, group)
+    limits = sorted(limit for limit in seconds if seconds[limit] > whole / 2) or [
         max(sorted(seconds), key=seconds.__getitem__)
     ]
     held = [each for limit in limits for each in by_limit[limit]]
@@ -76,6 +77,14 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
         stripes={key: Layout(volumes[key]).width for key in mounts},
         levels={each.limit: _level(readings, each) for each in firsts},
     )
+
+
+def _seconds_at(readings: Readings, stretches: Sequence[Stretch]) -> int:
+    """Without the dips, or a limit that was touched twice a minute would have held throughout."""
+    found = set[int]()
+    for start, end, meter, burst in stretches:
+        found |= set(readings.load.indices(start, end)).intersection(readings.hits.get((meter, burst), ()))
+    return readings.seconds(list(found))
 
 
 def _had_no_credits(readings: Readings, stretch: Stretch) -> bool:
