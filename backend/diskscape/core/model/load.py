@@ -109,7 +109,7 @@ class Episode:
     levels: dict[str, float] = field(default_factory=dict)
     """What each of `limits` allowed, in IOPS or bytes per second: to one disk, one share or the VM."""
     stripes: dict[str, int] = field(default_factory=dict)
-    """Over how many disks each of `mounts` was striped."""
+    """Over how many disks each of `mounts` was striped, without those that only the VM's limit held."""
 
     @property
     def seconds(self) -> float:

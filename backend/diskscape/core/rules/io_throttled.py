@@ -84,10 +84,12 @@ def _is_lifted(inputs: RuleInput, volume: Volume, episode: Episode) -> bool:
     layout = load.layout_of(inputs)
     meters = [each for each in layout.meters if not set(layout.keys.get(volume.key, ())).isdisjoint(each.stores)]
     for limit, level in episode.levels.items():
+        if limit.startswith("disk") and volume.key not in episode.stripes:
+            continue  # That was the limit of another volume's disks.
         alike = [each for each in meters if f"-{each.metric}" in limit]
         # A volume may have left a limit behind, as it does the cached one with its cache. All its others count then.
         own = [each for each in alike if limit.startswith(each.scope)] or alike
-        load_seen = level * (episode.stripes.get(volume.key, 1) if limit.startswith("disk") else 1)
+        load_seen = level * (episode.stripes[volume.key] if limit.startswith("disk") else 1)
         room = ((each.base or 0) * (Layout(volume).width if each.scope == "disk" else 1) for each in own)
         if not load_seen or AT_LEAST * min(room, default=0) <= load_seen:
             return False

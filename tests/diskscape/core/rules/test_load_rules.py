@@ -100,6 +100,16 @@ def test_a_limit_above_the_load_fixes_it_at_once_and_an_unknown_one_does_not():
     assert host.after((300, AT_LIMIT)) == PASSED
 
 
+def test_a_larger_vm_fixes_it_although_the_disk_of_the_backup_stays_at_its_limit():
+    small, large = (changed(ase(size=f"Standard_E{cpus}s_v3"), 8, gib=1024) for cpus in (8, 64))
+    host, layout = Watched("io-throttled", LOG, small), layout_of(small)
+    history = history_of(load_of(layout, (600, USUAL | on(8, load=writing(720, 256 << 10)))), layout, at(600))
+
+    assert (host.look(history, 600), len(history.episodes[0].limits)) == (FAILED, 2)
+    host.change(large)
+    assert host.look(history, 700) == PASSED
+
+
 def test_log_writes_must_be_slow_for_15_minutes_at_no_limit_and_with_real_load():
     def result(seconds, load):
         return Watched("io-latency", LOG).after((4 * 3600, USUAL), (seconds, on(5, 6, load=load)))

@@ -60,6 +60,7 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
     if any(_had_no_credits(readings, each) for each in held):
         headline += " The burst credits had run out, as Azure Monitor measured."
     advice = advice_for(layout, firsts, cause, [volumes[key] for key in mounts], hot)
+    at_own_limit = {key for each in held if not each.meter.is_of_vm for key in each.meter.stores}
     began, ended = datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC)
     return Episode(
         start=began,
@@ -74,7 +75,7 @@ def _episode(load: Load, layout: LoadLayout, group: Sequence[Stretch]) -> Episod
         latencies=latencies,
         hot_lun=hot,
         stores=stores,
-        stripes={key: Layout(volumes[key]).width for key in mounts},
+        stripes={key: Layout(volumes[key]).width for key in mounts if not at_own_limit.isdisjoint(layout.keys[key])},
         levels={each.limit: _level(readings, each) for each in firsts},
     )
 
