@@ -1,6 +1,6 @@
 """Finds the stretches at each limit, and tells which of them are one episode."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,15 +40,6 @@ def grouped_stretches(readings: Readings) -> list[list[Stretch]]:
                 others.append(group)
         groups = [*others, [*own, stretch]]
     return sorted([*closed, *groups], key=lambda group: min((it.start, it.limit, it.meter.stores) for it in group))
-
-
-def covered(spans: Iterable[tuple[float, float]]) -> float:
-    """The seconds that any of them covers."""
-    seconds = reached = 0.0
-    for start, end in sorted(spans):
-        seconds += max(end - max(start, reached), 0)
-        reached = max(reached, end)
-    return seconds
 
 
 def _stretches(readings: Readings, meter: Meter) -> Iterator[Stretch]:

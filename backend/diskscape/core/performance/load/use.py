@@ -16,7 +16,6 @@ from diskscape.core.performance.load.episodes import find_episodes
 from diskscape.core.performance.load.layout import LoadLayout, Meter
 from diskscape.core.performance.load.rates import Rates, added, highest, mean_ms
 from diskscape.core.performance.load.readings import LONGEST_DIP, SHORTEST, Readings
-from diskscape.core.performance.load.stretches import covered
 
 DAY, HOUR, QUARTER = 86_400, 3600, 900
 DAYS_KEPT = 32
@@ -75,7 +74,11 @@ def history_of(load: Load, layout: LoadLayout, now: datetime) -> LoadHistory | N
 
 def held_seconds(episodes: Iterable[Episode], start: float, end: float) -> int:
     """Those of the period that lie in any of the episodes."""
-    return round(covered((max(it.start.timestamp(), start), min(it.end.timestamp(), end)) for it in episodes))
+    seconds, reached = 0.0, start
+    for since, until in sorted((it.start.timestamp(), min(it.end.timestamp(), end)) for it in episodes):
+        seconds += max(until - max(since, reached), 0)
+        reached = max(reached, until)
+    return round(seconds)
 
 
 def _unsure(readings: Readings, meter: Meter) -> set[int]:
