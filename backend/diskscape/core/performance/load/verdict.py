@@ -170,7 +170,8 @@ def _slow(readings: Readings, volumes: Sequence[Volume], enough: float) -> Itera
             continue
         # Where a log's writes have no time of their own, as in sar, that of all its requests still shows a slow disk.
         bounds: dict[Direction, int] = {"writes": _SLOW_LOG_MS} if volume.areas_with("log") else {}
-        for direction, most in (bounds | {"requests": _SLOW_DATA_MS}).items():
+        bounds["requests"] = _SLOW_DATA_MS
+        for direction, most in bounds.items():
             times, counts = mean_ms(sources, direction)
             slow = [index for index, ms in enumerate(times) if ms > most and is_real_load(counts[index], ms)]
             if slow and (seconds := readings.seconds(slow)) >= enough:
