@@ -59,6 +59,25 @@ def test_a_poor_report_hides_no_write_cache_and_doubles_none(estate):
     assert site.events() == ["opened", "resolved", "opened", "worsened"]
 
 
+def test_a_poor_report_hides_no_unsupported_log_disk_whose_role_was_confirmed(estate):
+    def sweep(sku):
+        machine.lun(6).sku = sku
+        site.wait(minutes=15)
+        return [(it["severity"], it["suspected"]) for it in site.findings("rule=disk-type")]
+
+    (machine := tagged()).lun(6).azure_name = ""
+    site = estate(machine)
+    site.do("PUT", "/hosts/1/corrections", {"lun": 6, "role": "log", "database": "ase"})
+    site.report(machine, without=["mount.txt", "lsblk.json", "df.txt"])
+    suspected = [("warning", True)]
+    assert [sweep(sku) for sku in ("Standard_LRS", "Premium_LRS", "Standard_LRS")] == [suspected, [], suspected]
+
+    site.report(machine)
+    site.report(machine, without=["mount.txt", "lsblk.json", "df.txt"])
+    assert sweep("Standard_LRS") == [("critical", False)]
+    assert site.events() == ["opened", "resolved", "opened", "worsened"]
+
+
 def test_a_vm_that_moves_keeps_its_host(estate, azure):
     site = estate(machine := faulty(), subscriptions=(SUBSCRIPTION, OTHER_SUBSCRIPTION))
     moved = Moved(machine.name, vm_id=machine.vm_id)

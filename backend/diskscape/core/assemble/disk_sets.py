@@ -86,14 +86,15 @@ def disk_sets(
     )
 
 
-def with_untraced(host: Host, placing: Placing) -> Host:
+def with_untraced(host: Host, placing: Placing, corrections: Iterable[Correction]) -> Host:
     """A report that is too poor to tie disks to volumes must not hide what Azure alone would show."""
     placed = {disk for volume in host.volumes for disk in volume.disks}
     gap = host.mounts_gap or first_gap(host.gap_of(disk) for disk in placed if disk.kind == "unmapped")
     if not (host.has_guest and gap):
         return host
     disks = (disk for disk in host.disks if disk.azure and disk not in placed)
-    return replace(host, untraced=disk_sets(host.vm, disks, replace(placing, sids=host.sids or placing.sids), (), gap))
+    placing = replace(placing, sids=host.sids or placing.sids)
+    return replace(host, untraced=disk_sets(host.vm, disks, placing, corrections, gap))
 
 
 def installations(sets: Sequence[DiskSet], placing: Placing) -> tuple[Installation, ...]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from diskscape.core.model import gaps
 from diskscape.core.model.areas import DATA_AND_LOG, DATABASE_NAMES, ROLE_NAMES, Area
@@ -17,7 +16,7 @@ from diskscape.core.model.wording import name_areas, name_disks, per_disk
 from diskscape.core.rules.support.cache_advice import CacheAdvice, Guidance, cache_advice, default_guidance
 from diskscape.core.rules.support.fixes import change_disks
 from diskscape.core.rules.support.inputs import RuleInput
-from diskscape.core.rules.support.rule import Rule, subjects
+from diskscape.core.rules.support.rule import Rule, as_untraced, subjects
 from diskscape.core.rules.support.scope import WITH_GROUPS, Scope
 
 _NO_SAP = GapKind(
@@ -91,7 +90,7 @@ def _with_guesses(inputs: RuleInput, outcomes: Iterable[Outcome]) -> Iterator[Ou
     """Only a write cache is worth a guess here, since the next report may tell what the disk holds."""
     guesses = {}
     if inputs.host.untraced:
-        guessed = replace(inputs, host=replace(inputs.host, volumes=inputs.host.untraced))
+        guessed = as_untraced(inputs)
         for each in _judge_from_azure_alone(guessed, cache_advice(guessed)):
             if (fault := each.fault) is None:
                 guesses[each.subject.key] = each

@@ -152,4 +152,5 @@ RULE = Rule(
     judge=judge,
     check=check,
     essential=True,
+    judges_untraced=True,
 )

@@ -66,4 +66,5 @@ RULE = Rule(
     judge=judge,
     disk_mark="No Write Accelerator",
     essential=True,
+    judges_untraced=True,
 )

@@ -204,7 +204,7 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
         if not assembled.sids and len(sign.sids) == 1:
             # A paste of /hana/data and /hana/log names no SID, which is no reason to take the host out of its system.
             assembled = assemble_with(corrections=[Correction(None, sign.sids[0]), *overrides.corrections])
-        assembled = with_untraced(assembled, sign)
+        assembled = with_untraced(assembled, sign, overrides.corrections)
     arm, is_blind = assembled.arm, not (evidence.imds and evidence.imds.data_disks)
     if is_blind and stored.state.doubted_luns and arm and arm.observed_at < as_of:
         # Only a new reading, or metadata that agrees, settles what an earlier report contradicted.

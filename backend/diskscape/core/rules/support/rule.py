@@ -1,7 +1,7 @@
 """A rule: its page, its traits and its logic. Whatever treats rules differently goes by the traits."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -64,6 +64,8 @@ class Rule:
     """Without every mount, a volume may have gone unjudged. Without a current reading of ARM, it is not evaluated."""
     essential: bool = False
     """Whether `ok` depends on its having been evaluated."""
+    judges_untraced: bool = False
+    """Whether it also judges the disks that a poor report leaves to a guess, which may be only part of a volume."""
     waivable: bool = True
     finds_waste: bool = False
     """Whether its findings are listed as savings."""
@@ -102,6 +104,8 @@ class Rule:
             for subject, volume in subjects(inputs):
                 if isinstance(volume, self.applies_to.kind):
                     yield self._of_volume(inputs, volume, subject)
+        if self.judges_untraced and host.untraced:
+            yield from self._guesses(as_untraced(inputs))
         if "mounts" in self.requires and host.mounts_gap:
             # That it keeps the host from being ok is said once, by the rule on cache settings.
             yield not_evaluated(Subject.unseen(), host.mounts_gap, essential=False)
@@ -111,6 +115,15 @@ class Rule:
     def reports(self, inputs: RuleInput, volume: Volume) -> bool:
         """One cause raises one alarm, so a rule may ask whether another finds a fault in a volume."""
         return bool(self._of_volume(inputs, volume, Subject.of(volume)).fault)
+
+    def _guesses(self, inputs: RuleInput) -> Iterator[Outcome]:
+        """Only what would be critical is worth a guess, since the next report may tell what the disks hold."""
+        for subject, volume in subjects(inputs):
+            outcome = self._of_volume(inputs, volume, subject)._replace(essential=False)
+            if outcome.fault and outcome.fault.severity == "critical":
+                yield outcome._replace(fault=outcome.fault._replace(suspected=True))
+            elif outcome.result == "passed":
+                yield outcome
 
     def _of_volume(self, inputs: RuleInput, volume: Volume, subject: Subject) -> Outcome:
         scope = self.applies_to
@@ -123,6 +136,11 @@ class Rule:
 @once_per_host
 def subjects(inputs: RuleInput) -> list[tuple[Subject, Volume]]:
     return [(Subject.of(volume), volume) for volume in inputs.host.volumes]
+
+
+@once_per_host
+def as_untraced(inputs: RuleInput) -> RuleInput:
+    return replace(inputs, host=replace(inputs.host, volumes=inputs.host.untraced))
 
 
 def _arm_gap(inputs: RuleInput) -> Gap | None:
