@@ -78,6 +78,14 @@ def test_a_poor_report_hides_no_unsupported_log_disk_whose_role_was_confirmed(es
     assert site.events() == ["opened", "resolved", "opened", "worsened"]
 
 
+def test_a_disk_that_takes_its_write_cache_to_another_lun_resolves_nothing(estate):
+    site = estate(machine := faulty())
+    machine.lun(6).lun = 20
+    site.wait(minutes=15)
+
+    assert site.events() == ["opened", "withdrawn", "opened"]
+
+
 def test_a_vm_that_moves_keeps_its_host(estate, azure):
     site = estate(machine := faulty(), subscriptions=(SUBSCRIPTION, OTHER_SUBSCRIPTION))
     moved = Moved(machine.name, vm_id=machine.vm_id)

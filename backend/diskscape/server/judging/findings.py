@@ -134,8 +134,8 @@ def withdraw_all(db: Session, host_id: int, occasion: Occasion) -> None:
 def _close(db: Session, finding: Finding, outcome: Outcome | None, judgement: Judgement, occasion: Occasion) -> None:
     # A volume that has moved to another cluster node has taken its fault along.
     cured = outcome.result == "passed" if outcome else finding.mount not in judgement.host.elsewhere
-    # A disk group's disks may be judged under another name now, as once its headers are read.
-    renamed = outcome is None and finding.subject.startswith(grounds.OF_GROUP)
+    # Its disks may be judged under another name now: a group's once its headers are read, or one at another LUN.
+    renamed = outcome is None and (finding.subject.startswith(grounds.OF_GROUP) or suspicions.is_by_lun(finding))
     dropped = finding.rule not in judgement.outcomes or judgement.is_off(finding.rule, finding.view["sids"])
     cured = cured and not suspicions.has_lost_its_guess(finding, judgement.host)
     if grounds.lost_its_run(finding, judgement):
