@@ -159,6 +159,16 @@ def test_a_report_without_metadata_cannot_claim_the_vm_of_another_landscape(esta
     assert [site.call("POST", "/reports", each, token=token).status_code for each in (by_uuid, by_name)] == [409, 409]
 
 
+@pytest.mark.parametrize("landscape", ["emea", "apac"])
+def test_an_agent_that_names_its_vm_late_gets_it_only_within_its_landscape(estate, landscape):
+    site = estate(machine := faulty(Landscape="emea"))
+    enrol(site, Machine("virtual"), landscape)
+    site.report(machine, token=SECRET, hostname="virtual")
+
+    vm = machine.resource_id.lower()
+    assert in_service(site) == ([(2, "agent", vm)] if landscape == "emea" else [(1, "azure", vm), (2, "agent", None)])
+
+
 def test_a_vm_that_the_first_sweep_finds_in_a_signed_system_shuts_the_gate_and_is_no_change(estate, azure):
     site = estate()
     live = GoLive(site, tagged())

@@ -7,7 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from diskscape.core.sources.evidence import MachineIdentity
+from diskscape.server.db.audit import Actor
 from diskscape.server.db.engine import lock
+from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import AgentCredential, Host, HostClaim
 from diskscape.server.db.owed import owe_judging
 from diskscape.server.errors import Conflict
@@ -65,3 +67,12 @@ def bind(db: Session, host: Host, machine: Machine, now: datetime) -> None:
     db.flush()
     # From now on its silence counts, even if it never reports.
     owe_judging(db, [host.id], now)
+
+
+def give_way(db: Session, actor: Actor, found: Host, heir: Host) -> None:
+    """A VM has one host. The one that was known from Azure alone keeps its history, as a retired host."""
+    lock(db, f"host:{found.id}")
+    heir.resource_id, found.resource_id, found.retired_at = found.resource_id, None, found.retired_at or actor.now
+    reason = f"Its VM is now the host {heir.name}."
+    db.add(HostEvent(host_id=found.id, kind="retired", at=actor.now, made_by=actor.name, reason=reason))
+    owe_judging(db, [found.id], actor.now)

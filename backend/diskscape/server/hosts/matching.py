@@ -57,9 +57,18 @@ def host_of_agent(db: Session, machine: claims.Machine, now: datetime) -> Host |
     if len(fitting) > 1:
         raise Conflict("Several hosts share this credential, and the report does not show which one this is.")
     claims.learn(fitting[0], machine.identity)
-    claims.learn(fitting[0].host, machine.identity)
+    _learn_from_agent(db, fitting[0].host, machine.identity, now)
     fitting[0].host.heard_at, fitting[0].host.report_due_at = now, None
     return fitting[0].host
+
+
+def _learn_from_agent(db: Session, host: Host, identity: MachineIdentity, now: datetime) -> None:
+    """An agent that enrolled without metadata may name a VM that has a host already, even in another landscape."""
+    if host.resource_id is None and (other := _by_resource_id(db, identity)):
+        if other.origin == "azure" and other.landscape_id == host.landscape_id:
+            claims.give_way(db, Actor("Diskscape", now), other, host)
+        identity = MachineIdentity(identity.dmi_uuid, None)
+    claims.learn(host, identity)
 
 
 def known_host(db: Session, hostname: str | None, identity: MachineIdentity) -> Host | None:

@@ -1,7 +1,6 @@
 """Enrols hosts, manages enrolment tokens and agent credentials, and decides on clones."""
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
 from diskscape.core.sources.evidence import MachineIdentity
 from diskscape.server.accounts import attempts
@@ -11,10 +10,8 @@ from diskscape.server.accounts.secrets import hash_token
 from diskscape.server.db.audit import audit, fields
 from diskscape.server.db.base import existing
 from diskscape.server.db.engine import lock
-from diskscape.server.db.history import HostEvent
 from diskscape.server.db.hosts import AgentCredential, EnrolmentToken, Host, HostClaim
 from diskscape.server.db.landscapes import landscape_id_of
-from diskscape.server.db.owed import owe_judging
 from diskscape.server.db.text_search import has_text
 from diskscape.server.errors import Conflict, Unauthenticated
 from diskscape.server.hosts import claims, enrolment, matching, outsiders, schemas
@@ -142,16 +139,7 @@ def decide_host_claim(caller: Caller, claim_id: int, body: schemas.DecisionIn) -
             db.execute(update(AgentCredential).where(*current).values(revoked_at=caller.now))
             claims.bind(db, host, machine, caller.now)
             if found:
-                _give_way(db, caller, found, host)
+                claims.give_way(db, caller, found, host)
         claim.decision = body.decision
         after = fields(claim, "decision", "landscape", "dmi_uuid", "resource_id")
         audit(db, caller, "host.decide-claim", claim.hostname, before, after, about=[claim, host])
-
-
-def _give_way(db: Session, caller: Caller, found: Host, heir: Host) -> None:
-    """A VM has one host. The one that was known from Azure alone keeps its history, as a retired host."""
-    lock(db, f"host:{found.id}")
-    heir.resource_id, found.resource_id, found.retired_at = found.resource_id, None, found.retired_at or caller.now
-    reason = f"Its VM has replaced that of {heir.name}."
-    db.add(HostEvent(host_id=found.id, kind="retired", at=caller.now, made_by=caller.name, reason=reason))
-    owe_judging(db, [found.id], caller.now)
