@@ -117,6 +117,14 @@ def test_an_accepted_copy_that_a_sweep_has_found_is_one_host(estate, decision):
     assert len(site.system("PRD")["host_names"]) == 1 if decision == "replacement" else len(in_service(site)) == 2
 
 
+def test_an_untagged_original_that_is_found_after_its_sandbox_copy_is_production(estate, azure):
+    site = estate(tagged(name="copy", group="rg-copy", Environment="Sandbox"))
+    azure.machines.append(tagged())
+    site.wait(minutes=15)
+
+    assert site.system("PRD")["environment"] == "production"
+
+
 def test_a_system_of_the_framework_keeps_its_hana_host(estate):
     group = "PRD-WEEU-SAP01-X00"
     database = layouts.hana(Machine("x00dhdb00l0abc", "Standard_M64s", group), "HDB")

@@ -42,8 +42,11 @@ def follow_tags(db: Session, actor: Actor) -> list[int]:
         if system and system.environment_is_chosen:
             continue
         current, hosts = (system.environment, members[system.id]) if system else ("production", [])
-        # A copy that has the same SID and is tagged as a sandbox must not take an untagged original with it.
-        votes = (groups.get(group) or {current} for group in {*groups, *(group for _, group in hosts)})
+        # A copy that has the same SID and is tagged as a sandbox must not take an untagged original with it,
+        # whichever of them is found first.
+        untagged: Environment = "production" if any(groups.values()) else current
+        votes = [each or {untagged} for each in groups.values()]
+        votes += [{current} for _, group in hosts if group not in groups]
         if (environment := min(set().union(*votes), key=_STRICTEST_FIRST.index)) == current:
             continue
         if system is None:
