@@ -409,6 +409,19 @@ def test_a_resize_that_erases_an_ephemeral_os_disk_does_not_pass():
     assert "a new size erases it" in erased.unknown[0].text
 
 
+@pytest.mark.parametrize(
+    ("size", "result"),
+    [("E96s_v5", "unknown"), ("E96-48as_v5", "unknown"), ("E96ds_v5", "passed"), ("E96as_v4", "passed")],
+)
+def test_a_size_without_the_temporary_disk_that_sap_uses_does_not_pass(size, result):
+    machine = ase()
+    machine.mount("/sybase/PRD/sybtemp", machine.partition(machine.resource_disk), "tempdbdev.dat")
+
+    found = check(machine, vm={"size": f"Standard_{size}"})
+
+    assert (found.result, "has none" in as_text(found)) == (result, result == "unknown")
+
+
 def test_a_damaged_plan_is_checked_or_refused():
     machine, chance = ase(), random.Random(18)
     inputs, whole = (

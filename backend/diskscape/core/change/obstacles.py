@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from diskscape.core.change.applying import is_resize
 from diskscape.core.change.conditions import Obstacle, Unmet
-from diskscape.core.change.to_nvme import is_switch, unmet_for_nvme
+from diskscape.core.change.to_nvme import is_switch, temporary_disk_in_fstab, unmet_for_nvme
 from diskscape.core.change.to_premium_v2 import unmet_for_premium_v2
+from diskscape.core.limits.vm import lacks_temporary_disk
 from diskscape.core.model import phrases
 from diskscape.core.model.azure import NEVER_CACHED, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB, AzureDisk
 from diskscape.core.model.change import Change
@@ -40,6 +41,11 @@ def _of_moves(before: Host, change: Change, after: Host) -> Iterator[Unmet]:
     elif before.vm.has_ephemeral_os_disk and is_resize(before, change):
         text = "The OS disk is ephemeral, so a new size erases it."
         yield Obstacle("ephemeral-os-disk", text, "Create a new VM of that size, and attach the data disks to it.")
+    elif is_resize(before, change) and lacks_temporary_disk(size := after.vm.size or ""):
+        for volume in before.on_temporary_disk:
+            text = f"{volume.key} is on the temporary disk, and {size} has none."
+            yield Obstacle("temporary-disk", text, "Move it to a managed disk first, or choose a size that has one.")
+        yield from temporary_disk_in_fstab(before)
     # The same change may turn bursting off, or resize the VM.
     converted = [
         replace(disk, azure=replace(disk.azure, bursting=False)) if settings.get("bursting") is False else disk

@@ -133,15 +133,20 @@ def _fstab(host: Host) -> Iterator[Unmet]:
     for line in host.guest.fstab.rows:
         # An option such as logdev may name a second device.
         scsi = next(filter(_SCSI_PATH.match, (line.source, *(it.partition("=")[2] for it in line.options))), None)
-        where = f"The line for {line.mount} in /etc/fstab names {scsi or line.source}"
         if scsi:
-            command = f"sudo blkid {shlex.quote(scsi)}"
-            yield Obstacle("fstab", f"{where}, which does not exist on NVMe.", _USE_A_UUID, command)
-        elif _TEMPORARY_PATH.match(line.source) and not {"nofail", "noauto"} & set(line.options):
-            text = f"{where} without nofail, so Linux would not start without the old temporary disk."
-            yield Obstacle("temporary-disk", text, "Add nofail to that line, or remove it.")
+            text = f"The line for {line.mount} in /etc/fstab names {scsi}, which does not exist on NVMe."
+            yield Obstacle("fstab", text, _USE_A_UUID, f"sudo blkid {shlex.quote(scsi)}")
+    yield from temporary_disk_in_fstab(host)
     if gap := host.guest.fstab.gap:
         yield gap.so("it is not known whether /etc/fstab names a SCSI path")
+
+
+def temporary_disk_in_fstab(host: Host) -> Iterator[Obstacle]:
+    for line in host.guest.fstab.rows:
+        if _TEMPORARY_PATH.match(line.source) and not {"nofail", "noauto"} & set(line.options):
+            where = f"The line for {line.mount} in /etc/fstab names {line.source}"
+            text = f"{where} without nofail, so Linux would not start without the old temporary disk."
+            yield Obstacle("temporary-disk", text, "Add nofail to that line, or remove it.")
 
 
 def _cluster(host: Host) -> Iterator[Unmet]:

@@ -88,6 +88,13 @@ def known_controllers(size: str) -> set[str]:
     return {"NVMe"} if re.search(r"_v[6-9]$", size.lower()) else {row["controller"] for row in rows} - {"any"}
 
 
+def lacks_temporary_disk(size: str) -> bool:
+    """By its name: from v4 on (in the M family from v3), only a size with a d has one. Dasv4 and Easv4 have one too."""
+    name = _parent(size.lower())
+    without_d = re.fullmatch(r"standard_(?:[def]\d+[a-ce-z]*_v[4-9]|m\d+[a-ce-z]*(?:_\d+)?_v[3-9])", name)
+    return bool(without_d) and not re.search(r"\das?_v4", name)
+
+
 def _parent(name: str) -> str:
     """A size with fewer cores, such as E8-4s_v3, has the disk limits of its parent."""
     return re.sub(r"(?<=\d)-\d+", "", name)

@@ -8,7 +8,7 @@ from diskscape.core.change.applying import changed
 from diskscape.core.change.effect import effect_of
 from diskscape.core.fixes.commands import az_commands, az_disk, az_vm
 from diskscape.core.limits.tables import vm_sizes
-from diskscape.core.limits.vm import known_controllers, vm_limits
+from diskscape.core.limits.vm import known_controllers, lacks_temporary_disk, vm_limits
 from diskscape.core.model.azure import NONE, AzureVm
 from diskscape.core.model.change import Change
 from diskscape.core.model.gaps import Gap
@@ -134,14 +134,12 @@ def _size_with_nvme(inputs: RuleInput) -> str | None:
     size, limits = inputs.host.vm.size or "", inputs.limits
     if "NVMe" in known_controllers(size):
         return size if re.fullmatch(r"[\w-]+", size) else None
-    if not (found := re.fullmatch(r"standard_([de])(\d+)(a?)([a-z]*)_v([345])", size.lower())):
+    if not (found := re.fullmatch(r"standard_([de])(\d+)(a?)[a-z]*_v[345]", size.lower())):
         return None
-    family, cores, maker, features, version = found.groups()
-    # A temporary disk costs more, and Windows cannot be resized to gain or lose one. Before v4, every size has one.
-    has_temporary = "d" in features or version == "3" or (maker, version) == ("a", "4")
-    for name in (
-        f"standard_{family}{cores}{maker}{kind}_v6" for kind in (("ds", "s") if has_temporary else ("s", "ds"))
-    ):
+    family, cores, maker = found.groups()
+    # A temporary disk costs more, and Windows cannot be resized to gain or lose one.
+    for kind in ("s", "ds") if lacks_temporary_disk(size) else ("ds", "s"):
+        name = f"standard_{family}{cores}{maker}{kind}_v6"
         new = vm_limits(AzureVm(size=name), nvme=True)
         has_slots = (new.max_data_disks or 0) >= len(inputs.host.vm.data_disks or ())
         if has_slots and limits.memory_gib and (new.memory_gib or 0) >= limits.memory_gib:
