@@ -27,7 +27,7 @@ from diskscape.core.views.terraform_text import as_markdown, as_text
 from diskscape.demo import arm_bodies
 from diskscape.demo.terraform import LATER, plan_of, resource_change, resources_of
 from tests.support.judging import DATA, FIXTURES, LOG, ase, cached, checked, hana, judged, with_ephemeral_os_disk
-from tests.support.rule_checks import ASM_LABELS, asm_machine, hana_on_netapp, with_asm
+from tests.support.rule_checks import ASM_LABELS, application_server, asm_machine, hana_on_netapp, with_asm
 from tests.support.site import START
 from tests.support.stores import with_netapp
 
@@ -248,6 +248,16 @@ def test_a_new_vm_is_checked_as_from_azure_alone(kind):
     [finding] = (each for each in created("ReadWrite").opens if each.severity != "info")
     assert (finding.host, finding.sids, finding.severity, finding.suspected) == ("new", ["NEW"], "warning", True)
     assert (created("None").result, created(LATER).result) == ("passed", "unknown")
+
+
+def test_speeds_that_are_not_known_matter_only_where_a_database_may_lie():
+    def created(name, **tags):
+        vm = resource_change(VMS[0], "new", None, {"id": LATER, "name": "new", "size": "Standard_B2ms", "tags": tags})
+        plan = plan_of(vm, new_disk(name, storage_account_type="PremiumV2_LRS"), new_attachment("a", LATER, 0))
+        return check(ase(), linked(plan, a=([f"{VMS[0]}.new.id"], [f"{DISK}.{name}.id"]))).result
+
+    assert (created("tools"), created("tools", SID="NEW")) == ("passed", "unknown")
+    assert check(application_server(), vm={"size": "Standard_F16s_v2"}).result == "passed"
 
 
 def test_a_host_from_azure_alone_gets_suspected_findings():

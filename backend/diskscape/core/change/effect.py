@@ -13,6 +13,7 @@ from diskscape.core.change.to_nvme import is_switch, unmet_for_nvme
 from diskscape.core.evaluate import Judgement, completed
 from diskscape.core.limits.vm import known_controllers
 from diskscape.core.model import gaps
+from diskscape.core.model.areas import DATA_AND_LOG
 from diskscape.core.model.azure import READ_WRITE, AzureDisk, AzureVm
 from diskscape.core.model.change import UNKNOWN, Change, Removal, Settings
 from diskscape.core.model.gaps import Gap, GapKind
@@ -174,6 +175,13 @@ class Effect:
         moved = {Subject.of_lun(lun).key: Subject.of_lun(self.change.lun_after(lun)).key for lun in self.change.disks}
         return {(rule, moved.get(each.subject.key, each.subject.key)): each for rule, each in self.before}
 
+    @cached_property
+    def _may_hold_database(self) -> bool:
+        """Not so an application server that has reported, or a new VM with no sign of SAP."""
+        host = self.before.host
+        is_unclear = self.before.essential_gaps if host.has_guest else host.sign or host.vm.size
+        return bool(is_unclear) or any(volume.areas_with(*DATA_AND_LOG) for volume in self.host.volumes)
+
     def _is_worse(self, subject: Subject, old: Fault, new: Fault) -> bool:
         if rise := SEVERITY_RANK[new.severity] - SEVERITY_RANK[old.severity]:
             return rise > 0
@@ -204,7 +212,8 @@ class Effect:
         for lun, settings in change.disks.items():
             yield from _unknown_in(settings, "the OS disk" if lun is None else f"LUN {lun}")
         for settings in change.added:
-            needed = {name: settings.get(name) for name in _OF_A_SPARE_DISK} if self.host.has_guest else settings
+            is_spare = self.host.has_guest or not self._may_hold_database
+            needed = {name: settings.get(name) for name in _OF_A_SPARE_DISK} if is_spare else settings
             lun = settings.get("lun")
             yield from _unknown_in(needed, f"the new disk at LUN {lun}" if isinstance(lun, int) else "a new disk")
         for export, settings in change.shares.items():
@@ -212,7 +221,8 @@ class Effect:
 
     def _unknown_limits(self) -> Iterator[Gap]:
         """Microsoft leaves out some limits of many sizes, so those count only where a host's status needs them."""
-        if is_resize(self.before.host, self.change) and not self.after.inputs.limits.origins:
+        is_new_size = is_resize(self.before.host, self.change)
+        if is_new_size and self._may_hold_database and not self.after.inputs.limits.origins:
             yield self.after.inputs.limits.unknown("the disk limit")
         else:
             yield from filter(None, (outcome.essential_gap for _, outcome in self.not_evaluated))
