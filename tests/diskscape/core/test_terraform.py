@@ -27,7 +27,7 @@ from diskscape.core.views.terraform_text import as_markdown, as_text
 from diskscape.demo import arm_bodies
 from diskscape.demo.terraform import LATER, plan_of, resource_change, resources_of
 from tests.support.judging import DATA, FIXTURES, LOG, ase, cached, checked, hana, judged, with_ephemeral_os_disk
-from tests.support.rule_checks import ASM_LABELS, application_server, asm_machine, hana_on_netapp, with_asm
+from tests.support.rule_checks import ASM_LABELS, application_server, asm_machine, hana_on_netapp, oracle, with_asm
 from tests.support.site import START
 from tests.support.stores import with_netapp
 
@@ -176,6 +176,15 @@ def test_a_limit_that_microsoft_does_not_publish_is_a_note():
     found = check(ase(size="Standard_E48s_v3"), vm={"size": "Standard_E64ds_v5"})
 
     assert (found.result, codes(found.notes)) == ("passed", ["vm-limit-unknown"])
+
+
+def test_advice_against_a_conversion_that_azure_carries_out_is_a_note():
+    machine = oracle()
+    edits = {f"disk{disk.lun}": {"storage_account_type": "PremiumV2_LRS"} for disk in machine.disks}
+
+    found = check(machine, **edits, **{f"lun{disk.lun}": {"caching": "None"} for disk in machine.disks})
+
+    assert (found.result, any("512 bytes" in each.text for each in found.notes)) == ("passed", True)
 
 
 def test_leaving_the_m_family_costs_the_log_its_write_accelerator():

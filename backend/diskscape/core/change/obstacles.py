@@ -6,7 +6,7 @@ from dataclasses import replace
 from diskscape.core.change.applying import is_resize
 from diskscape.core.change.conditions import Obstacle, Unmet
 from diskscape.core.change.to_nvme import is_switch, temporary_disk_in_fstab, unmet_for_nvme
-from diskscape.core.change.to_premium_v2 import unmet_for_premium_v2
+from diskscape.core.change.to_premium_v2 import ONLY_ADVICE, unmet_for_premium_v2
 from diskscape.core.limits.vm import lacks_temporary_disk
 from diskscape.core.model import phrases
 from diskscape.core.model.azure import NEVER_CACHED, READ_ONLY, READ_WRITE, SMALLEST_UNCACHEABLE_GIB, AzureDisk
@@ -30,9 +30,14 @@ def obstacles(before: RuleInput, change: Change, after: RuleInput) -> list[str]:
         *(
             f"{each.text} {each.next_step}"
             for each in _of_moves(before.host, change, after.host)
-            if isinstance(each, Obstacle)
+            if isinstance(each, Obstacle) and each.code != ONLY_ADVICE
         ),
     ]
+
+
+def advice(before: Host, change: Change, after: Host) -> list[str]:
+    found = (each for each in _of_moves(before, change, after) if isinstance(each, Obstacle))
+    return [f"{each.text} {each.next_step}" for each in found if each.code == ONLY_ADVICE]
 
 
 def _of_moves(before: Host, change: Change, after: Host) -> Iterator[Unmet]:

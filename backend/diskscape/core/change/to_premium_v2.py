@@ -20,6 +20,8 @@ _NO_ZONE = GapKind(
 _ENCRYPTED = GapKind(
     "v2-encryption", "Look up in Microsoft's documentation whether it does. If not, move to encryption at host first."
 )
+ONLY_ADVICE = "oracle-sectors"
+"""Azure converts such a disk all the same."""
 _COPY = "Create a new Premium SSD v2 disk, and copy the data to it."
 _OBSTACLES = {
     "os-disk": ("Only data disks can be Premium SSD v2", "Move the database's files to a data disk."),
@@ -38,7 +40,7 @@ _OBSTACLES = {
         "Premium SSD v2 is not zone-redundant, and this disk is",
         "Keep the disk, or protect its data in another way first.",
     ),
-    "oracle-sectors": (
+    ONLY_ADVICE: (
         "A converted disk has sectors of 512 bytes, which Microsoft advises against for Oracle on Premium SSD v2",
         "Create new disks with 4 KiB sectors, and move the database to them.",
     ),
@@ -87,7 +89,7 @@ def _codes(host: Host, disk: Disk) -> Iterator[str]:
         "bursting": facts.bursting,
         "shared": facts.shared,
         "zone-redundant": (facts.storage_type or "").endswith("_ZRS"),
-        "oracle-sectors": facts.storage_type not in (None, ULTRA)
+        ONLY_ADVICE: facts.storage_type not in (None, ULTRA)
         and any(
             area.database == "oracle" and area.role in ("data", "log") and not area.suspected
             for area in host.areas_on([disk])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from diskscape.core.change.effect import Effect, Loss, Shift
+from diskscape.core.change.obstacles import advice
 from diskscape.core.change.terraform import CheckedHost
 from diskscape.core.cost.pricing import CostChange
 from diskscape.core.cost.terraform import plan_cost
@@ -182,7 +183,8 @@ def _notes(host: CheckedHost) -> Iterator[PlanRemark]:
     if staying := _staying(host.effect):
         text = f"It has {counted(staying, 'older finding')} that the plan neither fixes nor makes worse."
         yield PlanRemark("old-findings", text, host.name, sids)
-    yield from (PlanRemark("note", text, host.name, sids) for text in host.plan.notes)
+    advised = advice(host.effect.before.host, host.effect.change, host.effect.host)
+    yield from (PlanRemark("note", text, host.name, sids) for text in (*host.plan.notes, *advised))
 
 
 def _staying(effect: Effect) -> int:
