@@ -125,6 +125,7 @@ def test_a_volume_that_is_too_slow_already_gets_worse_only_on_a_smaller_size():
         {"lun6": {"managed_disk_id": LATER, **REPLACED}},
         {"lun6": {"virtual_machine_id": LATER, "managed_disk_id": LATER, **REPLACED}},
         {"lun6": {"lun": LATER, **REPLACED}},
+        {"lun6": {"lun": 0, **REPLACED}},
         {"disk3": {"storage_account_type": LATER}},
         {"disk3": {"disk_size_gb": LATER}},
         {"disk8": {"disk_size_gb": 16}},

@@ -125,6 +125,9 @@ class _Reader:
         }
         found.doubts += (_OUTDATED(f"the plan attaches a disk at LUN {lun}, which is in use") for lun in sorted(taken))
         added = [each for each in added if each["lun"] not in taken]
+        # Two disks at one LUN would give the rules one disk's settings under the other's volume.
+        for each in (each for each in planned.values() if each.get("lun") in taken):
+            del each["lun"]
         found.present = replace(found.present, disks=self._present)
         found.planned = replace(found.planned, disks=planned, removed=self._removed, added=tuple(added))
         self._shares()
