@@ -6,7 +6,7 @@ from pathlib import Path
 from diskscape.cli.files import opened
 from diskscape.cli.remote import NoAnswer, Remote
 from diskscape.core.change.terraform import check_host, check_new_vms, tags_needed
-from diskscape.core.cost.bill import bill_of
+from diskscape.core.cost.terraform import bill_after
 from diskscape.core.model import gaps
 from diskscape.core.model.levels import Status
 from diskscape.core.model.prices import Prices
@@ -36,7 +36,7 @@ def against_capture(path: Path, inputs: RuleInput, name: str, output: str, price
     check = plan_check(plan, [host, *check_new_vms(plan, inputs.now, policy)], lacking, prices)
     if output == "json":
         after = host.effect.after
-        cost = {"cost": cost_view(bill_of(after), prices)} if prices else {}
+        cost = {"cost": cost_view(bill_after(host.effect), prices)} if prices else {}
         print(json.dumps({**vars(check_view(after, name)), "change": check, **cost}, default=vars, indent=2))
     else:
         print(as_markdown(check) if output == "markdown" else as_text(check))

@@ -3,13 +3,15 @@ from dataclasses import replace
 import pytest
 
 from diskscape.core.change.applying import changed
+from diskscape.core.change.effect import effect_of
 from diskscape.core.cost.bill import bill_of
 from diskscape.core.cost.billing import billed_disk, billed_share, billed_stores
 from diskscape.core.cost.pricing import cost_change, cost_of
-from diskscape.core.cost.terraform import plan_cost
+from diskscape.core.cost.terraform import bill_after, plan_cost
 from diskscape.core.fixes.speed import lowered
 from diskscape.core.model import gaps
 from diskscape.core.model.azure import AzureDisk, AzureShare
+from diskscape.core.model.change import UNKNOWN, Change
 from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.sources.terraform.attributes import DISK, LEGACY_VM, NETAPP_VOLUME
 from diskscape.core.sources.terraform.plan import TerraformPlan
@@ -149,6 +151,17 @@ def test_a_plan_costs_what_its_resources_change_and_a_detached_disk_is_still_pai
     assert difference(resource_change(NETAPP_VOLUME, "log", volume, volume | {"storage_quota_in_gb": 2000})) == 365
     edits = [{"disk_size_gb": 2048}, {"tier": "P40"}, {"disk_size_gb": LATER}, {"disk_size_gb": 4096}]
     assert [difference(resource_change(DISK, "a", disk, disk | it)) for it in edits] == [150, 150, None, None]
+
+
+def test_a_host_has_no_total_after_a_plan_that_leaves_a_price_open():
+    inputs = judged(ase()).inputs
+
+    def monthly(**change):
+        return cost_view(bill_after(effect_of(inputs, Change(**change))), PRICES).monthly
+
+    assert monthly(disks={8: {"caching": UNKNOWN}}) == monthly() > 0
+    assert {monthly(disks={8: {name: UNKNOWN}}) for name in ("size_gib", "tier")} == {None}
+    assert monthly(added=({"lun": UNKNOWN, "storage_type": "Premium_LRS", "size_gib": 64},)) is None
 
 
 def test_a_legacy_vm_leaves_its_disks_behind_unless_it_is_told_to_delete_them():

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from diskscape.core.change.effect import Effect
+from diskscape.core.cost.bill import Bill, bill_of
 from diskscape.core.cost.billing import Billed, billed_disk, billed_share
 from diskscape.core.cost.pricing import CostChange, cost_change
 from diskscape.core.limits.disk import disk_limits
 from diskscape.core.model.azure import AzureDisk, AzureShare
 from diskscape.core.model.change import UNKNOWN, Settings
 from diskscape.core.model.prices import Prices
+from diskscape.core.model.stores import ManagedDisk
 from diskscape.core.sources.parsing import Json, as_text
 from diskscape.core.sources.terraform import attributes, settings
 from diskscape.core.sources.terraform.plan import TerraformPlan
@@ -16,6 +19,7 @@ from diskscape.core.sources.terraform.resources import Resource, id_in, members,
 from diskscape.core.sources.terraform.settings import settings_in
 
 _OF_A_DISK = ("storage_type", "size_gib", "tier", "iops", "mbps", "bursting")
+_PRICED = (*_OF_A_DISK, "shared", "size_bytes", "service_level")
 _LATER = "a value that sets its price is known only after apply"
 
 
@@ -27,6 +31,22 @@ def plan_cost(plan: TerraformPlan, prices: Prices) -> CostChange:
         if resource.type == attributes.LEGACY_VM:
             after += _left_behind(resource)
     return cost_change(before, after, prices)
+
+
+def bill_after(effect: Effect) -> Bill:
+    """The changed host keeps the old value for one that is not known yet, and lacks a new disk of unknown LUN."""
+
+    def is_open(values: Settings) -> bool:
+        return any(values.get(name) is UNKNOWN for name in _PRICED)
+
+    bill, change = bill_of(effect.after), effect.change
+    luns = {change.lun_after(lun) for lun, each in change.disks.items() if is_open(each)}
+    luns |= {each["lun"] for each in change.added if is_open(each)}
+    labels = {disk.label for disk in effect.host.disks if isinstance(disk, ManagedDisk) and disk.lun in luns}
+    labels |= {export for export, each in change.shares.items() if is_open(each)}
+    stores = [each._replace(unknown=_LATER) if each.label in labels else each for each in bill.stores]
+    unplaced = Billed(None, "a new disk", unknown="its LUN is known only after apply")
+    return bill._replace(stores=stores + [unplaced for each in change.added if each["lun"] is UNKNOWN])
 
 
 def _billed(resource: Resource, values: Json) -> Iterator[Billed]:
