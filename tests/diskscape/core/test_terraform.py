@@ -383,6 +383,7 @@ def test_stripping_leaves_no_secret_and_changes_no_result():
     "saved",
     [
         lambda text: text.encode("utf-16"),
+        lambda text: json.dumps(json.loads(text), indent="\u00a0").encode(),
         lambda text: json.dumps(json.loads(text), indent=2, sort_keys=True).replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: f"[command]/bin/terraform-bin show -json tfplan\n{text}\n::debug::stdout: {text}\n".encode(),
         lambda text: f"2026-03-02T08:00:00.1234567Z {text}".encode(),

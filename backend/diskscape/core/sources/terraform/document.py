@@ -23,7 +23,7 @@ def plan_in(data: bytes) -> Json:
         raise UnusablePlan(f"The plan is larger than {LARGEST_PLAN >> 20} MiB. Plan fewer systems at a time.")
     if data.startswith(b"PK\x03\x04"):
         raise UnusablePlan(f"This is a binary plan, or another zip file. {_HOW}")
-    text = decode(data, "The plan")
+    text = decode(data, "The plan").replace("\u00a0", " ")
     if not (start := _START.search(text)):
         raise UnusablePlan(f"The plan {'is not JSON' if text.strip() else 'is empty'}. {_HOW}")
     try:
