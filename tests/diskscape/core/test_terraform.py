@@ -173,6 +173,16 @@ def test_a_grown_disk_does_not_keep_the_tier_that_the_plan_still_shows():
     assert "7,500 IOPS" in finding.observed
 
 
+@pytest.mark.parametrize(("iops", "result"), [(2300, "passed"), (2400, "unknown"), (3000, "passed")])
+def test_a_converted_disk_does_not_keep_a_speed_that_only_its_old_type_has(iops, result):
+    machine = ase()
+    [entry] = (each for each in resources_of(machine, {}) if each["name"].endswith("disk8"))
+    before = entry["change"]["before"] | {"disk_iops_read_write": 2300, "disk_mbps_read_write": 150}
+    after = before | {"storage_account_type": "PremiumV2_LRS", "disk_iops_read_write": iops}
+
+    assert check(machine, plan_of(resource_change(DISK, "d", before, after))).result == result
+
+
 def test_a_limit_that_microsoft_does_not_publish_is_a_note():
     found = check(ase(size="Standard_E48s_v3"), vm={"size": "Standard_E64ds_v5"})
 

@@ -193,7 +193,7 @@ class _Reader:
         if disk.is_deleted:
             self._removed[lun] = "destroyed"
         else:
-            self._edit(lun, of_disk(disk.before), of_disk(disk.after))
+            self._edit(lun, of_disk(disk.before), settings.of_updated_disk(disk.before, disk.after))
             self._found.interruptions += interruptions.of_disk(disk, lun)
 
     def _virtual_machine(self, vm: Resource) -> None:

@@ -5,12 +5,14 @@ from typing import Any
 
 from diskscape.core.model.azure import CACHE_SETTINGS, NEVER_CACHED, PREMIUM_V1, Tags
 from diskscape.core.model.change import UNKNOWN, Settings
+from diskscape.core.model.prices import FREE_OF_V2, V2_METERS
 from diskscape.core.sources.azure.azure_vm import read_tags
 from diskscape.core.sources.parsing import Json, as_text, child
 from diskscape.core.sources.terraform.resources import value_at
 
 Fields = Mapping[str, tuple[str, Callable[[Any], Any]]]
 _TYPES = (*PREMIUM_V1, *NEVER_CACHED, "StandardSSD_LRS", "StandardSSD_ZRS", "Standard_LRS")
+_LEAST_OF_V2 = {"iops": FREE_OF_V2[V2_METERS[1]], "mbps": FREE_OF_V2[V2_METERS[2]]}
 _MIB, _GIB = 1 << 20, 1 << 30
 # Azure keeps or chooses these where the code leaves them out, so null says nothing about them.
 _ALWAYS_SET = ("lun", "caching", "storage_type", "size_gib", "size", "size_bytes")
@@ -101,6 +103,14 @@ def of_disk(values: Json) -> dict[str, Any]:
     settings = settings_in(values, _OF_DISK)
     is_provisioned = settings.get("storage_type") in NEVER_CACHED
     return {name: value for name, value in settings.items() if is_provisioned or name not in ("iops", "mbps")}
+
+
+def of_updated_disk(before: Json, after: Json) -> dict[str, Any]:
+    """A conversion that sets no speed still shows that of the old type, which Premium SSD v2 may not even take."""
+    old, new = settings_in(before, _OF_DISK), of_disk(after)
+    is_converted = old.get("storage_type") != new.get("storage_type") == "PremiumV2_LRS"
+    low = {name for name, least in _LEAST_OF_V2.items() if isinstance(old.get(name), int) and old[name] < least}
+    return {name: value for name, value in new.items() if not (is_converted and name in low and value == old[name])}
 
 
 def of_new_disk(values: Json) -> dict[str, Any]:
