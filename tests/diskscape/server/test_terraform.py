@@ -4,15 +4,17 @@ import threading
 
 import pytest
 import uvicorn
-from sqlalchemy import event
+from sqlalchemy import event, update
 
 from diskscape.demo import outputs
 from diskscape.demo.terraform import plan_of, resource_change, resources_of
+from diskscape.server.db.hosts import Host
 from diskscape.server.serve import Address, listen
 from diskscape.server.terraform import service
 from tests.support.judging import DATA, LOG, ase
 from tests.support.processes import Installation
 from tests.support.rule_checks import hana_on_netapp
+from tests.support.site import START
 from tests.support.waiting import wait_for
 
 WRITE_CACHE = {"lun6": {"caching": "ReadWrite"}}
@@ -61,6 +63,10 @@ def test_a_plan_is_checked_against_the_hosts_that_it_touches_and_leaves_no_trace
     harmless = resources_of(untouched, {"lun8": {"caching": "ReadOnly"}})
     assert check(site, *harmless)["result"] == "passed"
     site.wait(days=2)
+    imported = check(site, *harmless)
+    assert (imported["result"], "latest report is from" in imported["notes"][-1]["text"]) == ("passed", True)
+    with site.runtime.transaction() as db:
+        db.execute(update(Host).values(heard_at=START))
     assert [each["code"] for each in check(site, *harmless)["unknown"]] == ["host-outdated"]
 
     state = site.call("POST", "/terraform/checks", {"format_version": "1.0", "values": "made-up-secret"})

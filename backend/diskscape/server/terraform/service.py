@@ -67,9 +67,12 @@ def _checked(db: Session, caller: Caller, plan: TerraformPlan, lacking: list[Pla
             continue
         if found.is_touched and host.has_guest and host.reported_at < stale_before(caller.now):
             day = f"{host.reported_at:%Y-%m-%d %H:%M} UTC"
-            found.doubts.append(
-                _NO_EVIDENCE(f"the latest report is from {day}, so its disks may be used otherwise now")
-            )
+            doubt = f"latest report is from {day}, so its disks may be used otherwise now"
+            if stored.host.heard_at:
+                found.doubts.append(_NO_EVIDENCE(f"the {doubt}"))
+            else:
+                # A capture that was imported by hand is nearly always old, and counts as it does offline.
+                found.notes.append(f"The {doubt}.")
         # Without its history, as offline: rules that compare reports would take the planned host for a reported one.
         yield check_host(name, replace(inputs, context=Context(caller.now)), found)
 
