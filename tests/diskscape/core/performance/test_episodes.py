@@ -180,7 +180,7 @@ def test_it_was_not_the_disks_only_where_the_samples_can_show_that():
 
     assert answer(UNCACHED, (600, busy)).text.startswith("It was not the disks.")
     assert answer(UNCACHED, (3600, busy), thin=3600).answer == "no-limit"
-    assert answer(UNCACHED, (1200, {}), step=600).answer == "not-the-disks"
+    assert answer(UNCACHED, (1200, on(5, 6, load=writing(2))), step=600).answer == "not-the-disks"
     unknown = {
         "Samples are missing from 08:05 to 08:10": answer(UNCACHED, (300, busy), (300, None)),
         "Samples are missing": answer(UNCACHED, (300, busy), (120, None), (300, busy), thin=3600),
@@ -214,6 +214,19 @@ def test_a_host_without_a_database_is_not_cleared_while_its_sap_volumes_are_slow
     [share] = next(layout.keys[each.key] for each in layout.volumes if each.shares and each.areas)
 
     assert answer(layout, (600, {share: writing(20, ms=400)})).answer == "slow"
+
+
+def test_a_disk_that_hangs_is_not_taken_for_an_idle_one():
+    def around(*phases):
+        return answer(UNCACHED, (900, QUIET), *phases, (900, QUIET))
+
+    hung = around((120, {}), (10, on(5, 6, load=writing(50, ms=900))))
+
+    assert hung.text.endswith(f"but log writes to {LOG} took 900 ms for 2 minutes.")
+    assert around((60, on(5, 6, load=writing(50, ms=300)))).answer == "slow"
+    assert around((600, {}), (10, on(5, 6, load=writing(50, ms=40)))).answer == "not-the-disks"
+    assert around((10, on(5, 6, load=writing(50, ms=900)))).answer == "not-the-disks"
+    assert answer(UNCACHED, (120, {})).answer == "no-limit"
 
 
 def test_hourly_averages_do_not_clear_a_load_that_passed_the_limit_of_the_vm():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from itertools import takewhile
 from math import isnan
 from typing import Literal
 
@@ -24,6 +25,8 @@ Answer = Literal["at-limit", "slow", "unknown", "no-limit", "not-the-disks"]
 Span = tuple[datetime, datetime]
 # Several times what any disk that SAP supports takes when it is at no limit.
 _SLOW_LOG_MS, _SLOW_DATA_MS, _SLOW_SECONDS = 20, 50, 300
+# At so many times these figures, one minute is too long.
+_STALL_FACTOR = 10
 _ROUNDING_SECONDS = 5
 
 
@@ -174,9 +177,19 @@ def _slow(readings: Readings, volumes: Sequence[Volume], enough: float) -> Itera
         for direction, most in bounds.items():
             times, counts = mean_ms(sources, direction)
             slow = [index for index, ms in enumerate(times) if ms > most and is_real_load(counts[index], ms)]
-            if slow and (seconds := readings.seconds(slow)) >= enough:
-                mean = sum(times[index] for index in slow) / len(slow)
-                yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
+            stalled = [index for index in slow if times[index] > _STALL_FACTOR * most]
+            hung = sum(_hung_before(readings, times, counts, index) for index in stalled)
+            for indices, least in ((slow, enough), (stalled, min(enough, SHORTEST))):
+                if indices and (seconds := readings.seconds(indices) + hung) >= least:
+                    mean = sum(times[index] for index in indices) / len(indices)
+                    yield f"{load_on(volume, direction)} took {milliseconds(mean)} for {length(seconds)}"
+
+
+def _hung_before(readings: Readings, times: Sequence[float], counts: Sequence[float], index: int) -> int:
+    """Linux counts a request when it ends, so a disk that hangs looks idle until then."""
+    idle = takewhile(lambda earlier: counts[earlier] == 0, reversed(range(index)))
+    waited = times[index] / 1000 * counts[index] * readings.load.lengths[index]
+    return min(readings.seconds(list(idle)), round(waited))
 
 
 def _is_timed(readings: Readings, source: Rates, enough: float) -> bool:
@@ -192,12 +205,15 @@ def _calm(
     readings: Readings, volumes: Sequence[Volume], enough: float, when: str, left_out: Sequence[Volume]
 ) -> tuple[Answer, str]:
     """Disks can be slow at no limit, so only their latency can clear them."""
-    has_times = all(_is_timed(readings, each, enough) for volume in volumes for each in readings.sources(volume))
+    sources = [each for volume in volumes for each in readings.sources(volume)]
     unseen = f"; the samples do not cover NFS ({name_some([each.key for each in left_out])})" if left_out else ""
-    if has_times and not _thinned(readings):
+    if not any(highest(each.requests) for each in sources):
+        why = f"No request to {name_some([each.key for each in volumes])} ended, as on disks that are idle or hang"
+    elif not all(_is_timed(readings, each, enough) for each in sources):
+        why = "The samples do not show latency"
+    elif _thinned(readings):
+        why = "Only averages were checked, which can hide a few slow minutes"
+    else:
         text = f"It was not the disks. F{when[1:]}, no disk and no limit of the VM held the load back{unseen}."
         return "not-the-disks", text
-    why = "The samples do not show latency"
-    if has_times:
-        why = "Only averages were checked, which can hide a few slow minutes"
     return "no-limit", f"It was not a limit of the disks or the VM: none was reached {when}. {why}{unseen}."
