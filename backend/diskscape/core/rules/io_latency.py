@@ -83,8 +83,9 @@ RULE = Rule(
     "Azure's storage or on the way to it.",
     cure="Look for maintenance or a fault in Azure at that time, and open a support case if it comes back.",
     notes=(
-        "Real load is five writes a second or more. The usual time is the median of the daily means of the last "
-        "month. The finding stays open until samples cover seven days without the problem.",
+        "Real load is five writes a second, or fewer that together take half of each second. The usual time is the "
+        "median of the daily means of the last month. The finding stays open until samples cover seven days "
+        "without the problem.",
     ),
     reference=load.REFERENCE,
     settings=(MS, TIMES, CALM_DAYS),

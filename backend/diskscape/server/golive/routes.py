@@ -17,7 +17,7 @@ def list_golives(caller: Viewer, paging: Paging, done: bool = False) -> Page[sch
 
 @router.patch("/systems/{system_id}/golive", status_code=204)
 def plan_golive(system_id: Id, body: schemas.GoLiveIn, caller: Operator) -> None:
-    """Puts the system on the board. With no date and nothing submitted, it leaves the board."""
+    """Lists the system among the go-lives. It is not listed if it has no date and nothing is submitted."""
     service.plan_golive(caller, system_id, body)
 
 

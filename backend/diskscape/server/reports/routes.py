@@ -59,7 +59,7 @@ _REPORT = _request_body(ReportIn.model_json_schema()) | {
 
 @router.post("/reports", status_code=201, openapi_extra=_REPORT)
 async def post_report(request: Request, response: Response) -> ReceiptOut:
-    """Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`."""
+    """Stores a report, plain or gzipped, to be checked shortly. Answers 200 to a repeated `report_id`."""
     runtime, encoding = runtime_of(request), request.headers.get("Content-Encoding", "")
     # Taken first, so that two reports keep their order however long either waits for the database.
     arrived_at = runtime.now()

@@ -12,7 +12,7 @@ export interface paths {
         put?: never;
         /**
          * Post Report
-         * @description Stores a report, plain or gzipped, to be judged shortly. Answers 200 to a repeated `report_id`.
+         * @description Stores a report, plain or gzipped, to be checked shortly. Answers 200 to a repeated `report_id`.
          */
         post: operations["post_report"];
         delete?: never;
@@ -2170,7 +2170,7 @@ export interface paths {
         head?: never;
         /**
          * Plan Golive
-         * @description Puts the system on the board. With no date and nothing submitted, it leaves the board.
+         * @description Lists the system among the go-lives. It is not listed if it has no date and nothing is submitted.
          */
         patch: operations["plan_golive"];
         trace?: never;
