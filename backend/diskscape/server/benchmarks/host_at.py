@@ -15,13 +15,13 @@ from diskscape.core.policy.model import HostPolicy
 from diskscape.core.rules.support.context import Context
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.evidence import read_evidence
 from diskscape.server.azure import facts, shares
 from diskscape.server.db.azure import Vm, VmVersion
 from diskscape.server.db.hosts import Host
 from diskscape.server.db.reports import Report
 from diskscape.server.errors import Invalid
 from diskscape.server.policy import corrections, versions
-from diskscape.server.reports.parsed import evidence_of
 from diskscape.server.reports.store import HAS_BODY, capture_of
 from diskscape.server.runtime import Runtime
 
@@ -45,7 +45,7 @@ def host_in(
     corrected = [corrections.as_correction(row) for row in corrections.rows_of(db, host.id)]
     policy = HostPolicy(versions.in_force(db)[1], host.landscape)
 
-    evidence, then = evidence_of(capture), report.collected_at
+    evidence, then = read_evidence(capture), report.collected_at
     declared = [corrections.as_declaration(row) for row in corrections.declared_of(db, host.id)] if all_stores else []
     known = shares.known_shares(db, share_paths(evidence) if all_stores else (), runtime.settings, runtime.now())
 

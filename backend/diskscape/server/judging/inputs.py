@@ -21,6 +21,7 @@ from diskscape.core.policy.model import HostPolicy, Policy
 from diskscape.core.rules.support.context import Context, History, Kept, Peer
 from diskscape.core.rules.support.inputs import RuleInput
 from diskscape.core.sources.capture import Capture
+from diskscape.core.sources.evidence import read_evidence
 from diskscape.server.azure import facts, shares
 from diskscape.server.benchmarks import runs
 from diskscape.server.db.azure import SharePaths, Vm
@@ -34,7 +35,6 @@ from diskscape.server.db.reports import Report
 from diskscape.server.judging.space import space_to_judge
 from diskscape.server.load.days import history_of
 from diskscape.server.policy import corrections, versions
-from diskscape.server.reports.parsed import evidence_of
 from diskscape.server.reports.store import capture_of
 from diskscape.server.runtime import Runtime
 from diskscape.server.settings import REPORT_INTERVAL
@@ -180,7 +180,7 @@ def rule_input(db: Session, runtime: Runtime, stored: StoredHost, report: Report
     """With no report, the capture is empty and the host is known from Azure alone."""
     host, overrides, now = stored.host, stored.overrides, runtime.now()
     policy = HostPolicy(overrides.policy, host.landscape, overrides.environments)
-    evidence = evidence_of(capture)
+    evidence = read_evidence(capture)
     if (paths := share_paths(evidence)) != set(stored.share_paths):
         shares.record_share_use(db, host.id, paths)
     swept = facts.as_reading(stored.vm, runtime.settings) if stored.vm else None
