@@ -64,8 +64,7 @@ def _options(
 
 
 def main() -> None:
-    # Python would spend a third of a short command in search of garbage, during imports and on its way out.
-    gc.set_threshold(50_000)
+    # Or Python would search all that is loaded for garbage on its way out.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A host's text may hold letters that the terminal's encoding lacks.

@@ -1,7 +1,6 @@
 """Calls a Diskscape server from a pipeline."""
 
 import re
-import ssl
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,8 @@ class Remote:
         return self._call("POST", path, 600, content=body)
 
     def _call(self, method: str, path: str, seconds: int, **request: Any) -> Any:
+        import ssl
+
         import httpx2
 
         from diskscape.server.settings import is_loopback, is_safe_url
