@@ -36,6 +36,7 @@ from tests.support.waiting import free_port, listens, wait_for
 DISKS = 32
 RUNS_PER_HOUR, SCRAPES_PER_HOUR = 4, 240
 MOST_BYTES, SAMPLERS_MOST_BYTES = 30e6, 15e6
+SCRAPES_TO_WARM_UP, SCRAPES_MEASURED = 50, 8
 VOLUMES = 20
 SAMPLES_PER_HOUR, SAMPLES_MEASURED = 360, 6  # The sampler looks up the LUNs at every sixth.
 
@@ -178,7 +179,7 @@ def _sampler(command, root):
             assert sampler.poll() is None
             count_on()
             time.sleep(1)
-        return int(Path(f"/proc/{sampler.pid}/schedstat").read_text().split()[0]) / 1e9
+        return _cpu_seconds(sampler.pid)
 
     count_on()
     (root / "proc/self").mkdir(exist_ok=True)
@@ -223,21 +224,33 @@ def _is_vforked(child, agent):
 
 
 def _node_exporter_seconds():
-    """Of an hour's scrapes, one after another; its start and the idle time between them are not counted."""
+    """An hour's, from scrapes at their real pace. As for the sampler, a pause leaves the CPU's caches cold."""
     port = free_port()
     command = ["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{port}", "--no-collector.systemd"]
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     request = urllib.request.Request(f"http://127.0.0.1:{port}/metrics", headers={"Accept-Encoding": "gzip"})
-    with psutil.Popen(command, stderr=subprocess.DEVNULL) as exporter:
+
+    def seconds_after(scrapes, pause):
+        for _ in range(scrapes):
+            time.sleep(pause)
+            with opener.open(request) as response:
+                assert b"node_cpu_seconds_total" in gzip.decompress(response.read())
+        return _cpu_seconds(exporter.pid)
+
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as exporter:
         try:
             wait_for(lambda: listens(port))
-            before = sum(exporter.cpu_times()[:4])
-            for _ in range(SCRAPES_PER_HOUR):
-                with opener.open(request) as response:
-                    assert b"node_cpu_seconds_total" in gzip.decompress(response.read())
-            return sum(exporter.cpu_times()[:4]) - before
+            began, ended = (
+                seconds_after(SCRAPES_TO_WARM_UP, 0),
+                seconds_after(SCRAPES_MEASURED, 3600 / SCRAPES_PER_HOUR),
+            )
         finally:
             exporter.terminate()
+    return (ended - began) * SCRAPES_PER_HOUR / SCRAPES_MEASURED
+
+
+def _cpu_seconds(pid):
+    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
 
 
 if __name__ == "__main__":
