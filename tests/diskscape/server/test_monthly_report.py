@@ -1,4 +1,6 @@
+from collections import Counter
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pypdfium2
 import pytest
@@ -7,6 +9,10 @@ from diskscape.core.rules import catalogue
 from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.db.hosts import Host
 from diskscape.server.judging.space import add_sample
+from diskscape.server.monthly.first_page import decisions
+from diskscape.server.monthly.months import Month
+from diskscape.server.monthly.problems import Problem
+from diskscape.server.monthly.throttling import Throttling
 from tests.diskscape.server.alerts.support import add_recipient, faulty
 from tests.diskscape.server.load.support import minutes, send
 from tests.diskscape.server.test_query_counts import queries_of
@@ -197,3 +203,20 @@ def test_a_manager_gets_the_report_and_no_alert(open_site, inbox):
     ]
     nothing = {"kind": "mail", "name": "nobody@example.com", "alerts": False}
     assert site.call("POST", "/alerts/recipients", nothing).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("throttled", "rest"),
+    [({}, "1 more critical problem on P03"), ({(1, "db"): 600}, "2 more critical problems on P02 and P03")],
+)
+def test_the_decisions_leave_out_no_critical_problem_in_silence(throttled, rest):
+    days = [datetime(2026, 3, day, tzinfo=UTC) for day in range(1, 5)]
+    problems = [
+        Problem(number, number, "db", rule, None, day, "critical", "", [f"P0{number}"], day, days[-1])
+        for number, (rule, day) in enumerate(zip(catalogue(), days, strict=False))
+    ]
+    throttling = Throttling({}, Counter(throttled), Counter())
+
+    found = decisions({}, problems, SimpleNamespace(rows=[]), throttling, Month.of(days[0], UTC))
+
+    assert found[3:] == [f"Decide when to fix {rest}."]

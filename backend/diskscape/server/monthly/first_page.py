@@ -70,11 +70,11 @@ def verdict(
 def decisions(
     statuses: Statuses, problems: Sequence[Problem], waivers: SectionOut, throttling: Throttling, month: Month
 ) -> list[str]:
-    """Critical problems come first, but leave one place for a matter of another kind."""
+    """Critical problems come first, but leave one place for a matter of another kind. The last line names the rest."""
     production = {each.sid for each in statuses if each.environment == "production"}
 
-    def fixes(severity: str) -> list[str]:
-        groups = sorted(
+    def groups(severity: str) -> list[list[Problem]]:
+        return sorted(
             by_rule([each for each in problems if each.severity == severity]),
             key=lambda alike: (
                 all(each.sids and production.isdisjoint(each.sids) for each in alike),
@@ -82,7 +82,6 @@ def decisions(
                 min(each.opened_at for each in alike),
             ),
         )
-        return [_fix(alike, production, month) for alike in groups[:_MOST_DECISIONS]]
 
     others = []
     if waivers.rows:
@@ -99,19 +98,28 @@ def decisions(
             f"Decide whether {host} needs faster disks or a larger VM. It was held at a storage limit for "
             f"{length(seconds)} in this month."
         )
-    critical = fixes("critical")
-    return [*critical[:2], *others[:1], *critical[2:], *others[1:], *fixes("warning")][:_MOST_DECISIONS]
+    critical, room = groups("critical"), _MOST_DECISIONS - bool(others)
+    first = [_fix(alike, production, month) for alike in critical[:room]]
+    last = [_fix(alike, production, month) for alike in groups("warning")[:_MOST_DECISIONS]]
+    chosen = [*first, *others, *last][:_MOST_DECISIONS]
+    if rest := [each for alike in critical[room:] for each in alike]:
+        chosen.append(
+            f"Decide when to fix {counted(len(rest), 'more critical problem')} on {_places(rest, production)}."
+        )
+    return chosen
 
 
 def _fix(alike: Sequence[Problem], production: set[str], month: Month) -> str:
     first = min(alike, key=lambda each: each.opened_at)
     title = rule.title if (rule := catalogue().get(first.rule)) else first.summary
-    places = sorted(
-        {place for each in alike for place in each.sids or [each.host]}, key=lambda it: (it not in production, it)
-    )
     problems = counted(len(alike), "critical problem" if first.severity == "critical" else "warning")
     since = f"{'the oldest ' * (len(alike) > 1)}open since {month.date_of(first.opened_at)}"
-    return f"Decide when to fix “{title}” on {_some(places)}: {problems}, {since}."
+    return f"Decide when to fix “{title}” on {_places(alike, production)}: {problems}, {since}."
+
+
+def _places(problems: Sequence[Problem], production: set[str]) -> str:
+    places = {place for each in problems for place in each.sids or [each.host]}
+    return _some(sorted(places, key=lambda it: (it not in production, it)))
 
 
 def _some(names: Iterable[str]) -> str:
