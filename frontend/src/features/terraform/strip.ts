@@ -31,7 +31,10 @@ export function strip(value: unknown, keep: Needed, shape = "plan", depth = 0): 
 export function documentIn(text: string): unknown {
   if (text.startsWith("PK\x03\x04")) throw new Error(`This is a binary plan, or another zip file. ${HOW}`);
   if (!text.trim()) throw new Error(`The plan is empty. ${HOW}`);
-  const lines = text.replace(/\u00a0/g, " ").replace(TIME, "").split("\n");
+  const lines = text
+    .replace(/\u00a0/g, " ")
+    .replace(TIME, "")
+    .split("\n");
   const own = lines.filter((line) => /^[\s{}"]|^\],?\s*$/.test(line));
   const whole = parsed(own.join("\n"));
   if (whole !== undefined) return whole;
