@@ -10,6 +10,7 @@ from diskscape.demo.machine import SUBSCRIPTION
 from diskscape.server.db.hosts import Host
 from diskscape.server.judging.space import add_sample
 from diskscape.server.monthly.first_page import decisions
+from diskscape.server.monthly.lists import oldest
 from diskscape.server.monthly.months import Month
 from diskscape.server.monthly.problems import Problem
 from diskscape.server.monthly.throttling import Throttling
@@ -220,3 +221,11 @@ def test_the_decisions_leave_out_no_critical_problem_in_silence(throttled, rest)
     found = decisions({}, problems, SimpleNamespace(rows=[]), throttling, Month.of(days[0], UTC))
 
     assert found[3:] == [f"Decide when to fix {rest}."]
+
+
+@pytest.mark.parametrize(("sids", "shown"), [(["PRD", "QAS"], "PRD, QAS"), ([], "All on the host")])
+def test_a_listed_problem_says_which_systems_it_counts_for(sids, shown):
+    day = datetime(2026, 3, 1, tzinfo=UTC)
+    problem = Problem(1, 1, "db", "vm-limit", None, day, "warning", "", sids, day, day)
+
+    assert cells(oldest([problem], 0, Month.of(day, UTC), day).model_dump(), "System") == [(shown,)]

@@ -61,5 +61,5 @@ def oldest(problems: Sequence[Problem], waived: int, month: Month, end: datetime
 
 
 def _row(problem: Problem, when: str) -> RowOut:
-    place = problem.host, ", ".join(problem.sids), problem.mount or ""
+    place = problem.host, ", ".join(problem.sids) or "All on the host", problem.mount or ""
     return row(f"/findings/{problem.id}", *place, problem.severity.capitalize(), problem.summary, when)
