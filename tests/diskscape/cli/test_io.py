@@ -13,8 +13,6 @@ CAPTURE, SAR = NIGHT / "capture", NIGHT / "sar.txt"
 
 @pytest.fixture
 def io(monkeypatch, capsys):
-    monkeypatch.setattr("gc.set_threshold", lambda _: None)
-
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["diskscape", "io", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
